@@ -1,0 +1,287 @@
+//! Checks inputs and outputs.
+
+use toml::Spanned;
+
+use super::Checker;
+use super::names::find;
+use crate::model::{
+    Argument, ArgumentType, Arity, AttributeKind, Constness, Operator, Rank, Shape, TypeId,
+};
+use crate::syntax::{self, Entries, Item, OperatorFile, Text};
+
+/// The validator keeps one bit for each.
+const MOST_ARGUMENTS: usize = 32;
+const HIGHEST_RANK: i64 = 64;
+
+const INPUT_KEYS: &[&str] =
+    &["shape", "shapes", "rank", "holds", "list", "scale", "constant", "constant_unless"];
+const OUTPUT_KEYS: &[&str] = &["shape", "shapes", "rank", "list", "scale", "value"];
+
+impl Checker {
+    /// Returns whether every argument is there, so that rules can be checked against them.
+    pub(super) fn arguments(&mut self, operator: &mut Operator, file: &OperatorFile) -> bool {
+        for table in [&file.inputs, &file.attributes, &file.outputs] {
+            if let Some((name, _)) = table.get_index(MOST_ARGUMENTS) {
+                self.diagnostics.error(name.span(), format!("an operator may have {MOST_ARGUMENTS} each of inputs, attributes and outputs"));
+                return false;
+            }
+        }
+        operator.inputs = self.side(operator, &file.inputs, "an input", INPUT_KEYS);
+        operator.outputs = self.side(operator, &file.outputs, "an output", OUTPUT_KEYS);
+        let attributes = file
+            .attributes
+            .iter()
+            .map(|(name, attribute)| self.attribute(operator, name, attribute));
+        let Some(attributes) = attributes.collect::<Vec<_>>().into_iter().collect() else {
+            return false;
+        };
+        operator.attributes = attributes;
+
+        for (output, written) in operator.outputs.iter_mut().zip(file.outputs.values()) {
+            let Some(value) = &written.value else { continue };
+            let is_it = |attribute: &crate::model::Attribute| {
+                attribute.name == *value.get_ref()
+                    && matches!(attribute.kind, AttributeKind::Tensor(..))
+            };
+            output.constness = match operator.attributes.iter().position(is_it) {
+                Some(index) => Constness::Attribute(index),
+                None => Constness::Folded(value.to_string()),
+            };
+            let can_fold = output.ty == ArgumentType::Shape
+                || matches!(output.constness, Constness::Attribute(_));
+            if !can_fold || output.arity != Arity::One {
+                self.diagnostics.error(
+                    value.span(),
+                    "`value` is a tensor attribute, or an expression for a single shape",
+                );
+            }
+        }
+        self.effect(operator, file);
+        true
+    }
+
+    fn side(
+        &mut self,
+        operator: &Operator,
+        table: &Entries<syntax::Argument>,
+        what: &str,
+        keys: &[&str],
+    ) -> Vec<Argument> {
+        if let Some((name, _)) =
+            table.iter().filter(|(_, argument)| argument.list || argument.scale.is_some()).nth(1)
+        {
+            self.diagnostics.error(
+                name.span(),
+                "only one of the inputs, and one of the outputs, can be a list",
+            );
+        }
+        table
+            .iter()
+            .map(|(name, written)| {
+                self.refuse_other_keys(written, what, keys);
+                self.argument(operator, name, written)
+            })
+            .collect()
+    }
+
+    fn argument(
+        &mut self,
+        operator: &Operator,
+        name: &Text,
+        written: &syntax::Argument,
+    ) -> Argument {
+        let ty = self.argument_type(operator, &written.ty, &[]).unwrap_or(ArgumentType::Any);
+        let arity = match written.scale.as_ref().and_then(|scale| self.variable(operator, scale)) {
+            Some(variable) => Arity::WithScale(variable),
+            None if written.list || written.scale.is_some() => Arity::List,
+            None => Arity::One,
+        };
+        let is_misshapen = if arity == Arity::One {
+            !written.shapes.is_empty()
+        } else {
+            written.shape.is_some() || !written.holds.is_empty()
+        };
+        if is_misshapen {
+            self.diagnostics.error(
+                name.span(),
+                "a list has `shapes`, and a single value has `shape` or `holds`",
+            );
+        }
+        let constness = match written.constant_unless.as_ref().and_then(|name| self.feature(name)) {
+            Some(feature) => Constness::RequiredUnless(feature),
+            None if written.constant => Constness::Required,
+            None => Constness::Free,
+        };
+        let shapes = self.shapes(written);
+        let rank = self.rank(written, ty, &shapes);
+        let holds = written.holds.iter().map(Text::to_string).collect();
+        Argument { name: name.to_string(), ty, rank, arity, constness, shapes, holds }
+    }
+
+    pub(super) fn variable(&mut self, operator: &Operator, name: &Text) -> Option<usize> {
+        find(
+            &mut self.diagnostics,
+            "type variable",
+            name,
+            operator.variables.iter().map(|variable| &variable.name),
+        )
+    }
+
+    /// `others` are further names that would have been right here.
+    pub(super) fn argument_type(
+        &mut self,
+        operator: &Operator,
+        name: &Text,
+        others: &[String],
+    ) -> Option<ArgumentType> {
+        let words = ["shape".to_owned(), "any".to_owned()];
+        let variables = operator.variables.iter().map(|variable| &variable.name);
+        let names = words
+            .iter()
+            .chain(variables)
+            .chain(self.model.types.iter().map(|ty| &ty.name))
+            .chain(others);
+        Some(match find(&mut self.diagnostics, "type", name, names)? {
+            0 => ArgumentType::Shape,
+            1 => ArgumentType::Any,
+            index if index - 2 < operator.variables.len() => ArgumentType::Variable(index - 2),
+            index => ArgumentType::Fixed(TypeId(index - 2 - operator.variables.len())),
+        })
+    }
+
+    pub(super) fn shapes(&mut self, written: &syntax::Argument) -> Vec<Shape> {
+        let mut text = |item: &Spanned<Item>| {
+            Item::text(item).map(Spanned::into_inner).unwrap_or_else(|| {
+                self.diagnostics
+                    .error(item.span(), "expected an expression in a string, or an integer");
+                String::new()
+            })
+        };
+        patterns(written)
+            .iter()
+            .map(|pattern| match pattern.get_ref() {
+                Item::List(dimensions) => {
+                    Shape::Dimensions(dimensions.iter().map(&mut text).collect())
+                }
+                _ => Shape::Whole(text(pattern)),
+            })
+            .collect()
+    }
+
+    pub(super) fn rank(
+        &mut self,
+        written: &syntax::Argument,
+        ty: ArgumentType,
+        shapes: &[Shape],
+    ) -> Rank {
+        let mut fixed =
+            shapes.iter().zip(patterns(written)).filter_map(|(shape, pattern)| match shape {
+                Shape::Dimensions(dimensions) => Some((dimensions.len(), pattern.span())),
+                Shape::Whole(_) => None,
+            });
+        let first =
+            if ty == ArgumentType::Shape { Some(1) } else { fixed.next().map(|(rank, _)| rank) };
+        if let (Some(first), Some((_, span))) =
+            (first, fixed.find(|(rank, _)| Some(*rank) != first))
+        {
+            self.diagnostics.error(span, format!("this shape must have rank {first}"));
+        }
+        match (first, &written.rank) {
+            (Some(_), Some(range)) => {
+                self.diagnostics.error(range.span(), "the shape already fixes the rank");
+                Rank::Any
+            }
+            (Some(rank), None) => Rank::Exactly(rank),
+            (None, Some(range)) => rank_range(range.get_ref()).unwrap_or_else(|| {
+                self.diagnostics
+                    .error(range.span(), "expected the least and the greatest rank")
+                    .help("as in [1, 4], [1, \"MAX_RANK\"] or [0, \"MAX_RANK - 1\"]");
+                Rank::Any
+            }),
+            (None, None) if ty == ArgumentType::Any => Rank::Any,
+            (None, None) => Rank::UpToLevel { min: 0, below_max: 0 },
+        }
+    }
+
+    pub(super) fn refuse_other_keys(
+        &mut self,
+        written: &syntax::Argument,
+        what: &str,
+        allowed: &[&str],
+    ) {
+        let syntax::Argument {
+            ty,
+            shape,
+            shapes,
+            rank,
+            holds,
+            list,
+            scale,
+            constant,
+            constant_unless,
+            value,
+            binds,
+            default,
+            optional,
+            since,
+            alias,
+            takes,
+            gives,
+            repeats,
+        } = written;
+        let given = [
+            ("shape", shape.is_some()),
+            ("shapes", !shapes.is_empty()),
+            ("rank", rank.is_some()),
+            ("holds", !holds.is_empty()),
+            ("list", *list),
+            ("scale", scale.is_some()),
+            ("constant", *constant),
+            ("constant_unless", constant_unless.is_some()),
+            ("value", value.is_some()),
+            ("binds", binds.is_some()),
+            ("default", default.is_some()),
+            ("optional", *optional),
+            ("since", since.is_some()),
+            ("alias", alias.is_some()),
+            ("takes", takes.is_some()),
+            ("gives", gives.is_some()),
+            ("repeats", *repeats),
+        ];
+        for (key, _) in
+            given.into_iter().filter(|(key, is_given)| *is_given && !allowed.contains(key))
+        {
+            self.diagnostics.error(ty.span(), format!("`{key}` means nothing on {what}"));
+        }
+        if shape.is_some() && !holds.is_empty() {
+            self.diagnostics.error(ty.span(), "`holds` already gives the shape");
+        }
+    }
+}
+
+/// The shape of the argument, or of each position of a list.
+pub fn patterns(written: &syntax::Argument) -> Vec<Spanned<Item>> {
+    let length = written.holds.first().map(|first| {
+        let length = Spanned::new(first.span(), Item::Int(written.holds.len() as i64));
+        Spanned::new(first.span(), Item::List(vec![length]))
+    });
+    written.shape.iter().chain(&written.shapes).cloned().chain(length).collect()
+}
+
+fn rank_range(range: &[Spanned<Item>]) -> Option<Rank> {
+    let [min, max] = range else { return None };
+    let Item::Int(min @ 0..=HIGHEST_RANK) = *min.get_ref() else { return None };
+    match max.get_ref() {
+        Item::Int(max) if *max == min => Some(Rank::Exactly(min as usize)),
+        Item::Int(max) => {
+            (min..=HIGHEST_RANK).contains(max).then_some(Rank::Between(min as usize, *max as usize))
+        }
+        Item::Text(text) => {
+            let rest = text.strip_prefix("MAX_RANK")?.trim();
+            let below_max: u8 =
+                if rest.is_empty() { 0 } else { rest.strip_prefix('-')?.trim().parse().ok()? };
+            Some(Rank::UpToLevel { min: min as usize, below_max: below_max.into() })
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,79 @@
+//! Checks what the file formats call things.
+
+use std::collections::BTreeMap;
+
+use super::Checker;
+use super::names::find;
+use crate::model::{FlatbufferOperator, FlatbufferType};
+use crate::syntax::{CatalogFile, Text};
+
+impl Checker {
+    pub(super) fn formats(&mut self, files: &[CatalogFile]) {
+        for mlir in files.iter().map(|file| &file.mlir) {
+            let format = &mut self.model.mlir;
+            format.retired_operators.extend(mlir.retired_operators.iter().cloned());
+            format.retired_attributes.extend(
+                mlir.retired_attributes.iter().map(|(name, old)| (name.to_string(), old.clone())),
+            );
+            format.retired_operand_counts.extend(
+                mlir.retired_operand_counts.iter().map(|(name, old)| (name.to_string(), *old)),
+            );
+        }
+        self.flatbuffer_operators(files);
+        for (name, codes) in files.iter().flat_map(|file| &file.flatbuffer.types) {
+            match (self.element_type(name), &codes[..]) {
+                (Some(ty), &[code]) => {
+                    self.model.flatbuffer.types.push(FlatbufferType { code, scale_code: 0, ty })
+                }
+                (Some(ty), &[code, scale_code]) => {
+                    self.model.flatbuffer.types.push(FlatbufferType { code, scale_code, ty })
+                }
+                (Some(_), _) => {
+                    _ = self
+                        .diagnostics
+                        .error(name.span(), "expected the type's code, then perhaps its scale's")
+                }
+                (None, _) => {}
+            }
+        }
+    }
+
+    fn flatbuffer_operators(&mut self, files: &[CatalogFile]) {
+        let fields: BTreeMap<&Text, &Vec<Text>> =
+            files.iter().flat_map(|file| &file.flatbuffer.fields).collect();
+        let mut by_code: BTreeMap<u32, &Text> = BTreeMap::new();
+        for (name, code) in files.iter().flat_map(|file| &file.flatbuffer.operators) {
+            if let Some(first) = by_code.insert(*code, name) {
+                self.diagnostics
+                    .error(name.span(), format!("the code {code} is taken"))
+                    .related(first.span(), "by this");
+            }
+        }
+        for name in fields.keys() {
+            find(
+                &mut self.diagnostics,
+                "operator",
+                name,
+                by_code.values().map(|name| name.get_ref()),
+            );
+        }
+        for (code, name) in by_code {
+            let operator =
+                self.model.operators.iter().find(|operator| operator.name == *name.get_ref());
+            let attributes = operator
+                .iter()
+                .flat_map(|operator| &operator.attributes)
+                .map(|attribute| attribute.name.clone());
+            // A listed field need not be an attribute: the schema may be older or newer than the tables.
+            let fields = fields.get(name).map_or_else(
+                || attributes.collect(),
+                |listed| listed.iter().map(Text::to_string).collect(),
+            );
+            self.model.flatbuffer.operators.push(FlatbufferOperator {
+                code,
+                name: name.to_string(),
+                fields,
+            });
+        }
+    }
+}

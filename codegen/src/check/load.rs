@@ -1,0 +1,100 @@
+//! Sorts the files by their place in the directory, and parses each.
+
+use std::collections::BTreeMap;
+
+use toml::Spanned;
+
+use super::FORMAT;
+use crate::diagnostic::Diagnostics;
+use crate::source::{File, Sources};
+use crate::syntax::{self, CatalogFile, OperatorFile, Text};
+
+#[derive(Default)]
+pub struct Files {
+    pub catalogs: Vec<CatalogFile>,
+    /// `None` for a file that could not be parsed.
+    pub shared: BTreeMap<String, Option<Part>>,
+    /// The base's file, then each overlay's.
+    pub operators: BTreeMap<String, Vec<Option<Part>>>,
+}
+
+pub struct Part {
+    /// The file's name, placed at its start.
+    pub name: Text,
+    pub group: String,
+    pub layer: usize,
+    pub file: OperatorFile,
+}
+
+/// `None` if the catalog cannot be read, since nothing else makes sense without it.
+pub fn load(sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Files> {
+    let mut files = Files::default();
+    let mut states_format = vec![false; sources.roots.len()];
+    let mut readable = true;
+    for file in &sources.files {
+        match file.path.split_once('/') {
+            Some(("ops", rest)) => {
+                let (name, part) = part(file, rest, diagnostics);
+                let parts = files.operators.entry(name).or_default();
+                match (parts.iter().flatten().find(|other| other.layer == file.layer), part) {
+                    (Some(first), Some(second)) => report_twice(first, &second, diagnostics),
+                    (_, part) => parts.push(part),
+                }
+            }
+            Some(("shared", rest)) => {
+                let (name, part) = part(file, rest, diagnostics);
+                match (files.shared.get(&name), part) {
+                    (Some(Some(first)), Some(second)) => report_twice(first, &second, diagnostics),
+                    (_, part) => _ = files.shared.insert(name, part),
+                }
+            }
+            _ => match syntax::parse::<CatalogFile>(file, diagnostics) {
+                Some(catalog) => {
+                    if let Some(format) = &catalog.format {
+                        states_format[file.layer] = true;
+                        readable &= check_format(format, diagnostics);
+                    }
+                    files.catalogs.push(catalog);
+                }
+                None => readable = false,
+            },
+        }
+    }
+    for (root, _) in
+        sources.roots.iter().zip(states_format).filter(|(_, stated)| readable && !stated)
+    {
+        diagnostics
+            .absent(format!("{root}: no file states the format"))
+            .help(format!("put `format = {FORMAT}` at the top of {root}/spec.toml"));
+    }
+    readable.then_some(files)
+}
+
+fn check_format(format: &Spanned<i64>, diagnostics: &mut Diagnostics) -> bool {
+    let known = *format.get_ref() == FORMAT;
+    if !known {
+        diagnostics.error(
+            format.span(),
+            format!("this is format {format}, and this tosa-codegen reads format {FORMAT}"),
+        );
+    }
+    known
+}
+
+fn part(file: &File, path: &str, diagnostics: &mut Diagnostics) -> (String, Option<Part>) {
+    let path = path.strip_suffix(".toml").unwrap_or(path);
+    let (group, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let part = syntax::parse(file, diagnostics).map(|parsed| Part {
+        name: Spanned::new(file.start..file.start, name.to_owned()),
+        group: group.to_owned(),
+        layer: file.layer,
+        file: parsed,
+    });
+    (name.to_owned(), part)
+}
+
+fn report_twice(first: &Part, second: &Part, diagnostics: &mut Diagnostics) {
+    diagnostics
+        .error(second.name.span(), format!("a second file is named `{}`", second.name))
+        .related(first.name.span(), "the first");
+}

@@ -1,0 +1,74 @@
+//! From text to the checked model. Every mistake is reported, and checking goes on after it.
+
+mod arguments;
+mod attributes;
+mod catalog;
+mod examples;
+mod expr;
+mod formats;
+mod load;
+mod names;
+mod operator;
+mod plan;
+mod redundancy;
+mod removals;
+mod rows;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::diagnostic::{Diagnostics, Severity};
+use crate::model::{Model, TypeId};
+use crate::source::{Sources, Span};
+use crate::syntax::Text;
+
+/// The number that each specification directory states as its `format`.
+pub const FORMAT: i64 = 1;
+
+/// The model, unless there is an error, and everything worth saying.
+pub fn check(sources: &Sources) -> (Option<Model>, Diagnostics) {
+    let mut checker = Checker::default();
+    if let Some(mut files) = load::load(sources, &mut checker.diagnostics) {
+        checker.catalog(&mut files.catalogs);
+        // Without these, every operator would only repeat the same complaint.
+        if !checker.model.versions.is_empty() && !checker.model.levels.is_empty() {
+            checker.operators(&files);
+            checker.formats(&files.catalogs);
+            checker.removals(&files);
+        }
+    }
+    if checker.diagnostics.count(Severity::Error) > 0 {
+        return (None, checker.diagnostics);
+    }
+    checker.report_unused();
+    (Some(checker.model), checker.diagnostics)
+}
+
+#[derive(Default)]
+struct Checker {
+    model: Model,
+    diagnostics: Diagnostics,
+    /// The sets in scope: the catalog's, then those of the operator being checked.
+    sets: Vec<(Text, Vec<TypeId>)>,
+    /// What ought to be used somewhere, by position.
+    declared: BTreeMap<usize, (Span, String)>,
+    used: BTreeSet<usize>,
+}
+
+impl Checker {
+    fn declare(&mut self, what: &str, name: &Text) {
+        self.declared
+            .insert(name.span().start, (name.span(), format!("the {what} `{name}` is never used")));
+    }
+
+    fn mark_used(&mut self, declaration: &Span) {
+        self.used.insert(declaration.start);
+    }
+
+    fn report_unused(&mut self) {
+        for (position, (span, message)) in &self.declared {
+            if !self.used.contains(position) {
+                self.diagnostics.warning(span.clone(), message);
+            }
+        }
+    }
+}

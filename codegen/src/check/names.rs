@@ -1,0 +1,137 @@
+//! Resolving and vetting names.
+
+use std::collections::BTreeMap;
+
+use super::Checker;
+use crate::diagnostic::Diagnostics;
+use crate::model::{FeatureId, Features, LimitId, TypeId, VersionId};
+use crate::source::Span;
+use crate::syntax::Text;
+
+const LONGEST_NAME: usize = 64;
+
+/// The position of `name` among `names`, or an error that offers the nearest.
+pub fn find<'a>(
+    diagnostics: &mut Diagnostics,
+    what: &str,
+    name: &Text,
+    names: impl Iterator<Item = &'a String> + Clone,
+) -> Option<usize> {
+    let position = names.clone().position(|known| known == name.get_ref());
+    if position.is_none() {
+        diagnostics
+            .error(name.span(), format!("unknown {what} `{name}`"))
+            .suggest(name.get_ref(), names.map(String::as_str));
+    }
+    position
+}
+
+/// How a kind of name is written.
+#[derive(Clone, Copy)]
+pub enum Style {
+    /// `pro_int`, `conv2d`.
+    Lower,
+    /// `MAX_RANK`.
+    Upper,
+    /// `A_zp`, `N`.
+    Symbol,
+    /// `8k`.
+    Level,
+    /// `1.0`.
+    Version,
+    /// `batch-broadcast`.
+    Id,
+}
+
+/// Names become Rust identifiers, file names and words of a target, so their form is strict.
+pub fn vet(diagnostics: &mut Diagnostics, what: &str, name: &Text, style: Style) -> bool {
+    let text = name.get_ref();
+    let (is_letter, separator, form): (fn(&char) -> bool, char, &str) = match style {
+        Style::Lower | Style::Level => {
+            (char::is_ascii_lowercase, '_', "lower-case letters and digits, joined by `_`")
+        }
+        Style::Upper => {
+            (char::is_ascii_uppercase, '_', "capital letters and digits, joined by `_`")
+        }
+        Style::Symbol => (char::is_ascii_alphabetic, '_', "letters and digits, joined by `_`"),
+        Style::Id => {
+            (char::is_ascii_lowercase, '-', "lower-case letters and digits, joined by `-`")
+        }
+        Style::Version => (|_| false, '.', "two numbers, joined by `.`"),
+    };
+    let is_word =
+        |word: &str| !word.is_empty() && word.chars().all(|c| is_letter(&c) || c.is_ascii_digit());
+    let starts_well = match style {
+        Style::Version => text.matches('.').count() == 1,
+        Style::Level | Style::Id => true,
+        _ => text.starts_with(|c: char| is_letter(&c)),
+    };
+    let is_good = starts_well && text.len() <= LONGEST_NAME && text.split(separator).all(is_word);
+    if !is_good {
+        diagnostics
+            .error(name.span(), format!("`{name}` cannot name {what}"))
+            .help(format!("use {form}, up to {LONGEST_NAME} in all"));
+    }
+    is_good
+}
+
+/// Names that must differ from each other.
+#[derive(Default)]
+pub struct Namespace(BTreeMap<String, Span>);
+
+impl Namespace {
+    /// Returns whether `name` is new.
+    pub fn claim(&mut self, diagnostics: &mut Diagnostics, name: &Text) -> bool {
+        self.claim_as(diagnostics, name.get_ref().clone(), name)
+    }
+
+    /// For names that become Rust variants, where `a_1` and `a1` would be the same.
+    pub fn claim_loosely(&mut self, diagnostics: &mut Diagnostics, name: &Text) -> bool {
+        self.claim_as(diagnostics, name.get_ref().replace('_', "").to_lowercase(), name)
+    }
+
+    fn claim_as(&mut self, diagnostics: &mut Diagnostics, key: String, name: &Text) -> bool {
+        let first = self.0.entry(key).or_insert(name.span());
+        let is_new = *first == name.span();
+        if !is_new {
+            diagnostics
+                .error(name.span(), format!("the name `{name}` is taken"))
+                .related(first.clone(), "by this");
+        }
+        is_new
+    }
+}
+
+impl Checker {
+    pub(super) fn version(&mut self, name: &Text) -> Option<VersionId> {
+        find(
+            &mut self.diagnostics,
+            "version",
+            name,
+            self.model.versions.iter().map(|version| &version.name),
+        )
+        .map(VersionId)
+    }
+
+    pub(super) fn version_or(&mut self, name: Option<&Text>, default: VersionId) -> VersionId {
+        name.and_then(|name| self.version(name)).unwrap_or(default)
+    }
+
+    pub(super) fn feature(&mut self, name: &Text) -> Option<FeatureId> {
+        let names = self.model.features.iter().map(|feature| &feature.name);
+        find(&mut self.diagnostics, "profile or extension", name, names).map(FeatureId)
+    }
+
+    pub(super) fn features<'a>(&mut self, names: impl IntoIterator<Item = &'a Text>) -> Features {
+        names.into_iter().filter_map(|name| self.feature(name)).collect()
+    }
+
+    pub(super) fn element_type(&mut self, name: &Text) -> Option<TypeId> {
+        find(&mut self.diagnostics, "type", name, self.model.types.iter().map(|ty| &ty.name))
+            .map(TypeId)
+    }
+
+    pub(super) fn limit(&mut self, name: &Text) -> Option<LimitId> {
+        find(&mut self.diagnostics, "limit", name, self.model.limits.iter()).map(LimitId)
+    }
+}

@@ -1,0 +1,193 @@
+//! Assembles each operator from its files, and checks it part by part.
+
+use super::Checker;
+use super::load::{Files, Part};
+use super::names::{Namespace, Style, find, vet};
+use crate::model::{self, Operator, Role, Variable, VersionId};
+use crate::syntax::{OperatorFile, Text};
+
+/// A tuple is packed into one 64-bit word.
+const MOST_VARIABLES: usize = 8;
+/// With the limit on one expression, this bounds the work and the depth of one operator.
+const MOST_EXPRESSIONS: usize = 256;
+
+impl Checker {
+    pub(super) fn operators(&mut self, files: &Files) {
+        for part in files.shared.values().flatten() {
+            self.declare("shared file", &part.name);
+            if let Some(include) = part.file.include.first() {
+                self.diagnostics.error(include.span(), "a shared file cannot include another");
+            }
+            if let Some(operator) = &part.file.example_of {
+                find(&mut self.diagnostics, "operator", operator, files.operators.keys());
+            }
+        }
+        let mut names = Namespace::default();
+        let mut sources = Vec::new();
+        for parts in files.operators.values() {
+            let Some(parts) = parts.iter().map(Option::as_ref).collect::<Option<Vec<&Part>>>()
+            else {
+                continue;
+            };
+            let first = parts[0];
+            vet(&mut self.diagnostics, "an operator", &first.name, Style::Lower);
+            names.claim_loosely(&mut self.diagnostics, &first.name);
+            if let Some(file) = self.assemble(&parts, files) {
+                let operator = self.operator(first, &file, files);
+                self.model.operators.push(operator);
+                sources.push((first, file));
+            }
+        }
+        self.examples(&sources, files);
+    }
+
+    /// Each part's includes and then the part itself, as one file.
+    fn assemble(&mut self, parts: &[&Part], files: &Files) -> Option<OperatorFile> {
+        let mut whole = OperatorFile::default();
+        let mut is_complete = true;
+        for part in parts {
+            for include in &part.file.include {
+                find(&mut self.diagnostics, "shared file", include, files.shared.keys());
+                match files.shared.get(include.get_ref()) {
+                    Some(Some(shared)) => {
+                        self.mark_used(&shared.name.span());
+                        merge(&mut whole, shared.file.clone());
+                    }
+                    _ => is_complete = false,
+                }
+            }
+            merge(&mut whole, part.file.clone());
+        }
+        is_complete.then_some(whole)
+    }
+
+    fn operator(&mut self, part: &Part, file: &OperatorFile, files: &Files) -> Operator {
+        let mut operator = Operator {
+            name: part.name.get_ref().clone(),
+            group: part.group.clone(),
+            summary: file.summary.as_ref().map(Text::to_string).unwrap_or_default(),
+            since: self.version_or(file.since.as_ref(), VersionId(0)),
+            effect: file.effect.as_ref().map(|effect| *effect.get_ref()),
+            ..Operator::default()
+        };
+        let count = file.equations.len()
+            + file.rules.len()
+            + file.limits.iter().map(|limit| limit.of.len()).sum::<usize>();
+        if count > MOST_EXPRESSIONS {
+            self.diagnostics.error(
+                part.name.span(),
+                format!(
+                    "an operator may have {MOST_EXPRESSIONS} equations, limits and rules in all"
+                ),
+            );
+            return operator;
+        }
+        if file.supports.is_empty()
+            || (file.outputs.is_empty() && file.inputs.is_empty() && file.attributes.is_empty())
+        {
+            let lacking = if file.supports.is_empty() { "`[[supports]]`" } else { "arguments" };
+            let error = self
+                .diagnostics
+                .error(part.name.span(), format!("the operator `{}` has no {lacking}", part.name));
+            if part.layer > 0 {
+                error.suggest(
+                    &operator.name,
+                    files
+                        .operators
+                        .keys()
+                        .map(String::as_str)
+                        .filter(|name| *name != operator.name),
+                );
+            }
+        }
+        self.variables(&mut operator, file);
+        self.rows(&mut operator, file);
+        if self.arguments(&mut operator, file) {
+            self.plan(&mut operator, file);
+        }
+        let arguments = file
+            .inputs
+            .keys()
+            .chain(file.attributes.keys())
+            .chain(file.outputs.keys())
+            .map(Text::get_ref);
+        for correction in &file.corrections {
+            find(&mut self.diagnostics, "argument", &correction.argument, arguments.clone());
+            let (argument, reason) = (correction.argument.to_string(), correction.reason.clone());
+            operator.corrections.push(model::Correction { argument, of: correction.of, reason });
+        }
+        operator
+    }
+
+    fn variables(&mut self, operator: &mut Operator, file: &OperatorFile) {
+        let types = &file.types;
+        let mut variables: Vec<(&Text, Role)> =
+            types.columns.iter().map(|name| (name, Role::Written)).collect();
+        for (name, column) in &types.element_of {
+            let column = find(
+                &mut self.diagnostics,
+                "column",
+                column,
+                types.columns.iter().map(Text::get_ref),
+            );
+            variables.push((name, column.map_or(Role::Free, Role::ElementOf)));
+        }
+        variables.extend(types.free.iter().map(|name| (name, Role::Free)));
+        if let Some((name, _)) = variables.get(MOST_VARIABLES) {
+            self.diagnostics.error(
+                name.span(),
+                format!("an operator may have {MOST_VARIABLES} type variables"),
+            );
+        }
+        operator.variables = variables
+            .into_iter()
+            .map(|(name, role)| Variable { name: name.to_string(), role })
+            .collect();
+        operator.sizes = types.sizes.iter().map(Text::to_string).collect();
+    }
+}
+
+/// Lists grow; a named entry replaces the earlier one of its name, in place.
+fn merge(whole: &mut OperatorFile, part: OperatorFile) {
+    let OperatorFile {
+        summary,
+        since,
+        include: _,
+        example_of: _,
+        effect,
+        inputs,
+        attributes,
+        outputs,
+        types,
+        sets,
+        supports,
+        legacy,
+        removes,
+        equations,
+        limits,
+        rules,
+        corrections,
+        example,
+    } = part;
+    whole.summary = summary.or(whole.summary.take());
+    whole.since = since.or(whole.since.take());
+    whole.effect = effect.or(whole.effect.take());
+    whole.inputs.extend(inputs);
+    whole.attributes.extend(attributes);
+    whole.outputs.extend(outputs);
+    if !types.columns.is_empty() {
+        whole.types.columns = types.columns;
+    }
+    whole.types.sizes.extend(types.sizes);
+    whole.types.element_of.extend(types.element_of);
+    whole.types.free.extend(types.free);
+    whole.sets.extend(sets);
+    whole.supports.extend(supports);
+    whole.legacy.extend(legacy);
+    whole.removes.extend(removes);
+    whole.equations.extend(equations);
+    whole.limits.extend(limits);
+    whole.rules.extend(rules);
+    whole.corrections.extend(corrections);
+    whole.example.extend(example);
+}

@@ -1,0 +1,237 @@
+//! Puts an operator's shapes, equations, limits and rules in the order that they can run.
+//!
+//! The inputs' shapes bind their symbols; the rules run; the inputs' computed dimensions and the
+//! outputs are compared with what they should be; then the rules that read the outputs' symbols
+//! run. An equation is evaluated just before its first use.
+
+mod rules;
+mod shapes;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Checker;
+use super::expr::{Compiler, Form, Sort, Typed, identifiers};
+use super::names::{Namespace, Style, vet};
+use crate::model::{
+    Argument, ArgumentType, Arity, Attribute, AttributeKind, Constness, Expr, Operator, Rank,
+    Shape, Step,
+};
+use crate::source::Span;
+use crate::syntax::{OperatorFile, Text};
+
+struct Planner<'a> {
+    checker: &'a mut Checker,
+    file: &'a OperatorFile,
+    names: Namespace,
+    scope: BTreeMap<String, Sort>,
+    /// Symbols that ought to be used, with where they were declared.
+    symbols: BTreeMap<String, Span>,
+    /// For a symbol that a shape binds, the argument that has that shape.
+    binders: BTreeMap<String, String>,
+    /// Equations whose evaluation has begun. One that is not in `scope` is cyclic or wrong.
+    begun: BTreeSet<String>,
+    wrong: BTreeSet<String>,
+    steps: Vec<Step>,
+}
+
+impl Checker {
+    pub(super) fn plan(&mut self, operator: &mut Operator, file: &OperatorFile) {
+        let mut planner = Planner {
+            checker: self,
+            file,
+            names: Namespace::default(),
+            scope: BTreeMap::new(),
+            symbols: BTreeMap::new(),
+            binders: BTreeMap::new(),
+            begun: BTreeSet::new(),
+            wrong: BTreeSet::new(),
+            steps: Vec::new(),
+        };
+        planner.bind_arguments(operator);
+        let computed =
+            planner.bind_shapes(shapes::slots(file.inputs.iter().chain(&file.attributes)));
+        let outputs = shapes::slots(file.outputs.iter());
+        let late = planner.late_symbols(&outputs);
+        planner.rules(operator, &late, false);
+        computed.into_iter().chain(outputs).for_each(|slot| planner.unify(&slot));
+        planner.rules(operator, &late, true);
+        planner.folds(operator);
+        file.equations.keys().for_each(|name| planner.evaluate(name.get_ref()));
+
+        operator.equations = file
+            .equations
+            .iter()
+            .map(|(name, text)| (name.to_string(), text.to_string()))
+            .collect();
+        operator.plan = without_dead_lets(planner.steps);
+    }
+}
+
+impl Planner<'_> {
+    fn bind_arguments(&mut self, operator: &Operator) {
+        let file = self.file;
+        for (index, (name, input)) in file.inputs.keys().zip(&operator.inputs).enumerate() {
+            self.bind(name, argument(input, index, ["input", "input_list"]));
+        }
+        for (index, (name, declared)) in
+            file.attributes.keys().zip(&operator.attributes).enumerate()
+        {
+            match attribute(declared, index) {
+                Some(value) => self.bind(name, value),
+                None => self.claim(name),
+            }
+        }
+        for (index, (name, output)) in file.outputs.keys().zip(&operator.outputs).enumerate() {
+            self.bind(name, argument(output, index, ["output", "output_list"]));
+        }
+        for (index, name) in file
+            .types
+            .columns
+            .iter()
+            .chain(file.types.element_of.keys())
+            .chain(&file.types.free)
+            .enumerate()
+        {
+            self.bind(name, Sort::Type.of(Expr::Fact("variable", Some(index))));
+        }
+        for (index, name) in file.types.sizes.iter().enumerate() {
+            self.bind(name, Sort::Number.of(Expr::Fact("size", Some(index))));
+        }
+        for (vector, written) in file.inputs.iter().chain(&file.attributes) {
+            for (index, name) in written.holds.iter().enumerate() {
+                let values = Expr::Local(vector.to_string()).call("values", []);
+                self.bind(name, Sort::Number.of(values.call("at", [Expr::Int(index as i64)])));
+            }
+        }
+        for name in file.equations.keys() {
+            self.claim(name);
+            self.expect_use(name);
+        }
+    }
+
+    fn claim(&mut self, name: &Text) {
+        vet(&mut self.checker.diagnostics, "an argument or a symbol", name, Style::Symbol);
+        self.names.claim(&mut self.checker.diagnostics, name);
+    }
+
+    fn expect_use(&mut self, name: &Text) {
+        self.checker.declare("symbol", name);
+        self.symbols.insert(name.to_string(), name.span());
+    }
+
+    fn bind(&mut self, name: &Text, value: Typed) {
+        self.claim(name);
+        self.assign(name.get_ref(), value);
+    }
+
+    fn assign(&mut self, name: &str, value: Typed) {
+        self.scope.insert(name.to_owned(), value.sort);
+        self.steps.push(Step::Let { name: name.to_owned(), value: value.expr });
+    }
+
+    /// Emits the equation called `name`, if there is one and it has not been emitted.
+    fn evaluate(&mut self, name: &str) {
+        let Some(text) = self.file.equations.get(name) else { return };
+        if self.scope.contains_key(name) || self.wrong.contains(name) {
+            return;
+        }
+        if !self.begun.insert(name.to_owned()) {
+            self.checker.diagnostics.error(text.span(), format!("`{name}` depends on itself"));
+            self.wrong.insert(name.to_owned());
+        } else if let Some(value) = self.expression(text, None) {
+            self.assign(name, value);
+        } else {
+            self.wrong.insert(name.to_owned());
+        }
+    }
+
+    /// A compiler for an expression that mentions `names`, unless one of those is already wrong.
+    fn compiler<'n>(&mut self, names: impl Iterator<Item = &'n str>) -> Option<Compiler<'_>> {
+        let mut is_sound = true;
+        for name in names {
+            self.evaluate(name);
+            is_sound &= !self.wrong.contains(name);
+            if let Some(declaration) = self.symbols.get(name) {
+                self.checker.mark_used(declaration);
+            }
+        }
+        let Checker { model, diagnostics, .. } = &mut *self.checker;
+        is_sound.then_some(Compiler { model, scope: &self.scope, diagnostics })
+    }
+
+    fn expression(&mut self, text: &Text, wanted: Option<Sort>) -> Option<Typed> {
+        self.compiler(identifiers(text.get_ref()))?.expression(text, wanted)
+    }
+
+    fn folds(&mut self, operator: &Operator) {
+        for (output, written) in operator.outputs.iter().zip(self.file.outputs.values()) {
+            if let (Constness::Folded(_), Some(text)) = (&output.constness, &written.value)
+                && let Some(value) = self.expression(text, Some(Sort::List))
+            {
+                self.steps.push(Step::Fold {
+                    operand: Expr::Local(output.name.clone()),
+                    value: value.expr,
+                });
+            }
+        }
+    }
+}
+
+fn argument(argument: &Argument, index: usize, [single, list]: [&'static str; 2]) -> Typed {
+    match argument.arity {
+        Arity::One => Sort::Operand(form(
+            argument.ty,
+            argument.rank,
+            argument.shapes.first(),
+            &argument.holds,
+        ))
+        .of(Expr::Fact(single, Some(index))),
+        Arity::List | Arity::WithScale(_) => Sort::Operands.of(Expr::Fact(list, Some(index))),
+    }
+}
+
+fn attribute(attribute: &Attribute, index: usize) -> Option<Typed> {
+    let (sort, fact) = match attribute.kind {
+        AttributeKind::Bool => (Sort::Truth, "flag"),
+        AttributeKind::Number(_) => (Sort::Number, "number"),
+        AttributeKind::Enum(id) => (Sort::Enum(id), "choice"),
+        AttributeKind::Graph { .. } => (Sort::Graph, "graph"),
+        AttributeKind::Tensor(ArgumentType::Fixed(_), Rank::Exactly(1)) => {
+            (Sort::Operand(Form::Vector), "tensor")
+        }
+        AttributeKind::Tensor(ty, rank) => {
+            (Sort::Operand(form(ty, rank, attribute.shape.as_ref(), &attribute.holds)), "tensor")
+        }
+        AttributeKind::Type(_, variable) => {
+            return Some(Sort::Type.of(Expr::Fact("variable", Some(variable))));
+        }
+        AttributeKind::Text => return None,
+    };
+    Some(sort.of(Expr::Fact(fact, Some(index))))
+}
+
+fn form(ty: ArgumentType, rank: Rank, shape: Option<&Shape>, holds: &[String]) -> Form {
+    if ty == ArgumentType::Shape || !holds.is_empty() {
+        Form::Vector
+    } else if rank == Rank::Exactly(0) || shape == Some(&Shape::Dimensions(vec!["1".into()])) {
+        Form::Scalar
+    } else {
+        Form::Tensor
+    }
+}
+
+fn without_dead_lets(steps: Vec<Step>) -> Vec<Step> {
+    let mut live: BTreeSet<String> = BTreeSet::new();
+    let mut kept: Vec<Step> = Vec::new();
+    for step in steps.into_iter().rev() {
+        if matches!(&step, Step::Let { name, .. } if !live.remove(name)) {
+            continue;
+        }
+        for expression in step.expressions() {
+            expression.for_each_local(&mut |name| _ = live.insert(name.to_owned()));
+        }
+        kept.push(step);
+    }
+    kept.reverse();
+    kept
+}

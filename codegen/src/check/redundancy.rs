@@ -1,0 +1,54 @@
+//! Warns of rows that add nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Checker;
+use super::rows::Placed;
+use crate::model::{Operator, TypeId};
+
+impl Checker {
+    /// Reports one row for each written tuple, however many it expands to.
+    pub(super) fn report_redundancy(&mut self, operator: &Operator, placed: &[Placed<'_>]) {
+        let mut by_tuple: BTreeMap<&[Option<TypeId>], Vec<&Placed<'_>>> = BTreeMap::new();
+        let mut reported = BTreeSet::new();
+        for later in placed {
+            if let Some(excuse) = &later.support.redundant {
+                self.declared.insert(
+                    excuse.span().start,
+                    (excuse.span(), "none of these rows is redundant".into()),
+                );
+            }
+            let same_tuple = by_tuple.entry(&later.row.types).or_default();
+            let clash = same_tuple.iter().find_map(|&earlier| {
+                let pairs = [(earlier, later), (later, earlier)];
+                pairs.into_iter().find(|(wide, narrow)| self.model.covers(&wide.row, &narrow.row))
+            });
+            let Some((wide, narrow)) = clash else {
+                same_tuple.push(later);
+                continue;
+            };
+            if let Some(excuse) = narrow.support.redundant.as_ref().or(wide
+                .support
+                .redundant
+                .as_ref()
+                .filter(|_| wide.row == narrow.row))
+            {
+                self.mark_used(&excuse.span());
+            } else if reported.insert(narrow.span.start) {
+                let tuple = self.model.tuple_text(operator, &narrow.row);
+                let (problem, label) = if wide.row == narrow.row {
+                    ("is a duplicate", "first given here")
+                } else {
+                    ("is redundant", "this allows it on every target that the other does")
+                };
+                self.diagnostics
+                    .warning(narrow.span.clone(), format!("the row {tuple} {problem}"))
+                    .related(wide.span.clone(), label)
+                    .help("remove it or, if the specification has it, say so with `redundant = \"why\"`");
+            }
+            if std::ptr::eq(wide, later) {
+                same_tuple.push(later);
+            }
+        }
+    }
+}

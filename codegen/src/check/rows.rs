@@ -1,0 +1,304 @@
+//! Expands `supports` into rows.
+
+use std::collections::BTreeSet;
+
+use toml::Spanned;
+
+use super::Checker;
+use super::names::find;
+use crate::model::{Features, Legacy, Operator, Requirement, Role, Row, TypeId};
+use crate::source::Span;
+use crate::syntax::{Entries, Item, OperatorFile, Support, Text, Tuple};
+
+/// Cells multiply, so a short file could otherwise ask for any number of rows.
+const MOST_ROWS: usize = 20_000;
+
+/// A row with the place that it was written.
+pub struct Placed<'a> {
+    pub row: Row,
+    pub span: Span,
+    pub support: &'a Support,
+}
+
+/// The types and the sizes of one row.
+type Cells = (Vec<Option<TypeId>>, Vec<i64>);
+
+enum Cell {
+    Types(Vec<TypeId>),
+    SameAs(usize),
+    Absent,
+}
+
+impl Checker {
+    /// A set may hold the sets declared before it.
+    pub(super) fn declare_sets(&mut self, sets: &Entries<Vec<Text>>) {
+        for (name, members) in sets {
+            self.declare("set", name);
+            let types: BTreeSet<TypeId> =
+                members.iter().flat_map(|member| self.types_named(member)).collect();
+            self.sets.push((name.clone(), types.into_iter().collect()));
+        }
+    }
+
+    fn types_named(&mut self, name: &Text) -> Vec<TypeId> {
+        let Some(set) = name.get_ref().strip_prefix('@') else {
+            return Vec::from_iter(self.element_type(name));
+        };
+        let set = Spanned::new(name.span(), set.to_owned());
+        let found = find(
+            &mut self.diagnostics,
+            "set",
+            &set,
+            self.sets.iter().rev().map(|(name, _)| name.get_ref()),
+        );
+        let Some((declaration, types)) =
+            found.and_then(|index| self.sets.iter().nth_back(index)).cloned()
+        else {
+            return Vec::new();
+        };
+        self.mark_used(&declaration.span());
+        types
+    }
+
+    pub(super) fn rows(&mut self, operator: &mut Operator, file: &OperatorFile) {
+        let outer_sets = self.sets.len();
+        self.declare_sets(&file.sets);
+        let mut room = MOST_ROWS;
+
+        let mut placed = Vec::new();
+        for support in &file.supports {
+            if let Some(key) =
+                support.get_ref().reason.as_ref().or(support.get_ref().instead.as_ref())
+            {
+                self.diagnostics.error(key.span(), "`reason` and `instead` belong in `[[legacy]]`");
+            }
+            placed.extend(self.support(operator, support, &mut room));
+        }
+        self.report_redundancy(operator, &placed);
+        operator.rows = sorted(placed);
+
+        for support in &file.legacy {
+            let rows = sorted(self.support(operator, support, &mut room));
+            match (&support.get_ref().reason, &support.get_ref().instead) {
+                (Some(reason), Some(instead)) => operator.legacy.push(Legacy {
+                    reason: reason.to_string(),
+                    instead: instead.to_string(),
+                    rows,
+                }),
+                _ => {
+                    _ = self.diagnostics.error(
+                        support.span(),
+                        "legacy rows need a `reason`, and what to use `instead`",
+                    )
+                }
+            }
+        }
+        for tuple in file.removes.iter().flat_map(|removal| &removal.tuples) {
+            let unwanted: BTreeSet<Cells> =
+                self.expand(operator, tuple, &mut room).into_iter().collect();
+            let removed = super::removals::retain_rows(operator, |row| {
+                !unwanted.contains(&(row.types.clone(), row.sizes.clone()))
+            });
+            if removed == 0 && !unwanted.is_empty() {
+                self.diagnostics.warning(tuple.span(), "this removes no row");
+            }
+        }
+        self.sets.truncate(outer_sets);
+    }
+
+    fn support<'a>(
+        &mut self,
+        operator: &Operator,
+        spanned: &'a Spanned<Support>,
+        room: &mut usize,
+    ) -> Vec<Placed<'a>> {
+        let support = spanned.get_ref();
+        let since = self.version_or(support.since.as_ref(), operator.since);
+        if let Some(written) = support.since.as_ref().filter(|_| since < operator.since) {
+            let added = &self.model[operator.since].name;
+            self.diagnostics.error(
+                written.span(),
+                format!("these rows are older than their operator, which {added} added"),
+            );
+        }
+        let written = self.requirement(spanned);
+
+        // An operator without type variables has one row, of no types.
+        let untyped = [Spanned::new(spanned.span(), Vec::new())];
+        let tuples = support.tuples.as_ref().map_or(&untyped[..], |tuples| tuples.get_ref());
+        if tuples.is_empty() {
+            self.diagnostics.warning(spanned.span(), "this block has no tuples");
+        }
+        let mut placed = Vec::new();
+        for tuple in tuples {
+            for (types, sizes) in self.expand(operator, tuple, room) {
+                let any_of = if support.implied {
+                    self.with_implied(&written, &types)
+                } else {
+                    written.clone()
+                };
+                if let Some(newer) = any_of
+                    .iter()
+                    .flatten()
+                    .map(|id| &self.model[*id])
+                    .find(|feature| feature.since > since)
+                {
+                    let (name, added) = (&newer.name, &self.model[newer.since].name);
+                    self.diagnostics
+                        .error(
+                            tuple.span(),
+                            format!("this row is older than the extension `{name}` that it needs"),
+                        )
+                        .help(format!("move it to a block with `since = \"{added}\"`"));
+                }
+                placed.push(Placed {
+                    row: Row { types, sizes, since, any_of },
+                    span: tuple.span(),
+                    support,
+                });
+            }
+        }
+        placed
+    }
+
+    fn requirement(&mut self, spanned: &Spanned<Support>) -> Requirement {
+        let support = spanned.get_ref();
+        let all_of = self.features(&support.all_of);
+        let Some(any_of) = &support.any_of else {
+            if support.all_of.is_empty() && !support.implied {
+                self.diagnostics
+                    .error(spanned.span(), "these rows have no requirement")
+                    .help("give `any_of`, `all_of` or `implied = true`");
+            }
+            return Requirement::from([all_of]);
+        };
+        if any_of.get_ref().is_empty() {
+            self.diagnostics.error(any_of.span(), "no target can meet an empty `any_of`");
+        }
+        let mut requirement = Requirement::new();
+        for way in any_of.get_ref() {
+            match Item::one_or_many(way).iter().map(Item::text).collect::<Option<Vec<Text>>>() {
+                Some(names) if !names.is_empty() => {
+                    _ = requirement.insert(&self.features(&names) | &all_of)
+                }
+                _ => {
+                    _ = self
+                        .diagnostics
+                        .error(way.span(), "expected a profile or extension, or an array of them")
+                }
+            }
+        }
+        requirement
+    }
+
+    fn with_implied(&self, written: &Requirement, types: &[Option<TypeId>]) -> Requirement {
+        let implied: Features =
+            types.iter().flatten().flat_map(|id| &self.model[*id].implies).copied().collect();
+        let fallback = || Features::from_iter(self.model.implied_fallback);
+        written
+            .iter()
+            .map(|way| Some(way | &implied).filter(|way| !way.is_empty()).unwrap_or_else(fallback))
+            .collect()
+    }
+
+    /// Every combination of the tuple's cells, with the derived columns filled in.
+    fn expand(&mut self, operator: &Operator, tuple: &Tuple, room: &mut usize) -> Vec<Cells> {
+        let columns: Vec<&String> = operator
+            .variables
+            .iter()
+            .filter(|v| v.role == Role::Written)
+            .map(|v| &v.name)
+            .collect();
+        let (items, wanted) = (tuple.get_ref(), columns.len() + operator.sizes.len());
+        if items.len() != wanted {
+            let names: Vec<&str> =
+                columns.iter().copied().chain(&operator.sizes).map(String::as_str).collect();
+            self.diagnostics
+                .error(
+                    tuple.span(),
+                    format!("expected a tuple of length {wanted}, found length {}", items.len()),
+                )
+                .help(format!("the columns are [{}]", names.join(", ")));
+            return Vec::new();
+        }
+        let (type_items, size_items) = items.split_at(columns.len());
+        let mut sizes = Vec::new();
+        for item in size_items {
+            match item.get_ref() {
+                Item::Int(size) => sizes.push(*size),
+                _ => _ = self.diagnostics.error(item.span(), "expected an integer"),
+            }
+        }
+
+        let mut rows: Vec<Vec<Option<TypeId>>> = vec![Vec::new()];
+        for (column, item) in type_items.iter().enumerate() {
+            match self.cell(item, &columns[..column]) {
+                Cell::Absent => rows.iter_mut().for_each(|row| row.push(None)),
+                Cell::SameAs(other) => rows.iter_mut().for_each(|row| row.push(row[other])),
+                Cell::Types(types) if rows.len() * types.len() > *room => {
+                    self.diagnostics
+                        .error(tuple.span(), format!("an operator may have {MOST_ROWS} rows"));
+                    return Vec::new();
+                }
+                Cell::Types(types) => {
+                    rows = rows
+                        .iter()
+                        .flat_map(|row| {
+                            types.iter().map(move |ty| [&row[..], &[Some(*ty)]].concat())
+                        })
+                        .collect();
+                }
+            }
+        }
+        *room = room.saturating_sub(rows.len());
+        for row in &mut rows {
+            for variable in &operator.variables {
+                if let Role::ElementOf(column) = variable.role {
+                    row.push(row[column].map(|ty| self.model.element_of(ty)));
+                }
+            }
+            if !row.is_sorted_by_key(Option::is_none) {
+                self.diagnostics.error(tuple.span(), "`-` may stand only in the last columns");
+            }
+        }
+        rows.into_iter().map(|types| (types, sizes.clone())).collect()
+    }
+
+    fn cell(&mut self, item: &Spanned<Item>, earlier_columns: &[&String]) -> Cell {
+        if let Item::Text(text) = item.get_ref() {
+            if text == "-" {
+                return Cell::Absent;
+            }
+            if let Some(column) = text.strip_prefix('=') {
+                let column = Spanned::new(item.span(), column.to_owned());
+                let found = find(
+                    &mut self.diagnostics,
+                    "earlier column",
+                    &column,
+                    earlier_columns.iter().copied(),
+                );
+                return found.map_or(Cell::Types(Vec::new()), Cell::SameAs);
+            }
+        }
+        match Item::one_or_many(item).iter().map(Item::text).collect::<Option<Vec<Text>>>() {
+            Some(names) if !names.is_empty() => {
+                Cell::Types(names.iter().flat_map(|name| self.types_named(name)).collect())
+            }
+            _ => {
+                self.diagnostics
+                    .error(item.span(), "expected a type, a `@set`, or an array of them");
+                Cell::Types(Vec::new())
+            }
+        }
+    }
+}
+
+/// In the order of the packed tuples of `tosa-tables`, where an absent type comes last.
+fn sorted(placed: Vec<Placed<'_>>) -> Vec<Row> {
+    let mut rows =
+        Vec::from_iter(placed.into_iter().map(|placed| placed.row).collect::<BTreeSet<Row>>());
+    rows.sort_by_cached_key(|row| {
+        row.types.iter().map(|ty| ty.map_or(usize::MAX, |id| id.0)).collect::<Vec<usize>>()
+    });
+    rows
+}

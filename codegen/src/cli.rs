@@ -1,0 +1,137 @@
+//! The `tosa-codegen` command line.
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use annotate_snippets::Renderer;
+use clap::{Args, Parser, Subcommand};
+
+use crate::diagnostic::Severity;
+use crate::model::Model;
+use crate::source::Sources;
+use crate::{check, emit, export, output};
+
+/// Checks the TOSA specification's TOML and generates everything else from it.
+#[derive(Parser)]
+#[command(
+    name = "tosa-codegen",
+    version,
+    after_help = "Exit status: 0 all is well, 1 a mistake or a difference, 2 unreadable input or a wrong call."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report every mistake and warning in the TOML
+    Check(Spec),
+    /// Refresh the committed copy of the generated Rust
+    Generate {
+        #[command(flatten)]
+        spec: Spec,
+        /// Where the Rust goes [default: generated/committed, beside the spec directory]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+        /// Write nothing; fail if the copy is stale
+        #[arg(long)]
+        check: bool,
+    },
+    /// Print the specification in another form
+    Export {
+        format: export::Format,
+        #[command(flatten)]
+        spec: Spec,
+    },
+}
+
+#[derive(Args)]
+struct Spec {
+    /// The specification's directory
+    #[arg(long, value_name = "DIR", default_value = "spec")]
+    spec: PathBuf,
+    /// A directory to lay over it; may be repeated
+    #[arg(long, value_name = "DIR")]
+    overlay: Vec<PathBuf>,
+}
+
+/// Whether all is well, or why the command could not run.
+type Outcome = Result<bool, Box<dyn Error>>;
+
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Check(spec) => check(&spec),
+        Command::Generate { spec, out, check } => generate(&spec, out, check),
+        Command::Export { format, spec } => export(&spec, format),
+    };
+    match outcome {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(1),
+        Err(error) => {
+            anstream::eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+impl Spec {
+    /// Prints the diagnostics. Returns the model if there is no error, and the count of warnings.
+    fn load(&self) -> io::Result<(Option<Model>, usize)> {
+        let mut sources = Sources::default();
+        for directory in [&self.spec].into_iter().chain(&self.overlay) {
+            sources.add_directory(directory)?;
+        }
+        let (model, diagnostics) = check::check(&sources);
+        let (errors, warnings) =
+            (diagnostics.count(Severity::Error), diagnostics.count(Severity::Warning));
+        if !diagnostics.is_empty() {
+            anstream::eprintln!(
+                "{}errors: {errors}, warnings: {warnings}",
+                diagnostics.render(&sources, &Renderer::styled())
+            );
+        }
+        Ok((model, warnings))
+    }
+}
+
+fn check(spec: &Spec) -> Outcome {
+    let (Some(model), 0) = spec.load()? else { return Ok(false) };
+    let rows: usize = model.operators.iter().map(|operator| operator.rows.len()).sum();
+    print(&format!("{} operators and {rows} rows, no mistakes\n", model.operators.len()))
+}
+
+fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
+    let is_base = spec.overlay.is_empty();
+    let beside = is_base.then(|| spec.spec.with_file_name("generated").join("committed"));
+    let out = out.or(beside).ok_or("--overlay needs --out")?;
+    let (Some(model), _) = spec.load()? else { return Ok(false) };
+    let files = emit::files(&model, is_base);
+    if !check_only {
+        let changed = output::write_all(&out, &files)?;
+        return print(&format!("{}: {changed} of {} files changed\n", out.display(), files.len()));
+    }
+    let stale = output::changes(&out, &files);
+    for (path, _) in &stale {
+        anstream::eprintln!("stale: {}", path.display());
+    }
+    if !stale.is_empty() {
+        anstream::eprintln!("help: refresh with `{}`", emit::REFRESH);
+    }
+    Ok(stale.is_empty())
+}
+
+fn export(spec: &Spec, format: export::Format) -> Outcome {
+    let (Some(model), _) = spec.load()? else { return Ok(false) };
+    print(&export::render(&model, format))
+}
+
+/// A reader that stops early, as `head` does, is no error.
+fn print(text: &str) -> Outcome {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(true),
+    }
+}

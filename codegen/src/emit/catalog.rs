@@ -1,0 +1,125 @@
+//! Emits the named ids, and the `TABLES` that tie everything together.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::idents::{self, features, number, option};
+use crate::model::{EnumId, FeatureId, Model, Type, TypeClass, TypeId, VersionId};
+
+/// Only this file has the numbers, so a new type or extension renumbers nothing elsewhere.
+pub fn ids(model: &Model) -> TokenStream {
+    let versions = (0..model.versions.len()).map(|id| {
+        let (name, id) = (idents::version(model, VersionId(id)), number(id));
+        quote!(pub const #name: VersionId = VersionId(#id);)
+    });
+    let features = (0..model.features.len()).map(|id| {
+        let (name, id) = (idents::feature(model, FeatureId(id)), number(id));
+        quote!(pub const #name: Features = Features::bit(#id);)
+    });
+    let types = (0..model.types.len()).map(|id| {
+        let (name, id) = (idents::ty(model, TypeId(id)), number(id));
+        quote!(pub const #name: TypeId = TypeId(#id);)
+    });
+    let enums = (0..model.enums.len()).map(|id| enum_info(model, EnumId(id)));
+    quote! {
+        use ::tosa_tables::raw::*;
+        #(#versions)* #(#features)* #(#types)* #(#enums)*
+    }
+}
+
+fn enum_info(model: &Model, id: EnumId) -> TokenStream {
+    let (ident, name) = (idents::enum_info(model, id), &model[id].name);
+    let values = model[id].values.iter().map(|value| {
+        let (name, number, needs) =
+            (&value.name, number(value.number), features(model, &value.needs));
+        let ty = option(value.ty.map(|ty| idents::ty(model, ty)));
+        quote!(EnumValue { name: #name, number: #number, needs: #needs, ty: #ty })
+    });
+    quote!(pub static #ident: EnumInfo = EnumInfo { name: #name, values: &[#(#values),*] };)
+}
+
+pub fn tables(model: &Model) -> TokenStream {
+    let versions = model.versions.iter().map(|version| {
+        let (name, draft, dynamic_shapes) = (&version.name, version.draft, version.dynamic_shapes);
+        quote!(VersionInfo { name: #name, draft: #draft, dynamic_shapes: #dynamic_shapes })
+    });
+    let all_features = model.features.iter().map(|feature| {
+        let (name, is_profile) = (&feature.name, feature.is_profile);
+        let (since, owners) =
+            (idents::version(model, feature.since), features(model, &feature.owners));
+        quote!(FeatureInfo { name: #name, is_profile: #is_profile, since: #since, owners: #owners })
+    });
+    let aliases = model.aliases.iter().map(|(name, members)| {
+        let members = features(model, members);
+        quote!((#name, #members))
+    });
+    let levels = model.levels.iter().map(|level| {
+        let named = |wanted: &str| model.limits.iter().zip(&level.limits).find(|(name, _)| *name == wanted).map(|(_, value)| number(*value));
+        let (name, max_rank, max_log2_size) = (&level.name, named("MAX_RANK"), named("MAX_LOG2_SIZE"));
+        let limits = level.limits.iter().copied().map(number);
+        quote!(LevelInfo { name: #name, max_rank: #max_rank, max_log2_size: #max_log2_size, limits: &[#(#limits),*] })
+    });
+    let types = model.types.iter().map(type_info);
+    let operators = model.operators.iter().map(|operator| idents::module(&operator.name));
+    let (mlir, flatbuffer) = (mlir(model), flatbuffer(model));
+    quote! {
+        use ::tosa_tables::raw::*;
+        use super::{ids::*, ops};
+
+        /// The compiled specification.
+        pub static TABLES: Tables = Tables {
+            versions: &[#(#versions),*],
+            features: &[#(#all_features),*],
+            aliases: &[#(#aliases),*],
+            levels: &[#(#levels),*],
+            types: &[#(#types),*],
+            operators: &[#(&ops::#operators::OPERATOR),*],
+            mlir: #mlir,
+            flatbuffer: #flatbuffer,
+        };
+    }
+}
+
+fn type_info(ty: &Type) -> TokenStream {
+    let (exponent_bits, has_infinity) = (number(ty.exponent_bits), ty.infinity);
+    let class = match ty.class {
+        TypeClass::Bool => quote!(Bool),
+        TypeClass::Integer => quote!(Integer),
+        TypeClass::Float => {
+            quote!(Float { exponent_bits: #exponent_bits, has_infinity: #has_infinity })
+        }
+        TypeClass::Opaque => quote!(Opaque),
+        TypeClass::BlockScaled => quote!(BlockScaled),
+        TypeClass::Shape => quote!(Shape),
+    };
+    let (name, bits, block, mlir) = (&ty.name, number(ty.bits), number(ty.block), &ty.mlir);
+    quote!(TypeInfo { name: #name, class: TypeClass::#class, bits: #bits, block: #block, mlir: &[#(#mlir),*] })
+}
+
+fn mlir(model: &Model) -> TokenStream {
+    let operators = &model.mlir.retired_operators;
+    let attributes =
+        model.mlir.retired_attributes.iter().map(|(name, old)| quote!((#name, &[#(#old),*])));
+    let counts = model.mlir.retired_operand_counts.iter().map(|(name, count)| {
+        let count = number(*count);
+        quote!((#name, #count))
+    });
+    quote!(MlirFormat {
+        retired_operators: &[#(#operators),*],
+        retired_attributes: &[#(#attributes),*],
+        retired_operand_counts: &[#(#counts),*],
+    })
+}
+
+fn flatbuffer(model: &Model) -> TokenStream {
+    let operators = model.flatbuffer.operators.iter().map(|operator| {
+        let (code, name, fields) = (number(operator.code), &operator.name, &operator.fields);
+        quote!(FlatbufferOperator { code: #code, name: #name, fields: &[#(#fields),*] })
+    });
+    let types = model.flatbuffer.types.iter().map(|entry| {
+        let (code, scale_code, ty) =
+            (number(entry.code), number(entry.scale_code), idents::ty(model, entry.ty));
+        quote!(FlatbufferType { code: #code, scale_code: #scale_code, ty: #ty })
+    });
+    quote!(FlatbufferFormat { operators: &[#(#operators),*], types: &[#(#types),*] })
+}

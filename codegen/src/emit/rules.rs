@@ -1,0 +1,179 @@
+//! Emits an operator's plan as one function.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::idents::{self, number};
+use crate::model::{Arithmetic, Expr, Message, Model, Operator, Part, Require, Step};
+
+pub fn function(model: &Model, operator: &Operator) -> TokenStream {
+    let steps = operator.plan.iter().map(|step| Emitter(model).step(step));
+    quote!(fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) { #(#steps)* })
+}
+
+#[derive(Clone, Copy)]
+struct Emitter<'a>(&'a Model);
+
+/// How tightly an expression binds.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Binding {
+    Sum,
+    Product,
+    Prefix,
+    Tightest,
+}
+
+impl Emitter<'_> {
+    fn step(self, step: &Step) -> TokenStream {
+        match step {
+            Step::Let { name, value } => {
+                let (name, value) = (idents::local(self.0, name), self.expr(value));
+                quote!(let #name = #value;)
+            }
+            Step::Dimension { operand, axis, expected, origin } => {
+                let (operand, axis, expected, origin) =
+                    (self.expr(operand), number(*axis), self.expr(expected), self.message(origin));
+                quote!(judge.dimension(#operand, #axis, #expected, #origin);)
+            }
+            Step::Shape { operand, expected, origin } => {
+                let (operand, expected, origin) =
+                    (self.expr(operand), self.expr(expected), self.message(origin));
+                quote!(judge.shape(#operand, #expected, #origin);)
+            }
+            Step::Fold { operand, value } => {
+                let (operand, value) = (self.expr(operand), self.expr(value));
+                quote!(judge.fold(#operand, #value);)
+            }
+            Step::Require(require) => self.require(require),
+        }
+    }
+
+    fn require(self, require: &Require) -> TokenStream {
+        let (id, holds, message) =
+            (&require.id, self.expr(&require.holds), self.message(&require.message));
+        let call = match require.unless.map(|id| idents::feature(self.0, id)) {
+            Some(feature) => quote!(judge.require_unless(#id, #feature, #holds, #message);),
+            None => {
+                let kind = format_ident!("{}", format!("{:?}", require.kind));
+                quote!(judge.require(#id, Kind::#kind, #holds, #message);)
+            }
+        };
+        let since = require
+            .since
+            .map(|id| idents::version(self.0, id))
+            .map(|since| quote!(facts.version() >= #since));
+        let until = require
+            .until
+            .map(|id| idents::version(self.0, id))
+            .map(|until| quote!(facts.version() <= #until));
+        let bounds: Vec<TokenStream> = since.into_iter().chain(until).collect();
+        if bounds.is_empty() { call } else { quote!(if #(#bounds)&&* { #call }) }
+    }
+
+    fn message(self, message: &Message) -> TokenStream {
+        let (mut template, mut arguments) = (String::new(), Vec::new());
+        for part in message {
+            match part {
+                Part::Text(text) => template += &text.replace('{', "{{").replace('}', "}}"),
+                Part::Value(Expr::Local(name)) => {
+                    template += &format!("{{{}}}", idents::local(self.0, name))
+                }
+                Part::Value(value) => {
+                    template += "{}";
+                    arguments.push(self.expr(value));
+                }
+            }
+        }
+        if template.is_empty() {
+            quote!(|_| Ok(()))
+        } else {
+            quote!(|f| write!(f, #template #(, #arguments)*))
+        }
+    }
+
+    fn expr(self, expr: &Expr) -> TokenStream {
+        match expr {
+            Expr::Int(value) => {
+                let value = number(*value);
+                quote!(Num::Int(#value))
+            }
+            Expr::Truth(value) => {
+                if *value {
+                    quote!(Truth::True)
+                } else {
+                    quote!(Truth::False)
+                }
+            }
+            Expr::Name(name) => quote!(#name),
+            Expr::Type(id) => {
+                let ty = idents::ty(self.0, *id);
+                quote!(facts.ty(#ty))
+            }
+            Expr::Local(name) => {
+                let name = idents::local(self.0, name);
+                quote!(#name)
+            }
+            Expr::Fact(method, index) => {
+                let (method, index) = (format_ident!("{method}"), index.map(number));
+                quote!(facts.#method(#index))
+            }
+            Expr::Array(items) => {
+                let items = items.iter().map(|item| self.expr(item));
+                quote!(list([#(#items),*]))
+            }
+            Expr::Not(inner) => {
+                let inner = self.within(inner, Binding::Prefix);
+                quote!(!#inner)
+            }
+            Expr::Arithmetic(operator, left, right) => {
+                let (sign, right_binding) = match operator {
+                    Arithmetic::Add => (quote!(+), Binding::Product),
+                    Arithmetic::Sub => (quote!(-), Binding::Product),
+                    Arithmetic::Mul => (quote!(*), Binding::Prefix),
+                    Arithmetic::Div => (quote!(/), Binding::Prefix),
+                    Arithmetic::Rem => (quote!(%), Binding::Prefix),
+                };
+                let (left, right) =
+                    (self.within(left, binding(expr)), self.argument(right, right_binding));
+                quote!(#left #sign #right)
+            }
+            Expr::Method(receiver, method, arguments) => {
+                let (receiver, method) =
+                    (self.within(receiver, Binding::Tightest), format_ident!("{method}"));
+                let arguments =
+                    arguments.iter().map(|argument| self.argument(argument, Binding::Sum));
+                quote!(#receiver.#method(#(#arguments),*))
+            }
+            Expr::Closure(parameter, body) => {
+                let (parameter, body) =
+                    (parameter.as_ref().map(|name| idents::local(self.0, name)), self.expr(body));
+                quote!(|#parameter| #body)
+            }
+        }
+    }
+
+    fn within(self, expr: &Expr, least: Binding) -> TokenStream {
+        let tokens = self.expr(expr);
+        if binding(expr) < least { quote!((#tokens)) } else { tokens }
+    }
+
+    /// Where a number is taken, a plain literal will do.
+    fn argument(self, expr: &Expr, least: Binding) -> TokenStream {
+        match expr {
+            Expr::Int(value) => {
+                let value = number(*value);
+                quote!(#value)
+            }
+            _ => self.within(expr, least),
+        }
+    }
+}
+
+fn binding(expr: &Expr) -> Binding {
+    match expr {
+        Expr::Arithmetic(Arithmetic::Add | Arithmetic::Sub, ..) => Binding::Sum,
+        Expr::Arithmetic(..) => Binding::Product,
+        Expr::Not(_) => Binding::Prefix,
+        _ => Binding::Tightest,
+    }
+}

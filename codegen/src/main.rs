@@ -1,0 +1,5 @@
+//! The `tosa-codegen` command.
+
+fn main() -> std::process::ExitCode {
+    tosa_codegen::cli::run()
+}

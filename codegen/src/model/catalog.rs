@@ -1,0 +1,80 @@
+//! Everything in the model that is not an operator.
+
+use super::{Features, TypeClass, TypeId, VersionId};
+
+pub struct Version {
+    pub name: String,
+    pub draft: bool,
+    pub dynamic_shapes: bool,
+}
+
+/// A profile or an extension.
+pub struct Feature {
+    pub name: String,
+    pub summary: String,
+    pub is_profile: bool,
+    pub since: VersionId,
+    /// The profiles beside which it counts. A profile owns itself; what an overlay took away has
+    /// no owner.
+    pub owners: Features,
+    pub experimental: bool,
+}
+
+pub struct Level {
+    pub name: String,
+    pub summary: String,
+    pub limits: Vec<i64>,
+}
+
+pub struct Type {
+    pub name: String,
+    pub class: TypeClass,
+    pub bits: u8,
+    pub exponent_bits: u8,
+    pub infinity: bool,
+    /// 1 unless block-scaled.
+    pub block: u32,
+    pub element: Option<TypeId>,
+    pub implies: Features,
+    pub mlir: Vec<String>,
+}
+
+pub struct Enum {
+    pub name: String,
+    pub summary: String,
+    pub values: Vec<EnumValue>,
+}
+
+pub struct EnumValue {
+    pub name: String,
+    pub number: i64,
+    pub needs: Features,
+    pub ty: Option<TypeId>,
+}
+
+#[derive(Default)]
+pub struct MlirFormat {
+    pub retired_operators: Vec<String>,
+    pub retired_attributes: Vec<(String, Vec<String>)>,
+    pub retired_operand_counts: Vec<(String, usize)>,
+}
+
+#[derive(Default)]
+pub struct FlatbufferFormat {
+    /// Sorted by code.
+    pub operators: Vec<FlatbufferOperator>,
+    pub types: Vec<FlatbufferType>,
+}
+
+pub struct FlatbufferOperator {
+    pub code: u32,
+    pub name: String,
+    pub fields: Vec<String>,
+}
+
+pub struct FlatbufferType {
+    pub code: u32,
+    /// 0 unless block-scaled.
+    pub scale_code: u32,
+    pub ty: TypeId,
+}

@@ -1,0 +1,107 @@
+//! The checked specification. Every name is resolved, so nothing that reads it can fail.
+
+mod catalog;
+mod operator;
+mod plan;
+
+use std::collections::BTreeSet;
+
+pub use catalog::*;
+pub use operator::*;
+pub use plan::*;
+
+pub use crate::syntax::{Corrected, Effect, RuleKind, TypeClass};
+
+#[derive(Default)]
+pub struct Model {
+    /// Oldest first.
+    pub versions: Vec<Version>,
+    /// The profiles, then the extensions.
+    pub features: Vec<Feature>,
+    pub implied_fallback: Option<FeatureId>,
+    pub aliases: Vec<(String, Features)>,
+    /// The names of the limits, in the order of each level's values.
+    pub limits: Vec<String>,
+    pub levels: Vec<Level>,
+    pub types: Vec<Type>,
+    pub enums: Vec<Enum>,
+    /// Sorted by name.
+    pub operators: Vec<Operator>,
+    pub mlir: MlirFormat,
+    pub flatbuffer: FlatbufferFormat,
+}
+
+/// Profiles and extensions that are all needed.
+pub type Features = BTreeSet<FeatureId>;
+
+/// Sets of features of which any one will do.
+pub type Requirement = BTreeSet<Features>;
+
+macro_rules! id {
+    ($id:ident, $field:ident, $item:ty) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+        pub struct $id(pub usize);
+
+        impl std::ops::Index<$id> for Model {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.0]
+            }
+        }
+    };
+}
+id!(VersionId, versions, Version);
+id!(FeatureId, features, Feature);
+id!(LimitId, limits, String);
+id!(TypeId, types, Type);
+id!(EnumId, enums, Enum);
+
+impl Model {
+    /// Sorted, as in `bf16+int64|pro_fp`.
+    pub fn requirement_text(&self, requirement: &Requirement) -> String {
+        let all_of =
+            |features: &Features| sorted(features.iter().map(|id| self[*id].name.clone()), "+");
+        sorted(requirement.iter().map(all_of), "|")
+    }
+
+    /// Sorted, as in `in_t=i8,out_t=i32`; `-` for an operator without type variables.
+    pub fn tuple_text(&self, operator: &Operator, row: &Row) -> String {
+        let name = |ty: &Option<TypeId>| ty.map_or("-", |id| &self[id].name);
+        let types = operator
+            .variables
+            .iter()
+            .zip(&row.types)
+            .map(|(variable, ty)| format!("{}={}", variable.name, name(ty)));
+        let sizes =
+            operator.sizes.iter().zip(&row.sizes).map(|(name, size)| format!("{name}={size}"));
+        Some(sorted(types.chain(sizes), ","))
+            .filter(|text| !text.is_empty())
+            .unwrap_or_else(|| "-".into())
+    }
+
+    /// The type of one element of a tensor of type `id`.
+    pub fn element_of(&self, id: TypeId) -> TypeId {
+        self[id].element.unwrap_or(id)
+    }
+
+    /// `features`, with the profile that each extension cannot do without.
+    pub fn with_sole_owners(&self, features: &Features) -> Features {
+        let owners = features.iter().map(|id| &self[*id].owners).filter(|owners| owners.len() == 1);
+        owners.flatten().chain(features).copied().collect()
+    }
+
+    /// Whether every target that enables `narrow` enables `wide`.
+    pub fn covers(&self, wide: &Row, narrow: &Row) -> bool {
+        wide.since <= narrow.since
+            && narrow
+                .any_of
+                .iter()
+                .map(|way| self.with_sole_owners(way))
+                .all(|has| wide.any_of.iter().any(|needs| needs.is_subset(&has)))
+    }
+}
+
+fn sorted(parts: impl Iterator<Item = String>, separator: &str) -> String {
+    Vec::from_iter(BTreeSet::from_iter(parts)).join(separator)
+}

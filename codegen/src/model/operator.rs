@@ -1,0 +1,204 @@
+//! One checked operator, with its shared parts and overlays folded in.
+
+use super::{
+    Corrected, Effect, EnumId, FeatureId, LimitId, Requirement, RuleKind, Step, TypeId, VersionId,
+};
+
+#[derive(Default)]
+pub struct Operator {
+    pub name: String,
+    /// The directory under `ops/`.
+    pub group: String,
+    pub summary: String,
+    pub since: VersionId,
+    pub effect: Option<Effect>,
+    pub inputs: Vec<Argument>,
+    pub attributes: Vec<Attribute>,
+    pub outputs: Vec<Argument>,
+    /// The written columns, then the derived ones, then the free variables.
+    pub variables: Vec<Variable>,
+    /// Names of the numbers that rows carry.
+    pub sizes: Vec<String>,
+    /// Sorted and unique.
+    pub rows: Vec<Row>,
+    pub legacy: Vec<Legacy>,
+    /// Name and expression, as written.
+    pub equations: Vec<(String, String)>,
+    pub limits: Vec<Limit>,
+    pub rules: Vec<Rule>,
+    pub corrections: Vec<Correction>,
+    /// The shapes, equations, limits and rules, compiled and in the order that they run.
+    pub plan: Vec<Step>,
+    pub examples: Vec<Example>,
+}
+
+impl Operator {
+    /// The variables that rows give.
+    pub fn columns(&self) -> &[Variable] {
+        &self.variables[..self.variables.partition_point(|variable| variable.role != Role::Free)]
+    }
+}
+
+pub struct Variable {
+    pub name: String,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Written,
+    /// The element type of this column.
+    ElementOf(usize),
+    Free,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Row {
+    /// One for each column; `None` where the row does without it, which is only at the end.
+    pub types: Vec<Option<TypeId>>,
+    pub sizes: Vec<i64>,
+    pub since: VersionId,
+    pub any_of: Requirement,
+}
+
+pub struct Legacy {
+    pub reason: String,
+    pub instead: String,
+    pub rows: Vec<Row>,
+}
+
+/// An input or an output.
+pub struct Argument {
+    pub name: String,
+    pub ty: ArgumentType,
+    pub rank: Rank,
+    pub arity: Arity,
+    pub constness: Constness,
+    /// None, one, or one for each position of a list.
+    pub shapes: Vec<Shape>,
+    pub holds: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ArgumentType {
+    /// An index into the operator's variables.
+    Variable(usize),
+    Fixed(TypeId),
+    Shape,
+    Any,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rank {
+    Exactly(usize),
+    Between(usize, usize),
+    /// From `min` up to `MAX_RANK - below_max`.
+    UpToLevel {
+        min: usize,
+        below_max: i64,
+    },
+    Any,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arity {
+    One,
+    List,
+    /// A tensor, then perhaps its scales, whose type is this variable.
+    WithScale(usize),
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Constness {
+    Free,
+    Required,
+    RequiredUnless(FeatureId),
+    /// An output that is the attribute with this index.
+    Attribute(usize),
+    /// An output that is this expression, as written.
+    Folded(String),
+}
+
+/// Expressions as written.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Shape {
+    Dimensions(Vec<String>),
+    Whole(String),
+}
+
+pub struct Attribute {
+    pub name: String,
+    pub alias: Option<String>,
+    pub kind: AttributeKind,
+    pub presence: Presence,
+    pub since: VersionId,
+    pub shape: Option<Shape>,
+    pub holds: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AttributeKind {
+    Bool,
+    Text,
+    Number(ArgumentType),
+    Tensor(ArgumentType, Rank),
+    Enum(EnumId),
+    /// An element type that binds this variable.
+    Type(EnumId, usize),
+    /// `takes` and `gives` index the inputs and the outputs.
+    Graph {
+        takes: usize,
+        gives: Option<usize>,
+        repeats: bool,
+    },
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Presence {
+    Required,
+    Optional,
+    DefaultBool(bool),
+    DefaultInt(i64),
+    DefaultName(String),
+}
+
+pub struct Limit {
+    pub id: String,
+    pub max: LimitId,
+    /// Expressions as written.
+    pub of: Vec<String>,
+}
+
+/// A rule as written.
+pub struct Rule {
+    pub id: String,
+    pub kind: RuleKind,
+    pub require: String,
+    pub message: String,
+    pub unless: Option<FeatureId>,
+    pub since: Option<VersionId>,
+    pub until: Option<VersionId>,
+}
+
+pub struct Correction {
+    pub argument: String,
+    pub of: Corrected,
+    pub reason: String,
+}
+
+pub struct Example {
+    pub rule: Option<String>,
+    pub expectation: Expectation,
+    pub target: String,
+    pub mlir: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Expectation {
+    /// The operator's own example.
+    Valid,
+    Passes,
+    Breaks,
+    /// The operator or the rule ought to have an example and does not.
+    Lacking,
+}

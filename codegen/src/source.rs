@@ -1,0 +1,97 @@
+//! The text of a specification: a base and its overlays, with one space of positions for all.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::{fs, ops};
+
+use walkdir::{DirEntry, WalkDir};
+
+/// Positions in [`Sources`]; they also tell the file.
+pub type Span = ops::Range<usize>;
+
+const LARGEST_FILE: u64 = 1 << 20;
+
+#[derive(Clone)]
+pub struct File {
+    /// Relative to its directory, with `/`.
+    pub path: String,
+    /// As messages show it.
+    pub shown: String,
+    pub text: String,
+    /// 0 for the base, then one for each overlay.
+    pub layer: usize,
+    /// The position of the first byte.
+    pub start: usize,
+}
+
+#[derive(Clone, Default)]
+pub struct Sources {
+    pub files: Vec<File>,
+    /// The directory of each layer, as messages show it.
+    pub roots: Vec<String>,
+}
+
+impl Sources {
+    /// Adds a layer of `(path, text)` pairs.
+    pub fn add(&mut self, root: &str, files: impl IntoIterator<Item = (String, String)>) {
+        let mut files: Vec<(String, String)> = files.into_iter().collect();
+        files.sort();
+        for (path, text) in files {
+            let start = self.files.last().map_or(0, |last| last.start + last.text.len() + 1);
+            let shown = format!("{}/{path}", root.trim_end_matches('/'));
+            self.files.push(File { path, shown, text, layer: self.roots.len(), start });
+        }
+        self.roots.push(root.to_owned());
+    }
+
+    /// Adds the TOML files under `root` as a layer.
+    pub fn add_directory(&mut self, root: &Path) -> io::Result<()> {
+        self.add(&root.to_string_lossy(), read_directory(root)?);
+        Ok(())
+    }
+
+    pub fn file_at(&self, position: usize) -> Option<&File> {
+        self.files[..self.files.partition_point(|file| file.start <= position)].last()
+    }
+}
+
+/// Every specification file under `root`, as `(path, text)`.
+pub fn read_directory(root: &Path) -> io::Result<Vec<(String, String)>> {
+    fs::read_dir(root).map_err(|error| about(root, error))?;
+    let mut files = Vec::new();
+    let walk = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
+    for entry in
+        walk.filter_entry(|entry: &DirEntry| is_spec_name(&entry.file_name().to_string_lossy()))
+    {
+        let path: PathBuf = entry?.into_path();
+        if path.extension().is_some_and(|extension| extension == "toml") {
+            let relative =
+                path.strip_prefix(root).unwrap_or(&path).to_string_lossy().replace('\\', "/");
+            files.push((relative, read_text(&path, LARGEST_FILE)?));
+        }
+    }
+    Ok(files)
+}
+
+/// Whether a file or directory of this name can belong to the specification.
+pub fn is_spec_name(name: &str) -> bool {
+    !name.starts_with('.') && name != "Cargo.toml" && name != "target"
+}
+
+/// Reads UTF-8 text of at most `limit` bytes. The error names the file.
+pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
+    let read = || {
+        let mut bytes = Vec::new();
+        fs::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > limit {
+            return Err(io::Error::other(format!("larger than the limit of {} MiB", limit >> 20)));
+        }
+        String::from_utf8(bytes)
+            .map_err(|error| io::Error::other(format!("not UTF-8 text: {error}")))
+    };
+    read().map_err(|error| about(path, error))
+}
+
+pub fn about(path: &Path, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+}

@@ -1,0 +1,190 @@
+//! The files outside `ops/` and `shared/`. Any of them may hold any of these tables.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Entries, Text};
+
+/// Versions, profiles, extensions, levels, types, enums, and what file formats call them.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CatalogFile {
+    /// The version of this file format. One file of each directory states it.
+    pub format: Option<Spanned<i64>>,
+    /// The versions of TOSA, oldest first.
+    pub versions: Entries<Version>,
+    /// The profiles.
+    pub profiles: Entries<Profile>,
+    /// The extensions.
+    pub extensions: Entries<Extension>,
+    /// Other words that a target may use, each for a list of profiles and extensions.
+    pub aliases: Entries<Vec<Text>>,
+    /// The levels. The first names the limits, and holds for a target that names no level.
+    pub levels: Entries<Level>,
+    /// The element types.
+    pub types: Entries<Type>,
+    /// Named sets of types, for `"@name"` in a tuple.
+    pub sets: Entries<Vec<Text>>,
+    /// The enums that attributes take.
+    pub enums: Entries<Enum>,
+    /// What an overlay takes away.
+    pub remove: Remove,
+    /// MLIR text.
+    pub mlir: Mlir,
+    /// `.tosa` files.
+    pub flatbuffer: Flatbuffer,
+}
+
+/// A version of TOSA.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Version {
+    /// It may still change.
+    pub draft: bool,
+    /// A dimension may be `?`.
+    pub dynamic_shapes: bool,
+}
+
+/// A profile.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Profile {
+    /// One sentence.
+    pub summary: String,
+    /// An `implied` row needs this profile when nothing else is asked of it.
+    pub implied_fallback: bool,
+}
+
+/// An extension.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Extension {
+    /// One sentence.
+    #[serde(default)]
+    pub summary: String,
+    /// The profiles that own it. It counts only beside one of them.
+    pub profiles: Vec<Text>,
+    /// The version that added it; the first if left out.
+    pub since: Option<Text>,
+    /// The specification does not promise to keep it as it is.
+    #[serde(default)]
+    pub experimental: bool,
+}
+
+/// A level.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Level {
+    /// One sentence.
+    pub summary: String,
+    /// An earlier level that gives the limits not listed here.
+    pub like: Option<Text>,
+    /// The value of each limit.
+    pub limits: Entries<Spanned<i64>>,
+}
+
+/// An element type.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Type {
+    /// What sort of values it has.
+    pub class: TypeClass,
+    /// The width of one value.
+    pub bits: u8,
+    /// For a float, the width of its exponent.
+    #[serde(default)]
+    pub exponent_bits: u8,
+    /// For a float, whether its largest exponent means infinity and NaN.
+    #[serde(default)]
+    pub infinity: bool,
+    /// For a block-scaled type, how many values share a scale.
+    pub block: Option<u32>,
+    /// For a block-scaled type, the type that reading one element gives.
+    pub element: Option<Text>,
+    /// The extensions that it brings to an `implied` row.
+    #[serde(default)]
+    pub implies: Vec<Text>,
+    /// Its spellings in MLIR, the usual one first.
+    #[serde(default)]
+    pub mlir: Vec<String>,
+}
+
+/// What sort of values a type has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TypeClass {
+    /// True or false.
+    Bool,
+    /// Two's complement.
+    Integer,
+    /// Sign, exponent and mantissa.
+    Float,
+    /// Values that no rule reads.
+    Opaque,
+    /// Values that share a scale with their block.
+    BlockScaled,
+    /// The elements of a shape.
+    Shape,
+}
+
+/// An enum.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Enum {
+    /// One sentence.
+    #[serde(default)]
+    pub summary: String,
+    /// Its values.
+    pub values: Entries<EnumValue>,
+}
+
+/// A value of an enum.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EnumValue {
+    /// The specification's number for it.
+    pub number: i64,
+    /// The extension that it needs.
+    pub needs: Option<Text>,
+    /// The element type that it stands for.
+    #[serde(rename = "type")]
+    pub ty: Option<Text>,
+}
+
+/// What a device lacks.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Remove {
+    /// Operators that lose all their rows.
+    pub operators: Vec<Text>,
+    /// Profiles that no target can have.
+    pub profiles: Vec<Text>,
+    /// Extensions that no target can have.
+    pub extensions: Vec<Text>,
+    /// Types whose rows go, in every operator.
+    pub types: Vec<Text>,
+}
+
+/// How to tell MLIR from before TOSA 1.0.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Mlir {
+    /// Operators that 1.0 removed.
+    pub retired_operators: Vec<String>,
+    /// Attributes that 1.0 removed, by operator.
+    pub retired_attributes: Entries<Vec<String>>,
+    /// How many operands an operator had before 1.0.
+    pub retired_operand_counts: Entries<usize>,
+}
+
+/// The numbers in Arm's FlatBuffers schema.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Flatbuffer {
+    /// The `Op` code of each operator. It may list operators of a later draft.
+    pub operators: Entries<u32>,
+    /// The fields of each attribute table that does not simply list the operator's attributes.
+    pub fields: Entries<Vec<Text>>,
+    /// The `DType` code of each type, then that of its scale if it is block-scaled.
+    pub types: Entries<Vec<u32>>,
+}

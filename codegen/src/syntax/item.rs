@@ -1,0 +1,80 @@
+//! The building blocks of the syntax.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+use toml::Spanned;
+
+pub type Text = Spanned<String>;
+
+/// A table whose keys are names, in the order of the file.
+pub type Entries<T> = IndexMap<Text, T>;
+
+/// A value that may take several forms. `#[serde(untagged)]` would lose the positions.
+#[derive(Clone, Debug)]
+pub enum Item {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(String),
+    List(Vec<Spanned<Item>>),
+}
+
+impl Item {
+    /// The items of a list; anything else stands for a list of itself.
+    pub fn one_or_many(item: &Spanned<Self>) -> &[Spanned<Self>] {
+        match item.get_ref() {
+            Self::List(items) => items,
+            _ => std::slice::from_ref(item),
+        }
+    }
+
+    /// A string or an integer, as text.
+    pub fn text(item: &Spanned<Self>) -> Option<Text> {
+        match item.get_ref() {
+            Self::Text(text) => Some(Spanned::new(item.span(), text.clone())),
+            Self::Int(value) => Some(Spanned::new(item.span(), value.to_string())),
+            _ => None,
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Item {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ItemVisitor)
+    }
+}
+
+struct ItemVisitor;
+
+impl<'de> Visitor<'de> for ItemVisitor {
+    type Value = Item;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string, a number, a boolean or an array")
+    }
+
+    fn visit_bool<E: Error>(self, value: bool) -> Result<Item, E> {
+        Ok(Item::Bool(value))
+    }
+
+    fn visit_i64<E: Error>(self, value: i64) -> Result<Item, E> {
+        Ok(Item::Int(value))
+    }
+
+    fn visit_f64<E: Error>(self, value: f64) -> Result<Item, E> {
+        Ok(Item::Float(value))
+    }
+
+    fn visit_str<E: Error>(self, value: &str) -> Result<Item, E> {
+        Ok(Item::Text(value.to_owned()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Item, A::Error> {
+        std::iter::from_fn(|| sequence.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Item::List)
+    }
+}
