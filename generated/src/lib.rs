@@ -1,0 +1,49 @@
+//! Which TOSA operator takes which types on which target.
+//!
+//! The crate is `no_std`, never allocates and has no unsafe code. With
+//! `default-features = false` it also has no dependencies.
+//!
+//! ```
+//! use tosa_tables::{ElementType::*, Extension, Op, Refusal, Target};
+//!
+//! let target: Target = "1.0,pro_int,8k".parse()?;
+//! assert_eq!(Op::Matmul.type_variables(), ["A_t", "B_t", "out_t"]);
+//! assert!(Op::Matmul.allows(&[I8, I8, I32], target));
+//!
+//! let Err(Refusal::Missing(missing)) = Op::Matmul.check(&[I16, I16, I48], target) else {
+//!     unreachable!()
+//! };
+//! assert!(missing.extensions().eq([Extension::Int16]));
+//! # Ok::<(), tosa_tables::ParseError>(())
+//! ```
+//!
+//! The enums grow with the specification. Their numeric values and their order may change
+//! between releases, so store names.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+// Generated code names this crate the same way here and in a vendor's crate.
+extern crate self as tosa_tables;
+
+mod features;
+mod names;
+mod operator;
+#[doc(hidden)]
+pub mod raw;
+mod target;
+
+mod generated {
+    #[cfg(feature = "generate")]
+    include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+    #[cfg(not(feature = "generate"))]
+    include!("../committed/tables.rs");
+}
+
+pub use features::{Missing, Requirement};
+pub use generated::TABLES;
+pub use generated::enums::*;
+pub use names::ParseError;
+pub use operator::{Refusal, Row};
+pub use raw::{Kind, Tables};
+pub use target::Target;

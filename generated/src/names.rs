@@ -1,0 +1,120 @@
+//! Reading names as people write them.
+
+use core::fmt;
+
+const LONGEST_WORD: usize = 40;
+
+/// Text that names no operator, type, target or other item of the specification.
+///
+/// ```
+/// let error = "1.0,pro_int,int61".parse::<tosa_tables::Target>().unwrap_err();
+/// assert_eq!(error.word(), "int61");
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct ParseError {
+    problem: Problem,
+    word: [u8; LONGEST_WORD],
+    length: u8,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Problem {
+    Unknown(&'static str),
+    Second(&'static str),
+    NoProfile,
+}
+
+impl ParseError {
+    pub(crate) fn new(problem: Problem, text: &str) -> Self {
+        let mut length = text.len().min(LONGEST_WORD);
+        while !text.is_char_boundary(length) {
+            length -= 1;
+        }
+        let mut word = [0; LONGEST_WORD];
+        word[..length].copy_from_slice(&text.as_bytes()[..length]);
+        Self { problem, word, length: length as u8 }
+    }
+
+    /// The word at fault, cut to 40 bytes. It is empty when something was left out.
+    pub fn word(&self) -> &str {
+        str::from_utf8(&self.word[..usize::from(self.length)]).unwrap_or_default()
+    }
+}
+
+impl fmt::Display for ParseError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let word = self.word().escape_debug();
+        match self.problem {
+            Problem::Unknown(what) => write!(f, "unknown {what} `{word}`"),
+            Problem::Second(what) => write!(f, "`{word}` is a second {what}; a target has one"),
+            Problem::NoProfile => {
+                f.write_str("the target names no profile; add one, or `all` for everything")
+            }
+        }
+    }
+}
+
+impl fmt::Debug for ParseError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ParseError({self})")
+    }
+}
+
+impl core::error::Error for ParseError {}
+
+/// Whether `text` is `name`, in any letter case, with `-` for `_` and with or without the prefix
+/// or suffix that the specification, MLIR or ExecuTorch gives it.
+pub(crate) fn spells(text: &str, name: &str) -> bool {
+    let bare = ["ext_", "tosa.", "tosa_"].iter().find_map(|prefix| strip_prefix(text, prefix));
+    let bare = bare.unwrap_or(text);
+    strip_prefix(bare, name).is_some_and(|rest| {
+        rest.is_empty() || rest == "_t" || (name.contains('.') && is_version_suffix(rest))
+    })
+}
+
+fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let fold = |byte: u8| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() };
+    let (head, rest) = text.split_at_checked(prefix.len())?;
+    head.bytes().map(fold).eq(prefix.bytes().map(fold)).then_some(rest)
+}
+
+/// A patch number or draft mark, as in `1.0.2` and `1.1.draft`.
+fn is_version_suffix(text: &str) -> bool {
+    text.strip_prefix(['.', '-']).is_some_and(|parts| {
+        parts
+            .split(['.', '-'])
+            .all(|part| part.eq_ignore_ascii_case("draft") || part.parse::<u8>().is_ok())
+    })
+}
+
+pub(crate) fn parse<T: Copy>(
+    text: &str,
+    what: &'static str,
+    all: &[T],
+    name: fn(T) -> &'static str,
+) -> Result<T, ParseError> {
+    let text = text.trim();
+    let exact = all.iter().find(|item| name(**item).eq_ignore_ascii_case(text));
+    let found = exact.or_else(|| all.iter().find(|item| spells(text, name(**item))));
+    found.copied().ok_or_else(|| ParseError::new(Problem::Unknown(what), text))
+}
+
+/// Gives a generated enum `FromStr` and `Display` from its `ALL` and `name`.
+macro_rules! parse_and_display {
+    ($name:ident, $what:literal) => {
+        impl core::str::FromStr for $name {
+            type Err = $crate::ParseError;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                $crate::names::parse(text, $what, Self::ALL, Self::name)
+            }
+        }
+
+        impl core::fmt::Display for $name {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.pad(self.name())
+            }
+        }
+    };
+}
+pub(crate) use parse_and_display;

@@ -1,0 +1,134 @@
+//! The typed questions about an operator.
+
+use core::fmt;
+
+use crate::raw::{self, Features, Tuple, TypeId};
+use crate::{
+    ElementType, Extension, Missing, Op, Profile, Requirement, TABLES, Target, Version, features,
+};
+
+impl Op {
+    fn entry(self) -> &'static raw::Operator {
+        TABLES.operators[self as usize]
+    }
+
+    /// What the operator does, in one sentence.
+    pub fn summary(self) -> &'static str {
+        self.entry().summary
+    }
+
+    /// The specification's type variables, in the order that a tuple gives them.
+    pub fn type_variables(self) -> &'static [&'static str] {
+        self.entry().columns()
+    }
+
+    /// Whether `target` allows this tuple. [`check`](Self::check) also says why not.
+    #[inline]
+    pub fn allows(self, types: &[ElementType], target: Target) -> bool {
+        self.rows_of(types).iter().any(|row| row.is_on(&target.0))
+    }
+
+    /// Whether `target` allows this tuple and, if not, what is missing.
+    ///
+    /// `types` has one entry for each of the [type variables](Self::type_variables), less any at
+    /// the end that the row does without, such as the scale of an unscaled tensor.
+    pub fn check(self, types: &[ElementType], target: Target) -> Result<(), Refusal> {
+        if self.allows(types, target) {
+            return Ok(());
+        }
+        let ways = self.rows_of(types).iter().flat_map(raw::Row::ways);
+        let missing = TABLES.least_missing(ways, &target.0);
+        Err(missing.map_or(Refusal::NoSuchTuple, |missing| Refusal::Missing(Missing(missing))))
+    }
+
+    #[inline]
+    fn rows_of(self, types: &[ElementType]) -> &'static [raw::Row] {
+        let tuple = Tuple::collect(types.iter().map(|ty| TypeId(*ty as u8)));
+        tuple.map_or(&[], |tuple| self.entry().rows_of(tuple))
+    }
+
+    /// Everything that the operator supports. A tuple has one row for each way to enable it.
+    ///
+    /// ```
+    /// use tosa_tables::{ElementType::*, Op};
+    ///
+    /// let target = "1.0,pro_fp".parse()?;
+    /// let rows = Op::Tanh.rows().filter(|row| row.is_on(target));
+    /// assert!(rows.flat_map(|row| row.types()).eq([Fp16, Fp32]));
+    /// # Ok::<(), tosa_tables::ParseError>(())
+    /// ```
+    pub fn rows(self) -> impl ExactSizeIterator<Item = Row> {
+        self.entry().rows.iter().map(Row)
+    }
+
+    /// The versions that have this operator, oldest first.
+    ///
+    /// ```
+    /// use tosa_tables::{Op, Version};
+    /// assert_eq!(Op::MatmulT.versions().next(), Some(Version::V1_1));
+    /// ```
+    pub fn versions(self) -> impl Iterator<Item = Version> {
+        Version::ALL[usize::from(self.entry().since.0)..].iter().copied()
+    }
+
+    /// The profiles that some row names. An operator that exists only in extensions has none.
+    pub fn profiles(self) -> impl Iterator<Item = Profile> {
+        features::profiles(self.named_features())
+    }
+
+    /// The extensions that some row names.
+    pub fn extensions(self) -> impl Iterator<Item = Extension> {
+        features::extensions(self.named_features())
+    }
+
+    fn named_features(self) -> Features {
+        self.entry().named_features()
+    }
+}
+
+/// One line of an operator's table: a tuple of types, and what enables it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Row(&'static raw::Row);
+
+impl Row {
+    /// The types, in the order of [`Op::type_variables`].
+    pub fn types(self) -> impl Iterator<Item = ElementType> {
+        self.0.tuple.types().map(|id| ElementType::ALL[usize::from(id.0)])
+    }
+
+    /// The version that added the row.
+    pub fn since(self) -> Version {
+        Version::from_id(self.0.since)
+    }
+
+    /// The requirements, any one of which enables the row.
+    pub fn requirements(self) -> impl Iterator<Item = Requirement> {
+        self.0.any_of.iter().copied().map(Requirement)
+    }
+
+    /// Whether `target` enables the row.
+    pub fn is_on(self, target: Target) -> bool {
+        self.0.is_on(&target.0)
+    }
+}
+
+/// Why a target does not allow a tuple.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// No target allows it.
+    NoSuchTuple,
+    /// A larger target allows it.
+    Missing(Missing),
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoSuchTuple => f.write_str("no target allows these types"),
+            Self::Missing(missing) => write!(f, "these types need {missing}"),
+        }
+    }
+}
+
+impl core::error::Error for Refusal {}

@@ -1,0 +1,234 @@
+//! The tables as a whole: versions, profiles, extensions, levels, types and enums.
+
+use core::fmt;
+use core::ops::Index;
+
+use super::{FlatbufferFormat, MlirFormat, Operator, Tuple};
+use crate::ParseError;
+use crate::names::{self, Problem};
+
+/// One compiled specification: [`TABLES`](crate::TABLES), or a vendor's base plus overlay.
+///
+/// Hand it to `tosa_compliance::Checker::with_tables` to check models against it.
+pub struct Tables {
+    /// Oldest first.
+    #[doc(hidden)]
+    pub versions: &'static [VersionInfo],
+    /// The profiles, then the extensions; an entry's index is its bit in [`Features`].
+    #[doc(hidden)]
+    pub features: &'static [FeatureInfo],
+    /// Other words that a target may use.
+    #[doc(hidden)]
+    pub aliases: &'static [(&'static str, Features)],
+    #[doc(hidden)]
+    pub levels: &'static [LevelInfo],
+    #[doc(hidden)]
+    pub types: &'static [TypeInfo],
+    /// Sorted by name.
+    #[doc(hidden)]
+    pub operators: &'static [&'static Operator],
+    #[doc(hidden)]
+    pub mlir: MlirFormat,
+    #[doc(hidden)]
+    pub flatbuffer: FlatbufferFormat,
+}
+
+impl Tables {
+    /// Whether `target` allows an operator on a tuple, all given by name. It serves tables that
+    /// have no enums; [`Op::allows`](crate::Op::allows) is faster.
+    ///
+    /// ```
+    /// assert_eq!(tosa_tables::TABLES.allows("add", &["bf16"], "1.0,pro_fp"), Ok(false));
+    /// ```
+    pub fn allows(&self, operator: &str, types: &[&str], target: &str) -> Result<bool, ParseError> {
+        let operator = self.parse_operator(operator)?;
+        let target = self.parse_target(target)?;
+        types.iter().try_for_each(|name| self.parse_type(name).map(drop))?;
+        let tuple = Tuple::collect(types.iter().filter_map(|name| self.parse_type(name).ok()));
+        Ok(tuple.is_some_and(|tuple| operator.rows_of(tuple).iter().any(|row| row.is_on(&target))))
+    }
+}
+
+#[doc(hidden)]
+impl Tables {
+    pub fn operator(&self, name: &str) -> Option<&'static Operator> {
+        let index = self.operators.binary_search_by_key(&name, |operator| operator.name).ok()?;
+        Some(self.operators[index])
+    }
+
+    pub fn parse_operator(&self, text: &str) -> Result<&'static Operator, ParseError> {
+        names::parse(text, "operator", self.operators, |operator| operator.name)
+    }
+
+    /// Takes the specification's name or MLIR's.
+    pub fn parse_type(&self, text: &str) -> Result<TypeId, ParseError> {
+        self.find_type(|ty| names::spells(text, ty.name) || ty.mlir.contains(&text))
+            .ok_or_else(|| ParseError::new(Problem::Unknown("element type"), text))
+    }
+
+    pub fn find_type(&self, wanted: impl Fn(&TypeInfo) -> bool) -> Option<TypeId> {
+        self.types.iter().position(wanted).map(|index| TypeId(index as u8))
+    }
+
+    pub fn version_ids(&self) -> impl DoubleEndedIterator<Item = VersionId> + use<> {
+        (0..self.versions.len() as u8).map(VersionId)
+    }
+
+    pub fn newest_version(&self) -> VersionId {
+        VersionId(self.versions.len() as u8 - 1)
+    }
+
+    /// Each member of `set`, as a set of its own and as its entry.
+    pub fn members(
+        &self,
+        set: Features,
+    ) -> impl Iterator<Item = (Features, &'static FeatureInfo)> + Clone + use<> {
+        let all = self.features.iter().enumerate();
+        all.map(|(index, info)| (Features::bit(index), info))
+            .filter(move |(bit, _)| set.contains(*bit))
+    }
+
+    pub fn feature_names(&self, set: Features) -> impl Iterator<Item = &'static str> + use<> {
+        self.members(set).map(|(_, info)| info.name)
+    }
+
+    pub fn select(&self, set: Features, keep: impl Fn(&FeatureInfo) -> bool) -> Features {
+        self.members(set).filter(|(_, info)| keep(info)).map(|(bit, _)| bit).collect()
+    }
+}
+
+impl fmt::Debug for Tables {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tables").field("operators", &self.operators.len()).finish_non_exhaustive()
+    }
+}
+
+macro_rules! id {
+    ($id:ident, $field:ident, $info:ty) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $id(pub u8);
+
+        #[doc(hidden)]
+        impl Index<$id> for Tables {
+            type Output = $info;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$info {
+                &self.$field[usize::from(id.0)]
+            }
+        }
+    };
+}
+id!(VersionId, versions, VersionInfo);
+id!(LevelId, levels, LevelInfo);
+id!(TypeId, types, TypeInfo);
+
+impl VersionId {
+    pub const FIRST: Self = Self(0);
+}
+
+impl LevelId {
+    /// The level of a target that names none.
+    pub const DEFAULT: Self = Self(0);
+}
+
+/// A set of profiles and extensions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Features(u128);
+
+impl Features {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(u128::MAX);
+
+    pub const fn bit(index: usize) -> Self {
+        Self(1 << index)
+    }
+
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    pub const fn overlaps(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub const fn count(self) -> u32 {
+        self.0.count_ones()
+    }
+}
+
+impl FromIterator<Self> for Features {
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        sets.into_iter().fold(Self::NONE, Self::and)
+    }
+}
+
+pub struct VersionInfo {
+    pub name: &'static str,
+    pub draft: bool,
+    /// Whether a dimension may be `?`.
+    pub dynamic_shapes: bool,
+}
+
+pub struct FeatureInfo {
+    pub name: &'static str,
+    pub is_profile: bool,
+    pub since: VersionId,
+    /// The profiles beside which it counts. A profile owns itself; what an overlay took away has
+    /// no owner.
+    pub owners: Features,
+}
+
+pub struct LevelInfo {
+    pub name: &'static str,
+    pub max_rank: i64,
+    pub max_log2_size: i64,
+    pub limits: &'static [i64],
+}
+
+pub struct TypeInfo {
+    pub name: &'static str,
+    pub class: TypeClass,
+    pub bits: u8,
+    /// How many values along the last dimension share a scale; 1 unless block-scaled.
+    pub block: u32,
+    /// Its spellings in MLIR, the usual one first.
+    pub mlir: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeClass {
+    Bool,
+    Integer,
+    Float {
+        exponent_bits: u8,
+        has_infinity: bool,
+    },
+    /// A type whose values no rule reads.
+    Opaque,
+    BlockScaled,
+    /// The elements of a shape value.
+    Shape,
+}
+
+pub struct EnumInfo {
+    pub name: &'static str,
+    pub values: &'static [EnumValue],
+}
+
+pub struct EnumValue {
+    pub name: &'static str,
+    /// The specification's number, which `.tosa` files store.
+    pub number: i64,
+    pub needs: Features,
+    /// The element type that the value stands for, in an enum of types.
+    pub ty: Option<TypeId>,
+}

@@ -1,0 +1,215 @@
+//! One operator's entry in the tables.
+
+use super::rules::{Facts, Judge};
+use super::{EnumInfo, Features, Legacy, Pattern, Row, Tuple, TypeId, VersionId};
+
+pub struct Operator {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub since: VersionId,
+    pub inputs: &'static [Argument],
+    pub attributes: &'static [Attribute],
+    pub outputs: &'static [Argument],
+    /// The columns of the rows, then the variables that only rules constrain.
+    pub variables: &'static [&'static str],
+    pub column_count: usize,
+    /// The columns that follow from another, such as the type of a zero point.
+    pub derived_columns: &'static [usize],
+    /// Names of the numbers that rows carry beside their types.
+    pub size_columns: &'static [&'static str],
+    /// Sorted by tuple.
+    pub rows: &'static [Row],
+    pub legacy: &'static [Legacy],
+    pub effect: Option<Effect>,
+    /// The compiled shape equations, limits and rules.
+    pub rules: fn(&Facts<'_>, &mut Judge<'_>),
+}
+
+impl Operator {
+    pub fn columns(&self) -> &'static [&'static str] {
+        &self.variables[..self.column_count]
+    }
+
+    #[inline]
+    pub fn rows_of(&self, tuple: Tuple) -> &'static [Row] {
+        let rest = &self.rows[self.rows.partition_point(|row| row.tuple < tuple)..];
+        &rest[..rest.iter().take_while(|row| row.tuple == tuple).count()]
+    }
+
+    #[inline]
+    pub fn rows_matching(
+        &self,
+        pattern: Pattern,
+    ) -> impl Iterator<Item = &'static Row> + Clone + use<> {
+        let candidates = if pattern.is_exact() { self.rows_of(pattern.tuple) } else { self.rows };
+        candidates.iter().filter(move |row| pattern.matches(row.tuple))
+    }
+
+    /// Every profile and extension that some row names.
+    pub fn named_features(&self) -> Features {
+        self.rows.iter().flat_map(|row| row.any_of).copied().collect()
+    }
+
+    pub fn attribute_index(&self, name: &[u8]) -> Option<usize> {
+        self.attributes.iter().position(|attribute| {
+            attribute.name.as_bytes() == name
+                || attribute.alias.is_some_and(|alias| alias.as_bytes() == name)
+        })
+    }
+
+    /// The attributes that are graphs, with their indices, in the order of the regions.
+    pub fn graphs(&self) -> impl Iterator<Item = (usize, &'static GraphInfo)> + use<> {
+        self.attributes.iter().enumerate().filter_map(|(index, attribute)| match &attribute.kind {
+            AttributeKind::Graph(graph) => Some((index, graph)),
+            _ => None,
+        })
+    }
+}
+
+/// What an operator does to a variable. The fields are indices of its attributes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Declares { name: usize, shape: usize, ty: usize, initial: usize },
+    Reads { name: usize },
+    Writes { name: usize },
+}
+
+/// An input or an output.
+pub struct Argument {
+    pub name: &'static str,
+    pub ty: ArgumentType,
+    pub rank: Rank,
+    pub arity: Arity,
+    pub constness: Constness,
+}
+
+pub const fn argument(name: &'static str, ty: ArgumentType, rank: Rank) -> Argument {
+    Argument { name, ty, rank, arity: Arity::One, constness: Constness::Free }
+}
+
+impl Argument {
+    pub const fn arity(self, arity: Arity) -> Self {
+        Self { arity, ..self }
+    }
+
+    pub const fn constness(self, constness: Constness) -> Self {
+        Self { constness, ..self }
+    }
+
+    /// The type of the argument's `item`-th value.
+    #[inline]
+    pub fn type_of_item(&self, item: usize) -> ArgumentType {
+        match self.arity {
+            Arity::WithScale(variable) if item > 0 => ArgumentType::Variable(variable),
+            _ => self.ty,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ArgumentType {
+    /// An index into the operator's `variables`.
+    Variable(usize),
+    Fixed(TypeId),
+    /// A shape value, not a tensor.
+    Shape,
+    /// A tensor of any element type that TOSA has.
+    Any,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rank {
+    Exactly(usize),
+    Between(usize, usize),
+    /// From `min` up to the level's `MAX_RANK` less `below_max`.
+    UpToLevel {
+        min: usize,
+        below_max: i64,
+    },
+    Any,
+}
+
+impl Rank {
+    pub const fn up_to_level(min: usize, below_max: i64) -> Self {
+        Self::UpToLevel { min, below_max }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arity {
+    One,
+    List,
+    /// A tensor, then perhaps its scales, whose type is this variable.
+    WithScale(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Constness {
+    Free,
+    /// An input that must be a compile-time constant.
+    Required,
+    /// The same, unless the target has these features.
+    RequiredUnless(Features),
+    /// An output that is the value of this attribute.
+    Attribute(usize),
+    /// An output whose value the rules compute.
+    Folded,
+}
+
+pub struct Attribute {
+    pub name: &'static str,
+    /// Another name that MLIR gives it.
+    pub alias: Option<&'static str>,
+    pub kind: AttributeKind,
+    pub presence: Presence,
+    pub since: VersionId,
+}
+
+pub const fn attribute(name: &'static str, kind: AttributeKind) -> Attribute {
+    Attribute { name, alias: None, kind, presence: Presence::Required, since: VersionId::FIRST }
+}
+
+impl Attribute {
+    pub const fn alias(self, alias: &'static str) -> Self {
+        Self { alias: Some(alias), ..self }
+    }
+
+    pub const fn presence(self, presence: Presence) -> Self {
+        Self { presence, ..self }
+    }
+
+    pub const fn since(self, since: VersionId) -> Self {
+        Self { since, ..self }
+    }
+}
+
+pub enum AttributeKind {
+    Bool,
+    Text,
+    Number(ArgumentType),
+    Tensor(ArgumentType, Rank),
+    Enum(&'static EnumInfo),
+    /// An element type, which binds this variable.
+    Type(&'static EnumInfo, usize),
+    Graph(GraphInfo),
+}
+
+/// How a nested graph is wired to its operator.
+#[derive(Clone, Copy)]
+pub struct GraphInfo {
+    /// The index of the input list that it receives.
+    pub takes: usize,
+    /// The index of the output list that it produces, if it does.
+    pub gives: Option<usize>,
+    /// Whether its outputs are fed back as its inputs.
+    pub repeats: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Required,
+    Optional,
+    DefaultBool(bool),
+    DefaultInt(i64),
+    DefaultName(&'static str),
+}

@@ -1,0 +1,119 @@
+//! Type tuples and the rows that enable them.
+
+use super::{Features, Target, TypeId, VersionId, Way};
+
+/// Up to eight types in one word, first type highest, so that rows sort and compare as integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tuple(u64);
+
+impl Tuple {
+    pub const CAPACITY: usize = 8;
+    const ABSENT: u8 = u8::MAX;
+    pub const EMPTY: Self = Self(u64::MAX);
+
+    /// `None` if there are too many types for any operator.
+    #[inline]
+    pub fn collect(types: impl Iterator<Item = TypeId>) -> Option<Self> {
+        types.enumerate().try_fold(Self::EMPTY, |tuple, (column, ty)| {
+            (column < Self::CAPACITY).then(|| tuple.with(column, ty))
+        })
+    }
+
+    const fn shift(column: usize) -> usize {
+        8 * (Self::CAPACITY - 1 - column)
+    }
+
+    #[inline]
+    pub const fn with(self, column: usize, ty: TypeId) -> Self {
+        let shift = Self::shift(column);
+        Self(self.0 & !(0xFF << shift) | (ty.0 as u64) << shift)
+    }
+
+    #[inline]
+    pub fn get(self, column: usize) -> Option<TypeId> {
+        let byte = (self.0 >> Self::shift(column)) as u8;
+        (byte != Self::ABSENT).then_some(TypeId(byte))
+    }
+
+    pub fn types(self) -> impl Iterator<Item = TypeId> {
+        (0..Self::CAPACITY).map_while(move |column| self.get(column))
+    }
+}
+
+/// A tuple in which some columns match any type.
+#[derive(Clone, Copy, Debug)]
+pub struct Pattern {
+    pub tuple: Tuple,
+    wild: u64,
+}
+
+impl Pattern {
+    pub const fn exact(tuple: Tuple) -> Self {
+        Self { tuple, wild: 0 }
+    }
+
+    pub const fn with_wild(self, column: usize) -> Self {
+        Self { wild: self.wild | 0xFF << Tuple::shift(column), ..self }
+    }
+
+    pub const fn is_exact(self) -> bool {
+        self.wild == 0
+    }
+
+    pub const fn is_wild(self, column: usize) -> bool {
+        self.wild >> Tuple::shift(column) & 1 == 1
+    }
+
+    pub const fn matches(self, tuple: Tuple) -> bool {
+        (self.tuple.0 ^ tuple.0) & !self.wild == 0
+    }
+
+    /// The columns in which `tuple` does not match.
+    pub fn differences(self, tuple: Tuple) -> impl Iterator<Item = usize> {
+        (0..Tuple::CAPACITY).filter(move |&column| {
+            !self.is_wild(column) && self.tuple.get(column) != tuple.get(column)
+        })
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Row {
+    pub tuple: Tuple,
+    pub since: VersionId,
+    pub any_of: &'static [Features],
+    /// One number for each of the operator's `size_columns`.
+    pub sizes: &'static [i64],
+}
+
+pub const fn row(types: &[TypeId], since: VersionId, any_of: &'static [Features]) -> Row {
+    let mut tuple = Tuple::EMPTY;
+    let mut column = 0;
+    while column < types.len() {
+        tuple = tuple.with(column, types[column]);
+        column += 1;
+    }
+    Row { tuple, since, any_of, sizes: &[] }
+}
+
+impl Row {
+    pub const fn sized(self, sizes: &'static [i64]) -> Self {
+        Self { sizes, ..self }
+    }
+
+    #[inline]
+    pub fn is_on(&self, target: &Target) -> bool {
+        self.ways().any(|way| way.is_on(target))
+    }
+
+    #[inline]
+    pub fn ways(&self) -> impl Iterator<Item = Way> + Clone {
+        self.any_of.iter().map(|&features| Way { since: self.since, features })
+    }
+}
+
+/// Rows that LLVM shipped and the specification lacks.
+pub struct Legacy {
+    pub reason: &'static str,
+    pub instead: &'static str,
+    pub rows: &'static [Row],
+}

@@ -1,0 +1,105 @@
+//! Truth values that may be unknown.
+
+use core::{fmt, ops};
+
+use super::{Num, Undefined};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Truth {
+    True,
+    False,
+    Unknown,
+    Undefined(Undefined),
+}
+
+impl From<bool> for Truth {
+    #[inline]
+    fn from(value: bool) -> Self {
+        if value { Self::True } else { Self::False }
+    }
+}
+
+impl From<Option<bool>> for Truth {
+    #[inline]
+    fn from(value: Option<bool>) -> Self {
+        value.map_or(Self::Unknown, Self::from)
+    }
+}
+
+impl ops::Not for Truth {
+    type Output = Self;
+
+    #[inline]
+    fn not(self) -> Self {
+        match self {
+            Self::True => Self::False,
+            Self::False => Self::True,
+            open => open,
+        }
+    }
+}
+
+impl Truth {
+    /// False if either side is false, even when the other is unknown.
+    #[inline]
+    pub fn and(self, other: impl FnOnce() -> Self) -> Self {
+        if self == Self::False {
+            return self;
+        }
+        match (self, other()) {
+            (_, Self::False) => Self::False,
+            (Self::True, other) => other,
+            (Self::Unknown, other @ Self::Undefined(_)) => other,
+            _ => self,
+        }
+    }
+
+    /// True if either side is true. An unknown side may be a guard, so it hides an undefined one.
+    #[inline]
+    pub fn or(self, other: impl FnOnce() -> Self) -> Self {
+        if self == Self::True {
+            return self;
+        }
+        match (self, other()) {
+            (_, Self::True) => Self::True,
+            (Self::False, other) => other,
+            _ => self,
+        }
+    }
+
+    #[inline]
+    pub fn is(self, other: Self) -> Self {
+        self.decide(|| other, || !other)
+    }
+
+    /// `if` over truth values.
+    #[inline]
+    pub fn decide(self, then: impl FnOnce() -> Self, otherwise: impl FnOnce() -> Self) -> Self {
+        match self {
+            Self::True => then(),
+            Self::False => otherwise(),
+            open => open,
+        }
+    }
+
+    /// `if` over numbers.
+    #[inline]
+    pub fn choose(self, then: impl FnOnce() -> Num, otherwise: impl FnOnce() -> Num) -> Num {
+        match self {
+            Self::True => then(),
+            Self::False => otherwise(),
+            Self::Unknown => Num::Unknown,
+            Self::Undefined(why) => Num::Undefined(why),
+        }
+    }
+}
+
+impl fmt::Display for Truth {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::True => "true",
+            Self::False => "false",
+            Self::Unknown | Self::Undefined(_) => "?",
+        })
+    }
+}

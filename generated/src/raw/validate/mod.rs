@@ -1,0 +1,84 @@
+//! Validates one operation against its operator's entry, without allocating.
+
+mod attributes;
+mod observer;
+mod operation;
+mod signature;
+mod tensors;
+mod types;
+
+pub use observer::{Check, Demand, Fault, Kind, Observer};
+pub use operation::{AttributeValue, Element, Elements, Operation, Summary, Value};
+pub use signature::Side;
+
+use super::rules::{Facts, Judge};
+use super::{Operator, Tables, Target, Tuple};
+
+/// Checks operations for one target.
+#[derive(Clone, Copy)]
+pub struct Validator {
+    pub tables: &'static Tables,
+    pub target: Target,
+    pub allow_legacy_rows: bool,
+}
+
+impl Validator {
+    /// Tells `observer` of everything that is wrong with, unknown about or implied by `operation`.
+    pub fn validate(
+        &self,
+        operator: &'static Operator,
+        operation: &Operation<'_>,
+        observer: &mut dyn Observer,
+    ) {
+        let (tables, target) = (self.tables, &self.target);
+        let mut judge = Judge { tables, target, observer, failed: false };
+        if !signature::check_counts(operator, operation, &mut judge) {
+            return;
+        }
+        let mut state = State {
+            operator,
+            operation,
+            judge,
+            bindings: types::Bindings::new(),
+            faulty: Faulty::default(),
+        };
+        state.check_arguments(Side::Inputs);
+        state.check_attributes();
+        state.check_arguments(Side::Outputs);
+        let sizes = state.check_tuple(self.allow_legacy_rows);
+
+        let State { mut judge, bindings, faulty, .. } = state;
+        let types: Tuple = bindings.agreed();
+        let facts = Facts { tables, target, operator, operation, types, sizes, faulty };
+        signature::check_graphs(&facts, &mut judge);
+        (operator.rules)(&facts, &mut judge);
+    }
+}
+
+/// What the checks before the rules have learnt of one operation.
+struct State<'a> {
+    operator: &'static Operator,
+    operation: &'a Operation<'a>,
+    judge: Judge<'a>,
+    bindings: types::Bindings,
+    faulty: Faulty,
+}
+
+/// The arguments that are too wrong for rules to read, one bit each.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Faulty {
+    sides: [u32; 2],
+    attributes: u32,
+}
+
+impl Faulty {
+    #[inline]
+    pub fn argument(self, side: Side, index: usize) -> bool {
+        self.sides[side as usize] >> index & 1 == 1
+    }
+
+    #[inline]
+    pub fn attribute(self, index: usize) -> bool {
+        self.attributes >> index & 1 == 1
+    }
+}
