@@ -1,13 +1,11 @@
 //! Checks inputs and outputs.
 
-use toml::Spanned;
-
 use super::Checker;
 use super::names::find;
 use crate::model::{
     Argument, ArgumentType, Arity, AttributeKind, Constness, Operator, Rank, Shape, TypeId,
 };
-use crate::syntax::{self, Entries, Item, OperatorFile, Text};
+use crate::syntax::{self, Entries, Item, OperatorFile, Spanned, Text};
 
 /// The validator keeps one bit for each.
 const MOST_ARGUMENTS: usize = 32;

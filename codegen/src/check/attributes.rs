@@ -1,14 +1,12 @@
 //! Checks attributes, and that an operator has those that its effect relies on.
 
-use toml::Spanned;
-
 use super::Checker;
 use super::names::find;
 use crate::model::{
     Argument, ArgumentType, Arity, Attribute, AttributeKind, Effect, EnumId, Operator, Presence,
     Shape, TypeClass, VersionId,
 };
-use crate::syntax::{self, Item, OperatorFile, Text};
+use crate::syntax::{self, Item, OperatorFile, Spanned, Text};
 
 impl Checker {
     pub(super) fn attribute(

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use toml::Spanned;
-
 use super::FORMAT;
 use crate::diagnostic::Diagnostics;
 use crate::source::{File, Sources};
-use crate::syntax::{self, CatalogFile, OperatorFile, Text};
+use crate::syntax::{self, CatalogFile, OperatorFile, Spanned, Text};
 
 #[derive(Default)]
 pub struct Files {

@@ -6,6 +6,7 @@ mod catalog;
 mod examples;
 mod expr;
 mod formats;
+mod llvm;
 mod load;
 mod names;
 mod operator;
@@ -33,6 +34,7 @@ pub fn check(sources: &Sources) -> (Option<Model>, Diagnostics) {
         if !checker.model.versions.is_empty() && !checker.model.levels.is_empty() {
             checker.operators(&files);
             checker.formats(&files.catalogs);
+            checker.llvm(&files);
             checker.removals(&files);
         }
     }

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use toml::Spanned;
-
 use super::Checker;
 use super::names::find;
 use crate::model::{Features, Legacy, Operator, Requirement, Role, Row, TypeId};
 use crate::source::Span;
-use crate::syntax::{Entries, Item, OperatorFile, Support, Text, Tuple};
+use crate::syntax::{Entries, Item, OperatorFile, Spanned, Support, Text, Tuple};
 
 /// Cells multiply, so a short file could otherwise ask for any number of rows.
 const MOST_ROWS: usize = 20_000;

@@ -1,7 +1,10 @@
 //! The specification in other forms. Each export is a pure function of the checked model.
 
 mod examples;
+mod json;
+mod llvm;
 mod rows;
+mod schema;
 
 use crate::model::Model;
 
@@ -9,6 +12,12 @@ use crate::model::Model;
 pub enum Format {
     /// Every type tuple, one a line
     Rows,
+    /// The whole checked specification
+    Json,
+    /// A replacement for LLVM's TosaComplianceData.h.inc
+    Llvm,
+    /// The JSON Schema of the TOML, for editors
+    Schema,
     /// Every example as MLIR, for `tosa-check validate --split-input-file`
     Examples,
 }
@@ -16,6 +25,15 @@ pub enum Format {
 pub fn render(model: &Model, format: Format) -> String {
     match format {
         Format::Rows => rows::render(model),
+        Format::Json => json::render(model),
+        Format::Llvm => llvm::render(model),
+        Format::Schema => schema::render(model),
         Format::Examples => examples::render(model),
     }
+}
+
+/// Keys are sorted, so that the bytes do not depend on which features `serde_json` is built with.
+fn json_text(mut value: serde_json::Value) -> String {
+    value.sort_all_objects();
+    format!("{value:#}\n")
 }

@@ -1,12 +1,14 @@
 //! The checked specification. Every name is resolved, so nothing that reads it can fail.
 
 mod catalog;
+mod llvm;
 mod operator;
 mod plan;
 
 use std::collections::BTreeSet;
 
 pub use catalog::*;
+pub use llvm::LlvmFormat;
 pub use operator::*;
 pub use plan::*;
 
@@ -29,6 +31,7 @@ pub struct Model {
     pub operators: Vec<Operator>,
     pub mlir: MlirFormat,
     pub flatbuffer: FlatbufferFormat,
+    pub llvm: LlvmFormat,
 }
 
 /// Profiles and extensions that are all needed.

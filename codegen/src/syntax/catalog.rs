@@ -1,12 +1,12 @@
 //! The files outside `ops/` and `shared/`. Any of them may hold any of these tables.
 
 use serde::Deserialize;
-use toml::Spanned;
 
-use super::{Entries, Text};
+use super::{Entries, Llvm, Spanned, Text};
 
 /// Versions, profiles, extensions, levels, types, enums, and what file formats call them.
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct CatalogFile {
     /// The version of this file format. One file of each directory states it.
@@ -33,10 +33,13 @@ pub struct CatalogFile {
     pub mlir: Mlir,
     /// `.tosa` files.
     pub flatbuffer: Flatbuffer,
+    /// LLVM's compliance table.
+    pub llvm: Llvm,
 }
 
 /// A version of TOSA.
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Version {
     /// It may still change.
@@ -47,6 +50,7 @@ pub struct Version {
 
 /// A profile.
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Profile {
     /// One sentence.
@@ -57,6 +61,7 @@ pub struct Profile {
 
 /// An extension.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Extension {
     /// One sentence.
@@ -73,6 +78,7 @@ pub struct Extension {
 
 /// A level.
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Level {
     /// One sentence.
@@ -85,6 +91,7 @@ pub struct Level {
 
 /// An element type.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Type {
     /// What sort of values it has.
@@ -111,6 +118,7 @@ pub struct Type {
 
 /// What sort of values a type has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum TypeClass {
     /// True or false.
@@ -129,6 +137,7 @@ pub enum TypeClass {
 
 /// An enum.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Enum {
     /// One sentence.
@@ -140,6 +149,7 @@ pub struct Enum {
 
 /// A value of an enum.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct EnumValue {
     /// The specification's number for it.
@@ -153,6 +163,7 @@ pub struct EnumValue {
 
 /// What a device lacks.
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Remove {
     /// Operators that lose all their rows.
@@ -167,6 +178,7 @@ pub struct Remove {
 
 /// How to tell MLIR from before TOSA 1.0.
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Mlir {
     /// Operators that 1.0 removed.
@@ -179,6 +191,7 @@ pub struct Mlir {
 
 /// The numbers in Arm's FlatBuffers schema.
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Flatbuffer {
     /// The `Op` code of each operator. It may list operators of a later draft.

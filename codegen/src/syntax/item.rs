@@ -5,7 +5,8 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
-use toml::Spanned;
+
+use super::Spanned;
 
 pub type Text = Spanned<String>;
 
@@ -14,6 +15,8 @@ pub type Entries<T> = IndexMap<Text, T>;
 
 /// A value that may take several forms. `#[serde(untagged)]` would lose the positions.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(untagged, description = "A single value or an array."))]
 pub enum Item {
     Bool(bool),
     Int(i64),

@@ -2,13 +2,16 @@
 
 mod catalog;
 mod item;
+mod llvm;
 mod operator;
+mod spanned;
 
 pub use catalog::*;
 pub use item::{Entries, Item, Text};
+pub use llvm::Llvm;
 pub use operator::*;
 use serde::de::DeserializeOwned;
-use toml::Spanned;
+pub use spanned::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
 use crate::diagnostic::{Diagnostics, nearest};
@@ -27,11 +30,13 @@ pub fn parse<T: DeserializeOwned>(file: &File, diagnostics: &mut Diagnostics) ->
     });
     let mut table = shift_table(table.ok()?.into_inner(), file.start);
     for _ in 0..MOST_UNKNOWN_KEYS {
-        let error =
-            match T::deserialize(Deserializer::from(Spanned::new(whole.clone(), table.clone()))) {
-                Ok(parsed) => return Some(parsed),
-                Err(error) => error,
-            };
+        let error = match T::deserialize(Deserializer::from(toml::Spanned::new(
+            whole.clone(),
+            table.clone(),
+        ))) {
+            Ok(parsed) => return Some(parsed),
+            Err(error) => error,
+        };
         let span = error.span().unwrap_or(whole.clone());
         let Some((key, expected)) = unknown_key(error.message()) else {
             diagnostics.error(span, error.message().replace("field `", "key `"));
@@ -58,7 +63,7 @@ fn replace_key(table: &mut DeTable<'_>, span: &Span, replacement: Option<&str>) 
             .for_each(|(_, value)| replace_key_within(value.get_mut(), span, replacement));
     };
     if let (Some(value), Some(name)) = (table.remove(&key), replacement) {
-        table.entry(Spanned::new(key.span(), name.to_owned().into())).or_insert(value);
+        table.entry(toml::Spanned::new(key.span(), name.to_owned().into())).or_insert(value);
     }
 }
 
@@ -80,12 +85,12 @@ fn shift_table(table: DeTable<'_>, by: usize) -> DeTable<'_> {
     let entries = table.into_iter();
     entries
         .map(|(key, value)| {
-            (Spanned::new(shifted(key.span(), by), key.into_inner()), shift(value, by))
+            (toml::Spanned::new(shifted(key.span(), by), key.into_inner()), shift(value, by))
         })
         .collect()
 }
 
-fn shift(value: Spanned<DeValue<'_>>, by: usize) -> Spanned<DeValue<'_>> {
+fn shift(value: toml::Spanned<DeValue<'_>>, by: usize) -> toml::Spanned<DeValue<'_>> {
     let span = shifted(value.span(), by);
     let value = match value.into_inner() {
         DeValue::Table(table) => DeValue::Table(shift_table(table, by)),
@@ -94,5 +99,5 @@ fn shift(value: Spanned<DeValue<'_>>, by: usize) -> Spanned<DeValue<'_>> {
         }
         scalar => scalar,
     };
-    Spanned::new(span, value)
+    toml::Spanned::new(span, value)
 }

@@ -1,12 +1,12 @@
 //! The files under `ops/`, and the parts of such files under `shared/`.
 
 use serde::Deserialize;
-use toml::Spanned;
 
-use super::{Entries, Item, Text};
+use super::{Entries, Item, Spanned, Text};
 
 /// One operator, or a part that several include.
 #[derive(Clone, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct OperatorFile {
     /// What the operator does, in one sentence.
@@ -49,6 +49,7 @@ pub struct OperatorFile {
 
 /// What an operator does to a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Effect {
     /// Its attributes are the name, the shape, the type and the initial value.
@@ -61,6 +62,7 @@ pub enum Effect {
 
 /// An input, an attribute or an output.
 #[derive(Clone, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Argument {
     /// A type variable, an element type, `shape` or `any`; for an attribute also an enum, `string` or `graph`.
@@ -110,6 +112,7 @@ pub struct Argument {
 
 /// The type variables of an operator.
 #[derive(Clone, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Types {
     /// The variables that each tuple gives, in order.
@@ -124,6 +127,7 @@ pub struct Types {
 
 /// Tuples with one version and one requirement.
 #[derive(Clone, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Support {
     /// The version that added these rows; the operator's if left out.
@@ -148,6 +152,7 @@ pub type Tuple = Spanned<Vec<Spanned<Item>>>;
 
 /// Tuples to take away.
 #[derive(Clone, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Removal {
     /// As in `supports`.
@@ -156,6 +161,7 @@ pub struct Removal {
 
 /// Values that a level bounds.
 #[derive(Clone, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Limit {
     /// The name in reports.
@@ -172,6 +178,7 @@ pub struct Limit {
 
 /// A condition that every use must meet.
 #[derive(Clone, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     /// The name in reports.
@@ -197,6 +204,7 @@ pub struct Rule {
 
 /// The kind of a rule's findings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum RuleKind {
     /// Ranks and dimensions.
@@ -214,6 +222,7 @@ pub enum RuleKind {
 
 /// A departure from `tosa.xml`, which `diff` and `import` leave alone.
 #[derive(Clone, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Correction {
     /// The argument concerned.
@@ -226,6 +235,7 @@ pub struct Correction {
 
 /// The property of an argument that a correction is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Corrected {
     /// Its type.

@@ -1,13 +1,11 @@
 //! Writes one example as MLIR in the generic form.
 
-use toml::Spanned;
-
 use crate::model::{
     Argument, ArgumentType, Arity, Attribute, AttributeKind, Model, Operator, Presence, Shape,
     TypeClass, TypeId,
 };
 use crate::source::Span;
-use crate::syntax::{Example, Item};
+use crate::syntax::{Example, Item, Spanned};
 
 /// Bounds `nesting` and each `N * item`.
 const MOST_REPEATS: usize = 300;

@@ -1,0 +1,298 @@
+//! The whole checked model, by names. `docs/exports.md` describes the fields.
+//!
+//! Every word of the output is spelled out here, so that no renaming in Rust can change it.
+
+use serde_json::{Map, Value, json};
+
+use crate::model::*;
+
+/// Fields and kinds may be added; any other change needs a new number.
+const FORMAT: u32 = 1;
+
+pub fn render(model: &Model) -> String {
+    super::json_text(Json(model).specification())
+}
+
+#[derive(Clone, Copy)]
+struct Json<'a>(&'a Model);
+
+fn array<T>(items: impl IntoIterator<Item = T>, convert: impl FnMut(T) -> Value) -> Value {
+    items.into_iter().map(convert).collect()
+}
+
+fn object<'k, V: Into<Value>>(entries: impl Iterator<Item = (&'k String, V)>) -> Value {
+    Map::from_iter(entries.map(|(key, value)| (key.clone(), value.into()))).into()
+}
+
+impl<'a> Json<'a> {
+    fn specification(self) -> Value {
+        let Self(model) = self;
+        let (profiles, extensions): (Vec<&Feature>, Vec<&Feature>) =
+            model.features.iter().partition(|feature| feature.is_profile);
+        json!({
+            "format": FORMAT,
+            "versions": array(&model.versions, |version| json!({
+                "name": version.name,
+                "draft": version.draft,
+                "dynamic_shapes": version.dynamic_shapes,
+            })),
+            "profiles": array(profiles, |profile| json!({
+                "name": profile.name,
+                "summary": profile.summary,
+                "available": !profile.owners.is_empty(),
+            })),
+            "extensions": array(extensions, |extension| self.extension(extension)),
+            "aliases": object(model.aliases.iter().map(|(name, all)| (name, self.features(all)))),
+            "levels": array(&model.levels, |level| json!({
+                "name": level.name,
+                "summary": level.summary,
+                "limits": object(model.limits.iter().zip(level.limits.iter().copied())),
+            })),
+            "types": array(&model.types, |ty| self.element_type(ty)),
+            "enums": array(&model.enums, |declared| self.declared_enum(declared)),
+            "operators": array(&model.operators, |operator| self.operator(operator)),
+        })
+    }
+
+    fn version(self, id: VersionId) -> &'a str {
+        &self.0[id].name
+    }
+
+    fn feature(self, id: FeatureId) -> &'a str {
+        &self.0[id].name
+    }
+
+    fn ty(self, id: TypeId) -> &'a str {
+        &self.0[id].name
+    }
+
+    fn features(self, features: &Features) -> Value {
+        features.iter().map(|id| self.feature(*id)).collect()
+    }
+
+    fn extension(self, extension: &Feature) -> Value {
+        json!({
+            "name": extension.name,
+            "summary": extension.summary,
+            "since": self.version(extension.since),
+            "profiles": self.features(&extension.owners),
+            "experimental": extension.experimental,
+        })
+    }
+
+    fn element_type(self, ty: &Type) -> Value {
+        let class = match ty.class {
+            TypeClass::Bool => "bool",
+            TypeClass::Integer => "integer",
+            TypeClass::Float => "float",
+            TypeClass::Opaque => "opaque",
+            TypeClass::BlockScaled => "block_scaled",
+            TypeClass::Shape => "shape",
+        };
+        let is_float = ty.class == TypeClass::Float;
+        json!({
+            "name": ty.name,
+            "class": class,
+            "bits": ty.bits,
+            "exponent_bits": is_float.then_some(ty.exponent_bits),
+            "infinity": is_float.then_some(ty.infinity),
+            "block": (ty.class == TypeClass::BlockScaled).then_some(ty.block),
+            "element": ty.element.map(|id| self.ty(id)),
+            "implies": self.features(&ty.implies),
+            "mlir": ty.mlir,
+        })
+    }
+
+    fn declared_enum(self, declared: &Enum) -> Value {
+        json!({
+            "name": declared.name,
+            "summary": declared.summary,
+            "values": array(&declared.values, |value| json!({
+                "name": value.name,
+                "number": value.number,
+                "needs": self.features(&value.needs),
+                "type": value.ty.map(|id| self.ty(id)),
+            })),
+        })
+    }
+
+    fn operator(self, operator: &Operator) -> Value {
+        let rows = |rows: &[Row]| array(rows, |row| self.row(operator, row));
+        json!({
+            "name": operator.name,
+            "group": operator.group,
+            "summary": operator.summary,
+            "since": self.version(operator.since),
+            "effect": operator.effect.map(|effect| match effect {
+                Effect::DeclaresVariable => "declares_variable",
+                Effect::ReadsVariable => "reads_variable",
+                Effect::WritesVariable => "writes_variable",
+            }),
+            "inputs": array(&operator.inputs, |input| self.argument(operator, input)),
+            "attributes": array(&operator.attributes, |declared| self.attribute(operator, declared)),
+            "outputs": array(&operator.outputs, |output| self.argument(operator, output)),
+            "variables": array(&operator.variables, |declared| variable(operator, declared)),
+            "sizes": operator.sizes,
+            "rows": rows(&operator.rows),
+            "legacy": array(&operator.legacy, |legacy| json!({
+                "reason": legacy.reason,
+                "instead": legacy.instead,
+                "rows": rows(&legacy.rows),
+            })),
+            "equations": object(operator.equations.iter().map(|(name, text)| (name, &**text))),
+            "limits": array(&operator.limits, |limit| json!({
+                "id": limit.id,
+                "max": self.0[limit.max],
+                "of": limit.of,
+            })),
+            "rules": array(&operator.rules, |rule| self.rule(rule)),
+            "corrections": array(&operator.corrections, correction),
+        })
+    }
+
+    fn row(self, operator: &Operator, row: &Row) -> Value {
+        let columns = operator.columns().iter().map(|column| &column.name);
+        json!({
+            "types": object(columns.zip(row.types.iter().map(|ty| ty.map(|id| self.ty(id))))),
+            "sizes": object(operator.sizes.iter().zip(row.sizes.iter().copied())),
+            "since": self.version(row.since),
+            "any_of": array(&row.any_of, |way| self.features(way)),
+        })
+    }
+
+    fn argument(self, operator: &Operator, argument: &Argument) -> Value {
+        let (constant, unless, value) = match &argument.constness {
+            Constness::Free => (false, None, None),
+            Constness::Required => (true, None, None),
+            Constness::RequiredUnless(id) => (true, Some(self.feature(*id)), None),
+            Constness::Attribute(index) => (true, None, Some(&operator.attributes[*index].name)),
+            Constness::Folded(expression) => (true, None, Some(expression)),
+        };
+        json!({
+            "name": argument.name,
+            "type": self.argument_type(operator, argument.ty),
+            "rank": rank(argument.rank),
+            "shapes": array(&argument.shapes, shape),
+            "holds": argument.holds,
+            "list": argument.arity != Arity::One,
+            "scale": match argument.arity {
+                Arity::WithScale(index) => Some(&operator.variables[index].name),
+                Arity::One | Arity::List => None,
+            },
+            "constant": constant,
+            "constant_unless": unless,
+            "value": value,
+        })
+    }
+
+    fn argument_type(self, operator: &Operator, ty: ArgumentType) -> Value {
+        match ty {
+            ArgumentType::Variable(index) => {
+                json!({ "kind": "variable", "name": operator.variables[index].name })
+            }
+            ArgumentType::Fixed(id) => json!({ "kind": "fixed", "name": self.ty(id) }),
+            ArgumentType::Shape => json!({ "kind": "shape" }),
+            ArgumentType::Any => json!({ "kind": "any" }),
+        }
+    }
+
+    fn attribute(self, operator: &Operator, attribute: &Attribute) -> Value {
+        let mut fields = self.attribute_kind(operator, attribute);
+        fields["name"] = json!(attribute.name);
+        fields["alias"] = json!(attribute.alias);
+        fields["since"] = json!(self.version(attribute.since.max(operator.since)));
+        fields["required"] = json!(attribute.presence == Presence::Required);
+        fields["default"] = match &attribute.presence {
+            Presence::Required | Presence::Optional => Value::Null,
+            Presence::DefaultBool(value) => json!(value),
+            Presence::DefaultInt(value) => json!(value),
+            Presence::DefaultName(name) => json!(name),
+        };
+        fields
+    }
+
+    fn attribute_kind(self, operator: &Operator, attribute: &Attribute) -> Value {
+        match attribute.kind {
+            AttributeKind::Bool => json!({ "kind": "bool" }),
+            AttributeKind::Text => json!({ "kind": "string" }),
+            AttributeKind::Number(ty) => {
+                json!({ "kind": "number", "type": self.argument_type(operator, ty) })
+            }
+            AttributeKind::Tensor(ty, range) => json!({
+                "kind": "tensor",
+                "type": self.argument_type(operator, ty),
+                "rank": rank(range),
+                "shapes": array(&attribute.shape, shape),
+                "holds": attribute.holds,
+            }),
+            AttributeKind::Enum(id) => json!({ "kind": "enum", "enum": self.0[id].name }),
+            AttributeKind::Type(id, index) => json!({
+                "kind": "type",
+                "enum": self.0[id].name,
+                "binds": operator.variables[index].name,
+            }),
+            AttributeKind::Graph { takes, gives, repeats } => json!({
+                "kind": "graph",
+                "takes": operator.inputs[takes].name,
+                "gives": gives.map(|index| &operator.outputs[index].name),
+                "repeats": repeats,
+            }),
+        }
+    }
+
+    fn rule(self, rule: &Rule) -> Value {
+        json!({
+            "id": rule.id,
+            "kind": match rule.kind {
+                RuleKind::Shape => "shape",
+                RuleKind::Attribute => "attribute",
+                RuleKind::Type => "type",
+                RuleKind::Level => "level",
+                RuleKind::Structure => "structure",
+            },
+            "require": rule.require,
+            "message": rule.message,
+            "unless": rule.unless.map(|id| self.feature(id)),
+            "since": rule.since.map(|id| self.version(id)),
+            "until": rule.until.map(|id| self.version(id)),
+        })
+    }
+}
+
+fn variable(operator: &Operator, variable: &Variable) -> Value {
+    let name = &variable.name;
+    match variable.role {
+        Role::Written => json!({ "name": name, "kind": "column" }),
+        Role::ElementOf(column) => {
+            json!({ "name": name, "kind": "element_of", "of": operator.variables[column].name })
+        }
+        Role::Free => json!({ "name": name, "kind": "free" }),
+    }
+}
+
+fn rank(rank: Rank) -> Value {
+    let (min, max, below_max_rank) = match rank {
+        Rank::Exactly(rank) => (rank, Some(rank), None),
+        Rank::Between(min, max) => (min, Some(max), None),
+        Rank::UpToLevel { min, below_max } => (min, None, Some(below_max)),
+        Rank::Any => (0, None, None),
+    };
+    json!({ "min": min, "max": max, "below_max_rank": below_max_rank })
+}
+
+fn shape(shape: &Shape) -> Value {
+    match shape {
+        Shape::Dimensions(dimensions) => json!(dimensions),
+        Shape::Whole(expression) => json!(expression),
+    }
+}
+
+fn correction(correction: &Correction) -> Value {
+    let of = match correction.of {
+        Corrected::Type => "type",
+        Corrected::Shape => "shape",
+        Corrected::Rank => "rank",
+        Corrected::Constant => "constant",
+    };
+    json!({ "argument": correction.argument, "of": of, "reason": correction.reason })
+}
