@@ -1,8 +1,11 @@
 //! The specification in other forms. Each export is a pure function of the checked model.
 
 mod examples;
+mod html;
 mod json;
 mod llvm;
+mod markdown;
+mod reference;
 mod rows;
 mod schema;
 
@@ -16,6 +19,10 @@ pub enum Format {
     Json,
     /// A replacement for LLVM's TosaComplianceData.h.inc
     Llvm,
+    /// A reference manual
+    Markdown,
+    /// The same as one page, with search and a filter by target
+    Html,
     /// The JSON Schema of the TOML, for editors
     Schema,
     /// Every example as MLIR, for `tosa-check validate --split-input-file`
@@ -27,6 +34,8 @@ pub fn render(model: &Model, format: Format) -> String {
         Format::Rows => rows::render(model),
         Format::Json => json::render(model),
         Format::Llvm => llvm::render(model),
+        Format::Markdown => markdown::render(model),
+        Format::Html => html::render(model),
         Format::Schema => schema::render(model),
         Format::Examples => examples::render(model),
     }
