@@ -9,7 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 /// Positions in [`Sources`]; they also tell the file.
 pub type Span = ops::Range<usize>;
 
-const LARGEST_FILE: u64 = 1 << 20;
+pub const LARGEST_FILE: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub struct File {

@@ -101,6 +101,8 @@ impl Checker {
             usize::MAX,
         );
         self.declare_sets(&sets);
+        self.model.sets =
+            self.sets.iter().map(|(name, types)| (name.to_string(), types.clone())).collect();
 
         let model = &self.model;
         let lacking = [

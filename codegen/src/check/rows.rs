@@ -73,6 +73,7 @@ impl Checker {
             placed.extend(self.support(operator, support, &mut room));
         }
         self.report_redundancy(operator, &placed);
+        operator.origins = placed.iter().map(|one| (one.span.start, one.row.clone())).collect();
         operator.rows = sorted(placed);
 
         for support in &file.legacy {

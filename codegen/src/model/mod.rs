@@ -26,6 +26,8 @@ pub struct Model {
     pub limits: Vec<String>,
     pub levels: Vec<Level>,
     pub types: Vec<Type>,
+    /// The named sets of types that every operator may use.
+    pub sets: Vec<(String, Vec<TypeId>)>,
     pub enums: Vec<Enum>,
     /// Sorted by name.
     pub operators: Vec<Operator>,

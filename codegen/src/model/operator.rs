@@ -21,6 +21,8 @@ pub struct Operator {
     pub sizes: Vec<String>,
     /// Sorted and unique.
     pub rows: Vec<Row>,
+    /// Each row of `[[supports]]`, with the position of the tuple that gives it.
+    pub origins: Vec<(usize, Row)>,
     pub legacy: Vec<Legacy>,
     /// Name and expression, as written.
     pub equations: Vec<(String, String)>,
