@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use annotate_snippets::Renderer;
@@ -11,7 +11,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::diagnostic::Severity;
 use crate::model::Model;
 use crate::source::Sources;
-use crate::{check, emit, export, output};
+use crate::{check, diff, emit, export, output};
 
 /// Checks the TOSA specification's TOML and generates everything else from it.
 #[derive(Parser)]
@@ -46,6 +46,16 @@ enum Command {
         #[command(flatten)]
         spec: Spec,
     },
+    /// Tell what a change to the specification means
+    Diff {
+        /// A spec directory, a tosa.xml, or a git revision
+        old: PathBuf,
+        /// Likewise
+        new: PathBuf,
+        /// The form of the report
+        #[arg(long, default_value = "text")]
+        format: diff::Format,
+    },
 }
 
 #[derive(Args)]
@@ -66,12 +76,15 @@ pub fn run() -> ExitCode {
         Command::Check(spec) => check(&spec),
         Command::Generate { spec, out, check } => generate(&spec, out, check),
         Command::Export { format, spec } => export(&spec, format),
+        Command::Diff { old, new, format } => diff(&old, &new, format),
     };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {
-            anstream::eprintln!("error: {error}");
+            // The message may quote the input.
+            let lines: Vec<String> = error.to_string().lines().map(diff::printable).collect();
+            anstream::eprintln!("error: {}", lines.join("\n"));
             ExitCode::from(2)
         }
     }
@@ -126,6 +139,14 @@ fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
 fn export(spec: &Spec, format: export::Format) -> Outcome {
     let (Some(model), _) = spec.load()? else { return Ok(false) };
     print(&export::render(&model, format))
+}
+
+fn diff(old: &Path, new: &Path, format: diff::Format) -> Outcome {
+    let [before, after] = diff::read_pair(old, new)?;
+    let changes = diff::compare(&before, &after);
+    let (old, new) = (&old.to_string_lossy(), &new.to_string_lossy());
+    print(&diff::Report { old, new, changes: &changes }.render(format))?;
+    Ok(changes.is_empty())
 }
 
 /// A reader that stops early, as `head` does, is no error.

@@ -13,12 +13,18 @@ mod check;
 #[doc(hidden)]
 pub mod cli;
 mod diagnostic;
+#[cfg(feature = "cli")]
+mod diff;
 mod emit;
 #[cfg(feature = "cli")]
 mod export;
+#[cfg(feature = "cli")]
+mod facts;
 mod model;
 mod output;
 mod source;
 mod syntax;
+#[cfg(feature = "cli")]
+mod xml;
 
 pub use build::{Build, Error};

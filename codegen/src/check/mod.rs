@@ -17,6 +17,9 @@ mod rows;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+#[cfg(feature = "cli")]
+pub use expr::identifiers;
+
 use crate::diagnostic::{Diagnostics, Severity};
 use crate::model::{Model, TypeId};
 use crate::source::{Sources, Span};

@@ -1,0 +1,125 @@
+//! One change, as data.
+
+use crate::facts::{Expression, Requirement, Tuple, Version};
+
+pub struct Change {
+    pub key: Key,
+    pub difference: Difference,
+    pub impact: Impact,
+}
+
+/// What tells a thing from all others, on either side.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    /// `None` in the catalog.
+    pub operator: Option<String>,
+    pub subject: Subject,
+    pub name: Expression,
+}
+
+/// In the order of a report.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    Version,
+    Profile,
+    Extension,
+    Alias,
+    Level,
+    LevelLimit,
+    Type,
+    EnumValue,
+    FileFormat,
+    Operator,
+    Argument,
+    Variable,
+    Row,
+    LegacyRow,
+    Equation,
+    Limit,
+    Rule,
+}
+
+pub enum Difference {
+    /// With a description, which may be empty.
+    Added(String),
+    Removed(String),
+    Changed {
+        property: String,
+        old: String,
+        new: String,
+    },
+    /// A side that lacks the tuple has no terms.
+    Row {
+        tuple: Tuple,
+        old: Vec<Terms>,
+        new: Vec<Terms>,
+    },
+}
+
+/// On what terms a tuple is allowed.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Terms {
+    pub since: Version,
+    pub requirement: Requirement,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Impact {
+    /// It alters a version that is no longer a draft.
+    pub released: bool,
+    /// A model that passed before may now fail.
+    pub breaking: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Removed,
+    Changed,
+    Added,
+}
+
+impl Change {
+    pub fn kind(&self) -> Kind {
+        match &self.difference {
+            Difference::Added(_) => Kind::Added,
+            Difference::Removed(_) => Kind::Removed,
+            Difference::Row { old, .. } if old.is_empty() => Kind::Added,
+            Difference::Row { new, .. } if new.is_empty() => Kind::Removed,
+            Difference::Changed { .. } | Difference::Row { .. } => Kind::Changed,
+        }
+    }
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Removed => "removed",
+            Self::Changed => "changed",
+            Self::Added => "added",
+        }
+    }
+}
+
+impl Subject {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Version => "version",
+            Self::Profile => "profile",
+            Self::Extension => "extension",
+            Self::Alias => "alias",
+            Self::Level => "level",
+            Self::LevelLimit => "level limit",
+            Self::Type => "type",
+            Self::EnumValue => "enum value",
+            Self::FileFormat => "file format",
+            Self::Operator => "operator",
+            Self::Argument => "argument",
+            Self::Variable => "type variable",
+            Self::Row => "row",
+            Self::LegacyRow => "legacy row",
+            Self::Equation => "equation",
+            Self::Limit => "limit",
+            Self::Rule => "rule",
+        }
+    }
+}

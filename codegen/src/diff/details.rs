@@ -1,0 +1,230 @@
+//! Adds to an inventory what only the TOML states.
+
+use std::collections::BTreeMap;
+
+use super::change::Subject;
+use super::inventory::{Inventory, Item};
+use super::value::{Effect, Value, listed};
+use crate::facts::{Facts, Version};
+use crate::model::{
+    Argument, Attribute, AttributeKind, Constness, Model, Operator, Presence, Role, Rule, Shape,
+    VersionId,
+};
+
+impl Inventory {
+    pub fn details(&mut self, model: &Model, facts: &Facts) {
+        self.target_details(model);
+        self.type_details(model, facts);
+        self.mlir(model);
+        self.flatbuffer(model);
+        for operator in &model.operators {
+            self.operator_details(model, operator);
+        }
+    }
+
+    fn target_details(&mut self, model: &Model) {
+        for (id, version) in model.versions.iter().enumerate() {
+            let allowed = version.dynamic_shapes;
+            self.item(None, Subject::Version, model.number(VersionId(id)))
+                .set("dynamic_shapes", Value::graded(allowed, allowed));
+        }
+        for extension in model.features.iter().filter(|feature| !feature.is_profile) {
+            let since = model.number(extension.since);
+            self.item(None, Subject::Extension, &extension.name)
+                .since(Some(since))
+                .set("since", Value::allowed_from(since));
+        }
+        for (name, members) in &model.aliases {
+            let members = model.feature_names(members);
+            self.item(None, Subject::Alias, name)
+                .describe(listed(&members))
+                .set("members", Value::Choices(members));
+        }
+        for (index, level) in model.levels.iter().enumerate() {
+            let is_default = index == 0;
+            self.item(None, Subject::Level, &level.name)
+                .set("default", Value::graded(is_default, is_default));
+        }
+    }
+
+    fn type_details(&mut self, model: &Model, facts: &Facts) {
+        for ty in &model.types {
+            let class = snake_case(ty.class);
+            self.item(None, Subject::Type, &ty.name)
+                .describe(format!("{class}, {} bits", ty.bits))
+                .since(facts.first_row(|row| row.tuple.values().any(|cell| *cell == ty.name)))
+                .set("class", Value::exact(class))
+                .set("bits", Value::exact(ty.bits))
+                .set("exponent_bits", Value::exact(ty.exponent_bits))
+                .set("infinity", Value::exact(ty.infinity))
+                .set("block", Value::exact(ty.block))
+                .set("element", Value::exact(listed(ty.element.map(|id| &model[id].name))))
+                .set("mlir", Value::Choices(ty.mlir.iter().cloned().collect()));
+        }
+        for declared in &model.enums {
+            for value in &declared.values {
+                self.item(None, Subject::EnumValue, format!("{}.{}", declared.name, value.name))
+                    .set("type", Value::allowance(value.ty.map(|id| &model[id].name)));
+            }
+        }
+    }
+
+    fn mlir(&mut self, model: &Model) {
+        let mlir = &model.mlir;
+        let operators = mlir.retired_operators.iter().map(|name| format!("operator {name}"));
+        let attributes = mlir.retired_attributes.iter().flat_map(|(operator, names)| {
+            names.iter().map(move |name| format!("attribute {name} of {operator}"))
+        });
+        let counts = mlir.retired_operand_counts.iter();
+        let counts = counts.map(|(operator, count)| format!("{operator} with {count} operands"));
+        for retired in operators.chain(attributes).chain(counts) {
+            self.item(None, Subject::FileFormat, format!("mlir: retired {retired}")).if_removed =
+                Effect::Neutral;
+        }
+    }
+
+    fn flatbuffer(&mut self, model: &Model) {
+        let operators: BTreeMap<&String, &Operator> =
+            model.operators.iter().map(|operator| (&operator.name, operator)).collect();
+        for entry in &model.flatbuffer.operators {
+            let operator = operators.get(&entry.name);
+            let attributes = operator.iter().flat_map(|operator| &operator.attributes);
+            // Fields that follow the attributes change with them, which is told once.
+            let follows = attributes.map(|attribute| &attribute.name).eq(&entry.fields);
+            let fields = if follows { "the attributes".to_owned() } else { listed(&entry.fields) };
+            self.item(None, Subject::FileFormat, format!("flatbuffer: operator {}", entry.name))
+                .describe(entry.code)
+                .since(operator.map(|operator| model.number(operator.since)))
+                .set("code", Value::exact(entry.code))
+                .set("fields", Value::note(fields));
+        }
+        for entry in &model.flatbuffer.types {
+            let codes = listed([entry.code, entry.scale_code].iter().filter(|code| **code != 0));
+            self.item(
+                None,
+                Subject::FileFormat,
+                format!("flatbuffer: type {}", model[entry.ty].name),
+            )
+            .describe(&codes)
+            .set("code", Value::exact(codes));
+        }
+    }
+
+    fn operator_details(&mut self, model: &Model, operator: &Operator) {
+        let (name, since) = (Some(operator.name.as_str()), model.number(operator.since));
+        self.item(name, Subject::Operator, &operator.name)
+            .set("since", Value::allowed_from(since))
+            .set("effect", Value::demand(operator.effect.map(snake_case)));
+        for operand in operator.inputs.iter().chain(&operator.outputs) {
+            operand_details(self.item(name, Subject::Argument, &operand.name), operand, operator);
+        }
+        for attribute in &operator.attributes {
+            attribute_details(
+                self.item(name, Subject::Argument, &attribute.name),
+                attribute,
+                operator,
+            )
+            .set("since", Value::allowed_from(since.max(model.number(attribute.since))));
+        }
+        for variable in &operator.variables {
+            if let Role::ElementOf(column) = variable.role {
+                self.item(name, Subject::Variable, &variable.name)
+                    .describe(format!("element of {}", operator.variables[column].name));
+            }
+        }
+        for (symbol, formula) in &operator.equations {
+            self.item(name, Subject::Equation, symbol)
+                .describe(formula)
+                .since(Some(since))
+                .set("value", Value::exact(formula));
+        }
+        for limit in &operator.limits {
+            for of in &limit.of {
+                self.item(name, Subject::Limit, format!("{of} <= {}", model[limit.max]))
+                    .set("id", Value::note(&limit.id));
+            }
+        }
+        for rule in &operator.rules {
+            rule_details(self.item(name, Subject::Rule, &rule.id), rule, model, since);
+        }
+    }
+}
+
+fn operand_details(item: &mut Item, operand: &Argument, operator: &Operator) {
+    shape_details(item, &operand.shapes, &operand.holds);
+    let value = match &operand.constness {
+        Constness::Attribute(index) => Some(&operator.attributes[*index].name),
+        Constness::Folded(formula) => Some(formula),
+        Constness::Free | Constness::Required | Constness::RequiredUnless(_) => None,
+    };
+    if value.is_some() {
+        item.properties.shift_remove("constant");
+    }
+    item.set("value", Value::allowance(value));
+}
+
+fn attribute_details<'a>(
+    item: &'a mut Item,
+    attribute: &Attribute,
+    operator: &Operator,
+) -> &'a mut Item {
+    shape_details(item, attribute.shape.as_slice(), &attribute.holds);
+    let presence = match &attribute.presence {
+        Presence::Required => Value::graded("required", -1),
+        Presence::Optional => Value::exact("optional"),
+        Presence::DefaultBool(value) => Value::exact(format!("default {value}")),
+        Presence::DefaultInt(value) => Value::exact(format!("default {value}")),
+        Presence::DefaultName(value) => Value::exact(format!("default {value}")),
+    };
+    item.properties.shift_remove("optional");
+    item.set("presence", presence).set("alias", Value::allowance(attribute.alias.as_ref()));
+    match attribute.kind {
+        AttributeKind::Enum(_) => item.set("binds", Value::demand(None::<&str>)),
+        AttributeKind::Type(_, variable) => {
+            item.set("binds", Value::demand(Some(&operator.variables[variable].name)))
+        }
+        AttributeKind::Graph { takes, gives, repeats } => item
+            .set("takes", Value::exact(&operator.inputs[takes].name))
+            .set("gives", Value::demand(gives.map(|index| &operator.outputs[index].name)))
+            .set("repeats", Value::graded(repeats, !repeats)),
+        _ => item,
+    }
+}
+
+/// Two TOML sides can be compared on any shape, so this replaces the cautious comparison.
+fn shape_details(item: &mut Item, shapes: &[Shape], holds: &[String]) {
+    let texts = shapes.iter().map(|shape| match shape {
+        Shape::Dimensions(dimensions) => format!("[{}]", dimensions.join(", ")),
+        Shape::Whole(formula) => formula.clone(),
+    });
+    item.set("shape", Value::demand((!shapes.is_empty()).then(|| listed(texts))));
+    item.set("holds", Value::allowance((!holds.is_empty()).then(|| listed(holds))));
+}
+
+fn rule_details(item: &mut Item, rule: &Rule, model: &Model, operator_since: Version) {
+    let since = rule.since.map_or(operator_since, |id| model.number(id).max(operator_since));
+    let until = rule.until.map(|id| Value::allowed_from(model.number(id)));
+    item.describe(&rule.require)
+        .since(Some(since))
+        .set("require", Value::exact(&rule.require))
+        .set("unless", Value::allowance(rule.unless.map(|id| &model[id].name)))
+        .set(
+            "since",
+            rule.since.map_or(Value::graded("always", -1), |_| Value::forbidden_from(since)),
+        )
+        .set("until", until.unwrap_or(Value::graded("always", i128::MIN)))
+        .set("kind", Value::note(snake_case(rule.kind)))
+        .set("message", Value::note(&rule.message));
+}
+
+/// A variant's name as the TOML writes it.
+fn snake_case(variant: impl std::fmt::Debug) -> String {
+    let mut name = String::new();
+    for letter in format!("{variant:?}").chars() {
+        if letter.is_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.push(letter.to_ascii_lowercase());
+    }
+    name
+}

@@ -1,0 +1,60 @@
+//! Finds out what an argument of `diff` names, and reads it.
+
+use std::io;
+use std::path::Path;
+
+use annotate_snippets::Renderer;
+
+use super::git;
+use crate::check::check;
+use crate::facts::Facts;
+use crate::model::Model;
+use crate::source::Sources;
+use crate::xml::{self, Types};
+
+pub struct Side {
+    pub facts: Facts,
+    /// `None` for a `tosa.xml`.
+    pub model: Option<Model>,
+}
+
+impl Side {
+    pub fn of(model: Model) -> Self {
+        Self { facts: Facts::of(&model), model: Some(model) }
+    }
+
+    /// Fails with the checker's report if the TOML has errors.
+    pub fn checked(sources: &Sources) -> io::Result<Self> {
+        let (model, diagnostics) = check(sources);
+        model.map(Self::of).ok_or_else(|| {
+            let report = diagnostics.render(sources, &Renderer::plain());
+            let root = sources.roots.join(", ");
+            io::Error::other(format!("{root} has mistakes\n\n{}", report.trim_end()))
+        })
+    }
+}
+
+/// The TOML is read first, since the XML may use a type that only the TOML declares.
+pub fn read_pair(old: &Path, new: &Path) -> io::Result<[Side; 2]> {
+    let (old_toml, new_toml) = (read_toml(old)?, read_toml(new)?);
+    let models = old_toml.iter().chain(&new_toml).flat_map(|side| &side.model);
+    let types = models.map(Types::of).fold(Types::built_in(), Types::or);
+    let or_xml = |toml: Option<Side>, path| match toml {
+        Some(side) => Ok(side),
+        None => xml::read(path, &types).map(|facts| Side { facts, model: None }),
+    };
+    Ok([or_xml(old_toml, old)?, or_xml(new_toml, new)?])
+}
+
+/// `None` for a file. A path that exists wins over a revision of the same name.
+fn read_toml(name: &Path) -> io::Result<Option<Side>> {
+    let mut sources = Sources::default();
+    if name.is_dir() {
+        sources.add_directory(name)?;
+    } else if name.exists() {
+        return Ok(None);
+    } else {
+        git::add_revision(&mut sources, &name.to_string_lossy())?;
+    }
+    Side::checked(&sources).map(Some)
+}

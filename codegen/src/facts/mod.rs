@@ -1,0 +1,100 @@
+//! What a spec directory and a `tosa.xml` both state, by name and in the TOML's spelling.
+//!
+//! The checked model and the XML reader each lower to [`Facts`], so that `diff` and `import`
+//! compare like with like and never see an id or an element.
+
+mod argument;
+mod expression;
+mod lower;
+mod row;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use argument::{Argument, Category, Constant, Dimension, Shape};
+pub use expression::Expression;
+use indexmap::IndexMap;
+pub use row::{ABSENT, Names, Requirement, Row, Tuple, Version};
+
+#[derive(Default)]
+pub struct Facts {
+    /// Whether each version is a draft.
+    pub versions: BTreeMap<Version, bool>,
+    pub profiles: Vec<String>,
+    pub extensions: IndexMap<String, Extension>,
+    /// The value of each limit at each level.
+    pub levels: IndexMap<String, IndexMap<String, i64>>,
+    pub enums: IndexMap<String, IndexMap<String, EnumValue>>,
+    pub operators: BTreeMap<String, Operator>,
+}
+
+pub struct Extension {
+    pub profiles: Names,
+    pub experimental: bool,
+}
+
+pub struct EnumValue {
+    pub number: i64,
+    pub needs: Option<String>,
+}
+
+pub struct Operator {
+    pub group: String,
+    /// The inputs, then the attributes, then the outputs.
+    pub arguments: Vec<Argument>,
+    /// The names that each tuple gives a type or a size.
+    pub variables: Vec<String>,
+    /// The type variables that no tuple gives.
+    pub free: Vec<String>,
+    pub rows: BTreeSet<Row>,
+    pub limits: Vec<Limit>,
+}
+
+/// `of` may not exceed the level's `max`.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Limit {
+    pub of: Expression,
+    pub max: String,
+}
+
+impl Facts {
+    /// The oldest version in which a row passes `test`.
+    pub fn first_row(&self, test: impl Fn(&Row) -> bool) -> Option<Version> {
+        let rows = self.operators.values().flat_map(|operator| &operator.rows);
+        rows.filter(|row| test(row)).map(|row| row.since).min()
+    }
+
+    /// The oldest version in which a row needs `extension`.
+    pub fn first_use(&self, extension: &str) -> Option<Version> {
+        self.first_row(|row| row.requirement.0.iter().any(|way| way.contains(extension)))
+    }
+
+    /// Whether every target that enables `narrow` enables one of `wide`.
+    pub fn covers(&self, wide: &[&Row], narrow: &Row) -> bool {
+        let in_time = wide.iter().filter(|row| row.since <= narrow.since);
+        let ways = in_time.flat_map(|row| &row.requirement.0);
+        let mut targets = narrow.requirement.0.iter().map(|way| self.with_sole_owners(way));
+        targets.all(|has| ways.clone().any(|needs| needs.is_subset(&has)))
+    }
+
+    /// `features`, with the profile that each extension cannot do without.
+    fn with_sole_owners(&self, features: &Names) -> Names {
+        let extensions = features.iter().filter_map(|name| self.extensions.get(name));
+        let owners = extensions.map(|extension| &extension.profiles).filter(|of| of.len() == 1);
+        owners.flatten().chain(features).cloned().collect()
+    }
+}
+
+impl Operator {
+    pub fn argument(&self, name: &str) -> Option<&Argument> {
+        self.arguments.iter().find(|argument| argument.name == name)
+    }
+
+    pub fn arguments_of(&self, category: Category) -> impl Iterator<Item = &Argument> {
+        self.arguments.iter().filter(move |argument| argument.category == category)
+    }
+
+    /// The version of its oldest row.
+    pub fn since(&self) -> Option<Version> {
+        self.rows.iter().map(|row| row.since).min()
+    }
+}
