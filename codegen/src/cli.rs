@@ -9,6 +9,7 @@ use annotate_snippets::Renderer;
 use clap::{Args, Parser, Subcommand};
 
 use crate::diagnostic::Severity;
+use crate::import::Import;
 use crate::model::Model;
 use crate::source::Sources;
 use crate::{check, diff, emit, export, output};
@@ -56,6 +57,14 @@ enum Command {
         #[arg(long, default_value = "text")]
         format: diff::Format,
     },
+    /// Bring the TOML up to a tosa.xml, keeping its comments and rules
+    Import {
+        /// Arm's tosa.xml
+        tosa_xml: PathBuf,
+        /// The specification's directory; it may be empty or not exist
+        #[arg(long, value_name = "DIR", default_value = "spec")]
+        spec: PathBuf,
+    },
 }
 
 #[derive(Args)]
@@ -77,6 +86,7 @@ pub fn run() -> ExitCode {
         Command::Generate { spec, out, check } => generate(&spec, out, check),
         Command::Export { format, spec } => export(&spec, format),
         Command::Diff { old, new, format } => diff(&old, &new, format),
+        Command::Import { tosa_xml, spec } => import(&tosa_xml, &spec),
     };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,
@@ -147,6 +157,29 @@ fn diff(old: &Path, new: &Path, format: diff::Format) -> Outcome {
     let (old, new) = (&old.to_string_lossy(), &new.to_string_lossy());
     print(&diff::Report { old, new, changes: &changes }.render(format))?;
     Ok(changes.is_empty())
+}
+
+fn import(xml: &Path, spec: &Path) -> Outcome {
+    let import = Import::plan(xml, spec)?;
+    for file in &import.files {
+        file.write()?;
+        print(&format!("{} {}\n", file.verb(), diff::printable(&file.path.to_string_lossy())))?;
+    }
+    anstream::eprint!("{}", import.diagnostics);
+    for (label, lines) in [("note", &import.notes), ("to do", &import.orphans)] {
+        lines.iter().for_each(|line| anstream::eprintln!("{label}: {}", diff::printable(line)));
+    }
+    match import.remaining.as_deref() {
+        None => anstream::eprintln!("to do: mend the errors above"),
+        Some([]) if import.files.is_empty() => _ = print("already in step with the XML\n")?,
+        Some([]) => {}
+        Some(changes) => {
+            let (old, new) = (&spec.to_string_lossy(), &xml.to_string_lossy());
+            let report = diff::Report { old, new, changes }.render(diff::Format::Text);
+            anstream::eprint!("to do: make these changes by hand\n\n{report}");
+        }
+    }
+    Ok(import.is_complete())
 }
 
 /// A reader that stops early, as `head` does, is no error.

@@ -20,6 +20,8 @@ mod emit;
 mod export;
 #[cfg(feature = "cli")]
 mod facts;
+#[cfg(feature = "cli")]
+mod import;
 mod model;
 mod output;
 mod source;

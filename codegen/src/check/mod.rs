@@ -30,6 +30,21 @@ pub const FORMAT: i64 = 1;
 
 /// The model, unless there is an error, and everything worth saying.
 pub fn check(sources: &Sources) -> (Option<Model>, Diagnostics) {
+    let mut checker = run(sources);
+    if checker.diagnostics.count(Severity::Error) > 0 {
+        return (None, checker.diagnostics);
+    }
+    checker.report_unused();
+    (Some(checker.model), checker.diagnostics)
+}
+
+/// The model, if the only errors are in expressions. A rule that has one is left out.
+pub fn despite_expressions(sources: &Sources) -> Option<Model> {
+    let Checker { model, diagnostics, expression_errors, .. } = run(sources);
+    (diagnostics.count(Severity::Error) == expression_errors).then_some(model)
+}
+
+fn run(sources: &Sources) -> Checker {
     let mut checker = Checker::default();
     if let Some(mut files) = load::load(sources, &mut checker.diagnostics) {
         checker.catalog(&mut files.catalogs);
@@ -41,17 +56,15 @@ pub fn check(sources: &Sources) -> (Option<Model>, Diagnostics) {
             checker.removals(&files);
         }
     }
-    if checker.diagnostics.count(Severity::Error) > 0 {
-        return (None, checker.diagnostics);
-    }
-    checker.report_unused();
-    (Some(checker.model), checker.diagnostics)
+    checker
 }
 
 #[derive(Default)]
 struct Checker {
     model: Model,
     diagnostics: Diagnostics,
+    /// How many of the errors are in shapes, equations, limits and rules.
+    expression_errors: usize,
     /// The sets in scope: the catalog's, then those of the operator being checked.
     sets: Vec<(Text, Vec<TypeId>)>,
     /// What ought to be used somewhere, by position.

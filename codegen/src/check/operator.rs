@@ -3,6 +3,7 @@
 use super::Checker;
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, find, vet};
+use crate::diagnostic::Severity;
 use crate::model::{self, Operator, Role, Variable, VersionId};
 use crate::syntax::{OperatorFile, Text};
 
@@ -103,7 +104,9 @@ impl Checker {
         self.variables(&mut operator, file);
         self.rows(&mut operator, file);
         if self.arguments(&mut operator, file) {
+            let errors_before = self.diagnostics.count(Severity::Error);
             self.plan(&mut operator, file);
+            self.expression_errors += self.diagnostics.count(Severity::Error) - errors_before;
         }
         let arguments = file
             .inputs

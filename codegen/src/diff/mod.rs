@@ -18,7 +18,7 @@ pub use change::Change;
 use change::{Difference, Key, Subject};
 use inventory::{Inventory, Item};
 pub use render::{Format, Report, printable};
-pub use side::{Side, read_pair};
+pub use side::{Side, checked, read_pair};
 
 use crate::facts::Version;
 

@@ -22,16 +22,16 @@ impl Side {
     pub fn of(model: Model) -> Self {
         Self { facts: Facts::of(&model), model: Some(model) }
     }
+}
 
-    /// Fails with the checker's report if the TOML has errors.
-    pub fn checked(sources: &Sources) -> io::Result<Self> {
-        let (model, diagnostics) = check(sources);
-        model.map(Self::of).ok_or_else(|| {
-            let report = diagnostics.render(sources, &Renderer::plain());
-            let root = sources.roots.join(", ");
-            io::Error::other(format!("{root} has mistakes\n\n{}", report.trim_end()))
-        })
-    }
+/// Fails with the checker's report if the TOML has errors.
+pub fn checked(sources: &Sources) -> io::Result<Model> {
+    let (model, diagnostics) = check(sources);
+    model.ok_or_else(|| {
+        let report = diagnostics.render(sources, &Renderer::plain());
+        let root = sources.roots.join(", ");
+        io::Error::other(format!("{root} has mistakes\n\n{}", report.trim_end()))
+    })
 }
 
 /// The TOML is read first, since the XML may use a type that only the TOML declares.
@@ -56,5 +56,5 @@ fn read_toml(name: &Path) -> io::Result<Option<Side>> {
     } else {
         git::add_revision(&mut sources, &name.to_string_lossy())?;
     }
-    Side::checked(&sources).map(Some)
+    checked(&sources).map(Side::of).map(Some)
 }

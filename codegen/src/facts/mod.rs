@@ -32,6 +32,7 @@ pub struct Extension {
     pub experimental: bool,
 }
 
+#[derive(PartialEq, Eq)]
 pub struct EnumValue {
     pub number: i64,
     pub needs: Option<String>,

@@ -14,7 +14,7 @@ use std::path::Path;
 
 use element::Element;
 use roxmltree::{Document, ParsingOptions};
-pub use types::{IMPLIED_FALLBACK, Types};
+pub use types::{ElementType, IMPLIED_FALLBACK, Types};
 
 use crate::facts::Facts;
 use crate::source::read_text;

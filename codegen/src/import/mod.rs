@@ -1,0 +1,120 @@
+//! Brings a spec directory up to a `tosa.xml`.
+//!
+//! Every edit is made to a draft in memory and only where the facts differ. The draft is then
+//! checked and compared with the XML like any other directory, so the report rests on the result
+//! and not on what the edits were meant to do.
+
+mod arguments;
+mod catalog;
+mod comments;
+mod draft;
+mod edit;
+mod existing;
+mod layout;
+mod limits;
+mod operator;
+mod orphans;
+mod products;
+mod spelling;
+mod supports;
+mod unshare;
+mod vocabulary;
+
+use std::io;
+use std::path::Path;
+
+use annotate_snippets::Renderer;
+use draft::Draft;
+pub use draft::FileChange;
+use existing::Existing;
+use vocabulary::Vocabulary;
+
+use crate::check::{check, despite_expressions};
+use crate::diff::{self, Change, Side};
+use crate::facts::Facts;
+use crate::model::Model;
+use crate::source::Sources;
+use crate::xml::{self, Types};
+
+/// An import that is worked out and not yet written.
+pub struct Import {
+    pub files: Vec<FileChange>,
+    /// What was done that a maintainer might not expect.
+    pub notes: Vec<String>,
+    /// The rules, limits and equations that mention something that is gone.
+    pub orphans: Vec<String>,
+    /// What the checker says of the result.
+    pub diagnostics: String,
+    /// How the result still differs from the XML; `None` if it has errors.
+    pub remaining: Option<Vec<Change>>,
+}
+
+/// A spec directory as the import finds it.
+struct Present {
+    sources: Sources,
+    model: Model,
+    facts: Facts,
+}
+
+impl Import {
+    pub fn plan(xml: &Path, root: &Path) -> io::Result<Self> {
+        let mut draft = Draft::read(root)?;
+        let mut present = Present::of(&draft)?;
+        let wanted = xml::read(xml, &Types::built_in().or(Types::of(&present.model)))?;
+        refuse_older(xml, &wanted, &present.facts)?;
+
+        let vocabulary = Vocabulary::new(&present.model, &wanted);
+        let mut notes = unshare::where_needed(&mut draft, &present, &vocabulary);
+        if !notes.is_empty() {
+            present = Present::of(&draft)?;
+        }
+        catalog::update(&mut draft, &present, &vocabulary);
+        notes.extend(operator::remove_unwanted(&mut draft, &present, &wanted));
+        let mut orphans = Vec::new();
+        for (name, operator) in &wanted.operators {
+            let existing = Existing::find(&present, name);
+            operator::update(&mut draft, name, operator, existing.as_ref(), &vocabulary);
+            orphans.extend(existing.iter().flat_map(|existing| orphans::find(existing, operator)));
+        }
+
+        let sources = draft.sources();
+        let (model, diagnostics) = check(&sources);
+        let wanted = Side { facts: wanted, model: None };
+        Ok(Self {
+            files: draft.changes(),
+            notes,
+            orphans,
+            diagnostics: diagnostics.render(&sources, &Renderer::styled()),
+            remaining: model.map(|model| diff::compare(&Side::of(model), &wanted)),
+        })
+    }
+
+    /// Whether it leaves nothing to be done by hand.
+    pub fn is_complete(&self) -> bool {
+        self.orphans.is_empty() && self.remaining.as_ref().is_some_and(Vec::is_empty)
+    }
+}
+
+impl Present {
+    fn of(draft: &Draft) -> io::Result<Self> {
+        let sources = draft.sources();
+        // An earlier import may have left a rule without its argument, which this one may bring back.
+        let model = match despite_expressions(&sources) {
+            Some(model) => model,
+            None if sources.files.is_empty() => Model::default(),
+            None => diff::checked(&sources)?,
+        };
+        Ok(Self { facts: Facts::of(&model), model, sources })
+    }
+}
+
+/// To go back a version would delete its operators with all their rules.
+fn refuse_older(xml: &Path, wanted: &Facts, present: &Facts) -> io::Result<()> {
+    match (wanted.versions.keys().last(), present.versions.keys().last()) {
+        (Some(theirs), Some(ours)) if theirs < ours => Err(io::Error::other(format!(
+            "{} is of version {theirs}, and the directory already has {ours}",
+            xml.display()
+        ))),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,114 @@
+//! Creates, updates and removes the file of an operator.
+
+use toml_edit::{Item, Value};
+
+use super::edit::set;
+use super::layout::Layout;
+use super::{Draft, Existing, Present, Vocabulary, arguments, limits, supports};
+use crate::facts::{Facts, Operator, Version};
+
+/// The order in which an operator's file is read best.
+const SECTIONS: [&str; 13] = [
+    "inputs",
+    "attributes",
+    "outputs",
+    "types",
+    "sets",
+    "supports",
+    "legacy",
+    "removes",
+    "equations",
+    "limits",
+    "rules",
+    "corrections",
+    "example",
+];
+
+/// One operator, as it is and as it should be.
+pub struct Update<'a> {
+    pub wanted: &'a Operator,
+    pub existing: Option<&'a Existing<'a>>,
+    pub vocabulary: &'a Vocabulary<'a>,
+    pub layout: Layout,
+}
+
+impl<'a> Update<'a> {
+    pub fn new(
+        wanted: &'a Operator,
+        existing: Option<&'a Existing<'a>>,
+        vocabulary: &'a Vocabulary<'a>,
+    ) -> Self {
+        let old = existing.map(|existing| Layout::of(existing.checked)).unwrap_or_default();
+        Self { wanted, existing, vocabulary, layout: old.adapted(wanted, &vocabulary.types) }
+    }
+
+    pub fn old_layout(&self) -> Layout {
+        self.existing.map(|existing| Layout::of(existing.checked)).unwrap_or_default()
+    }
+
+    /// The version that the file's `since` gives now, or would if left out.
+    pub fn old_since(&self) -> Option<Version> {
+        let first = self.vocabulary.wanted.versions.keys().next().copied();
+        self.existing.map(|existing| existing.model.number(existing.checked.since)).or(first)
+    }
+
+    /// The XML dates only rows, so an operator's version moves when its oldest row does.
+    pub fn since(&self) -> Option<Version> {
+        match self.existing {
+            Some(existing) if existing.facts.since() == self.wanted.since() => self.old_since(),
+            _ => self.wanted.since(),
+        }
+    }
+}
+
+pub fn update(
+    draft: &mut Draft,
+    name: &str,
+    wanted: &Operator,
+    existing: Option<&Existing<'_>>,
+    vocabulary: &Vocabulary<'_>,
+) {
+    let update = Update::new(wanted, existing, vocabulary);
+    let path = existing
+        .map_or_else(|| format!("ops/{}/{name}.toml", wanted.group), |one| one.own.path.to_owned());
+    let parts = existing.iter().flat_map(|existing| &existing.shared);
+    let shared: Vec<_> = parts.map(|part| draft.open(part.path).as_table().clone()).collect();
+    let document = draft.open(&path).as_table_mut();
+    let sections_before = document.len();
+
+    if update.since() != update.old_since() {
+        set(document, "since", update.since().map(|since| Value::from(since.to_string())));
+    }
+    arguments::update(document, &shared, &update);
+    update.layout.write(document, &update.old_layout());
+    supports::update(document, &update);
+    limits::update(document, &update);
+
+    // A new table is printed after the one before it in this order; the others keep their places.
+    if document.len() > sections_before {
+        let rank = |key: &str, item: &Item| {
+            SECTIONS.iter().position(|one| *one == key && !item.is_value())
+        };
+        document.sort_values_by(|a, a_item, b, b_item| rank(a, a_item).cmp(&rank(b, b_item)));
+    }
+}
+
+/// Returns a note for each operator that goes.
+pub fn remove_unwanted(draft: &mut Draft, present: &Present, wanted: &Facts) -> Vec<String> {
+    let unwanted =
+        present.facts.operators.keys().filter(|name| !wanted.operators.contains_key(*name));
+    let mut notes = Vec::new();
+    for existing in unwanted.filter_map(|name| Existing::find(present, name)) {
+        let name = &existing.checked.name;
+        draft.documents.remove(existing.own.path);
+        for document in draft.documents.values_mut() {
+            if document.get("example_of").and_then(Item::as_str) == Some(name) {
+                document.remove("example_of");
+            }
+        }
+        let rules = existing.own.file.rules.iter().map(|rule| format!(", with rule `{}`", rule.id));
+        notes
+            .push(format!("the XML has no `{name}`, so its file goes{}", String::from_iter(rules)));
+    }
+    notes
+}

@@ -1,0 +1,113 @@
+//! How a block writes its requirement, and the choice of few blocks for many rows.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use toml_edit::{Table, Value};
+
+use super::Vocabulary;
+use super::edit::{array, flag, nonempty_array, set};
+use crate::facts::{Names, Requirement, Row, Version};
+use crate::syntax::{Item, Support, Text};
+
+/// All that a block says of its rows beside their tuples.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Spelling {
+    pub since: Version,
+    implied: bool,
+    written: Requirement,
+}
+
+impl Spelling {
+    pub fn of(block: &Support, since: Version) -> Self {
+        let all_of: Names = block.all_of.iter().map(Text::to_string).collect();
+        let way = |way| {
+            let names = Item::one_or_many(way).iter().filter_map(Item::text);
+            names.map(Text::into_inner).chain(all_of.clone()).collect()
+        };
+        let ways = match &block.any_of {
+            Some(any_of) => any_of.get_ref().iter().map(way).collect(),
+            None => BTreeSet::from([all_of.clone()]),
+        };
+        Self { since, implied: block.implied, written: Requirement(ways) }
+    }
+
+    fn gives(&self, row: &Row, vocabulary: &Vocabulary<'_>) -> bool {
+        let with_implied = || {
+            let implied = vocabulary.types.implied_by(row.tuple.values());
+            self.written.with_implied(&implied, vocabulary.implied_fallback.as_deref())
+        };
+        self.since == row.since
+            && if self.implied {
+                with_implied() == row.requirement
+            } else {
+                self.written == row.requirement
+            }
+    }
+
+    /// The ways to write `row` that a person would think of.
+    fn candidates(row: &Row, vocabulary: &Vocabulary<'_>) -> BTreeSet<Self> {
+        let implied = vocabulary.types.implied_by(row.tuple.values());
+        let rest = row.requirement.0.iter().map(|way| way - &implied).collect();
+        let forms =
+            [(false, row.requirement.0.clone()), (true, rest), (true, [Names::new()].into())];
+        // `any_of` has no form for a way that needs nothing.
+        let forms =
+            forms.into_iter().filter(|(_, ways)| ways.len() == 1 || !ways.contains(&Names::new()));
+        forms
+            .map(|(implied, ways)| Self { since: row.since, implied, written: Requirement(ways) })
+            .filter(|spelling| spelling.gives(row, vocabulary))
+            .collect()
+    }
+
+    /// Older blocks first, then those of profiles, then those of extensions.
+    fn rank(&self, vocabulary: &Vocabulary<'_>) -> impl Ord + use<> {
+        let features = self.written.0.iter().flatten().map(|name| vocabulary.feature_rank(name));
+        (self.since, self.implied, BTreeSet::from_iter(features))
+    }
+
+    /// Writes all but `since`, which depends on the operator.
+    pub fn write(&self, block: &mut Table, vocabulary: &Vocabulary<'_>) {
+        let ways = &self.written.0;
+        let common = ways.iter().cloned().reduce(|common, way| &common & &way).unwrap_or_default();
+        let common = if ways.len() > 1 && ways.contains(&common) { Names::new() } else { common };
+        let sorted = |names: Names| {
+            let mut names = Vec::from_iter(names);
+            names.sort_by_key(|name| vocabulary.feature_rank(name));
+            names
+        };
+        let mut any_of = Vec::from_iter(ways.iter().map(|way| sorted(way - &common)));
+        any_of.retain(|way| !way.is_empty());
+        any_of.sort_by_key(|way| vocabulary.feature_rank(&way[0]));
+        let way = |way: Vec<String>| if way.len() == 1 { Value::from(&way[0]) } else { array(way) };
+        set(block, "any_of", nonempty_array(any_of.into_iter().map(way)));
+        set(block, "all_of", nonempty_array(sorted(common)));
+        set(block, "implied", flag(self.implied));
+    }
+}
+
+/// Gives each row the spelling that suits the most rows, and one of `existing` before any other.
+pub fn group<'r>(
+    rows: &[&'r Row],
+    existing: &[Spelling],
+    vocabulary: &Vocabulary<'_>,
+) -> Vec<(Spelling, Vec<&'r Row>)> {
+    let candidates = Vec::from_iter(rows.iter().map(|row| {
+        let fitting = existing.iter().filter(|spelling| spelling.gives(row, vocabulary));
+        let fitting: BTreeSet<Spelling> = fitting.cloned().collect();
+        if fitting.is_empty() { Spelling::candidates(row, vocabulary) } else { fitting }
+    }));
+    let mut votes: BTreeMap<&Spelling, usize> = BTreeMap::new();
+    for spelling in candidates.iter().flatten() {
+        *votes.entry(spelling).or_default() += 1;
+    }
+    let mut groups: BTreeMap<Spelling, Vec<&Row>> = BTreeMap::new();
+    for (row, candidates) in rows.iter().zip(&candidates) {
+        // Of equals, the plainest: spelled out rather than implied.
+        if let Some(best) = candidates.iter().rev().max_by_key(|spelling| votes[spelling]) {
+            groups.entry(best.clone()).or_default().push(row);
+        }
+    }
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_cached_key(|(spelling, _)| spelling.rank(vocabulary));
+    groups
+}
