@@ -119,12 +119,10 @@ impl Inventory {
             operand_details(self.item(name, Subject::Argument, &operand.name), operand, operator);
         }
         for attribute in &operator.attributes {
-            attribute_details(
-                self.item(name, Subject::Argument, &attribute.name),
-                attribute,
-                operator,
-            )
-            .set("since", Value::allowed_from(since.max(model.number(attribute.since))));
+            let later = Some(model.number(attribute.since)).filter(|added| *added > since);
+            let item = self.item(name, Subject::Argument, &attribute.name);
+            item.set("since", later.map_or(Value::graded("always", 1), Value::allowed_from));
+            attribute_details(item, attribute, operator);
         }
         for variable in &operator.variables {
             if let Role::ElementOf(column) = variable.role {
@@ -163,11 +161,7 @@ fn operand_details(item: &mut Item, operand: &Argument, operator: &Operator) {
     item.set("value", Value::allowance(value));
 }
 
-fn attribute_details<'a>(
-    item: &'a mut Item,
-    attribute: &Attribute,
-    operator: &Operator,
-) -> &'a mut Item {
+fn attribute_details(item: &mut Item, attribute: &Attribute, operator: &Operator) {
     shape_details(item, attribute.shape.as_slice(), &attribute.holds);
     let presence = match &attribute.presence {
         Presence::Required => Value::graded("required", -1),
@@ -188,7 +182,7 @@ fn attribute_details<'a>(
             .set("gives", Value::demand(gives.map(|index| &operator.outputs[index].name)))
             .set("repeats", Value::graded(repeats, !repeats)),
         _ => item,
-    }
+    };
 }
 
 /// Two TOML sides can be compared on any shape, so this replaces the cautious comparison.
@@ -202,16 +196,13 @@ fn shape_details(item: &mut Item, shapes: &[Shape], holds: &[String]) {
 }
 
 fn rule_details(item: &mut Item, rule: &Rule, model: &Model, operator_since: Version) {
-    let since = rule.since.map_or(operator_since, |id| model.number(id).max(operator_since));
+    let later = rule.since.map(|id| model.number(id)).filter(|since| *since > operator_since);
     let until = rule.until.map(|id| Value::allowed_from(model.number(id)));
     item.describe(&rule.require)
-        .since(Some(since))
+        .since(later.or(Some(operator_since)))
         .set("require", Value::exact(&rule.require))
         .set("unless", Value::allowance(rule.unless.map(|id| &model[id].name)))
-        .set(
-            "since",
-            rule.since.map_or(Value::graded("always", -1), |_| Value::forbidden_from(since)),
-        )
+        .set("since", later.map_or(Value::graded("always", -1), Value::forbidden_from))
         .set("until", until.unwrap_or(Value::graded("always", i128::MIN)))
         .set("kind", Value::note(snake_case(rule.kind)))
         .set("message", Value::note(&rule.message));

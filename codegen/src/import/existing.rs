@@ -1,5 +1,7 @@
 //! An operator that the directory already has, seen as its files write it.
 
+use std::collections::BTreeMap;
+
 use super::Present;
 use crate::diagnostic::Diagnostics;
 use crate::facts::{self, Category, Expression, Names, Row};
@@ -14,6 +16,8 @@ pub struct Existing<'a> {
     pub own: Part<'a>,
     /// In the order of `include`.
     pub shared: Vec<Part<'a>>,
+    /// By the position of the tuple that gives them.
+    rows: BTreeMap<usize, Vec<Row>>,
 }
 
 pub struct Part<'a> {
@@ -30,9 +34,16 @@ impl<'a> Existing<'a> {
             Some(Part { path: &source.path, file })
         };
         let own = part("ops/", name)?;
+        let model = &present.model;
+        let checked = model.operators.iter().find(|operator| operator.name == name)?;
+        let mut rows: BTreeMap<usize, Vec<Row>> = BTreeMap::new();
+        for (position, row) in &checked.origins {
+            rows.entry(*position).or_default().push(Row::of(model, checked, row));
+        }
         Some(Self {
-            model: &present.model,
-            checked: present.model.operators.iter().find(|operator| operator.name == name)?,
+            model,
+            checked,
+            rows,
             facts: present.facts.operators.get(name)?,
             shared: own
                 .file
@@ -50,10 +61,7 @@ impl<'a> Existing<'a> {
             Some(tuples) => tuples.get_ref().iter().map(|tuple| tuple.span().start).collect(),
             None => vec![block.span().start],
         };
-        let rows_at = |position| {
-            let origins = self.checked.origins.iter().filter(|(origin, _)| *origin == position);
-            origins.map(|(_, row)| Row::of(self.model, self.checked, row)).collect()
-        };
+        let rows_at = |position| self.rows.get(&position).cloned().unwrap_or_default();
         positions.into_iter().map(rows_at).collect()
     }
 

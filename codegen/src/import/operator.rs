@@ -1,6 +1,6 @@
 //! Creates, updates and removes the file of an operator.
 
-use toml_edit::{Item, Value};
+use toml_edit::{Item, Table, Value};
 
 use super::edit::set;
 use super::layout::Layout;
@@ -83,14 +83,16 @@ pub fn update(
     update.layout.write(document, &update.old_layout());
     supports::update(document, &update);
     limits::update(document, &update);
-
-    // A new table is printed after the one before it in this order; the others keep their places.
     if document.len() > sections_before {
-        let rank = |key: &str, item: &Item| {
-            SECTIONS.iter().position(|one| *one == key && !item.is_value())
-        };
-        document.sort_values_by(|a, a_item, b, b_item| rank(a, a_item).cmp(&rank(b, b_item)));
+        place_new_sections(document);
     }
+}
+
+/// A new table is printed after the one before it in this order; the others keep their places.
+pub fn place_new_sections(document: &mut Table) {
+    let rank =
+        |key: &str, item: &Item| SECTIONS.iter().position(|one| *one == key && !item.is_value());
+    document.sort_values_by(|a, a_item, b, b_item| rank(a, a_item).cmp(&rank(b, b_item)));
 }
 
 /// Returns a note for each operator that goes.

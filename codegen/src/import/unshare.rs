@@ -4,7 +4,7 @@
 use toml_edit::{Item, Table};
 
 use super::existing::{Part, stem};
-use super::operator::Update;
+use super::operator::{Update, place_new_sections};
 use super::supports::Wanted;
 use super::{Draft, Existing, Present, Vocabulary, edit};
 use crate::facts::{Category, Expression, Limit};
@@ -97,6 +97,7 @@ fn absorb(own: &mut Table, mut shared: Table, include: &str, operator: &str) {
             Err(value) => _ = own.entry(&key).or_insert(value),
         }
     }
+    place_new_sections(own);
     if let Some(includes) = own.get_mut("include").and_then(Item::as_array_mut) {
         includes.retain(|name| name.as_str() != Some(include));
         edit::lay_out("include", includes);

@@ -12,11 +12,13 @@ pub const LONGEST_NAME: usize = 64;
 pub const MOST_CHILDREN: usize = 256;
 /// Type sets multiply, so a short file could otherwise ask for any number of rows.
 pub const MOST_ROWS: usize = 50_000;
-/// As in the TOML.
+/// Of one operator, as in the TOML.
 pub const MOST_VARIABLES: usize = 8;
+pub const MOST_LIMITS: usize = 256;
+pub const MOST_OPERATORS: usize = 1024;
 const LONGEST_MESSAGE: usize = 300;
 
-/// Refuses deep nesting, huge tags and entities. Other faults are left to the parser.
+/// Refuses deep nesting, huge tags, entities and namespaces. Other faults are left to the parser.
 pub fn check_markup(text: &str) -> Read<()> {
     let (mut position, mut depth) = (0, 0usize);
     while let Some(offset) = text[position..].find('<') {
@@ -32,6 +34,8 @@ pub fn check_markup(text: &str) -> Read<()> {
             return fault(format!("this tag does not end within {LONGEST_TAG} bytes"));
         } else if tag.starts_with("<!") && tag.contains('[') {
             return fault("a DOCTYPE may not declare entities or anything else".into());
+        } else if tag.split_whitespace().any(|word| word.starts_with("xmlns")) {
+            return fault("the file may not declare a namespace".into());
         } else if tag.starts_with("</") {
             depth = depth.saturating_sub(1);
         } else if !tag.starts_with("<!") && !tag.ends_with("/>") {

@@ -78,10 +78,6 @@ impl<'a> Element<'a> {
 
     fn check_attributes(self) -> Read<()> {
         let (known, _) = vocabulary(self.tag());
-        let mut attributes = self.0.attributes();
-        if self.0.tag_name().namespace().is_some() || attributes.any(|a| a.namespace().is_some()) {
-            return Err(self.fault(format!("<{}> uses an unknown namespace", self.tag())));
-        }
         match self.other_attributes().next() {
             Some((name, _)) if !known.contains(&OTHERS) => Err(self.unknown("attribute", name)),
             _ => Ok(()),

@@ -12,6 +12,7 @@ mod types;
 use std::io;
 use std::path::Path;
 
+use bounds::MOST_OPERATORS;
 use element::Element;
 use roxmltree::{Document, ParsingOptions};
 pub use types::{ElementType, IMPLIED_FALLBACK, Types};
@@ -46,6 +47,9 @@ fn parse(text: &str, types: &Types) -> Read<Facts> {
     let mut room = bounds::MOST_ROWS;
     for group in root.child("operators")?.children("operatorgroup") {
         for element in group.children("operator") {
+            if facts.operators.len() == MOST_OPERATORS {
+                return Err(element.fault(format!("the file may have {MOST_OPERATORS} operators")));
+            }
             let name = element.child("name")?;
             let name = name.identifier(&name.text().to_lowercase())?;
             let operator = operator::read(element, group, &facts, types, &mut room)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::argument::Signature;
-use super::bounds::MOST_VARIABLES;
+use super::bounds::{MOST_LIMITS, MOST_VARIABLES};
 use super::expression::{Translated, is_rank, translate};
 use super::rows::Table;
 use super::{Element, Read, Types};
@@ -73,7 +73,9 @@ fn limits(signature: &Signature<'_>) -> Read<Vec<Limit>> {
             return Err(element.unknown("form of value", value));
         };
         let limit = Limit { of, max: max.to_owned() };
-        if !limits.contains(&limit) {
+        if limits.len() == MOST_LIMITS {
+            return Err(element.fault(format!("an operator may have {MOST_LIMITS} limits")));
+        } else if !limits.contains(&limit) {
             limits.push(limit);
         }
     }
