@@ -1,0 +1,8 @@
+//! `diff` and `import`, run as commands on a small made-up operator set.
+
+#![cfg(feature = "cli")]
+
+mod diff;
+mod import;
+mod toy;
+mod xml;
