@@ -37,6 +37,8 @@ impl Sources {
         let mut files: Vec<(String, String)> = files.into_iter().collect();
         files.sort();
         for (path, text) in files {
+            // How an editor saved a file changes neither its multi-line strings nor any message.
+            let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
             let start = self.files.last().map_or(0, |last| last.start + last.text.len() + 1);
             let shown = format!("{}/{path}", root.trim_end_matches('/'));
             self.files.push(File { path, shown, text, layer: self.roots.len(), start });

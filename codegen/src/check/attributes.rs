@@ -65,7 +65,7 @@ impl Checker {
             self.model.enums.iter().position(|declared| declared.name == *name).map(EnumId)
         {
             return match &written.binds {
-                Some(variable) => Some(AttributeKind::Type(id, self.variable(operator, variable)?)),
+                Some(variable) => self.type_attribute(operator, id, variable),
                 None => Some(AttributeKind::Enum(id)),
             };
         }
@@ -85,6 +85,20 @@ impl Checker {
             }
             ty => AttributeKind::Number(ty),
         })
+    }
+
+    fn type_attribute(
+        &mut self,
+        operator: &Operator,
+        id: EnumId,
+        variable: &Text,
+    ) -> Option<AttributeKind> {
+        if let Some(value) = self.model[id].values.iter().find(|value| value.ty.is_none()) {
+            let message =
+                format!("`binds` needs an enum of types, but `{}` has no `type`", value.name);
+            self.diagnostics.error(variable.span(), message);
+        }
+        Some(AttributeKind::Type(id, self.variable(operator, variable)?))
     }
 
     fn graph(&mut self, operator: &Operator, written: &syntax::Argument) -> Option<AttributeKind> {

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use super::Checker;
-use super::names::{Namespace, Style, find, vet};
+use super::names::{Namespace, Numbers, Style, find, refuse_reserved, vet};
 use crate::model::{self, FeatureId, Features, TypeClass, VersionId};
 use crate::syntax::{self, CatalogFile, Entries, Text};
 
@@ -14,7 +14,28 @@ const MOST_IDS: usize = 255;
 const MOST_PROFILES: usize = 8;
 
 /// Words that mean something else in a target or as an argument's type.
-const RESERVED: [&str; 3] = ["all", "any", "self"];
+const RESERVED_WORDS: [&str; 3] = ["all", "any", "self"];
+const RESERVED_TYPES: [&str; 3] = ["shape", "string", "graph"];
+/// An enum becomes a type of `tosa-tables`, which has or uses types of these names.
+const RESERVED_ENUMS: [&str; 17] = [
+    "version",
+    "profile",
+    "extension",
+    "level",
+    "limit",
+    "element_type",
+    "op",
+    "kind",
+    "missing",
+    "parse_error",
+    "refusal",
+    "requirement",
+    "row",
+    "tables",
+    "target",
+    "option",
+    "result",
+];
 
 impl Checker {
     pub(super) fn catalog(&mut self, files: &mut [CatalogFile]) {
@@ -28,12 +49,7 @@ impl Checker {
             &mut words,
             MOST_IDS,
         ) {
-            let syntax::Version { draft, dynamic_shapes } = version;
-            self.model.versions.push(model::Version {
-                name: name.into_inner(),
-                draft,
-                dynamic_shapes,
-            });
+            self.declare_version(name, version);
         }
         for (name, profile) in self.gather(
             files,
@@ -135,16 +151,28 @@ impl Checker {
                 );
                 break;
             }
-            if RESERVED.contains(&name.get_ref().as_str()) {
-                self.diagnostics
-                    .error(name.span(), format!("`{name}` is reserved, and cannot name {what}"));
-            }
+            refuse_reserved(&mut self.diagnostics, what, &name, &RESERVED_WORDS);
             vet(&mut self.diagnostics, what, &name, style);
             if names.claim_loosely(&mut self.diagnostics, &name) {
                 entries.insert(name, entry);
             }
         }
         entries
+    }
+
+    fn declare_version(&mut self, name: Text, version: syntax::Version) {
+        let numbers = |name: &str| {
+            name.split('.').map(|part| part.parse().ok()).collect::<Option<Vec<u64>>>()
+        };
+        if let Some(last) = self.model.versions.last()
+            && numbers(name.get_ref()).is_some_and(|these| Some(these) <= numbers(&last.name))
+        {
+            self.diagnostics
+                .error(name.span(), format!("version {name} follows {}", last.name))
+                .help("list versions oldest first; files are read in the order of their paths");
+        }
+        let syntax::Version { draft, dynamic_shapes } = version;
+        self.model.versions.push(model::Version { name: name.into_inner(), draft, dynamic_shapes });
     }
 
     fn profile(&mut self, name: Text, profile: syntax::Profile) {
@@ -238,6 +266,7 @@ impl Checker {
     }
 
     fn declare_type(&mut self, name: Text, ty: syntax::Type) {
+        refuse_reserved(&mut self.diagnostics, "a type", &name, &RESERVED_TYPES);
         let problem = match ty.class {
             _ if !(1..=64).contains(&ty.bits) => Some("`bits` must be from 1 to 64"),
             TypeClass::Float
@@ -248,10 +277,21 @@ impl Checker {
             TypeClass::BlockScaled if ty.block.unwrap_or(0) < 2 || ty.element.is_none() => {
                 Some("a block-scaled type needs `element`, and a `block` of 2 or more")
             }
+            TypeClass::BlockScaled => None,
+            _ if ty.block.is_some() || ty.element.is_some() => {
+                Some("only a block-scaled type has `block` and `element`")
+            }
             _ => None,
         };
         if let Some(problem) = problem {
             self.diagnostics.error(name.span(), problem);
+        }
+        for spelling in &ty.mlir {
+            if let Some(other) = self.model.types.iter().find(|other| other.mlir.contains(spelling))
+            {
+                let message = format!("MLIR's `{spelling}` is already the type `{}`", other.name);
+                self.diagnostics.error(name.span(), message);
+            }
         }
         let ty = model::Type {
             name: name.into_inner(),
@@ -268,14 +308,17 @@ impl Checker {
     }
 
     fn declare_enum(&mut self, name: Text, declared: syntax::Enum) {
+        refuse_reserved(&mut self.diagnostics, "an enum", &name, &RESERVED_TYPES);
+        refuse_reserved(&mut self.diagnostics, "an enum", &name, &RESERVED_ENUMS);
         if declared.values.is_empty() {
             self.diagnostics.error(name.span(), format!("the enum `{name}` has no values"));
         }
         let mut names = Namespace::default();
-        let mut values = Vec::new();
+        let (mut numbers, mut values) = (Numbers::new(), Vec::new());
         for (name, value) in declared.values {
             vet(&mut self.diagnostics, "an enum's value", &name, Style::Upper);
             names.claim_loosely(&mut self.diagnostics, &name);
+            numbers.claim(&mut self.diagnostics, value.number, &name);
             values.push(model::EnumValue {
                 name: name.into_inner(),
                 number: value.number,

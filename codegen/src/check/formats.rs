@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Checker;
-use super::names::find;
+use super::names::{Numbers, find};
 use crate::model::{FlatbufferOperator, FlatbufferType};
 use crate::syntax::{CatalogFile, Text};
 
@@ -20,7 +20,9 @@ impl Checker {
             );
         }
         self.flatbuffer_operators(files);
+        let mut taken = Numbers::new();
         for (name, codes) in files.iter().flat_map(|file| &file.flatbuffer.types) {
+            taken.claim(&mut self.diagnostics, codes, name);
             match (self.element_type(name), &codes[..]) {
                 (Some(ty), &[code]) => {
                     self.model.flatbuffer.types.push(FlatbufferType { code, scale_code: 0, ty })
@@ -42,12 +44,10 @@ impl Checker {
         let fields: BTreeMap<&Text, &Vec<Text>> =
             files.iter().flat_map(|file| &file.flatbuffer.fields).collect();
         let mut by_code: BTreeMap<u32, &Text> = BTreeMap::new();
+        let mut taken = Numbers::new();
         for (name, code) in files.iter().flat_map(|file| &file.flatbuffer.operators) {
-            if let Some(first) = by_code.insert(*code, name) {
-                self.diagnostics
-                    .error(name.span(), format!("the code {code} is taken"))
-                    .related(first.span(), "by this");
-            }
+            taken.claim(&mut self.diagnostics, code, name);
+            by_code.insert(*code, name);
         }
         for name in fields.keys() {
             find(

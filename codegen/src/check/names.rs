@@ -75,6 +75,35 @@ pub fn vet(diagnostics: &mut Diagnostics, what: &str, name: &Text, style: Style)
     is_good
 }
 
+/// Compares as [`Namespace::claim_loosely`] does.
+pub fn refuse_reserved(diagnostics: &mut Diagnostics, what: &str, name: &Text, reserved: &[&str]) {
+    if reserved.iter().any(|word| loosely(word) == loosely(name.get_ref())) {
+        diagnostics.error(name.span(), format!("`{name}` is reserved, and cannot name {what}"));
+    }
+}
+
+fn loosely(name: &str) -> String {
+    name.replace('_', "").to_lowercase()
+}
+
+/// Numbers that stand for names in a file format, and so must differ from each other.
+pub struct Numbers<T>(BTreeMap<T, Span>);
+
+impl<T: Ord> Numbers<T> {
+    pub fn new() -> Self {
+        Self(BTreeMap::new())
+    }
+
+    pub fn claim(&mut self, diagnostics: &mut Diagnostics, number: T, name: &Text) {
+        let first = self.0.entry(number).or_insert(name.span());
+        if *first != name.span() {
+            diagnostics
+                .error(name.span(), format!("the number of `{name}` is taken"))
+                .related(first.clone(), "by this");
+        }
+    }
+}
+
 /// Names that must differ from each other.
 #[derive(Default)]
 pub struct Namespace(BTreeMap<String, Span>);
@@ -87,7 +116,7 @@ impl Namespace {
 
     /// For names that become Rust variants, where `a_1` and `a1` would be the same.
     pub fn claim_loosely(&mut self, diagnostics: &mut Diagnostics, name: &Text) -> bool {
-        self.claim_as(diagnostics, name.get_ref().replace('_', "").to_lowercase(), name)
+        self.claim_as(diagnostics, loosely(name.get_ref()), name)
     }
 
     fn claim_as(&mut self, diagnostics: &mut Diagnostics, key: String, name: &Text) -> bool {

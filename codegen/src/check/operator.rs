@@ -1,16 +1,21 @@
 //! Assembles each operator from its files, and checks it part by part.
 
+use std::collections::BTreeSet;
+
 use super::Checker;
+use super::arguments::patterns;
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, find, vet};
 use crate::diagnostic::Severity;
 use crate::model::{self, Operator, Role, Variable, VersionId};
-use crate::syntax::{OperatorFile, Text};
+use crate::syntax::{Item, OperatorFile, Text};
 
 /// A tuple is packed into one 64-bit word.
 const MOST_VARIABLES: usize = 8;
-/// With the limit on one expression, this bounds the work and the depth of one operator.
+/// With the limit on one expression, these bound the work and the depth of one operator.
 const MOST_EXPRESSIONS: usize = 256;
+const MOST_DIMENSIONS: usize = 256;
+const MOST_SIZES: usize = 8;
 
 impl Checker {
     pub(super) fn operators(&mut self, files: &Files) {
@@ -45,9 +50,14 @@ impl Checker {
     /// Each part's includes and then the part itself, as one file.
     fn assemble(&mut self, parts: &[&Part], files: &Files) -> Option<OperatorFile> {
         let mut whole = OperatorFile::default();
-        let mut is_complete = true;
+        let (mut included, mut is_complete) = (BTreeSet::new(), true);
         for part in parts {
             for include in &part.file.include {
+                if !included.insert(include) {
+                    self.diagnostics
+                        .error(include.span(), format!("`{include}` is included twice"));
+                    continue;
+                }
                 find(&mut self.diagnostics, "shared file", include, files.shared.keys());
                 match files.shared.get(include.get_ref()) {
                     Some(Some(shared)) => {
@@ -71,16 +81,8 @@ impl Checker {
             effect: file.effect.as_ref().map(|effect| *effect.get_ref()),
             ..Operator::default()
         };
-        let count = file.equations.len()
-            + file.rules.len()
-            + file.limits.iter().map(|limit| limit.of.len()).sum::<usize>();
-        if count > MOST_EXPRESSIONS {
-            self.diagnostics.error(
-                part.name.span(),
-                format!(
-                    "an operator may have {MOST_EXPRESSIONS} equations, limits and rules in all"
-                ),
-            );
+        if let Some(excess) = excess(file) {
+            self.diagnostics.error(part.name.span(), format!("an operator may have {excess}"));
             return operator;
         }
         if file.supports.is_empty()
@@ -136,18 +138,34 @@ impl Checker {
             variables.push((name, column.map_or(Role::Free, Role::ElementOf)));
         }
         variables.extend(types.free.iter().map(|name| (name, Role::Free)));
-        if let Some((name, _)) = variables.get(MOST_VARIABLES) {
-            self.diagnostics.error(
-                name.span(),
-                format!("an operator may have {MOST_VARIABLES} type variables"),
-            );
-        }
         operator.variables = variables
             .into_iter()
             .map(|(name, role)| Variable { name: name.to_string(), role })
             .collect();
         operator.sizes = types.sizes.iter().map(Text::to_string).collect();
     }
+}
+
+/// The first bound on an operator that `file` goes beyond.
+fn excess(file: &OperatorFile) -> Option<String> {
+    let OperatorFile { inputs, attributes, outputs, types, equations, limits, rules, .. } = file;
+    let variables = types.columns.len() + types.element_of.len() + types.free.len();
+    let limited: usize = limits.iter().map(|limit| limit.of.len()).sum();
+    let arguments = inputs.values().chain(attributes.values()).chain(outputs.values());
+    let dimensions =
+        arguments.flat_map(patterns).map(|shape| Item::one_or_many(&shape).len()).sum();
+    let bounds = [
+        (variables, MOST_VARIABLES, "type variables"),
+        (types.sizes.len(), MOST_SIZES, "`sizes`"),
+        (
+            equations.len() + rules.len() + limited,
+            MOST_EXPRESSIONS,
+            "equations, limits and rules in all",
+        ),
+        (dimensions, MOST_DIMENSIONS, "dimensions in all its shapes"),
+    ];
+    let (_, most, what) = bounds.into_iter().find(|(count, most, _)| count > most)?;
+    Some(format!("{most} {what}"))
 }
 
 /// Lists grow; a named entry replaces the earlier one of its name, in place.

@@ -6,6 +6,9 @@ use super::Checker;
 use super::rows::Placed;
 use crate::model::{Operator, TypeId};
 
+/// The rows of one tuple are compared in pairs.
+const MOST_ROWS_OF_A_TUPLE: usize = 8;
+
 impl Checker {
     /// Reports one row for each written tuple, however many it expands to.
     pub(super) fn report_redundancy(&mut self, operator: &Operator, placed: &[Placed<'_>]) {
@@ -19,6 +22,11 @@ impl Checker {
                 );
             }
             let same_tuple = by_tuple.entry(&later.row.types).or_default();
+            if same_tuple.len() == MOST_ROWS_OF_A_TUPLE {
+                let message = format!("one tuple may have {MOST_ROWS_OF_A_TUPLE} different rows");
+                self.diagnostics.error(later.span.clone(), message);
+                return;
+            }
             let clash = same_tuple.iter().find_map(|&earlier| {
                 let pairs = [(earlier, later), (later, earlier)];
                 pairs.into_iter().find(|(wide, narrow)| self.model.covers(&wide.row, &narrow.row))

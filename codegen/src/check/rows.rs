@@ -10,6 +10,8 @@ use crate::syntax::{Entries, Item, OperatorFile, Spanned, Support, Text, Tuple};
 
 /// Cells multiply, so a short file could otherwise ask for any number of rows.
 const MOST_ROWS: usize = 20_000;
+/// Each row has its own copy of the requirement.
+const MOST_WAYS: usize = 8;
 
 /// A row with the place that it was written.
 pub struct Placed<'a> {
@@ -25,6 +27,15 @@ enum Cell {
     Types(Vec<TypeId>),
     SameAs(usize),
     Absent,
+}
+
+impl Cell {
+    fn choices(&self) -> usize {
+        match self {
+            Self::Types(types) => types.len(),
+            Self::SameAs(_) | Self::Absent => 1,
+        }
+    }
 }
 
 impl Checker {
@@ -92,17 +103,22 @@ impl Checker {
                 }
             }
         }
+        self.remove_rows(operator, file, &mut room);
+        self.sets.truncate(outer_sets);
+    }
+
+    fn remove_rows(&mut self, operator: &mut Operator, file: &OperatorFile, room: &mut usize) {
+        let cells = |row: &Row| (row.types.clone(), row.sizes.clone());
+        let legacy = operator.legacy.iter().flat_map(|legacy| &legacy.rows);
+        let mut kept: BTreeSet<Cells> = operator.rows.iter().chain(legacy).map(cells).collect();
         for tuple in file.removes.iter().flat_map(|removal| &removal.tuples) {
-            let unwanted: BTreeSet<Cells> =
-                self.expand(operator, tuple, &mut room).into_iter().collect();
-            let removed = super::removals::retain_rows(operator, |row| {
-                !unwanted.contains(&(row.types.clone(), row.sizes.clone()))
-            });
+            let unwanted = self.expand(operator, tuple, room);
+            let removed = unwanted.iter().filter(|cells| kept.remove(cells)).count();
             if removed == 0 && !unwanted.is_empty() {
                 self.diagnostics.warning(tuple.span(), "this removes no row");
             }
         }
-        self.sets.truncate(outer_sets);
+        super::removals::retain_rows(operator, |row| kept.contains(&cells(row)));
     }
 
     fn support<'a>(
@@ -136,6 +152,14 @@ impl Checker {
                 } else {
                     written.clone()
                 };
+                if support.implied && any_of.contains(&Features::new()) {
+                    self.diagnostics
+                        .error(
+                            tuple.span(),
+                            "these types imply no extension, so the row has no requirement",
+                        )
+                        .help("give `all_of`, or make a profile the `implied_fallback`");
+                }
                 if let Some(newer) = any_of
                     .iter()
                     .flatten()
@@ -174,8 +198,11 @@ impl Checker {
         if any_of.get_ref().is_empty() {
             self.diagnostics.error(any_of.span(), "no target can meet an empty `any_of`");
         }
+        if let Some(way) = any_of.get_ref().get(MOST_WAYS) {
+            self.diagnostics.error(way.span(), format!("`any_of` may have {MOST_WAYS} choices"));
+        }
         let mut requirement = Requirement::new();
-        for way in any_of.get_ref() {
+        for way in any_of.get_ref().iter().take(MOST_WAYS) {
             match Item::one_or_many(way).iter().map(Item::text).collect::<Option<Vec<Text>>>() {
                 Some(names) if !names.is_empty() => {
                     _ = requirement.insert(&self.features(&names) | &all_of)
@@ -229,27 +256,16 @@ impl Checker {
             }
         }
 
-        let mut rows: Vec<Vec<Option<TypeId>>> = vec![Vec::new()];
-        for (column, item) in type_items.iter().enumerate() {
-            match self.cell(item, &columns[..column]) {
-                Cell::Absent => rows.iter_mut().for_each(|row| row.push(None)),
-                Cell::SameAs(other) => rows.iter_mut().for_each(|row| row.push(row[other])),
-                Cell::Types(types) if rows.len() * types.len() > *room => {
-                    self.diagnostics
-                        .error(tuple.span(), format!("an operator may have {MOST_ROWS} rows"));
-                    return Vec::new();
-                }
-                Cell::Types(types) => {
-                    rows = rows
-                        .iter()
-                        .flat_map(|row| {
-                            types.iter().map(move |ty| [&row[..], &[Some(*ty)]].concat())
-                        })
-                        .collect();
-                }
-            }
-        }
-        *room = room.saturating_sub(rows.len());
+        let cells = type_items.iter().enumerate();
+        let cells: Vec<Cell> =
+            cells.map(|(column, item)| self.cell(item, &columns[..column])).collect();
+        let count = cells.iter().map(Cell::choices).fold(1, usize::saturating_mul);
+        let Some(left) = room.checked_sub(count) else {
+            self.diagnostics.error(tuple.span(), format!("an operator may have {MOST_ROWS} rows"));
+            return Vec::new();
+        };
+        *room = left;
+        let mut rows = if count == 0 { Vec::new() } else { product(&cells) };
         for row in &mut rows {
             for variable in &operator.variables {
                 if let Role::ElementOf(column) = variable.role {
@@ -290,6 +306,23 @@ impl Checker {
             }
         }
     }
+}
+
+fn product(cells: &[Cell]) -> Vec<Vec<Option<TypeId>>> {
+    let mut rows = vec![Vec::new()];
+    for cell in cells {
+        match cell {
+            Cell::Absent => rows.iter_mut().for_each(|row| row.push(None)),
+            Cell::SameAs(other) => rows.iter_mut().for_each(|row| row.push(row[*other])),
+            Cell::Types(types) => {
+                let extended = rows
+                    .iter()
+                    .flat_map(|row| types.iter().map(move |ty| [&row[..], &[Some(*ty)]].concat()));
+                rows = extended.collect();
+            }
+        }
+    }
+    rows
 }
 
 /// In the order of the packed tuples of `tosa-tables`, where an absent type comes last.

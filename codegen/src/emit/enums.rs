@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::idents::variant;
+use super::idents::{self, variant};
 use crate::model::{Feature, Model};
 
 /// The name and the summary of each variant.
@@ -69,7 +69,7 @@ fn one(name: &str, summary: &str, variants: &Variants<'_>) -> TokenStream {
         if name == "op" { "operator".to_owned() } else { name.replace('_', " ") },
     );
     let initial = name.chars().next().unwrap_or('V').to_ascii_uppercase();
-    let idents: Vec<_> = variants.iter().map(|(name, _)| variant(name, initial)).collect();
+    let idents = idents::variants(variants.iter().map(|(name, _)| *name), initial);
     let names = variants.iter().map(|(name, _)| name);
     let docs = variants.iter().map(|(name, summary)| doc(name, summary));
     let summary = if summary.is_empty() { doc(name, "") } else { format!(" {}", as_text(summary)) };

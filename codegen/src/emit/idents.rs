@@ -1,12 +1,14 @@
 //! The Rust names of the things in the model.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use crate::model::{EnumId, FeatureId, Features, Model, TypeId, VersionId};
 
-/// Names that generated rules use, beside the constants of `ids.rs`.
-const TAKEN: [&str; 9] = ["facts", "judge", "f", "Some", "None", "Ok", "Err", "OPERATOR", "ROWS"];
+/// The lower-case names that generated rules use.
+const TAKEN: [&str; 4] = ["facts", "judge", "f", "list"];
 
 /// `name`, with a `_` after it if it is a keyword or `is_taken`. No name in the TOML ends in `_`.
 fn escaped(name: &str, is_taken: bool) -> Ident {
@@ -18,31 +20,43 @@ pub fn module(name: &str) -> Ident {
     escaped(name, false)
 }
 
-/// A variable cannot have the name of a constant in scope.
+/// Whether the generator has this name, or any that starts as it does, for constants of its own.
+fn is_reserved(constant: &str) -> bool {
+    let prefixes = ["PRO_", "PROFILE_", "EXT_", "ENUM_", "TYPE_", "LEGACY_"];
+    let is_version = matches!(constant.as_bytes(), [b'V', b'0'..=b'9', ..]);
+    is_version
+        || prefixes.iter().any(|prefix| constant.starts_with(prefix))
+        || ["OPERATOR", "ROWS", "TABLES"].contains(&constant)
+}
+
+/// A variable cannot have the name of a constant in scope, or of a constructor such as `Some`.
 pub fn local(model: &Model, name: &str) -> Ident {
-    let is_constant = name.chars().all(|c| !c.is_lowercase()) && {
-        let types = (0..model.types.len()).map(|id| ty(model, TypeId(id)));
-        let features = (0..model.features.len()).map(|id| feature(model, FeatureId(id)));
-        let versions = (0..model.versions.len()).map(|id| version(model, VersionId(id)));
-        let enums = (0..model.enums.len()).map(|id| enum_info(model, EnumId(id)));
-        name.starts_with("LEGACY")
-            || types.chain(features).chain(versions).chain(enums).any(|constant| constant == name)
+    let is_taken = match name.as_bytes() {
+        [b'A'..=b'Z', b'a'..=b'z', ..] => true,
+        [b'A'..=b'Z', ..] => {
+            is_reserved(name) || model.types.iter().any(|ty| ty.name.eq_ignore_ascii_case(name))
+        }
+        _ => TAKEN.contains(&name),
     };
-    escaped(name, is_constant || TAKEN.contains(&name))
+    escaped(name, is_taken)
 }
 
 /// `max_pool2d` as `MaxPool2d`, and `8k` as `L8k` given the `initial` L.
 pub fn variant(name: &str, initial: char) -> Ident {
     let capitalized = |word: &str| word[..1].to_uppercase() + &word[1..].to_lowercase();
     let name: String = name.split('_').map(capitalized).collect::<String>().replace('.', "_");
-    escaped(
-        &if name.starts_with(|c: char| c.is_ascii_digit()) {
-            format!("{initial}{name}")
-        } else {
-            name
-        },
-        false,
-    )
+    let prefix = name.starts_with(|c: char| c.is_ascii_digit()).then_some(initial);
+    // `Self::Err` would be ambiguous in an `impl FromStr`.
+    escaped(&(String::from_iter(prefix) + &name), name == "Err")
+}
+
+/// The variants of one enum. Only an `initial` can make two alike, as with `8k` and `l8k`.
+pub fn variants<'a>(names: impl Iterator<Item = &'a str>, initial: char) -> Vec<Ident> {
+    let mut seen = BTreeSet::new();
+    let distinct = |ident: Ident| {
+        if seen.insert(ident.to_string()) { ident } else { format_ident!("{ident}_") }
+    };
+    names.map(|name| variant(name, initial)).map(distinct).collect()
 }
 
 pub fn version(model: &Model, id: VersionId) -> Ident {
@@ -50,16 +64,18 @@ pub fn version(model: &Model, id: VersionId) -> Ident {
 }
 
 pub fn ty(model: &Model, id: TypeId) -> Ident {
-    format_ident!("{}", model[id].name.to_uppercase())
+    let name = model[id].name.to_uppercase();
+    format_ident!("{}{name}", if is_reserved(&name) { "TYPE_" } else { "" })
 }
 
-/// Extensions get a prefix, since some share their name with a type.
+/// Features get a prefix, since some share their name with a type.
 pub fn feature(model: &Model, id: FeatureId) -> Ident {
-    format_ident!(
-        "{}{}",
-        if model[id].is_profile { "" } else { "EXT_" },
-        model[id].name.to_uppercase()
-    )
+    let name = model[id].name.to_uppercase();
+    match (model[id].is_profile, name.starts_with("PRO_")) {
+        (true, true) => format_ident!("{name}"),
+        (true, false) => format_ident!("PROFILE_{name}"),
+        (false, _) => format_ident!("EXT_{name}"),
+    }
 }
 
 pub fn enum_info(model: &Model, id: EnumId) -> Ident {

@@ -74,6 +74,16 @@ impl Expr {
         Self::Closure(None, Box::new(self))
     }
 
+    /// How many methods it calls in a row or on its arguments.
+    pub fn calls(&self) -> usize {
+        match self {
+            Self::Method(receiver, _, arguments) => {
+                1 + receiver.calls() + arguments.iter().map(Self::calls).sum::<usize>()
+            }
+            _ => 0,
+        }
+    }
+
     pub fn for_each_local<'a>(&'a self, visit: &mut impl FnMut(&'a str)) {
         match self {
             Self::Local(name) => visit(name),

@@ -4,6 +4,7 @@ mod catalog;
 mod item;
 mod llvm;
 mod operator;
+mod size;
 mod spanned;
 
 pub use catalog::*;
@@ -29,6 +30,9 @@ pub fn parse<T: DeserializeOwned>(file: &File, diagnostics: &mut Diagnostics) ->
         diagnostics.error(span, error.message());
     });
     let mut table = shift_table(table.ok()?.into_inner(), file.start);
+    if !size::check(&table, diagnostics) {
+        return None;
+    }
     for _ in 0..MOST_UNKNOWN_KEYS {
         let error = match T::deserialize(Deserializer::from(toml::Spanned::new(
             whole.clone(),

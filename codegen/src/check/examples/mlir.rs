@@ -9,6 +9,8 @@ use crate::syntax::{Example, Item, Spanned};
 
 /// Bounds `nesting` and each `N * item`.
 const MOST_REPEATS: usize = 300;
+/// Bounds their product.
+const MOST_VALUES: usize = 2048;
 
 type Written<T = String> = Result<T, (Option<Span>, String)>;
 
@@ -59,6 +61,9 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// The operation, with `nesting` more copies of it inside its first graph.
     fn operation(&mut self, nesting: usize, is_outermost: bool) -> Written {
+        if self.count > MOST_VALUES {
+            return Err((None, format!("nesting may define {MOST_VALUES} values in all")));
+        }
         let mut lines = String::new();
         let (mut operands, mut operand_types, mut result_types) =
             (Vec::new(), Vec::new(), Vec::new());

@@ -274,7 +274,12 @@ impl Lowering<'_> {
                     .join(" or ")
             )
         };
-        let (first, rest) = arguments.split_first().ok_or_else(misuse)?;
+        let takes_as_many =
+            |function: &&functions::Function| function.parameters.len() + 1 == arguments.len();
+        let (first, rest) = arguments
+            .split_first()
+            .filter(|_| overloads.iter().any(takes_as_many))
+            .ok_or_else(misuse)?;
         let receiver = self.lower(first)?;
         let fits = |function: &&&functions::Function| {
             function.parameters.len() == rest.len() && receiver.sort.converts_to(function.receiver)

@@ -19,6 +19,9 @@ use crate::model::{
 use crate::source::Span;
 use crate::syntax::{OperatorFile, Text};
 
+/// A named list is never stored: each use of it runs its steps again, and rustc nests their types.
+const MOST_LIST_STEPS: usize = 64;
+
 struct Planner<'a> {
     checker: &'a mut Checker,
     file: &'a OperatorFile,
@@ -31,6 +34,8 @@ struct Planner<'a> {
     /// Equations whose evaluation has begun. One that is not in `scope` is cyclic or wrong.
     begun: BTreeSet<String>,
     wrong: BTreeSet<String>,
+    /// For each named list, its steps with those of the lists that it is built on.
+    list_steps: BTreeMap<String, usize>,
     steps: Vec<Step>,
 }
 
@@ -45,6 +50,7 @@ impl Checker {
             binders: BTreeMap::new(),
             begun: BTreeSet::new(),
             wrong: BTreeSet::new(),
+            list_steps: BTreeMap::new(),
             steps: Vec::new(),
         };
         planner.bind_arguments(operator);
@@ -121,17 +127,32 @@ impl Planner<'_> {
 
     fn bind(&mut self, name: &Text, value: Typed) {
         self.claim(name);
-        self.assign(name.get_ref(), value);
+        self.assign(name, value);
     }
 
-    fn assign(&mut self, name: &str, value: Typed) {
-        self.scope.insert(name.to_owned(), value.sort);
-        self.steps.push(Step::Let { name: name.to_owned(), value: value.expr });
+    fn assign(&mut self, name: &Text, value: Typed) {
+        if value.sort == Sort::List {
+            self.bound_list(name, &value.expr);
+        }
+        self.scope.insert(name.to_string(), value.sort);
+        self.steps.push(Step::Let { name: name.to_string(), value: value.expr });
+    }
+
+    fn bound_list(&mut self, name: &Text, list: &Expr) {
+        let mut steps = list.calls();
+        list.for_each_local(&mut |local| steps += self.list_steps.get(local).unwrap_or(&0));
+        if steps > MOST_LIST_STEPS {
+            let message =
+                format!("a list may take {MOST_LIST_STEPS} steps, with the lists that it uses");
+            self.checker.diagnostics.error(name.span(), message);
+            steps = 0;
+        }
+        self.list_steps.insert(name.to_string(), steps);
     }
 
     /// Emits the equation called `name`, if there is one and it has not been emitted.
     fn evaluate(&mut self, name: &str) {
-        let Some(text) = self.file.equations.get(name) else { return };
+        let Some((declared, text)) = self.file.equations.get_key_value(name) else { return };
         if self.scope.contains_key(name) || self.wrong.contains(name) {
             return;
         }
@@ -139,7 +160,7 @@ impl Planner<'_> {
             self.checker.diagnostics.error(text.span(), format!("`{name}` depends on itself"));
             self.wrong.insert(name.to_owned());
         } else if let Some(value) = self.expression(text, None) {
-            self.assign(name, value);
+            self.assign(declared, value);
         } else {
             self.wrong.insert(name.to_owned());
         }

@@ -104,7 +104,7 @@ impl Planner<'_> {
         // What this argument knows of the symbol serves every later check.
         if let Some(symbol) = slot.symbol().filter(|symbol| self.scope.get(*symbol) == Some(&sort))
         {
-            self.assign(symbol, sort.of(Expr::Local(symbol.to_owned()).call("or", [actual])));
+            self.assign(&slot.text, sort.of(Expr::Local(symbol.to_owned()).call("or", [actual])));
         }
     }
 
