@@ -1,0 +1,117 @@
+//! What `tosa-codegen export` prints.
+
+mod support;
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+use support::{Project, fixture, read, repository};
+
+fn export(case: &str, format: &str) -> String {
+    Project::of_case(&read(fixture(case))).run(&format!("export {format}")).success()
+}
+
+fn json(text: &str) -> Value {
+    serde_json::from_str(text).unwrap()
+}
+
+fn items(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+/// These fields are a promise: add to them, or raise the format number.
+#[test]
+fn json_keeps_its_fields() {
+    insta::assert_snapshot!(export("pool.case", "json"));
+}
+
+#[test]
+fn json_has_the_same_rows_as_the_rows_export() {
+    fn sorted(parts: impl Iterator<Item = String>, separator: &str) -> String {
+        Vec::from_iter(BTreeSet::from_iter(parts)).join(separator)
+    }
+    let word = |value: &Value| match value {
+        Value::Null => "-".into(),
+        value => value.as_str().map_or_else(|| value.to_string(), str::to_owned),
+    };
+    let project = Project::of_tosa("");
+    let mut lines = BTreeSet::new();
+    for operator in items(&json(&project.run("export json").success())["operators"]) {
+        for row in items(&operator["rows"]) {
+            let cells =
+                ["types", "sizes"].into_iter().flat_map(|key| row[key].as_object().unwrap());
+            let tuple = sorted(cells.map(|(name, value)| format!("{name}={}", word(value))), ",");
+            let tuple = if tuple.is_empty() { "-" } else { &tuple };
+            let ways =
+                items(&row["any_of"]).iter().map(|way| sorted(items(way).iter().map(word), "+"));
+            let (name, since) = (word(&operator["name"]), word(&row["since"]));
+            lines.insert(format!("{name}\t{tuple}\t{since}\t{}\n", sorted(ways, "|")));
+        }
+    }
+    assert_eq!(String::from_iter(lines), project.run("export rows").success());
+}
+
+#[test]
+fn llvm_has_a_type_for_each_operand() {
+    insta::assert_snapshot!(export("pool.case", "llvm"));
+}
+
+#[test]
+fn llvm_is_never_looser_than_the_specification() {
+    insta::assert_snapshot!(export("llvm-demands.case", "llvm"));
+}
+
+#[test]
+fn markdown_shows_each_part_of_an_operator() {
+    insta::assert_snapshot!(export("pool.case", "markdown"));
+}
+
+#[test]
+fn html_shows_each_part_of_an_operator() {
+    let page = export("pool.case", "html");
+    let (_, body) = page.split_once("</style>").unwrap();
+    insta::assert_snapshot!(body.split_once("<script>").unwrap().0);
+}
+
+#[test]
+fn html_links_only_to_its_own_ids() {
+    let page = Project::of_tosa("").run("export html").success();
+    let values = |key| page.split(key).skip(1).map(|rest: &str| rest.split_once('"').unwrap().0);
+    let ids: BTreeSet<&str> = values(" id=\"").collect();
+    assert_eq!(ids.len(), values(" id=\"").count());
+    for link in values(" href=\"").filter(|link| !["#", "data:,"].contains(link)) {
+        assert!(link.strip_prefix('#').is_some_and(|id| ids.contains(id)), "{link}");
+    }
+    assert!(ids.contains("conv2d") && !page.contains(" src=") && !page.contains("url("));
+}
+
+#[test]
+fn free_text_stays_text() {
+    const TEXT: &str = "MARK \"</script><b>&amp; `a|b` *c* [d](e) */ \\\n# f";
+    let case = read(fixture("free-text.case")).replace("TEXT", &format!("{TEXT:?}"));
+    let project = Project::of_case(&case);
+    let forms = [
+        ("json", r#""MARK \"</script><b>&amp; `a|b` *c* [d](e) */ \\\n# f""#, 7),
+        ("markdown", r#"MARK "\</script\>\<b\>\&amp; \`a\|b\` \*c\* \[d\](e) \*/ \\ # f"#, 6),
+        ("html", r"MARK &quot;&lt;/script&gt;&lt;b&gt;&amp;amp; `a|b` *c* [d](e) */ \ # f", 9),
+        ("llvm", "MARK", 0),
+    ];
+    for (format, escaped, count) in forms {
+        let output = project.run(&format!("export {format}")).success();
+        assert_eq!(
+            [escaped, "MARK"].map(|text| output.matches(text).count()),
+            [count; 2],
+            "{format}"
+        );
+    }
+}
+
+#[test]
+fn the_committed_schema_is_fresh() {
+    let committed = read(repository().join("spec/schema.json")).replace("\r\n", "\n");
+    assert!(
+        committed == Project::of_tosa("").run("export schema").success(),
+        "spec/schema.json is stale; refresh it with \
+         `cargo run -p tosa-codegen -- export schema > spec/schema.json`"
+    );
+}

@@ -1,0 +1,88 @@
+//! What `tosa-codegen generate` writes, and when `--check` fails.
+
+mod support;
+
+use std::process::Command;
+use std::{env, fs};
+
+use support::{Project, fixture, read, read_tree, repository};
+
+fn generated() -> Project {
+    let project = Project::of_case("");
+    project.run("generate --out out").success();
+    project.run("generate --out out --check").success();
+    project
+}
+
+/// `--check` names `file` and the cure, and writes nothing; the cure works.
+#[track_caller]
+fn assert_stale(project: &Project, file: &str) {
+    let before = read_tree(&project.path("out"));
+    let outcome = project.run("generate --out out --check");
+    assert_eq!(outcome.status, Some(1));
+    assert_eq!(
+        outcome.stderr.replace('\\', "/"),
+        format!("stale: out/{file}\nhelp: refresh with `cargo run -p tosa-codegen -- generate`\n")
+    );
+    assert_eq!(read_tree(&project.path("out")), before);
+    project.run("generate --out out").success();
+    project.run("generate --out out --check").success();
+}
+
+#[test]
+fn a_new_row_makes_only_its_operator_stale() {
+    let project = generated();
+    let path = "spec/ops/math/abs.toml";
+    project.write(path, &read(project.path(path)).replace(r#"["i32"]"#, r#"["i32"], ["i8"]"#));
+    assert_stale(&project, "ops/abs.rs");
+}
+
+#[test]
+fn a_missing_file_is_stale() {
+    let project = generated();
+    fs::remove_file(project.path("out/ids.rs")).unwrap();
+    assert_stale(&project, "ids.rs");
+}
+
+#[test]
+fn an_extra_file_is_stale_only_if_it_was_generated() {
+    let project = generated();
+    project.write("out/ops/gone.rs", &read(project.path("out/ops/abs.rs")));
+    project.write("out/ops/mine.rs", "// Written by hand.\n");
+    assert_stale(&project, "ops/gone.rs");
+    assert!(project.path("out/ops/mine.rs").exists());
+}
+
+#[test]
+fn a_mistake_leaves_the_output_alone() {
+    let project = generated();
+    let before = read_tree(&project.path("out"));
+    project.write("spec/ops/math/abs.toml", "summary = 1\n");
+    assert_eq!(project.run("generate --out out").status, Some(1));
+    assert_eq!(read_tree(&project.path("out")), before);
+}
+
+#[test]
+fn two_runs_give_the_same_bytes() {
+    let [first, second] = [(); 2].map(|()| {
+        let project = Project::of_tosa("");
+        project.run("generate --out out").success();
+        read_tree(&project.path("out"))
+    });
+    assert!(first.len() > 100 && first == second);
+}
+
+/// Whatever `check` accepts, rustc must accept too.
+#[test]
+fn odd_names_and_expressions_compile() {
+    let project = Project::of_tosa(&read(fixture("odd.case")));
+    project.run("generate --out out").success();
+    let output = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
+        .args(["--edition=2024", "--crate-type=lib", "--crate-name=tosa_tables", "--emit=metadata"])
+        .args(["--cfg", r#"feature="generate""#, "--deny=warnings", "--out-dir"])
+        .args([project.path("target"), repository().join("generated/src/lib.rs")])
+        .env("OUT_DIR", project.path("out"))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
