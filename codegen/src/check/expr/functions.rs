@@ -108,3 +108,23 @@ impl fmt::Display for Function {
         f.write_str(")")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{CONTEXT, FUNCTIONS};
+
+    #[test]
+    fn every_function_and_name_is_documented() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/rules.md");
+        let page = std::fs::read_to_string(path).unwrap();
+        for function in FUNCTIONS {
+            let title = format!("Of {}\n", function.receiver);
+            let section = page.split("### ").find(|section| section.starts_with(&title));
+            let call = format!("`{}(", function.name);
+            assert!(section.is_some_and(|text| text.contains(&call)), "{path} lacks {function}");
+        }
+        for (name, _) in CONTEXT {
+            assert!(page.contains(&format!("`{name}`")), "{path} lacks {name}");
+        }
+    }
+}
