@@ -1,0 +1,169 @@
+//! Turns what the validator reports into findings.
+
+use std::fmt::Display;
+
+use tosa_tables::Kind;
+use tosa_tables::raw::rules::Num;
+use tosa_tables::raw::validate::{Check, Demand, Fault, Observer, Validator};
+use tosa_tables::raw::{Legacy, Missing, Way};
+
+use super::Pass;
+use crate::graph::Node;
+use crate::report::{Draft, Severity};
+
+const INFER: &str =
+    "`tosa-check infer` refines shapes; give it the inputs' real sizes with --input";
+
+pub struct Findings {
+    validator: Validator,
+    list_skipped: bool,
+    node: Option<Node>,
+    /// The checks that the present operation has skipped or failed. Each counts once.
+    seen: Vec<Check>,
+    folded: Vec<Num>,
+    pub drafts: Vec<Draft>,
+    pub skipped_count: usize,
+}
+
+impl Findings {
+    pub fn new(validator: Validator, list_skipped: bool) -> Self {
+        Self {
+            validator,
+            list_skipped,
+            node: None,
+            seen: Vec::new(),
+            folded: Vec::new(),
+            drafts: Vec::new(),
+            skipped_count: 0,
+        }
+    }
+
+    fn is_repeat(&mut self, check: Check) -> bool {
+        let is_repeat = self.seen.contains(&check);
+        if !is_repeat {
+            self.seen.push(check);
+        }
+        is_repeat
+    }
+
+    fn draft(&self, kind: Kind, check: Check, message: String) -> Draft {
+        let (op, site) =
+            self.node.map_or(("", Default::default()), |node| (node.operator.name, node.site));
+        // A message about a tuple names its operator itself.
+        let names_operator =
+            matches!(check, Check::Types | Check::LegacyRow) && message.contains(op);
+        let draft = Draft::new(kind, "", if names_operator { "" } else { op }, site, message);
+        Draft { check, op: op.to_owned(), ..draft }
+    }
+
+    fn help(&self, check: Check) -> Option<String> {
+        let node = self.node?;
+        let mut old_counts = self.validator.tables.mlir.retired_operand_counts.iter();
+        match check {
+            Check::Unranked | Check::DynamicShape => Some(INFER.to_owned()),
+            Check::Count
+                if old_counts.any(|old| *old == (node.operator.name, node.operands.len())) =>
+            {
+                Some(
+                    "it had that many before TOSA 1.0; if the model is that old, export it again"
+                        .to_owned(),
+                )
+            }
+            _ => None,
+        }
+    }
+
+    /// Explains an extension that the target names in vain.
+    fn idle_extension(&self, ways: &[Way], missing: Missing) -> Option<String> {
+        let Validator { tables, target, .. } = self.validator;
+        let idle = target.named.without(target.effective);
+        let way = ways.iter().find(|way| {
+            target.named.and(missing.features).contains(way.features) && way.features.overlaps(idle)
+        })?;
+        let (_, info) = tables.members(way.features).find(|(bit, _)| idle.contains(*bit))?;
+        Some(if info.since > target.version {
+            format!(
+                "the target names {}, which counts only from TOSA {}",
+                info.name, tables[info.since].name
+            )
+        } else {
+            format!(
+                "the target names {}, which counts only beside {}",
+                info.name,
+                Vec::from_iter(tables.feature_names(info.owners)).join(" or ")
+            )
+        })
+    }
+}
+
+impl Pass for Findings {
+    fn begin(&mut self, node: &Node) {
+        self.node = Some(*node);
+        self.seen.clear();
+    }
+
+    fn folded(&mut self) -> &mut Vec<Num> {
+        &mut self.folded
+    }
+}
+
+impl Observer for Findings {
+    fn fault(&mut self, fault: Fault<'_>) {
+        if fault.check == Check::Unranked && self.is_repeat(fault.check) {
+            return;
+        }
+        let help = fault.help.map(ToString::to_string).or_else(|| self.help(fault.check));
+        self.drafts
+            .push(self.draft(fault.kind, fault.check, fault.message.to_string()).help_if(help));
+    }
+
+    fn unmet(&mut self, demand: Demand<'_>) {
+        if demand.check == Check::DynamicShape && self.is_repeat(demand.check) {
+            return;
+        }
+        let (Validator { tables, target, .. }, subject) = (self.validator, demand.subject);
+        let ways: Vec<Way> = demand.ways.collect();
+        let Some(missing) = tables.least_missing(ways.iter().copied(), &target) else {
+            let message = format!("{subject} needs something that no target of these tables has");
+            return self.drafts.push(self.draft(
+                demand.kind.unwrap_or(Kind::Extension),
+                demand.check,
+                message,
+            ));
+        };
+        let kind = demand.kind.unwrap_or_else(|| missing.kind(tables));
+        let draft =
+            self.draft(kind, demand.check, format!("{subject} needs {}", missing.display(tables)));
+        let help = self.help(demand.check).or_else(|| self.idle_extension(&ways, missing));
+        self.drafts.push(Draft { missing: Some(missing), ..draft.help_if(help) });
+    }
+
+    fn skipped(&mut self, check: Check) {
+        if self.is_repeat(check) {
+            return;
+        }
+        self.skipped_count += 1;
+        if self.list_skipped {
+            let draft = self.draft(
+                Kind::Shape,
+                check,
+                format!("`{check}` needs a value that is unknown until the model runs"),
+            );
+            self.drafts.push(Draft { severity: Severity::Skipped, ..draft });
+        }
+    }
+
+    fn legacy(&mut self, subject: &dyn Display, legacy: &Legacy) {
+        let message =
+            format!("{subject} is a legacy row, not in the specification: {}", legacy.reason);
+        self.drafts.push(
+            self.draft(Kind::Type, Check::LegacyRow, message)
+                .help(format!("use {} instead", legacy.instead))
+                .warning(),
+        );
+    }
+
+    fn element(&mut self, _result: usize, value: Num) {
+        self.folded.push(value);
+    }
+}

@@ -1,0 +1,166 @@
+//! The least targets that a model passes.
+//!
+//! One run against a target with no features gathers all that the model needs; the rest is a
+//! small covering problem.
+
+use std::collections::BTreeSet;
+
+use tosa_tables::Kind;
+use tosa_tables::raw::rules::Num;
+use tosa_tables::raw::validate::{Demand, Fault, Observer, Validator};
+use tosa_tables::raw::{Features, LevelId, Tables, Target, VersionId, Way};
+
+use super::Pass;
+use crate::graph::{Graph, Node};
+use crate::report::Severity;
+
+/// Needs with several ways multiply the candidates; the smallest this many are kept.
+const MOST_CANDIDATES: usize = 64;
+
+/// Every target that the model passes and of which no part can be spared, at the tightest level.
+pub fn least_targets(graph: &Graph<'_>, allow_legacy_rows: bool) -> Vec<Target> {
+    let floor = Target {
+        version: VersionId::FIRST,
+        level: levels(graph.tables)[0],
+        named: Features::NONE,
+        effective: Features::NONE,
+    };
+    let mut least: Vec<Target> = Vec::new();
+    for version in graph.tables.version_ids() {
+        let found = passing(graph, allow_legacy_rows, Target { version, ..floor });
+        let new = found
+            .into_iter()
+            .filter(|target| !least.iter().any(|older| target.named.contains(older.named)));
+        least.extend(Vec::from_iter(new));
+    }
+    least
+}
+
+/// The smallest step from `target` to one that the model passes.
+pub fn nearest_target(
+    graph: &Graph<'_>,
+    allow_legacy_rows: bool,
+    target: Target,
+) -> Option<Target> {
+    let versions = graph.tables.version_ids().filter(|version| *version >= target.version);
+    versions
+        .map(|version| passing(graph, allow_legacy_rows, Target { version, ..target }))
+        .find_map(|found| found.first().copied())
+}
+
+/// Tightest first.
+fn levels(tables: &Tables) -> Vec<LevelId> {
+    let mut levels: Vec<LevelId> = (0..tables.levels.len() as u8).map(LevelId).collect();
+    levels.sort_by_key(|level| {
+        tables[*level].limits.iter().map(|limit| i128::from(*limit)).sum::<i128>()
+    });
+    levels
+}
+
+/// The least targets of `floor`'s version that have its features and that the model passes, smallest first.
+fn passing(graph: &Graph<'_>, allow_legacy_rows: bool, floor: Target) -> Vec<Target> {
+    if graph.defects.iter().any(|defect| defect.severity == Severity::Error) {
+        return Vec::new();
+    }
+    let tables = graph.tables;
+    for level in [floor.level]
+        .into_iter()
+        .chain(levels(tables).into_iter().filter(|level| *level != floor.level))
+    {
+        let mut needs = Needs::default();
+        let target = tables.target(floor.version, floor.named, level);
+        super::run(graph, &Validator { tables, target, allow_legacy_rows }, &mut needs);
+        if needs.has_other_fault {
+            break;
+        }
+        if !needs.exceeds_level {
+            return cover(tables, target, &needs.any_ofs)
+                .into_iter()
+                .map(|named| tables.target(floor.version, named, level))
+                .collect();
+        }
+    }
+    Vec::new()
+}
+
+/// The least supersets of `floor`'s features that give each need one of its ways.
+fn cover(tables: &Tables, floor: Target, needs: &BTreeSet<Vec<Way>>) -> Vec<Features> {
+    let profiles: Vec<Features> = tables
+        .members(tables.everything(floor.version).named)
+        .filter(|(_, info)| info.is_profile)
+        .map(|(bit, _)| bit)
+        .collect();
+    let extensions = tables.select(Features::ALL, |info| !info.is_profile);
+    let mut found = Vec::new();
+    for choice in 1..1usize << profiles.len() {
+        let chosen: Features = profiles
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| choice >> index & 1 == 1)
+            .map(|(_, bit)| *bit)
+            .collect();
+        let start = chosen.and(floor.named);
+        let reach = tables.target(floor.version, start.and(extensions), floor.level);
+        found.extend(needs.iter().fold(vec![start], |candidates, ways| {
+            let usable = ways.iter().filter(|way| way.is_on(&reach));
+            minimal(
+                candidates
+                    .iter()
+                    .flat_map(|candidate| usable.clone().map(|way| candidate.and(way.features)))
+                    .collect(),
+            )
+        }));
+    }
+    minimal(found)
+}
+
+/// Drops each set that holds another, and puts the smallest first.
+fn minimal(mut sets: Vec<Features>) -> Vec<Features> {
+    sets.sort_by_key(|set| (set.count(), *set));
+    let mut kept: Vec<Features> = Vec::new();
+    for set in sets {
+        if kept.len() < MOST_CANDIDATES && !kept.iter().any(|smaller| set.contains(*smaller)) {
+            kept.push(set);
+        }
+    }
+    kept
+}
+
+#[derive(Default)]
+struct Needs {
+    any_ofs: BTreeSet<Vec<Way>>,
+    exceeds_level: bool,
+    has_other_fault: bool,
+    ways: Vec<Way>,
+    folded: Vec<Num>,
+}
+
+impl Pass for Needs {
+    fn begin(&mut self, _node: &Node) {}
+
+    fn folded(&mut self) -> &mut Vec<Num> {
+        &mut self.folded
+    }
+}
+
+impl Observer for Needs {
+    fn fault(&mut self, fault: Fault<'_>) {
+        *if fault.kind == Kind::Level {
+            &mut self.exceeds_level
+        } else {
+            &mut self.has_other_fault
+        } = true;
+    }
+
+    fn unmet(&mut self, demand: Demand<'_>) {
+        self.ways.clear();
+        self.ways.extend(demand.ways);
+        if !self.any_ofs.contains(&self.ways) {
+            self.any_ofs.insert(self.ways.clone());
+        }
+    }
+
+    fn element(&mut self, _result: usize, value: Num) {
+        self.folded.push(value);
+    }
+}

@@ -1,0 +1,194 @@
+//! The library's entry point.
+
+use std::fmt::{self, Display};
+
+use tosa_tables::raw::Target;
+use tosa_tables::raw::validate::Validator;
+use tosa_tables::{ParseError, Tables};
+
+use crate::check::{self, Findings};
+use crate::read::{self, DefaultTarget, Model, Source, Unreadable};
+use crate::report::{Contents, Draft, Report, Severity};
+
+/// Checks and rewrites models. Set it up once and use it for any number of them, on any thread.
+#[derive(Clone)]
+#[must_use]
+pub struct Checker {
+    pub(crate) tables: &'static Tables,
+    pub(crate) target: Option<Target>,
+    pub(crate) allow_legacy_rows: bool,
+    list_skipped: bool,
+}
+
+impl Checker {
+    /// A checker for the TOSA specification.
+    pub fn new() -> Self {
+        Self::with_tables(&tosa_tables::TABLES)
+    }
+
+    /// A checker for tables that `tosa_codegen::Build` made from the specification and an overlay.
+    ///
+    /// ```
+    /// let checker = tosa_compliance::Checker::with_tables(&tosa_tables::TABLES);
+    /// assert!(checker.target("1.0,pro_int,acme_mac").is_err());
+    /// ```
+    pub fn with_tables(tables: &'static Tables) -> Self {
+        Self { tables, target: None, allow_legacy_rows: false, list_skipped: false }
+    }
+
+    /// Sets the target, from text such as `1.0,pro_int,8k` or from a [`tosa_tables::Target`].
+    ///
+    /// Without one, a model's own `tosa.target_env` is used, or else everything in the newest
+    /// version (for a `.tosa` file, in its own version).
+    pub fn target(mut self, target: impl Display) -> Result<Self, ParseError> {
+        self.target = Some(self.tables.parse_target(&target.to_string())?);
+        Ok(self)
+    }
+
+    /// Whether to accept, with a warning, the rows that LLVM shipped and the specification lacks.
+    pub fn allow_legacy_rows(mut self, allow: bool) -> Self {
+        self.allow_legacy_rows = allow;
+        self
+    }
+
+    /// Whether [`Report::skipped`] lists each check that needed an unknown value.
+    ///
+    /// ```
+    /// let model = "func.func @main(%x: tensor<4xi32>, %y: tensor<4xi32>) {
+    ///   %z = tosa.intdiv %x, %y : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
+    ///   return
+    /// }";
+    /// let report = tosa_compliance::Checker::new().list_skipped(true).validate(model);
+    /// assert_eq!(report.skipped()[0].rule(), "divisor-not-zero");
+    /// ```
+    pub fn list_skipped(mut self, list: bool) -> Self {
+        self.list_skipped = list;
+        self
+    }
+
+    /// Checks one model: MLIR text, or the bytes of a `.tosa` file.
+    pub fn validate(&self, model: impl AsRef<[u8]>) -> Report {
+        self.validate_source(Source::whole(model.as_ref()))
+    }
+
+    /// The least targets that a model passes. The checker's own target plays no part.
+    ///
+    /// If it passes none, the error is its report against everything in the newest version.
+    ///
+    /// ```
+    /// let model = "func.func @main(%x: tensor<4xi32>) {
+    ///   %y = tosa.add %x, %x : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
+    ///   return
+    /// }";
+    /// let targets = tosa_compliance::Checker::new().requires(model)?;
+    /// assert_eq!(targets, ["1.0,pro_int,8k", "1.0,pro_fp,8k"]);
+    /// # Ok::<(), tosa_compliance::Report>(())
+    /// ```
+    pub fn requires(&self, model: impl AsRef<[u8]>) -> Result<Vec<String>, Report> {
+        self.requires_source(Source::whole(model.as_ref()))
+    }
+
+    pub(crate) fn validate_source(&self, source: Source<'_>) -> Report {
+        let mut model = match read::read(self.tables, source) {
+            Ok(model) => model,
+            Err(unreadable) => return self.unreadable(*unreadable),
+        };
+        match self.target_for(&model.default_target) {
+            Ok(target) => self.report(&mut model, target),
+            Err(draft) => self.unreadable(Unreadable(*draft, model.format)),
+        }
+    }
+
+    pub(crate) fn requires_source(&self, source: Source<'_>) -> Result<Vec<String>, Report> {
+        let mut model =
+            read::read(self.tables, source).map_err(|unreadable| self.unreadable(*unreadable))?;
+        let targets = check::least_targets(&model.graph, self.allow_legacy_rows);
+        if targets.is_empty() {
+            return Err(
+                self.report(&mut model, self.tables.everything(self.tables.newest_version()))
+            );
+        }
+        Ok(targets.into_iter().map(|target| self.text_of(target)).collect())
+    }
+
+    pub(crate) fn text_of(&self, target: Target) -> String {
+        target.display(self.tables).to_string()
+    }
+
+    pub(crate) fn validator(&self, target: Target) -> Validator {
+        Validator { tables: self.tables, target, allow_legacy_rows: self.allow_legacy_rows }
+    }
+
+    pub(crate) fn unreadable(&self, Unreadable(draft, mut format): Unreadable<'_>) -> Report {
+        self.with_own_target(Report::unreadable(draft, &mut format))
+    }
+
+    pub(crate) fn with_own_target(&self, mut report: Report) -> Report {
+        report.0.target = self.target.map(|target| self.text_of(target));
+        report
+    }
+
+    fn target_for(&self, default: &DefaultTarget) -> Result<Target, Box<Draft>> {
+        let declared = match (self.target, default) {
+            (Some(target), _) => return Ok(target),
+            (None, DefaultTarget::Version(version)) => return Ok(self.tables.everything(*version)),
+            (None, DefaultTarget::Declared(declared)) => &declared[..],
+            (None, DefaultTarget::Nothing) => &[],
+        };
+        let mut chosen = None;
+        for (text, site) in declared {
+            let refuse = |problem: String| {
+                Box::new(
+                    Draft::unreadable(Some(*site), problem)
+                        .help("pass --target, which overrides the model's own"),
+                )
+            };
+            let target = self
+                .tables
+                .parse_target(text)
+                .map_err(|error| refuse(format!("in tosa.target_env: {error}")))?;
+            if *chosen.get_or_insert(target) != target {
+                return Err(refuse("this tosa.target_env differs from an earlier one".into()));
+            }
+        }
+        Ok(chosen.unwrap_or_else(|| self.tables.everything(self.tables.newest_version())))
+    }
+
+    pub(crate) fn report(&self, model: &mut Model<'_>, target: Target) -> Report {
+        let mut findings = Findings::new(self.validator(target), self.list_skipped);
+        check::run(&model.graph, &self.validator(target), &mut findings);
+
+        let mut errors =
+            findings.drafts.iter().filter(|draft| draft.severity == Severity::Error).peekable();
+        let is_liftable = errors.peek().is_some()
+            && errors
+                .all(|draft| draft.missing.is_some() || draft.kind == tosa_tables::Kind::Level);
+        let passes_with = is_liftable
+            .then(|| check::nearest_target(&model.graph, self.allow_legacy_rows, target))
+            .flatten();
+        let contents = Contents {
+            target: Some(self.text_of(target)),
+            operators: model.graph.operator_count(),
+            skipped_count: findings.skipped_count,
+            passes_with: passes_with.map(|target| self.text_of(target)),
+            ..Contents::default()
+        };
+        let mut drafts = std::mem::take(&mut model.graph.defects);
+        drafts.append(&mut findings.drafts);
+        Report::new(contents, drafts, &mut model.format)
+    }
+}
+
+impl Default for Checker {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Checker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Checker")
+            .field("target", &self.target.map(|target| self.text_of(target)))
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,143 @@
+//! The commands and their options.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+const EXAMPLES: &str = "\
+Examples:
+  tosa-check validate --target 1.0,pro_int,8k model.mlir
+  tosa-check requires model.tosa
+  tosa-check query conv2d input=i16
+  tosa-check infer model.mlir --input batch=1 -o static.mlir
+
+Exit status: 0 all passed, 1 a finding, 2 unreadable input or a wrong call.";
+
+const TARGETS: &str = "\
+A target is a comma list, in any order and letter case: a version (1.0, 1.1), profiles (pro_int,
+pro_fp), extensions (int16, bf16, ...) or `all`, and a level (8k; none if left out).
+
+Examples:
+  tosa-check validate --target 1.0,pro_int,int16,8k model.mlir
+  tosa-check validate --target TOSA-1.0+FP --format sarif models/*.tosa > tosa.sarif
+  mlir-opt model.mlirbc | tosa-check validate -";
+
+/// Checks whether a TOSA model fits a target, and says why not.
+#[derive(Parser)]
+#[command(name = "tosa-check", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Report every fault that keeps a model from fitting a target
+    #[command(after_help = TARGETS)]
+    Validate(Validate),
+    /// Print the least targets that a model passes, one a line
+    #[command(
+        after_help = "Example:\n  tosa-check validate --target \"$(tosa-check requires m.mlir | head -1)\" m.mlir"
+    )]
+    Requires(Requires),
+    /// Show what an operator takes, and on which targets
+    #[command(
+        after_help = "Examples:\n  tosa-check query matmul\n  tosa-check query conv2d input=fp8e4m3 acc_t=fp32 --target 1.0,all"
+    )]
+    Query(Query),
+    /// Refine the unranked and `?` shapes of a model in MLIR text
+    #[command(
+        after_help = "Examples:\n  tosa-check infer m.mlir --input batch=1 -o static.mlir\n  tosa-check infer m.mlir --input %arg0=1x224x224x3 | tosa-check validate -"
+    )]
+    Infer(Infer),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(tosa-check completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Models {
+    /// MLIR text or .tosa files, told apart by content; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Take each chunk between `// -----` lines as a model
+    #[arg(long)]
+    pub split_input_file: bool,
+    /// Accept, with a warning, the rows that LLVM shipped and the specification lacks
+    #[arg(long)]
+    pub allow_legacy_rows: bool,
+}
+
+#[derive(Args)]
+pub struct Validate {
+    /// What the model must fit [default: its tosa.target_env, or else everything]
+    #[arg(short, long, value_name = "T")]
+    pub target: Option<String>,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: ReportFormat,
+    /// List each check that needed a value which is unknown until the model runs
+    #[arg(long)]
+    pub list_skipped: bool,
+    #[command(flatten)]
+    pub models: Models,
+}
+
+#[derive(Args)]
+pub struct Requires {
+    /// The form of the answer
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    #[command(flatten)]
+    pub models: Models,
+}
+
+#[derive(Args)]
+pub struct Query {
+    /// The operator, such as conv2d
+    pub op: String,
+    /// Keep the rows in which an argument or a type variable has this type
+    #[arg(value_name = "NAME=TYPE")]
+    pub types: Vec<String>,
+    /// Keep the rows that this target has
+    #[arg(short, long, value_name = "T")]
+    pub target: Option<String>,
+    /// The form of the answer
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Rewrite {
+    /// MLIR text; `-` is standard input
+    pub file: PathBuf,
+    /// Write here, atomically, and not to standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Infer {
+    #[command(flatten)]
+    pub rewrite: Rewrite,
+    /// The shape of an argument, by name (%arg0=1x8x?) or position (0=1x8x4); batch=N sets every leading `?`
+    #[arg(short, long = "input", value_name = "NAME=SHAPE")]
+    pub inputs: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum ReportFormat {
+    #[default]
+    Text,
+    /// One line a model
+    Json,
+    /// SARIF 2.1.0
+    Sarif,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}

@@ -1,0 +1,97 @@
+//! Works on many files in parallel, and delivers the results in the order of the files.
+
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal, Write};
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::Failure;
+
+/// As much as the main thread has, so that a file's depth is no more of a problem beside others.
+const STACK_BYTES: usize = 8 << 20;
+const QUIET_START: Duration = Duration::from_millis(500);
+const TICK: Duration = Duration::from_millis(100);
+
+pub fn for_each<T: Send>(
+    files: &[PathBuf],
+    work: impl Fn(&Path) -> T + Sync,
+    mut deliver: impl FnMut(T) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    if files.iter().filter(|file| *file == Path::new("-")).count() > 1 {
+        return Err(Failure("standard input can be read only once".into(), None));
+    }
+    if let [only] = files {
+        return deliver(work(only));
+    }
+    let next = AtomicUsize::new(0);
+    thread::scope(|scope| {
+        let (sender, receiver) = mpsc::channel();
+        for _ in 0..thread::available_parallelism().map_or(1, NonZero::get).min(files.len()) {
+            let (sender, next, work) = (sender.clone(), &next, &work);
+            let worker = move || {
+                let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                claimed
+                    .map_while(|index| Some((index, work(files.get(index)?))))
+                    .try_for_each(|done| sender.send(done))
+                    .is_ok()
+            };
+            let spawned =
+                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker);
+            spawned.map_err(|error| Failure(format!("cannot start a thread: {error}"), None))?;
+        }
+        drop(sender);
+
+        let (mut waiting, mut delivered) = (BTreeMap::new(), 0);
+        let mut progress = Progress::new(files.len());
+        loop {
+            match receiver.recv_timeout(TICK) {
+                Ok((index, result)) => _ = waiting.insert(index, result),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            }
+            while let Some(result) = waiting.remove(&delivered) {
+                progress.clear();
+                deliver(result)?;
+                delivered += 1;
+            }
+            progress.show(delivered + waiting.len());
+        }
+    })
+}
+
+/// A count of the files that are done, on standard error, if that is a terminal and the run is long.
+struct Progress {
+    total: usize,
+    start: Option<Instant>,
+    is_shown: bool,
+}
+
+impl Progress {
+    fn new(total: usize) -> Self {
+        Self { total, start: io::stderr().is_terminal().then(Instant::now), is_shown: false }
+    }
+
+    fn show(&mut self, done: usize) {
+        if self.start.is_some_and(|start| start.elapsed() > QUIET_START) {
+            self.is_shown = io::stderr()
+                .write_all(format!("\rchecked {done} of {} files", self.total).as_bytes())
+                .is_ok();
+        }
+    }
+
+    fn clear(&mut self) {
+        if std::mem::take(&mut self.is_shown) {
+            let _ = io::stderr().write_all(format!("\r{:48}\r", "").as_bytes());
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

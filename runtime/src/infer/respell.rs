@@ -1,0 +1,130 @@
+//! Writes the refined types back into the text, wherever the text states them.
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::graph::{Graph, Value, ValueId};
+use crate::read::mlir::{Mentions, Span};
+use crate::rewrite::{Edits, FreshNames, line_break};
+
+pub fn edits(text: &[u8], graph: &Graph<'_>, written: &[Value], mentions: &Mentions<'_>) -> Edits {
+    let mut respelling = Respelling {
+        text,
+        graph,
+        written,
+        mentions,
+        edits: Edits::default(),
+        kept: HashSet::new(),
+        old_type_uses: Vec::new(),
+    };
+    respelling.old_type_uses.extend(mentions.foreign_uses.iter().cloned());
+    respelling.signatures();
+    for (value, span) in mentions
+        .types
+        .iter()
+        .filter(|(_, span)| !respelling.kept.contains(&span.start))
+        .collect::<Vec<_>>()
+    {
+        respelling.state(*value, span);
+    }
+    respelling.casts();
+    respelling.edits
+}
+
+struct Respelling<'r> {
+    text: &'r [u8],
+    graph: &'r Graph<'r>,
+    written: &'r [Value],
+    mentions: &'r Mentions<'r>,
+    edits: Edits,
+    /// Where a type is stated that must stay as it is.
+    kept: HashSet<usize>,
+    /// Uses that go on expecting the type that was written.
+    old_type_uses: Vec<(ValueId, Span)>,
+}
+
+impl Respelling<'_> {
+    fn is_refined(&self, value: ValueId) -> bool {
+        self.graph.type_of(value).dims != self.graph[self.written[value.index()].ty].dims
+    }
+
+    /// The type of `value` with these dimensions, and the element type as the file spells it.
+    fn spell(&self, value: ValueId, refined: bool) -> Vec<u8> {
+        let written = self.written[value.index()].ty;
+        let dims =
+            match &if refined { self.graph.type_of(value) } else { &self.graph[written] }.dims {
+                Some(dims) => dims.iter().map(|size| format!("{size}x")).collect(),
+                None => "*x".to_owned(),
+            };
+        [
+            b"tensor<",
+            dims.as_bytes(),
+            self.mentions.element_texts.get(&written).copied().unwrap_or_default(),
+            b">",
+        ]
+        .concat()
+    }
+
+    fn state(&mut self, value: ValueId, span: &Span) {
+        if self.is_refined(value) {
+            self.edits.replace(span.clone(), self.spell(value, true));
+        }
+    }
+
+    /// A function's results follow its `return`, unless callers or a second `return` hold them.
+    fn signatures(&mut self) {
+        for function in &self.mentions.functions {
+            if let ([(values, _)], false) =
+                (&function.returns[..], self.mentions.symbols.contains(function.name))
+            {
+                self.graph
+                    .linked(*values)
+                    .iter()
+                    .zip(&function.result_types)
+                    .for_each(|(value, span)| self.state(*value, span));
+                continue;
+            }
+            for (values, types) in &function.returns {
+                self.kept.extend(types.iter().map(|span| span.start));
+                let uses = values.range().filter_map(|link| {
+                    Some((self.graph.links[link], self.mentions.operand_names.get(&link)?.clone()))
+                });
+                self.old_type_uses.extend(uses);
+            }
+        }
+    }
+
+    /// Gives each use that expects the old type a `tensor.cast` back to it.
+    fn casts(&mut self) {
+        let mut uses = std::mem::take(&mut self.old_type_uses);
+        uses.retain(|(value, _)| self.is_refined(*value));
+        if uses.is_empty() {
+            return;
+        }
+        let mut names = FreshNames::new(self.text);
+        let mut casts: HashMap<ValueId, String> = HashMap::new();
+        for (value, span) in uses {
+            let Some(&(end, line)) = self.mentions.defined_at.get(&value) else { continue };
+            let name = casts.entry(value).or_insert_with(|| {
+                let name = names.next("cast");
+                let (own, types) = (
+                    &self.text[span.clone()],
+                    [self.spell(value, true), self.spell(value, false)].join(&b" to "[..]),
+                );
+                self.edits.replace(
+                    end..end,
+                    [
+                        &line_break(self.text, line)[..],
+                        name.as_bytes(),
+                        b" = tensor.cast ",
+                        own,
+                        b" : ",
+                        &types,
+                    ]
+                    .concat(),
+                );
+                name
+            });
+            self.edits.replace(span, name.as_bytes());
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Checks whether a TOSA model fits a target, and says why not.
+//!
+//! A model is MLIR text or a `.tosa` file; its content tells which.
+//!
+//! ```
+//! use tosa_compliance::{Checker, Kind, Verdict};
+//!
+//! let model = "func.func @main(%x: tensor<4xbf16>) {
+//!   %y = tosa.exp %x : (tensor<4xbf16>) -> tensor<4xbf16>
+//!   return
+//! }";
+//! let report = Checker::new().target("1.0,pro_fp")?.validate(model);
+//! assert_eq!(report.verdict(), Verdict::Fail);
+//! assert_eq!(report.findings()[0].kind(), Kind::Extension);
+//! assert_eq!(report.findings()[0].line(), Some(2));
+//! assert_eq!(report.passes_with(), Some("1.0,pro_fp,bf16"));
+//! # Ok::<(), tosa_compliance::ParseError>(())
+//! ```
+//!
+//! With `default-features = false` the crate has neither the command's dependencies nor the
+//! generator's.
+
+// Part of what a report knows is read only by the command's renderers.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+
+mod check;
+mod checker;
+#[cfg(feature = "cli")]
+pub mod cli;
+mod graph;
+mod infer;
+mod limits;
+mod read;
+mod report;
+mod rewrite;
+mod suggest;
+
+pub use checker::Checker;
+pub use report::{Finding, Report, Verdict};
+pub use tosa_tables::{Kind, ParseError, Tables};

@@ -1,0 +1,22 @@
+//! What a model may not exceed. `docs/checking-models.md` lists these for users.
+
+use std::fmt::Display;
+
+/// Regions inside regions, and brackets inside brackets. Level `none` allows graphs 256 deep.
+pub const NESTING: usize = 320;
+/// Level `none` allows 32.
+pub const RANK: usize = 128;
+/// Of a shape value or a list attribute. Level `none` allows shapes of 64.
+pub const LIST_LENGTH: usize = 256;
+/// The operands, or the results, of one operation. Level `none` allows lists of 256.
+pub const OPERANDS: usize = 4096;
+pub const OPERATIONS: usize = 10_000_000;
+/// Values, their uses and integers in attributes: each is numbered in 32 bits.
+pub const ENTRIES: usize = 200_000_000;
+pub const FILE_BYTES: u64 = 64 << 30;
+/// A pipe cannot be mapped, so all that comes through it is held in memory.
+pub const STREAM_BYTES: u64 = 1 << 30;
+
+pub fn exceeded(what: &str, limit: impl Display) -> String {
+    format!("{what} is past the limit of {limit}")
+}

@@ -1,0 +1,166 @@
+//! Reads `.tosa` files: FlatBuffers of Arm's schema.
+
+mod attributes;
+mod block;
+mod order;
+mod schema;
+mod tensors;
+
+use hashbrown::HashMap;
+use schema::{Access, Budget, Table};
+use tosa_tables::raw::{Tables, VersionId};
+
+use super::{DefaultTarget, Format, Model, Read, Unreadable};
+use crate::graph::{Graph, RegionId, Site, TypeRef};
+use crate::report::{Draft, Location, OperatorPlace};
+
+/// The identifier follows the root's offset, whose high byte is zero in any file that text could be taken for.
+pub fn is_flatbuffer(bytes: &[u8]) -> bool {
+    bytes.get(4..8) == Some(b"TOSA")
+        && bytes[..4].iter().any(|byte| !byte.is_ascii_graphic() && !byte.is_ascii_whitespace())
+}
+
+struct Reader<'a, 'b> {
+    file: &'a [u8],
+    budget: &'b Budget,
+    graph: Graph<'a>,
+    blocks: Vec<NamedBlock<'a, 'b>>,
+    /// The index of the block that each name of a block or of a region stands for.
+    block_names: HashMap<&'a str, usize>,
+    /// Each block as it was read at a depth of nesting; a block may be used more than once.
+    regions: HashMap<(usize, usize), RegionId>,
+    /// The type with which each variable was first declared.
+    variables: HashMap<&'a str, TypeRef>,
+    places: Vec<Place<'a>>,
+}
+
+struct NamedBlock<'a, 'b> {
+    name: &'a str,
+    table: Table<'a, 'b>,
+    state: BlockState,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum BlockState {
+    Unread,
+    Open,
+    Read,
+}
+
+/// What a [`Site`] of this format indexes.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    block: &'a str,
+    index: Option<usize>,
+    tensor: &'a str,
+    location: &'a str,
+}
+
+pub fn read<'a>(tables: &'static Tables, file: &'a [u8]) -> Read<'a, Model<'a>> {
+    let budget = Budget::for_file(file);
+    let mut reader = Reader {
+        file,
+        budget: &budget,
+        graph: Graph::new(tables),
+        blocks: Vec::new(),
+        block_names: HashMap::new(),
+        regions: HashMap::new(),
+        variables: HashMap::new(),
+        places: Vec::new(),
+    };
+    match reader.file() {
+        Ok(version) => Ok(Model {
+            graph: reader.graph,
+            default_target: DefaultTarget::Version(version),
+            format: Format::Flatbuffer(Locator(reader.places)),
+        }),
+        Err(cause) => Err(Box::new(Unreadable(
+            Draft::unreadable(None, format!("this .tosa file cannot be read: {cause}")),
+            Format::Other,
+        ))),
+    }
+}
+
+impl<'a> Reader<'a, '_> {
+    fn file(&mut self) -> Access<VersionId> {
+        let root = Table::root(self.file, self.budget)?;
+        let version = self.version(root)?;
+        // Nothing here is used, but a file that is cut short must not pass.
+        let reader_version = root
+            .table(schema::graph::COMPATIBILITY)?
+            .map(|table| table.table(schema::compatibility::READER))
+            .transpose()?;
+        for software in
+            root.table(schema::graph::SOFTWARE)?.into_iter().chain(reader_version.flatten())
+        {
+            software.text(schema::software::MODIFIER)?;
+        }
+        for region in root.tables(schema::graph::REGIONS)? {
+            let (region, first) = (region?, self.blocks.len());
+            for table in region.tables(schema::region::BLOCKS)? {
+                let (table, index) = (table?, self.blocks.len());
+                let name = table.text(schema::block::NAME)?;
+                self.block_names.entry(name).or_insert(index);
+                self.blocks.push(NamedBlock { name, table, state: BlockState::Unread });
+            }
+            let name = region.text(schema::region::NAME)?;
+            if first < self.blocks.len() {
+                self.block_names.entry(name).or_insert(first);
+            }
+        }
+        // The main block reaches its graphs. Any block left over is an entry point too.
+        for index in self.block_names.get("main").copied().into_iter().chain(0..self.blocks.len()) {
+            if self.blocks[index].state == BlockState::Unread {
+                self.block(index, 0)?;
+            }
+        }
+        Ok(version)
+    }
+
+    fn version(&self, root: Table<'a, '_>) -> Access<VersionId> {
+        let table = root.table(schema::graph::VERSION)?.ok_or("it states no version")?;
+        let [major, minor] =
+            [schema::version::MAJOR, schema::version::MINOR].map(|field| table.get::<i32>(field));
+        let (major, minor) = (major?.unwrap_or(-1), minor?.unwrap_or(-1));
+        let (tables, name) = (self.graph.tables, format!("{major}.{minor}"));
+        tables.version_ids().find(|id| tables[*id].name == name).ok_or_else(|| match major {
+            0 => format!(
+                "it is for TOSA {name}, from before TOSA 1.0; export it again with current tools"
+            ),
+            _ => format!(
+                "it is for TOSA {name}, and the newest known here is {}",
+                tables[tables.newest_version()].name
+            ),
+        })
+    }
+
+    fn add_place(&mut self, place: Place<'a>) -> Site {
+        self.places.push(place);
+        Site { start: self.places.len() - 1, end: 0 }
+    }
+}
+
+pub struct Locator<'a>(Vec<Place<'a>>);
+
+impl Locator<'_> {
+    pub fn locate(&self, site: Site) -> Location {
+        let Some(place) = self.0.get(site.start) else { return Location::default() };
+        // A converter stores the text of MLIR's location, of which only a name says anything.
+        let mut parts = place.location.split('"');
+        let layer = match (parts.next(), parts.next(), parts.next()) {
+            (Some(plain), None, _) if !plain.starts_with("loc(") => plain,
+            (_, Some(name), Some(after)) if !after.starts_with(':') => name,
+            _ => "",
+        };
+        let operator = OperatorPlace {
+            block: place.block.to_owned(),
+            index: place.index,
+            tensor: place.tensor.to_owned(),
+        };
+        Location {
+            operator: Some(operator),
+            layer: (!layer.is_empty()).then(|| layer.to_owned()),
+            ..Location::default()
+        }
+    }
+}

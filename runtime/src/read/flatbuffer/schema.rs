@@ -1,0 +1,156 @@
+//! Verified access to the tables of Arm's `tosa.fbs`, through planus.
+//!
+//! A field is named by its position in its table. The operators' attribute tables are described in
+//! `spec/formats/flatbuffer.toml`, so there is no generated code that would have to name them.
+
+use std::cell::Cell;
+
+use planus::errors::ErrorKind;
+use planus::table_reader;
+use planus::{SliceWithStartOffset, TableRead, Vector};
+
+/// The name of a field, and its position in its table.
+#[derive(Clone, Copy)]
+pub struct Field(pub &'static str, pub usize);
+
+macro_rules! table {
+    ($table:ident { $($field:ident = $position:literal),* }) => {
+        pub mod $table {
+            $(pub const $field: super::Field = super::Field(concat!(stringify!($table), ".", stringify!($field)), $position);)*
+        }
+    };
+}
+table!(graph { VERSION = 0, REGIONS = 1, SOFTWARE = 2, COMPATIBILITY = 3 });
+table!(version { MAJOR = 0, MINOR = 1 });
+table!(software { MODIFIER = 3 });
+table!(compatibility { READER = 0 });
+table!(region { NAME = 0, BLOCKS = 1 });
+table!(block { NAME = 0, OPERATORS = 1, TENSORS = 2, INPUTS = 3, OUTPUTS = 4, SHAPES = 5 });
+table!(operator { CODE = 0, ATTRIBUTE_TYPE = 1, ATTRIBUTE = 2, INPUTS = 3, OUTPUTS = 4, LOCATION = 5 });
+table!(location { TEXT = 0 });
+table!(shape { NAME = 0, RANK = 1, DATA = 2 });
+table!(tensor {
+    NAME = 0, SHAPE = 1, TYPE = 2, DATA = 3, VARIABLE = 4, IS_UNRANKED = 5, VARIABLE_NAME = 6, OFFSET = 7, SIZE = 8,
+    SCALE_TYPE = 9, SCALE_DATA = 10, BLOCK_SHAPE = 11
+});
+
+/// The cause for which the file cannot be read.
+pub type Access<T> = Result<T, String>;
+
+/// Offsets may point at the same data over and over, so a small file could ask for endless work.
+pub struct Budget(Cell<usize>);
+
+impl Budget {
+    const TIMES_THE_FILE: usize = 64;
+    /// What visiting one table counts for.
+    const TABLE: usize = 256;
+
+    pub fn for_file(bytes: &[u8]) -> Self {
+        Self(Cell::new(bytes.len().saturating_mul(Self::TIMES_THE_FILE)))
+    }
+
+    pub fn spend(&self, bytes: usize) -> Access<()> {
+        let left = self.0.get().checked_sub(bytes);
+        left.map(|left| self.0.set(left)).ok_or_else(|| {
+            format!("it refers to its own contents more than {} times over", Self::TIMES_THE_FILE)
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Table<'a, 'b> {
+    table: table_reader::Table<'a>,
+    budget: &'b Budget,
+}
+
+/// Where an offset is stored that leads to a table or to a vector.
+#[derive(Clone, Copy)]
+struct Offset<'a>(SliceWithStartOffset<'a>, usize);
+
+impl<'a> TableRead<'a> for Offset<'a> {
+    fn from_buffer(buffer: SliceWithStartOffset<'a>, offset: usize) -> Result<Self, ErrorKind> {
+        Ok(Self(buffer, offset))
+    }
+}
+
+fn damaged(Field(name, _): Field, cause: ErrorKind) -> String {
+    format!(
+        "it is cut short or damaged, at {}: {}",
+        name.to_lowercase(),
+        cause.to_string().to_lowercase()
+    )
+}
+
+impl<'a, 'b> Table<'a, 'b> {
+    pub fn root(bytes: &'a [u8], budget: &'b Budget) -> Access<Self> {
+        Self::at(
+            Offset(SliceWithStartOffset { buffer: bytes, offset_from_start: 0 }, 0),
+            Field("the root", 0),
+            budget,
+        )
+    }
+
+    fn at(Offset(buffer, offset): Offset<'a>, field: Field, budget: &'b Budget) -> Access<Self> {
+        budget.spend(Budget::TABLE)?;
+        Ok(Self {
+            table: table_reader::Table::from_buffer(buffer, offset)
+                .map_err(|cause| damaged(field, cause))?,
+            budget,
+        })
+    }
+
+    pub fn get<T: TableRead<'a>>(self, field: Field) -> Access<Option<T>> {
+        self.table.access(field.1, "", field.0).map_err(|error| damaged(field, error.error_kind))
+    }
+
+    /// A scalar that is left out is zero.
+    pub fn scalar<T: TableRead<'a> + Default>(self, field: Field) -> Access<T> {
+        self.get(field).map(Option::unwrap_or_default)
+    }
+
+    pub fn text(self, field: Field) -> Access<&'a str> {
+        self.scalar(field).and_then(|text: &str| self.budget.spend(text.len()).map(|()| text))
+    }
+
+    pub fn bytes(self, field: Field) -> Access<&'a [u8]> {
+        self.scalar(field).and_then(|bytes: &[u8]| self.budget.spend(bytes.len()).map(|()| bytes))
+    }
+
+    pub fn integers(self, field: Field) -> Access<Option<Vector<'a, i32>>> {
+        let integers: Option<Vector<'a, i32>> = self.get(field)?;
+        self.budget.spend(16 * integers.map_or(0, Vector::len)).map(|()| integers)
+    }
+
+    pub fn table(self, field: Field) -> Access<Option<Self>> {
+        self.get(field)?.map(|offset| Self::at(offset, field, self.budget)).transpose()
+    }
+
+    pub fn texts(
+        self,
+        field: Field,
+    ) -> Access<impl ExactSizeIterator<Item = Access<&'a str>> + use<'a, 'b>> {
+        Ok(self.offsets(field)?.map(move |Offset(buffer, offset)| {
+            let text =
+                <&str>::from_buffer(buffer, offset).map_err(|cause| damaged(field, cause))?;
+            self.budget.spend(text.len() + 16).map(|()| text)
+        }))
+    }
+
+    pub fn tables(
+        self,
+        field: Field,
+    ) -> Access<impl ExactSizeIterator<Item = Access<Self>> + use<'a, 'b>> {
+        Ok(self.offsets(field)?.map(move |offset| Self::at(offset, field, self.budget)))
+    }
+
+    /// Where each entry of a vector of offsets is stored.
+    fn offsets(self, field: Field) -> Access<impl ExactSizeIterator<Item = Offset<'a>> + use<'a>> {
+        let length = self.get::<Vector<'a, u32>>(field)?.map_or(0, Vector::len);
+        let Offset(buffer, offset) = self
+            .get(field)?
+            .unwrap_or(Offset(SliceWithStartOffset { buffer: &[], offset_from_start: 0 }, 0));
+        // The vector is its length and then its entries, each of four bytes.
+        let first = offset + u32::from_buffer(buffer, offset).unwrap_or(0) as usize + 4;
+        Ok((0..length).map(move |index| Offset(buffer, first + 4 * index)))
+    }
+}

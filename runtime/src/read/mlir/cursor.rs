@@ -1,0 +1,308 @@
+//! The words and marks of MLIR text.
+
+use memchr::{memchr, memchr2};
+
+use super::lossy;
+use crate::graph::Site;
+use crate::limits;
+use crate::report::Draft;
+
+pub type Parsed<T> = Result<T, Box<Draft>>;
+
+/// Always stands at a token or at the end: each step also passes the space and comments after it.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    pub text: &'a [u8],
+    pub position: usize,
+    /// Where the previous token ended.
+    pub last_end: usize,
+}
+
+const IN_WORD: u8 = 1;
+const IN_NAME: u8 = 2;
+
+/// Which bytes continue a bare word, and which a `%`, `^`, `#`, `!` or `@` name.
+static CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        if byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.') {
+            classes[byte as usize] = IN_WORD | IN_NAME;
+        }
+        byte += 1;
+    }
+    classes[b'-' as usize] = IN_NAME;
+    classes
+};
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self::at(text, if text.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 })
+    }
+
+    pub fn at(text: &'a [u8], position: usize) -> Self {
+        let mut cursor = Self { text, position, last_end: position };
+        cursor.move_to(position);
+        cursor
+    }
+
+    /// Ends the present token at `end`.
+    #[inline]
+    pub fn move_to(&mut self, end: usize) {
+        self.last_end = end;
+        self.position = end + usize::from(self.byte(end) == b' ');
+        if matches!(self.peek(), 0..=b' ' | b'/') {
+            self.pass_trivia();
+        }
+    }
+
+    fn pass_trivia(&mut self) {
+        loop {
+            match self.peek() {
+                b' ' | b'\n' | b'\r' | b'\t' => self.position += 1,
+                b'/' if self.peek_second() == b'/' => {
+                    self.position = memchr2(b'\n', b'\r', self.rest())
+                        .map_or(self.text.len(), |end| self.position + end);
+                }
+                _ => return,
+            }
+        }
+    }
+
+    /// The byte at `position`, or 0 past the end.
+    #[inline]
+    pub fn byte(&self, position: usize) -> u8 {
+        self.text.get(position).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn peek(&self) -> u8 {
+        self.byte(self.position)
+    }
+
+    #[inline]
+    pub fn peek_second(&self) -> u8 {
+        self.byte(self.position + 1)
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &'a [u8] {
+        &self.text[self.position..]
+    }
+
+    pub fn at_end(&self) -> bool {
+        self.position == self.text.len()
+    }
+
+    pub fn starts_line(&self) -> bool {
+        memchr2(b'\n', b'\r', &self.text[self.last_end..self.position]).is_some()
+    }
+
+    #[inline]
+    pub fn take(&mut self, length: usize) -> &'a [u8] {
+        let token = &self.rest()[..length];
+        self.move_to(self.position + length);
+        token
+    }
+
+    #[inline]
+    pub fn eat(&mut self, mark: u8) -> bool {
+        let is_there = self.peek() == mark;
+        if is_there {
+            self.move_to(self.position + 1);
+        }
+        is_there
+    }
+
+    #[inline]
+    pub fn eat_marks(&mut self, marks: &[u8]) -> bool {
+        let is_there = self.rest().starts_with(marks);
+        if is_there {
+            self.move_to(self.position + marks.len());
+        }
+        is_there
+    }
+
+    #[inline]
+    pub fn expect(&mut self, mark: u8) -> Parsed<()> {
+        if self.eat(mark) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(mark)))) }
+    }
+
+    #[inline]
+    fn run_length(&self, from: usize, class: u8) -> usize {
+        let rest = &self.rest()[from..];
+        from + rest
+            .iter()
+            .position(|byte| CLASSES[usize::from(*byte)] & class == 0)
+            .unwrap_or(rest.len())
+    }
+
+    /// The bare word that comes next; empty if none does.
+    #[inline]
+    pub fn peek_word(&self) -> &'a [u8] {
+        let starts_word = self.peek().is_ascii_alphabetic() || self.peek() == b'_';
+        &self.rest()[..if starts_word { self.run_length(1, IN_WORD) } else { 0 }]
+    }
+
+    #[inline]
+    pub fn word(&mut self) -> &'a [u8] {
+        let word = self.peek_word();
+        if word.is_empty() { word } else { self.take(word.len()) }
+    }
+
+    #[inline]
+    pub fn eat_word(&mut self, word: &[u8]) -> bool {
+        self.rest().starts_with(word)
+            && CLASSES[usize::from(self.byte(self.position + word.len()))] & IN_WORD == 0
+            && self.eat_marks(word)
+    }
+
+    /// A name with its sign, such as `%0` or `#map`. The cursor must be at the sign.
+    #[inline]
+    pub fn name(&mut self) -> &'a [u8] {
+        let mut length = self.run_length(1, IN_NAME);
+        // The `-` of an arrow that follows without a space.
+        if self.byte(self.position + length) == b'>' && self.rest()[length - 1] == b'-' {
+            length -= 1;
+        }
+        self.take(length)
+    }
+
+    /// What `@name` or `@"name"` names.
+    pub fn symbol(&mut self) -> Parsed<&'a [u8]> {
+        if self.peek_second() != b'"' {
+            return Ok(&self.name()[1..]);
+        }
+        self.take(1);
+        self.string()
+    }
+
+    /// What is between the quotes, with its escapes as they are.
+    pub fn string(&mut self) -> Parsed<&'a [u8]> {
+        let (start, end) = (self.position, self.string_end(self.position)?);
+        self.move_to(end);
+        Ok(&self.text[start + 1..end - 1])
+    }
+
+    fn string_end(&self, quote: usize) -> Parsed<usize> {
+        let mut position = quote + 1;
+        while let Some(found) =
+            self.text.get(position..).and_then(|rest| memchr::memchr3(b'"', b'\\', b'\n', rest))
+        {
+            match self.text[position + found] {
+                b'"' => return Ok(position + found + 1),
+                b'\\' => position += found + 2,
+                _ => break,
+            }
+        }
+        Err(error_at(quote, "this string does not end on its line"))
+    }
+
+    /// A number, `true` or `false`; empty if none comes next.
+    #[inline]
+    pub fn literal(&mut self) -> &'a [u8] {
+        let mut length = self.run_length(usize::from(self.peek() == b'-'), IN_WORD);
+        if length > 0
+            && matches!(self.byte(self.position + length), b'+' | b'-')
+            && matches!(self.rest()[length - 1], b'e' | b'E')
+        {
+            length = self.run_length(length + 1, IN_WORD);
+        }
+        if length == 0 { &[] } else { self.take(length) }
+    }
+
+    /// A count or an index.
+    pub fn small_number(&mut self) -> Parsed<u32> {
+        let start = *self;
+        let length = self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
+        lossy(self.take(length)).parse().map_err(|_| start.expected("a small whole number"))
+    }
+
+    /// Steps over a bracket and all up to its partner. The cursor must be at `<`, `(`, `[` or `{`.
+    pub fn skip_brackets(&mut self) -> Parsed<()> {
+        let mut open = vec![self.position];
+        let mut position = self.position + 1;
+        while let Some(&opening) = open.last() {
+            let Some(&byte) = self.text.get(position) else {
+                return Err(error_at(
+                    opening,
+                    format!("this `{}` is never closed", char::from(self.text[opening])),
+                ));
+            };
+            let (opener, next) = (self.text[opening], self.byte(position + 1));
+            match byte {
+                b'"' => position = self.string_end(position)? - 1,
+                b'-' if next == b'>' => position += 1,
+                b'/' if next == b'/' => {
+                    position += memchr(b'\n', &self.text[position..]).unwrap_or(1)
+                }
+                b'<' if next == b'=' => {}
+                b'<' | b'(' | b'[' | b'{' if open.len() == limits::NESTING => {
+                    return Err(error_at(
+                        position,
+                        limits::exceeded("the nesting of brackets", limits::NESTING),
+                    ));
+                }
+                b'<' | b'(' | b'[' | b'{' => open.push(position),
+                b'>' if opener != b'<' => {}
+                b'>' | b')' | b']' | b'}'
+                    if matches!(
+                        [opener, byte],
+                        [b'<', b'>'] | [b'(', b')'] | [b'[', b']'] | [b'{', b'}']
+                    ) =>
+                {
+                    _ = open.pop()
+                }
+                b')' | b']' | b'}' => {
+                    return Err(error_at(
+                        position,
+                        format!(
+                            "this `{}` does not match the `{}` before it",
+                            char::from(byte),
+                            char::from(opener)
+                        ),
+                    ));
+                }
+                _ => {}
+            }
+            position += 1;
+        }
+        self.move_to(position);
+        Ok(())
+    }
+
+    /// Steps over `<...>` if it comes next.
+    pub fn skip_parameters(&mut self) -> Parsed<()> {
+        if self.peek() == b'<' { self.skip_brackets() } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn skip_location(&mut self) -> Parsed<()> {
+        if self.peek() == b'l' && self.eat_word(b"loc") {
+            return if self.peek() == b'(' {
+                self.skip_brackets()
+            } else {
+                Err(self.expected("`(`"))
+            };
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub fn expected(&self, what: &str) -> Box<Draft> {
+        let found = match (self.peek_word(), self.peek()) {
+            _ if self.at_end() => {
+                return error_at(self.last_end, format!("expected {what}, but the file ends"));
+            }
+            ([], byte) if byte.is_ascii_graphic() => format!("`{}`", char::from(byte)),
+            ([], byte) => format!("the byte 0x{byte:02X}"),
+            (word, _) => format!("`{}`", lossy(word)),
+        };
+        error_at(self.position, format!("expected {what}, found {found}"))
+    }
+}
+
+#[cold]
+pub fn error_at(position: usize, message: impl Into<String>) -> Box<Draft> {
+    Box::new(Draft::unreadable(Some(Site { start: position, end: position }), message))
+}

@@ -1,0 +1,59 @@
+//! Where the text speaks of each value. Only the commands that rewrite a model gather this.
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::graph::{Run, TypeRef, ValueId};
+
+/// Bytes of the text.
+pub type Span = std::ops::Range<usize>;
+
+#[derive(Default)]
+pub struct Mentions<'a> {
+    /// Every place that states the type of a value.
+    pub types: Vec<(ValueId, Span)>,
+    /// Of each tensor type, what follows its dimensions, up to the last `>`.
+    pub element_texts: HashMap<TypeRef, &'a [u8]>,
+    /// Of each named value: `%name`, and its number if the name is for several.
+    pub names: HashMap<ValueId, (&'a [u8], Option<u32>)>,
+    /// For each result and each input of a region: where an operation could be added that reads
+    /// it, and the start of an operation whose indentation suits that one.
+    pub defined_at: HashMap<ValueId, (usize, usize)>,
+    /// Where each operand is named, by its index in the graph's links.
+    pub operand_names: HashMap<usize, Span>,
+    /// Where operations of other dialects name a value. Where they state its type is unknown.
+    pub foreign_uses: Vec<(ValueId, Span)>,
+    /// By the index of the node.
+    pub statements: HashMap<usize, Statement>,
+    pub functions: Vec<Function<'a>>,
+    /// Every `@name` in an operation of another dialect.
+    pub symbols: HashSet<&'a [u8]>,
+}
+
+/// The text of one TOSA operation.
+#[derive(Clone)]
+pub struct Statement {
+    /// From the names of its results to the end of its location.
+    pub span: Span,
+    pub spelling: Spelling,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    /// `"tosa.argmax"(%0) <{axis = 2 : i32}>`
+    Generic,
+    /// LLVM 21 and 22: `tosa.argmax %0 {axis = 2 : i32}`
+    Dictionary,
+    /// LLVM 24: `tosa.argmax %0 axis(2)`
+    Clauses,
+    /// A custom form with no attribute to tell which.
+    Either,
+}
+
+#[derive(Default)]
+pub struct Function<'a> {
+    pub name: &'a [u8],
+    pub parameters: Run,
+    pub result_types: Vec<Span>,
+    /// Of each `return`: its operands, and where it states their types.
+    pub returns: Vec<(Run, Vec<Span>)>,
+}

@@ -1,0 +1,413 @@
+//! TOSA operations. One grammar takes every spelling; the operator's entry says what the parts are.
+
+use tosa_tables::raw::{Arity, Effect, Operator, Presence, counted};
+
+use super::blocks::{Head, Parameter};
+use super::cursor::{Parsed, error_at};
+use super::mentions::{Spelling, Statement};
+use super::scopes::{Owner, User};
+use super::{Reader, lossy};
+use crate::graph::{Attribute, Region, Run, Site, Value};
+use crate::limits;
+use crate::read::unknown_operator;
+use crate::report::Draft;
+
+/// An operation while it is being read.
+struct Pending<'a> {
+    node: usize,
+    operator: &'static Operator,
+    user: User,
+    /// The names in `(%inner = %outer)`.
+    assigned: Vec<&'a [u8]>,
+    regions: usize,
+    /// Where its operands' types, and its results', begin on the stack of stated types.
+    operand_types: usize,
+    result_types: usize,
+    spelling: Spelling,
+}
+
+impl<'a> Reader<'a, '_> {
+    pub(super) fn tosa_operation(&mut self, head: &Head<'a>, name: &'a [u8]) -> Parsed<()> {
+        let Some(&operator) = self.operators.get(name) else {
+            return self.unknown_operation(head, &lossy(name));
+        };
+        let (site, stack, first_defect) =
+            (head.site(), self.stated_types.len(), self.graph.defects.len());
+        let mut pending = Pending {
+            node: self.graph.begin_node(operator, site, self.scopes.nesting()),
+            operator,
+            user: User { name: operator.name, site },
+            assigned: Vec::new(),
+            regions: 0,
+            operand_types: stack,
+            result_types: stack,
+            spelling: if head.is_generic { Spelling::Generic } else { Spelling::Either },
+        };
+        self.has_retired_attribute = false;
+        if head.is_generic {
+            self.generic_form(&mut pending)?
+        } else {
+            self.custom_form(head, &mut pending)?
+        }
+        self.results(head, &pending)?;
+        self.stated_types.truncate(stack);
+
+        let site = Site { end: self.cursor.last_end, ..site };
+        self.graph.nodes[pending.node].site = site;
+        let own_defects = self.graph.defects[first_defect..]
+            .iter_mut()
+            .filter(|defect| defect.site == Some(head.site()));
+        own_defects.for_each(|defect| defect.site = Some(site));
+        if let Some(mentions) = &mut self.mentions {
+            self.cursor.skip_location()?;
+            let statement =
+                Statement { span: head.start..self.cursor.last_end, spelling: pending.spelling };
+            let results = self.graph.linked(self.graph.nodes[pending.node].results);
+            mentions
+                .defined_at
+                .extend(results.iter().map(|result| (*result, (statement.span.end, head.start))));
+            mentions.statements.insert(pending.node, statement);
+        }
+        if self.has_retired_attribute && self.is_incomplete(&pending) {
+            Err(before_one_point_zero(head))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn unknown_operation(&mut self, head: &Head<'a>, name: &str) -> Parsed<()> {
+        if self.graph.tables.mlir.retired_operators.contains(&name) {
+            return Err(before_one_point_zero(head));
+        }
+        self.graph.rejected_operations += 1;
+        self.graph.defects.push(unknown_operator(self.graph.tables, name, head.site()));
+        self.foreign_operation(head)
+    }
+
+    /// An old attribute beside all that is needed today is only a leftover.
+    fn is_incomplete(&self, pending: &Pending<'a>) -> bool {
+        let (operator, node) = (pending.operator, &self.graph.nodes[pending.node]);
+        let mut attributes = operator.attributes.iter().zip(self.graph.attributes_of(node));
+        attributes.any(|(attribute, value)| {
+            attribute.presence == Presence::Required && matches!(value, Attribute::Absent)
+        }) || node.operands.len()
+            < operator.inputs.iter().filter(|input| input.arity != Arity::List).count()
+    }
+
+    /// `"tosa.add"(%a, %b) <{properties}> ({regions}) {attributes} : (A, B) -> R`
+    fn generic_form(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
+        let start = self.graph.links.len();
+        self.cursor.expect(b'(')?;
+        self.operand_list(pending.user)?;
+        self.cursor.expect(b')')?;
+        self.graph.nodes[pending.node].operands = Run::since(start, &self.graph.links);
+        if self.cursor.eat(b'<') {
+            self.attribute_dictionary(pending)?;
+            self.cursor.expect(b'>')?;
+        }
+        if self.cursor.eat(b'(') {
+            self.graph_attribute(pending, &[])?;
+            while self.cursor.eat(b',') {
+                self.graph_attribute(pending, &[])?;
+            }
+            self.cursor.expect(b')')?;
+        }
+        if self.cursor.peek() == b'{' {
+            self.attribute_dictionary(pending)?;
+        }
+        self.cursor.expect(b':')?;
+        self.type_tuple()?;
+        pending.result_types = self.stated_types.len();
+        if !self.cursor.eat_marks(b"->") {
+            return Err(self.cursor.expected("`->`"));
+        }
+        self.type_tuple()?;
+        self.operand_types(pending)
+    }
+
+    /// `tosa.op @symbol, %a, %b (%x = %c) attributes : types {region} word {region}`, each part optional.
+    fn custom_form(&mut self, head: &Head<'a>, pending: &mut Pending<'a>) -> Parsed<()> {
+        if let (
+            b'@',
+            Some(Effect::Declares { name, .. } | Effect::Reads { name } | Effect::Writes { name }),
+        ) = (self.cursor.peek(), pending.operator.effect)
+        {
+            let symbol = self.cursor.symbol()?;
+            self.graph.set_attribute(pending.node, name, Attribute::Text(symbol));
+            self.cursor.eat(b',');
+        }
+        let start = self.graph.links.len();
+        self.operand_list(pending.user)?;
+        if self.cursor.eat(b'(') {
+            self.assignments(pending)?;
+        }
+        self.graph.nodes[pending.node].operands = Run::since(start, &self.graph.links);
+        self.custom_attributes(pending)?;
+        if let Some(Effect::Declares { shape, ty, initial, .. }) = pending.operator.effect {
+            return self.declaration(pending.node, shape, ty, initial);
+        }
+        self.custom_types(head, pending)?;
+        if pending.operator.graphs().next().is_some() {
+            self.custom_regions(pending)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn operand_list(&mut self, user: User) -> Parsed<()> {
+        let start = self.graph.links.len();
+        let mut more = self.cursor.peek() == b'%';
+        while more {
+            if self.graph.links.len() - start == limits::OPERANDS {
+                return Err(error_at(
+                    user.site.start,
+                    limits::exceeded("the number of operands", limits::OPERANDS),
+                ));
+            }
+            self.operand(user)?;
+            more = self.cursor.eat(b',');
+        }
+        Ok(())
+    }
+
+    /// `%inner = %outer, ...)`
+    fn assignments(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
+        while self.cursor.peek() == b'%' && pending.assigned.len() < limits::OPERANDS {
+            pending.assigned.push(self.cursor.name());
+            self.cursor.expect(b'=')?;
+            self.operand(pending.user)?;
+            self.cursor.eat(b',');
+        }
+        self.cursor.expect(b')')
+    }
+
+    fn attribute_dictionary(&mut self, pending: &Pending<'a>) -> Parsed<()> {
+        self.dictionary(|reader, name, has_value| {
+            reader.node_attribute(pending.node, name, has_value)
+        })
+    }
+
+    /// LLVM 24's `axis(2) nan_mode<IGNORE>`, and dictionaries, in any order.
+    fn custom_attributes(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
+        loop {
+            let spelling = match self.cursor.peek() {
+                b'{' if pending.operator.graphs().next().is_some() && self.opens_region() => {
+                    return Ok(());
+                }
+                b'{' => self.attribute_dictionary(pending).map(|()| Spelling::Dictionary)?,
+                b'<' => {
+                    self.cursor.eat(b'<');
+                    self.attribute_dictionary(pending)
+                        .and_then(|()| self.cursor.expect(b'>'))
+                        .map(|()| Spelling::Dictionary)?
+                }
+                b'a'..=b'z' | b'A'..=b'Z' => {
+                    self.clause(pending.node).map(|()| Spelling::Clauses)?
+                }
+                _ => return Ok(()),
+            };
+            if pending.spelling != Spelling::Clauses {
+                pending.spelling = spelling;
+            }
+        }
+    }
+
+    fn clause(&mut self, node: usize) -> Parsed<()> {
+        let before = self.cursor;
+        let name = self.cursor.word();
+        if self.graph.nodes[node].operator.attribute_index(name).is_none()
+            || !matches!(self.cursor.peek(), b'(' | b'<')
+        {
+            let attributes =
+                self.graph.nodes[node].operator.attributes.iter().map(|attribute| attribute.name);
+            return Err(Box::new(
+                before
+                    .expected("an attribute of this operator, or `:`")
+                    .help_if(crate::suggest::did_you_mean(&lossy(name), attributes)),
+            ));
+        }
+        let is_parenthesized = self.cursor.eat(b'(');
+        self.node_attribute(node, name, true)?;
+        if is_parenthesized { self.cursor.expect(b')') } else { Ok(()) }
+    }
+
+    /// A variable's `= constant` or `: type`, which stands for its shape and its element type.
+    fn declaration(
+        &mut self,
+        node: usize,
+        shape: usize,
+        element: usize,
+        initial: usize,
+    ) -> Parsed<()> {
+        let ty = if self.cursor.eat(b'=') {
+            let before = self.cursor;
+            let value @ Attribute::Tensor(id) = self.attribute()? else {
+                return Err(before.expected("a constant tensor"));
+            };
+            self.graph.set_attribute(node, initial, value);
+            self.graph[id].ty
+        } else {
+            self.cursor.expect(b':')?;
+            self.ty()?.ty
+        };
+        let sizes = self.graph[ty]
+            .dims
+            .clone()
+            .map_or(Attribute::Other, |dims| self.graph.add_integers(dims));
+        self.graph.set_attribute(node, shape, sizes);
+        self.graph.set_attribute(node, element, Attribute::Type(ty));
+        Ok(())
+    }
+
+    /// `: (A, B) -> R`; or `: A (B) -> R`, `: A -> R`, `-> R` and `: T`, which control flow and variables use.
+    fn custom_types(&mut self, head: &Head<'a>, pending: &mut Pending<'a>) -> Parsed<()> {
+        let has_graphs = pending.operator.graphs().next().is_some();
+        if self.cursor.eat(b':') {
+            if self.cursor.peek() != b'(' {
+                self.type_list()?;
+            }
+            if self.cursor.peek() == b'(' {
+                self.type_tuple()?;
+            }
+        } else if !has_graphs {
+            return Err(self.cursor.expected("`:` and the types of the operation"));
+        }
+        pending.result_types = self.stated_types.len();
+        if self.cursor.eat_marks(b"->") {
+            self.type_tuple()?;
+        } else if self.named_result_count(head) > 0 {
+            if self.graph.nodes[pending.node].operands.len() > 0 {
+                return Err(self.cursor.expected("`->` and the types of the results"));
+            }
+            pending.result_types = pending.operand_types;
+        }
+        // Up to LLVM 21 a branch did not state the type of its condition.
+        if has_graphs && pending.result_types == pending.operand_types {
+            Ok(())
+        } else {
+            self.operand_types(pending)
+        }
+    }
+
+    fn operand_types(&mut self, pending: &Pending<'a>) -> Parsed<()> {
+        let operands = self.graph.nodes[pending.node].operands;
+        self.state_types(
+            operands,
+            pending.operand_types..pending.result_types,
+            pending.user.site.start,
+            Some(pending.user),
+        )
+    }
+
+    /// Pairs `values` with a stretch of the stack of stated types.
+    pub(super) fn state_types(
+        &mut self,
+        values: Run,
+        types: std::ops::Range<usize>,
+        position: usize,
+        user: Option<User>,
+    ) -> Parsed<()> {
+        if values.len() != types.len() {
+            return Err(error_at(
+                position,
+                format!(
+                    "this has {} but states {}",
+                    counted(values.len(), "operand"),
+                    counted(types.len(), "type")
+                ),
+            ));
+        }
+        for (link, index) in values.range().zip(types) {
+            self.state_type(self.graph.links[link], &self.stated_types[index].clone(), user);
+        }
+        Ok(())
+    }
+
+    fn custom_regions(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
+        let operands = self.graph.nodes[pending.node].operands.range();
+        let assigned = pending.assigned.iter().zip(operands.end - pending.assigned.len()..);
+        let parameters: Vec<Parameter<'a>> = assigned
+            .map(|(name, link)| {
+                (*name, self.graph.add_value(Value::of(self.graph[self.graph.links[link]].ty)))
+            })
+            .collect();
+        self.graph_attribute(pending, &parameters)?;
+        loop {
+            let mut ahead = self.cursor;
+            let word = ahead.word();
+            if ahead.peek() != b'{'
+                || super::blocks::names_operation(word)
+                || ahead.rest().starts_with(b"{-#")
+            {
+                return Ok(());
+            }
+            self.cursor = ahead;
+            if matches!(word, b"" | b"attributes") {
+                self.attribute_dictionary(pending)?
+            } else {
+                self.graph_attribute(pending, &[])?
+            }
+        }
+    }
+
+    /// Reads a region as the operation's next graph.
+    fn graph_attribute(
+        &mut self,
+        pending: &mut Pending<'a>,
+        parameters: &[Parameter<'a>],
+    ) -> Parsed<()> {
+        let (first_node, had_retired_attribute) =
+            (self.graph.nodes.len(), self.has_retired_attribute);
+        let signature = self.region(Owner::Graph, parameters)?;
+        self.has_retired_attribute = had_retired_attribute;
+        let slot = pending.operator.graphs().nth(pending.regions);
+        pending.regions += 1;
+        let Some((index, _)) = slot else {
+            self.report(
+                pending.user,
+                "regions",
+                format!("it has a region too many; it takes {}", pending.operator.graphs().count()),
+            );
+            return Ok(());
+        };
+        // MLIR leaves out a `tosa.yield` of nothing.
+        let outputs = signature.outputs.unwrap_or_default();
+        let region = self.graph.add_region(Region {
+            inputs: signature.inputs,
+            outputs,
+            nodes: Run::since(first_node, &self.graph.nodes),
+        });
+        self.graph.set_attribute(pending.node, index, Attribute::Graph(region));
+        Ok(())
+    }
+
+    fn results(&mut self, head: &Head<'a>, pending: &Pending<'a>) -> Parsed<()> {
+        let (types, named) =
+            (pending.result_types..self.stated_types.len(), self.named_result_count(head));
+        if named > 0 && named != types.len() {
+            return Err(error_at(
+                head.start,
+                format!(
+                    "this names {} but states {}",
+                    counted(named, "result"),
+                    counted(types.len(), "type")
+                ),
+            ));
+        }
+        let start = self.graph.links.len();
+        for index in types {
+            let value = self.typed_value(&self.stated_types[index].clone());
+            self.graph.links.push(value);
+        }
+        self.graph.finish_node(pending.node, Run::since(start, &self.graph.links));
+        if let Some(&first) = self.graph.links.get(start) {
+            self.name_results(head, first, Some(pending.user));
+        }
+        Ok(())
+    }
+}
+
+fn before_one_point_zero(head: &Head<'_>) -> Box<Draft> {
+    let error =
+        error_at(head.name_start, "this model is written for the operator set before TOSA 1.0");
+    Box::new(error.help("export it again with a converter built on LLVM 21 or later"))
+}

@@ -1,0 +1,154 @@
+//! From the bytes of a file to a [`Graph`]. Readers know no rule.
+
+mod flatbuffer;
+pub mod mlir;
+
+use tosa_tables::raw::{Tables, VersionId};
+
+use crate::graph::{Graph, Site};
+use crate::report::{Draft, Location};
+
+/// The bytes of one model.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub bytes: &'a [u8],
+    /// The number, in its file, of the line that it starts on.
+    pub first_line: usize,
+}
+
+impl<'a> Source<'a> {
+    pub fn whole(bytes: &'a [u8]) -> Self {
+        Self { bytes, first_line: 1 }
+    }
+
+    /// The models of a file in which `// -----` lines part them. Chunks of only comments are none.
+    pub fn split(bytes: &'a [u8]) -> Vec<Self> {
+        let mut chunks = Vec::new();
+        let (mut start, mut first_line) = (0, 1);
+        let line_start = |at: usize| {
+            bytes[..at].iter().rposition(|byte| !b" \t".contains(byte)).map_or(0, |last| last + 1)
+        };
+        let is_marker = |at: &usize| {
+            bytes[..line_start(*at)].last().is_none_or(|byte| *byte == b'\n')
+                && bytes[at + MARKER.len()..]
+                    .iter()
+                    .find(|byte| !b" \t\r".contains(byte))
+                    .is_none_or(|byte| *byte == b'\n')
+        };
+        let markers = memchr::memmem::find_iter(bytes, MARKER).filter(is_marker).map(line_start);
+        for end in markers.filter(|_| !flatbuffer::is_flatbuffer(bytes)).chain([bytes.len()]) {
+            if !mlir::is_blank(&bytes[start..end]) {
+                chunks.push(Self { bytes: &bytes[start..end], first_line });
+            }
+            first_line += memchr::memchr_iter(b'\n', &bytes[start..end]).count();
+            start = end;
+        }
+        if chunks.is_empty() { vec![Self::whole(bytes)] } else { chunks }
+    }
+}
+
+const MARKER: &[u8] = b"// -----";
+
+pub struct Model<'a> {
+    pub graph: Graph<'a>,
+    pub default_target: DefaultTarget,
+    pub format: Format<'a>,
+}
+
+/// What the file says of its target.
+pub enum DefaultTarget {
+    Nothing,
+    Version(VersionId),
+    /// Each target that it declares, as `--target` would take it.
+    Declared(Vec<(String, Site)>),
+}
+
+/// What is left of a file's format once it is read: the means to say where things are.
+pub enum Format<'a> {
+    Mlir(mlir::Locator<'a>),
+    Flatbuffer(flatbuffer::Locator<'a>),
+    /// The file could not be read, and has no lines to point at.
+    Other,
+}
+
+impl Format<'_> {
+    /// Sites in ascending order are the quickest.
+    pub fn locate(&mut self, site: Site) -> Location {
+        match self {
+            Self::Mlir(locator) => locator.locate(site),
+            Self::Flatbuffer(locator) => locator.locate(site),
+            Self::Other => Location::default(),
+        }
+    }
+}
+
+/// Why a file cannot be checked at all, and the means to say where.
+pub struct Unreadable<'a>(pub Draft, pub Format<'a>);
+
+pub type Read<'a, T> = Result<T, Box<Unreadable<'a>>>;
+
+/// The format is told by content.
+pub fn read<'a>(tables: &'static Tables, source: Source<'a>) -> Read<'a, Model<'a>> {
+    if flatbuffer::is_flatbuffer(source.bytes) {
+        return flatbuffer::read(tables, source.bytes).and_then(require_operations);
+    }
+    require_text(source.bytes)?;
+    mlir::read(tables, source, None).and_then(require_operations)
+}
+
+/// For rewriting: the model, and where its text mentions each value.
+pub fn read_for_editing<'a>(
+    tables: &'static Tables,
+    source: Source<'a>,
+) -> Read<'a, (Model<'a>, mlir::Mentions<'a>)> {
+    if flatbuffer::is_flatbuffer(source.bytes) {
+        let help = "convert it with `tosa-translate --deserialize`";
+        return Err(refusal("this is a .tosa file, and only MLIR text can be rewritten", help));
+    }
+    require_text(source.bytes)?;
+    let mut mentions = mlir::Mentions::default();
+    let model = require_operations(mlir::read(tables, source, Some(&mut mentions))?)?;
+    Ok((model, mentions))
+}
+
+fn require_text(bytes: &[u8]) -> Read<'static, ()> {
+    if bytes.starts_with(b"ML\xEFR") {
+        Err(refusal(
+            "this is MLIR bytecode, which is not read",
+            "turn it into text with `mlir-opt FILE -o model.mlir`",
+        ))
+    } else if bytes.iter().take(64).any(|byte| *byte == 0) {
+        let help = "save MLIR as UTF-8; convert a model of another framework to TOSA first";
+        Err(refusal(
+            "this is neither UTF-8 text nor a .tosa file, which has `TOSA` at byte 4",
+            help,
+        ))
+    } else {
+        Ok(())
+    }
+}
+
+fn require_operations(model: Model<'_>) -> Read<'_, Model<'_>> {
+    if model.graph.operator_count() > 0 {
+        return Ok(model);
+    }
+    Err(refusal(
+        "there is no TOSA operation in this file",
+        "lower the model to TOSA first, then check the result",
+    ))
+}
+
+fn refusal(message: &str, help: &str) -> Box<Unreadable<'static>> {
+    Box::new(Unreadable(Draft::unreadable(None, message).help(help), Format::Other))
+}
+
+/// The finding for an operation that the tables lack.
+fn unknown_operator(tables: &Tables, name: &str, site: Site) -> Draft {
+    let help = if tables.flatbuffer.operators.iter().any(|later| later.name == name) {
+        Some("it belongs to a later draft of TOSA than these tables follow".to_owned())
+    } else {
+        crate::suggest::did_you_mean(name, tables.operators.iter().map(|operator| operator.name))
+    };
+    Draft::structure("unknown-operator", name, site, format!("there is no TOSA operator `{name}`"))
+        .help_if(help)
+}

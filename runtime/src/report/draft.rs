@@ -1,0 +1,72 @@
+//! A finding before it is placed in its file.
+
+use tosa_tables::Kind;
+use tosa_tables::raw::Missing;
+use tosa_tables::raw::validate::Check;
+
+use crate::graph::Site;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+    /// A check that could not be made.
+    Skipped,
+}
+
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub severity: Severity,
+    pub kind: Kind,
+    pub check: Check,
+    /// Empty if it is about no one operation.
+    pub op: String,
+    pub site: Option<Site>,
+    pub message: String,
+    pub help: Option<String>,
+    /// What the target lacks, if that is the cause.
+    pub missing: Option<Missing>,
+}
+
+impl Draft {
+    /// `message` speaks of the operation, whose name is put before it.
+    pub fn new(kind: Kind, rule: &'static str, op: &str, site: Site, message: String) -> Self {
+        let message = if op.is_empty() { message } else { format!("{op}: {message}") };
+        Self {
+            kind,
+            check: Check::Rule(rule),
+            op: op.to_owned(),
+            ..Self::unreadable(Some(site), message)
+        }
+    }
+
+    pub fn structure(rule: &'static str, op: &str, site: Site, message: String) -> Self {
+        Self::new(Kind::Structure, rule, op, site, message)
+    }
+
+    pub fn unreadable(site: Option<Site>, message: impl Into<String>) -> Self {
+        let (kind, check, message) = (Kind::Syntax, Check::Rule("unreadable"), message.into());
+        Self {
+            severity: Severity::Error,
+            kind,
+            check,
+            op: String::new(),
+            site,
+            message,
+            help: None,
+            missing: None,
+        }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        self.help_if(Some(help.into()))
+    }
+
+    pub fn help_if(self, help: Option<String>) -> Self {
+        Self { help, ..self }
+    }
+
+    pub fn warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+}

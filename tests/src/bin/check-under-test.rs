@@ -1,0 +1,5 @@
+//! `tosa-check`. Cargo builds only a package's own commands for its tests, so this is one.
+
+fn main() -> std::process::ExitCode {
+    tosa_compliance::cli::run(&tosa_tables::TABLES)
+}

@@ -1,0 +1,4 @@
+//! The end-to-end tests, as one program so that they link once.
+
+mod examples;
+mod support;

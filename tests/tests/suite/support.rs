@@ -1,0 +1,61 @@
+//! Running the commands.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    /// One value for each line of standard output.
+    pub fn json(&self) -> Vec<serde_json::Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+/// The root of the workspace, where the commands run.
+pub fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().to_owned()
+}
+
+pub fn check_command() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_check-under-test"));
+    command.current_dir(root()).env_remove("CLICOLOR_FORCE");
+    command
+}
+
+/// Runs `tosa-check` with `input` on standard input.
+pub fn check(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
+    run(check_command().args(arguments), input.as_ref())
+}
+
+/// Runs `tosa-codegen`.
+pub fn codegen(arguments: &[&str]) -> Run {
+    run(
+        Command::new(env!("CARGO_BIN_EXE_codegen-under-test")).current_dir(root()).args(arguments),
+        b"",
+    )
+}
+
+pub fn run(command: &mut Command, input: &[u8]) -> Run {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    let output = std::thread::scope(|scope| {
+        // A command that does not read its input closes the pipe.
+        scope.spawn(move || stdin.write_all(input).is_ok());
+        child.wait_with_output().unwrap()
+    });
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    let status = output.status.code().unwrap_or_else(|| panic!("ended by a signal: {stderr}"));
+    Run { status, stdout, stderr }
+}
