@@ -8,6 +8,8 @@ use crate::source::{Sources, Span};
 
 /// Past this many, the rest are only counted.
 const MOST_SHOWN: usize = 200;
+/// Rendering one costs a pass over its file, so a huge file gets fewer.
+const MOST_BYTES_READ: usize = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -101,11 +103,13 @@ impl Diagnostics {
     }
 
     pub fn render(&self, sources: &Sources, renderer: &Renderer) -> String {
-        let shown = self.0.values().take(MOST_SHOWN);
+        let largest = sources.files.iter().map(|file| file.text.len()).max().unwrap_or(0);
+        let most = (MOST_BYTES_READ / (largest + 1)).clamp(1, MOST_SHOWN);
+        let shown = self.0.values().take(most);
         let mut text: String =
             shown.map(|one| renderer.render(&[group(one, sources)]) + "\n\n").collect();
-        if self.0.len() > MOST_SHOWN {
-            text += &format!("... and {} more\n", self.0.len() - MOST_SHOWN);
+        if self.0.len() > most {
+            text += &format!("... and {} more\n", self.0.len() - most);
         }
         text
     }

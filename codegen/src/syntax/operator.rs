@@ -51,6 +51,7 @@ pub struct OperatorFile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
+#[allow(clippy::enum_variant_names, reason = "they are the words of the TOML")]
 pub enum Effect {
     /// Its attributes are the name, the shape, the type and the initial value.
     DeclaresVariable,

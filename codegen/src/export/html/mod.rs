@@ -68,7 +68,8 @@ fn matrix_line(model: &Model, operator: &Operator) -> String {
     });
     let (name, words) = (&operator.name, escaped(&search_words(model, operator)));
     format!(
-        "<tr data-words=\"{words}\"><th scope=\"row\"><a href=\"#{name}\">{name}</a></th>{cells}</tr>\n"
+        "<tr data-words=\"{words}\"><th scope=\"row\"><a href=\"#{name}\">{name}</a></th>\
+         {cells}</tr>\n"
     )
 }
 
@@ -101,7 +102,8 @@ fn table(model: &Model, table: &Table<'_>) -> String {
     let header = each(&table.header, |name| format!(r#"<th scope="col">{name}</th>"#));
     let lines = each(&table.lines, |one| line(model, one));
     format!(
-        "<table><caption>{}</caption>\n<thead><tr>{header}</tr></thead><tbody>\n{lines}</tbody></table>\n",
+        "<table><caption>{}</caption>\n\
+         <thead><tr>{header}</tr></thead><tbody>\n{lines}</tbody></table>\n",
         table.title
     )
 }
