@@ -124,7 +124,7 @@ pub static ENUM_BLOCK_SIZE: EnumInfo = EnumInfo {
         EnumValue {
             name: "BLOCK_SIZE_1",
             number: 1,
-            needs: EXT_MX_COMMON,
+            needs: Features::NONE,
             ty: None,
         },
     ],

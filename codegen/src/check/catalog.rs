@@ -322,6 +322,7 @@ impl Checker {
             values.push(model::EnumValue {
                 name: name.into_inner(),
                 number: value.number,
+                correction: value.correction,
                 needs: self.features(&value.needs),
                 ty: value.ty.and_then(|ty| self.element_type(&ty)),
             });

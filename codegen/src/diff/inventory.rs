@@ -48,6 +48,7 @@ impl Inventory {
     pub fn of(side: &Side, in_detail: bool) -> Self {
         let mut inventory = Self::default();
         inventory.catalog(&side.facts);
+        inventory.enums(&side.facts, in_detail);
         for (name, operator) in &side.facts.operators {
             inventory.operator(name, operator, in_detail);
         }
@@ -109,21 +110,23 @@ impl Inventory {
                 self.item(None, Subject::LevelLimit, limit);
             }
         }
-        self.enums(facts);
     }
 
-    fn enums(&mut self, facts: &Facts) {
+    fn enums(&mut self, facts: &Facts, in_detail: bool) {
         for (name, values) in &facts.enums {
             let takes_it =
                 |operator: &&Operator| operator.arguments.iter().any(|one| one.ty == *name);
             let since = facts.operators.values().filter(takes_it).filter_map(Operator::since).min();
             for (value_name, value) in values {
                 let needs = value.needs.as_ref().map(|needs| format!(", needs {needs}"));
-                self.item(None, Subject::EnumValue, format!("{name}.{value_name}"))
+                let item = self
+                    .item(None, Subject::EnumValue, format!("{name}.{value_name}"))
                     .describe(format!("{}{}", value.number, needs.unwrap_or_default()))
                     .since(since)
-                    .set("number", Value::exact(value.number))
-                    .set("needs", Value::demand(value.needs.as_ref()));
+                    .set("number", Value::exact(value.number));
+                if in_detail || !value.is_corrected {
+                    item.set("needs", Value::demand(value.needs.as_ref()));
+                }
             }
         }
     }

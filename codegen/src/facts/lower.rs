@@ -23,7 +23,10 @@ impl Facts {
         };
         let value = |value: &model::EnumValue| {
             let needs = model.feature_names(&value.needs).pop_first();
-            (value.name.clone(), EnumValue { number: value.number, needs })
+            (
+                value.name.clone(),
+                EnumValue { number: value.number, needs, is_corrected: value.correction.is_some() },
+            )
         };
         let values = |declared: &model::Enum| declared.values.iter().map(value).collect();
         let operator = |operator| Lowering { model, operator }.operator();

@@ -36,6 +36,8 @@ pub struct Extension {
 pub struct EnumValue {
     pub number: i64,
     pub needs: Option<String>,
+    /// Whether `needs` departs from the XML on purpose.
+    pub is_corrected: bool,
 }
 
 pub struct Operator {

@@ -154,7 +154,9 @@ impl Catalog<'_> {
         for (key, value) in new.iter().filter(|(key, value)| old.get(*key) != Some(value)) {
             let entry = edit::table(values, key, edit::inline());
             set(entry, "number", Value::from(value.number));
-            set(entry, "needs", value.needs.as_ref().map(Value::from));
+            if !old.get(key).is_some_and(|old| old.is_corrected) {
+                set(entry, "needs", value.needs.as_ref().map(Value::from));
+            }
             if !old.contains_key(key) && vocabulary.type_enums.contains(name) {
                 set(entry, "type", vocabulary.type_of_value(key).map(Value::from));
             }

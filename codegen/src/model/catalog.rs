@@ -50,6 +50,8 @@ pub struct EnumValue {
     pub number: i64,
     pub needs: Features,
     pub ty: Option<TypeId>,
+    /// Why `needs` departs from the XML.
+    pub correction: Option<String>,
 }
 
 #[derive(Default)]

@@ -159,6 +159,8 @@ pub struct EnumValue {
     /// The element type that it stands for.
     #[serde(rename = "type")]
     pub ty: Option<Text>,
+    /// Why `needs` departs from `tosa.xml`. `diff` and `import` then leave it alone.
+    pub correction: Option<String>,
 }
 
 /// What a device lacks.

@@ -118,7 +118,10 @@ fn enum_values(element: Element<'_>, facts: &Facts) -> Read<IndexMap<String, Enu
             (own, shared) => own.or(shared).map(|text| feature(value, text, facts)).transpose()?,
         };
         let (name, number) = (value.name()?, value.parsed("value")?);
-        value.first(&name, values.insert(name.clone(), EnumValue { number, needs }))?;
+        value.first(
+            &name,
+            values.insert(name.clone(), EnumValue { number, needs, is_corrected: false }),
+        )?;
     }
     Ok(values)
 }
