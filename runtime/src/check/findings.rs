@@ -18,8 +18,8 @@ pub struct Findings {
     validator: Validator,
     list_skipped: bool,
     node: Option<Node>,
-    /// The checks that the present operation has skipped or failed. Each counts once.
-    seen: Vec<Check>,
+    /// What the present operation has been told already.
+    seen: Vec<(Check, Severity)>,
     folded: Vec<Num>,
     pub drafts: Vec<Draft>,
     pub skipped_count: usize,
@@ -38,10 +38,10 @@ impl Findings {
         }
     }
 
-    fn is_repeat(&mut self, check: Check) -> bool {
-        let is_repeat = self.seen.contains(&check);
+    fn is_repeat(&mut self, check: Check, severity: Severity) -> bool {
+        let is_repeat = self.seen.contains(&(check, severity));
         if !is_repeat {
-            self.seen.push(check);
+            self.seen.push((check, severity));
         }
         is_repeat
     }
@@ -50,8 +50,7 @@ impl Findings {
         let (op, site) =
             self.node.map_or(("", Default::default()), |node| (node.operator.name, node.site));
         // A message about a tuple names its operator itself.
-        let names_operator =
-            matches!(check, Check::Types | Check::LegacyRow) && message.contains(op);
+        let names_operator = matches!(check, Check::Types | Check::LegacyRow);
         let draft = Draft::new(kind, "", if names_operator { "" } else { op }, site, message);
         Draft { check, op: op.to_owned(), ..draft }
     }
@@ -109,7 +108,12 @@ impl Pass for Findings {
 
 impl Observer for Findings {
     fn fault(&mut self, fault: Fault<'_>) {
-        if fault.check == Check::Unranked && self.is_repeat(fault.check) {
+        // An operand that is too large or too empty mostly makes the result so too.
+        let is_inherited = matches!(
+            (fault.check, fault.kind),
+            (Check::Unranked | Check::Extent | Check::TensorSize, _) | (Check::Rank, Kind::Level)
+        );
+        if is_inherited && self.is_repeat(fault.check, Severity::Error) {
             return;
         }
         let help = fault.help.map(ToString::to_string).or_else(|| self.help(fault.check));
@@ -118,7 +122,7 @@ impl Observer for Findings {
     }
 
     fn unmet(&mut self, demand: Demand<'_>) {
-        if demand.check == Check::DynamicShape && self.is_repeat(demand.check) {
+        if demand.check == Check::DynamicShape && self.is_repeat(demand.check, Severity::Error) {
             return;
         }
         let (Validator { tables, target, .. }, subject) = (self.validator, demand.subject);
@@ -139,7 +143,7 @@ impl Observer for Findings {
     }
 
     fn skipped(&mut self, check: Check) {
-        if self.is_repeat(check) {
+        if self.is_repeat(check, Severity::Skipped) {
             return;
         }
         self.skipped_count += 1;

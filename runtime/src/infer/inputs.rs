@@ -63,7 +63,10 @@ pub fn apply(
                 retype(graph, *value, refined);
             }
             _ => {
-                return Err(refuse(format!("{} functions have an argument `{name}`", chosen.len())));
+                return Err(refuse(format!(
+                    "{} functions have an argument `{name}`",
+                    chosen.len()
+                )));
             }
         }
     }

@@ -83,7 +83,7 @@ impl State<'_> {
     #[cold]
     fn wrong_type(&mut self, wanted: ArgumentType, message: &dyn Display) {
         self.bindings.broken |= matches!(wanted, ArgumentType::Variable(_));
-        self.judge.fault(Kind::Type, Check::Types, message);
+        self.judge.fault(Kind::Type, Check::ArgumentType, message);
     }
 
     /// Returns the sizes that the matching row carries.
