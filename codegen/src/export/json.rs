@@ -1,6 +1,6 @@
 //! The whole checked model, by names. `docs/exports.md` describes the fields.
 //!
-//! Every word of the output is spelled out here, so that no renaming in Rust can change it.
+//! Nothing here is derived, so that no renaming in Rust can change the output.
 
 use serde_json::{Map, Value, json};
 
@@ -81,18 +81,10 @@ impl<'a> Json<'a> {
     }
 
     fn element_type(self, ty: &Type) -> Value {
-        let class = match ty.class {
-            TypeClass::Bool => "bool",
-            TypeClass::Integer => "integer",
-            TypeClass::Float => "float",
-            TypeClass::Opaque => "opaque",
-            TypeClass::BlockScaled => "block_scaled",
-            TypeClass::Shape => "shape",
-        };
         let is_float = ty.class == TypeClass::Float;
         json!({
             "name": ty.name,
-            "class": class,
+            "class": ty.class.word(),
             "bits": ty.bits,
             "exponent_bits": is_float.then_some(ty.exponent_bits),
             "infinity": is_float.then_some(ty.infinity),
@@ -129,7 +121,7 @@ impl<'a> Json<'a> {
                 Effect::WritesVariable => "writes_variable",
             }),
             "inputs": array(&operator.inputs, |input| self.argument(operator, input)),
-            "attributes": array(&operator.attributes, |declared| self.attribute(operator, declared)),
+            "attributes": array(&operator.attributes, |one| self.attribute(operator, one)),
             "outputs": array(&operator.outputs, |output| self.argument(operator, output)),
             "variables": array(&operator.variables, |declared| variable(operator, declared)),
             "sizes": operator.sizes,

@@ -7,7 +7,7 @@ use super::edit::{self, array, flag, nonempty_array, set};
 use super::{Draft, Present, Vocabulary};
 use crate::check::FORMAT;
 use crate::facts::{EnumValue, Facts, Version};
-use crate::model::{Model, TypeClass};
+use crate::model::Model;
 use crate::xml::ElementType;
 
 pub fn update(draft: &mut Draft, present: &Present, vocabulary: &Vocabulary<'_>) {
@@ -205,16 +205,8 @@ fn headed() -> Item {
 }
 
 fn describe_type(entry: &mut dyn TableLike, ty: &ElementType) {
-    let class = match ty.class {
-        TypeClass::Bool => "bool",
-        TypeClass::Integer => "integer",
-        TypeClass::Float => "float",
-        TypeClass::Opaque => "opaque",
-        TypeClass::BlockScaled => "block_scaled",
-        TypeClass::Shape => "shape",
-    };
     let positive = |number: u32| (number > 0).then(|| Value::from(i64::from(number)));
-    set(entry, "class", Value::from(class));
+    set(entry, "class", Value::from(ty.class.word()));
     set(entry, "bits", positive(ty.bits.into()));
     set(entry, "exponent_bits", positive(ty.exponent_bits.into()));
     set(entry, "infinity", flag(ty.infinity));

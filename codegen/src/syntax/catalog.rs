@@ -135,6 +135,20 @@ pub enum TypeClass {
     Shape,
 }
 
+impl TypeClass {
+    /// As the TOML writes it.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::Integer => "integer",
+            Self::Float => "float",
+            Self::Opaque => "opaque",
+            Self::BlockScaled => "block_scaled",
+            Self::Shape => "shape",
+        }
+    }
+}
+
 /// An enum.
 #[derive(Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
