@@ -218,6 +218,9 @@ impl<'a> Reader<'a, '_> {
         while self.cursor.peek() == b'%' {
             let name = self.cursor.name();
             let count = if self.cursor.eat(b':') { self.cursor.small_number()? } else { 1 };
+            if count == 0 {
+                return Err(error_at(start, "a name cannot stand for no results"));
+            }
             total += count as usize;
             if total > limits::OPERANDS {
                 return Err(error_at(
@@ -255,7 +258,7 @@ impl<'a> Reader<'a, '_> {
     pub(super) fn name_results(&mut self, head: &Head<'a>, mut next: ValueId, user: Option<User>) {
         for index in head.first_result_name..self.result_names.len() {
             let ResultName { name, count } = self.result_names[index];
-            if let (false, Some(user)) = (self.scopes.define(name, next, count), user) {
+            if let (false, Some(user)) = (self.scopes.define(name, next, count as u16), user) {
                 self.report(user, "redefined-value", format!("{} is defined twice", lossy(name)));
             }
             self.name_value(next, name, count);

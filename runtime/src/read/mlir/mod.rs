@@ -11,6 +11,7 @@ mod foreign;
 mod functions;
 mod locator;
 mod mentions;
+mod names;
 mod operations;
 mod scopes;
 mod types;

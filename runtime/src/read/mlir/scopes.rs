@@ -1,11 +1,7 @@
 //! The names of values: what each region defines, and what a use refers to.
 
-use std::hash::BuildHasher;
-
-use hashbrown::hash_table::Entry;
-use hashbrown::{DefaultHashBuilder, HashTable};
-
 use super::cursor::{Parsed, error_at};
+use super::names::Names;
 use super::types::Stated;
 use super::{Reader, lossy};
 use crate::graph::{ConstantId, Site, TypeRef, Value, ValueId};
@@ -15,9 +11,6 @@ use crate::report::Draft;
 #[derive(Default)]
 pub struct Scopes<'a> {
     open: Vec<Scope<'a>>,
-    /// Those of all the open scopes, outermost first.
-    definitions: Vec<Definition<'a>>,
-    hasher: DefaultHashBuilder,
 }
 
 /// What a region belongs to.
@@ -33,19 +26,11 @@ pub enum Owner {
 
 struct Scope<'a> {
     owner: Owner,
-    /// Indices into `definitions`.
-    names: HashTable<u32>,
-    first_definition: usize,
+    names: Names<'a>,
     /// How many graphs of TOSA operations enclose what is in it.
     nesting: usize,
     blocks: usize,
     unresolved: Vec<Use<'a>>,
-}
-
-struct Definition<'a> {
-    name: &'a [u8],
-    first: ValueId,
-    count: u32,
 }
 
 /// A use by a TOSA operation.
@@ -91,42 +76,17 @@ impl<'a> Scopes<'a> {
     }
 
     /// Returns false if the innermost scope has the name already.
-    pub fn define(&mut self, name: &'a [u8], first: ValueId, count: u32) -> bool {
-        let Self { open, definitions, hasher } = self;
-        let Some(scope) = open.last_mut() else { return true };
-        let name_of = |index: &u32| definitions[*index as usize].name;
-        match scope.names.entry(
-            hasher.hash_one(name),
-            |index| name_of(index) == name,
-            |index| hasher.hash_one(name_of(index)),
-        ) {
-            Entry::Occupied(_) => false,
-            Entry::Vacant(slot) => {
-                slot.insert(definitions.len() as u32);
-                definitions.push(Definition { name, first, count });
-                true
-            }
-        }
+    #[inline]
+    pub fn define(&mut self, name: &'a [u8], first: ValueId, count: u16) -> bool {
+        self.open.last_mut().is_none_or(|scope| scope.names.define(name, first, count))
     }
 
     /// The value, and the nesting of the scope that defines it.
     #[inline]
     pub fn find(&self, name: &[u8], index: u32) -> Option<(ValueId, usize)> {
-        let hash = self.hasher.hash_one(name);
-        let (definition, nesting) = self
-            .open
-            .iter()
-            .rev()
-            .find_map(|scope| Some((self.find_in(scope, hash, name)?, scope.nesting)))?;
-        (index < definition.count).then(|| (definition.first.plus(index), nesting))
-    }
-
-    #[inline]
-    fn find_in(&self, scope: &Scope<'a>, hash: u64, name: &[u8]) -> Option<&Definition<'a>> {
-        scope
-            .names
-            .find(hash, |index| self.definitions[*index as usize].name == name)
-            .map(|index| &self.definitions[*index as usize])
+        let mut outwards = self.open.iter().rev();
+        let ((first, count), nesting) = outwards.find_map(|scope| Some((scope.names.find(name)?, scope.nesting)))?;
+        (index < count).then(|| (first.plus(index), nesting))
     }
 }
 
@@ -139,11 +99,9 @@ impl<'a> Reader<'a, '_> {
             ));
         }
         let nesting = self.scopes.nesting() + usize::from(owner == Owner::Graph);
-        let first_definition = self.scopes.definitions.len();
         self.scopes.open.push(Scope {
             owner,
-            names: HashTable::new(),
-            first_definition,
+            names: Names::default(),
             nesting,
             blocks: 1,
             unresolved: Vec::new(),
@@ -154,15 +112,14 @@ impl<'a> Reader<'a, '_> {
     pub(super) fn close_scope(&mut self) {
         let Some(mut scope) = self.scopes.open.pop() else { return };
         for used in std::mem::take(&mut scope.unresolved) {
-            let found =
-                self.scopes.find_in(&scope, self.scopes.hasher.hash_one(used.name), used.name);
+            let found = scope.names.find(used.name);
             let problem = match (found, self.scopes.open.last()) {
-                (Some(found), _) if used.index >= found.count => {
+                (Some((_, count)), _) if used.index >= count => {
                     format!("has no result number {}", used.index)
                 }
                 // Across blocks, the order of the text is not the order of running.
-                (Some(found), _) if scope.blocks > 1 || scope.owner == Owner::Module => {
-                    self.graph.links[used.link] = found.first.plus(used.index);
+                (Some((first, _)), _) if scope.blocks > 1 || scope.owner == Owner::Module => {
+                    self.graph.links[used.link] = first.plus(used.index);
                     continue;
                 }
                 (Some(_), _) => "is used before it is defined".to_owned(),
@@ -174,7 +131,6 @@ impl<'a> Reader<'a, '_> {
             };
             self.report(used.user, "undefined-value", format!("{} {problem}", lossy(used.name)));
         }
-        self.scopes.definitions.truncate(scope.first_definition);
     }
 
     pub(super) fn report(&mut self, user: User, rule: &'static str, message: String) {

@@ -1,0 +1,76 @@
+//! The table from the names of one region to their values.
+//!
+//! Names mostly end in a counter, and are used soon after they are defined. So names that differ
+//! only in a last digit share one entry: the table is a tenth the size, and the entries in use stay
+//! in the cache however large the region is.
+
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use crate::graph::ValueId;
+
+/// One for each last digit, and one for a name that has none.
+const SLOTS: usize = 11;
+
+#[derive(Default)]
+pub struct Names<'a> {
+    /// Half of a hash, which spares a look at the family when the table grows, and the family's index.
+    index: HashTable<(u32, u32)>,
+    families: Vec<Family<'a>>,
+    hasher: DefaultHashBuilder,
+}
+
+struct Family<'a> {
+    stem: &'a [u8],
+    firsts: [ValueId; SLOTS],
+    /// How many consecutive values each name stands for; 0 if it is not defined.
+    counts: [u16; SLOTS],
+}
+
+impl<'a> Names<'a> {
+    /// Returns false if the name is taken.
+    #[inline]
+    pub fn define(&mut self, name: &'a [u8], first: ValueId, count: u16) -> bool {
+        let (stem, slot) = split(name);
+        let hash = self.hasher.hash_one(stem) as u32;
+        let index = self.family(hash, stem).unwrap_or_else(|| {
+            self.index.insert_unique(widen(hash), (hash, self.families.len() as u32), |(hash, _)| widen(*hash));
+            self.families.push(Family { stem, firsts: [first; SLOTS], counts: [0; SLOTS] });
+            self.families.len() - 1
+        });
+        let family = &mut self.families[index];
+        let is_new = family.counts[slot] == 0;
+        if is_new {
+            (family.firsts[slot], family.counts[slot]) = (first, count);
+        }
+        is_new
+    }
+
+    /// The first of the values that `name` stands for, and how many there are.
+    #[inline]
+    pub fn find(&self, name: &[u8]) -> Option<(ValueId, u32)> {
+        let (stem, slot) = split(name);
+        let family = &self.families[self.family(self.hasher.hash_one(stem) as u32, stem)?];
+        (family.counts[slot] > 0).then(|| (family.firsts[slot], family.counts[slot].into()))
+    }
+
+    #[inline]
+    fn family(&self, hash: u32, stem: &[u8]) -> Option<usize> {
+        let is_it = |(other, index): &(u32, u32)| *other == hash && self.families[*index as usize].stem == stem;
+        self.index.find(widen(hash), is_it).map(|(_, index)| *index as usize)
+    }
+}
+
+#[inline]
+fn split(name: &[u8]) -> (&[u8], usize) {
+    match name {
+        [stem @ .., digit @ b'0'..=b'9'] => (stem, usize::from(digit - b'0')),
+        _ => (name, SLOTS - 1),
+    }
+}
+
+/// The table takes its position from the low bits and its tag from the high ones.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
