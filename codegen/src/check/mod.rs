@@ -3,6 +3,7 @@
 mod arguments;
 mod attributes;
 mod catalog;
+mod downgrades;
 mod examples;
 mod expr;
 mod formats;
@@ -67,6 +68,8 @@ struct Checker {
     expression_errors: usize,
     /// The sets in scope: the catalog's, then those of the operator being checked.
     sets: Vec<(Text, Vec<TypeId>)>,
+    /// By operator, the expressions of its downgrades, which wait for all operators to be known.
+    formulas: BTreeMap<String, plan::Formulas>,
     /// What ought to be used somewhere, by position.
     declared: BTreeMap<usize, (Span, String)>,
     used: BTreeSet<usize>,

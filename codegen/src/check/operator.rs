@@ -44,6 +44,7 @@ impl Checker {
                 sources.push((first, file));
             }
         }
+        self.downgrades(&sources, files);
         self.examples(&sources, files);
     }
 
@@ -187,6 +188,7 @@ fn merge(whole: &mut OperatorFile, part: OperatorFile) {
         equations,
         limits,
         rules,
+        downgrades,
         corrections,
         example,
     } = part;
@@ -209,6 +211,7 @@ fn merge(whole: &mut OperatorFile, part: OperatorFile) {
     whole.equations.extend(equations);
     whole.limits.extend(limits);
     whole.rules.extend(rules);
+    whole.downgrades.extend(downgrades);
     whole.corrections.extend(corrections);
     whole.example.extend(example);
 }

@@ -37,6 +37,7 @@ pub enum Subject {
     Equation,
     Limit,
     Rule,
+    Downgrade,
 }
 
 pub enum Difference {
@@ -120,6 +121,7 @@ impl Subject {
             Self::Equation => "equation",
             Self::Limit => "limit",
             Self::Rule => "rule",
+            Self::Downgrade => "downgrade",
         }
     }
 }

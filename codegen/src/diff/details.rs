@@ -145,6 +145,10 @@ impl Inventory {
         for rule in &operator.rules {
             rule_details(self.item(name, Subject::Rule, &rule.id), rule, model, since);
         }
+        for downgrade in &operator.downgrades {
+            self.item(name, Subject::Downgrade, &downgrade.id)
+                .set("steps", Value::note(super::downgrade::text(model, operator, downgrade)));
+        }
     }
 }
 

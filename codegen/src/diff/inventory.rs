@@ -69,7 +69,9 @@ impl Inventory {
             Subject::Operator => (Effect::Widens, Effect::Narrows),
             Subject::Argument => (Effect::Narrows, Effect::Narrows),
             Subject::Equation | Subject::Limit | Subject::Rule => (Effect::Narrows, Effect::Widens),
-            Subject::Variable | Subject::LevelLimit => (Effect::Neutral, Effect::Neutral),
+            Subject::Variable | Subject::LevelLimit | Subject::Downgrade => {
+                (Effect::Neutral, Effect::Neutral)
+            }
             // A new word of the catalog does nothing until an operator or a target uses it.
             _ => (Effect::Neutral, Effect::Narrows),
         };

@@ -5,6 +5,7 @@
 
 mod change;
 mod details;
+mod downgrade;
 mod git;
 mod inventory;
 mod render;

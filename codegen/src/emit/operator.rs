@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::idents::{self, features, number, option};
-use super::{format, rules};
+use super::{downgrades, format, rules};
 use crate::model::{
     Argument, ArgumentType, Arity, Attribute, AttributeKind, Constness, Effect, Model, Operator,
     Presence, Rank, Role, Row, VersionId,
@@ -41,6 +41,7 @@ pub fn file(model: &Model, operator: &Operator) -> String {
     });
     let (own_rows, legacy_rows) =
         (format::table(0), (1..=operator.legacy.len()).map(format::table));
+    let (downgrades, downgrade_table) = downgrades::table(model, operator);
     let rules = rules::function(model, operator);
 
     let tokens = quote! {
@@ -61,11 +62,13 @@ pub fn file(model: &Model, operator: &Operator) -> String {
             rows: ROWS,
             legacy: &[#(#legacy),*],
             effect: #effect,
+            downgrades: #downgrades,
             rules,
         };
         static ROWS: &[Row] = #own_rows;
         #(static #legacy_names: &[Row] = #legacy_rows;)*
         #rules
+        #downgrade_table
     };
     let tables =
         [&operator.rows].into_iter().chain(operator.legacy.iter().map(|legacy| &legacy.rows));

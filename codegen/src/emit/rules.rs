@@ -11,6 +11,10 @@ pub fn function(model: &Model, operator: &Operator) -> TokenStream {
     quote!(fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) { #(#steps)* })
 }
 
+pub fn expression(model: &Model, expr: &Expr) -> TokenStream {
+    Emitter(model).expr(expr)
+}
+
 #[derive(Clone, Copy)]
 struct Emitter<'a>(&'a Model);
 

@@ -138,7 +138,42 @@ impl<'a> Json<'a> {
                 "of": limit.of,
             })),
             "rules": array(&operator.rules, |rule| self.rule(rule)),
+            "downgrades": array(&operator.downgrades, |one| self.downgrade(operator, one)),
             "corrections": array(&operator.corrections, correction),
+        })
+    }
+
+    fn downgrade(self, rewritten: &Operator, downgrade: &Downgrade) -> Value {
+        let text = |formula: &Option<Formula>| formula.as_ref().map(|one| one.text.clone());
+        let step = |step: &DowngradeStep| {
+            let operator = &self.0.operators[step.operator];
+            let attributes = step.attributes.iter().map(|(index, value)| {
+                let value = match value {
+                    StepAttribute::List(list, _) => json!(list.text),
+                    StepAttribute::Fill(fill) => json!(fill),
+                };
+                (&operator.attributes[*index].name, value)
+            });
+            json!({
+                "name": step.name,
+                "op": operator.name,
+                "when": text(&step.when),
+                "inputs": array(&step.inputs, |input| match *input {
+                    StepInput::Input(index) => json!(rewritten.inputs[index].name),
+                    StepInput::Step(index) => json!(downgrade.steps[index].name),
+                }),
+                "attributes": object(attributes),
+                "type": match step.result {
+                    StepResult::Of(id) => Some(self.ty(id)),
+                    StepResult::Output | StepResult::LikeInput => None,
+                },
+                "shape": text(&step.shape),
+            })
+        };
+        json!({
+            "id": downgrade.id,
+            "when": text(&downgrade.when),
+            "steps": array(&downgrade.steps, step),
         })
     }
 

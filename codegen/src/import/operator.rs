@@ -8,7 +8,7 @@ use super::{Draft, Existing, Present, Vocabulary, arguments, limits, supports};
 use crate::facts::{Facts, Operator, Version};
 
 /// The order in which an operator's file is read best.
-const SECTIONS: [&str; 13] = [
+const SECTIONS: [&str; 14] = [
     "inputs",
     "attributes",
     "outputs",
@@ -20,6 +20,7 @@ const SECTIONS: [&str; 13] = [
     "equations",
     "limits",
     "rules",
+    "downgrades",
     "corrections",
     "example",
 ];

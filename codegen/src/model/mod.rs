@@ -1,6 +1,7 @@
 //! The checked specification. Every name is resolved, so nothing that reads it can fail.
 
 mod catalog;
+mod downgrade;
 mod llvm;
 mod operator;
 mod plan;
@@ -8,6 +9,7 @@ mod plan;
 use std::collections::BTreeSet;
 
 pub use catalog::*;
+pub use downgrade::*;
 pub use llvm::LlvmFormat;
 pub use operator::*;
 pub use plan::*;

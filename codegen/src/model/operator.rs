@@ -1,7 +1,8 @@
 //! One checked operator, with its shared parts and overlays folded in.
 
 use super::{
-    Corrected, Effect, EnumId, FeatureId, LimitId, Requirement, RuleKind, Step, TypeId, VersionId,
+    Corrected, Downgrade, Effect, EnumId, FeatureId, LimitId, Requirement, RuleKind, Step, TypeId,
+    VersionId,
 };
 
 #[derive(Default)]
@@ -28,6 +29,7 @@ pub struct Operator {
     pub equations: Vec<(String, String)>,
     pub limits: Vec<Limit>,
     pub rules: Vec<Rule>,
+    pub downgrades: Vec<Downgrade>,
     pub corrections: Vec<Correction>,
     /// The shapes, equations, limits and rules, compiled and in the order that they run.
     pub plan: Vec<Step>,

@@ -203,6 +203,8 @@ pub struct Mlir {
     pub retired_attributes: Entries<Vec<String>>,
     /// How many operands an operator had before 1.0.
     pub retired_operand_counts: Entries<usize>,
+    /// By operator, the list attributes that are an `array<i32>`; the others are an `array<i64>`.
+    pub i32_arrays: Entries<Vec<Text>>,
 }
 
 /// The numbers in Arm's FlatBuffers schema.

@@ -1,6 +1,7 @@
 //! The TOML as it is written, with the position of everything that a message may point at.
 
 mod catalog;
+mod downgrade;
 mod item;
 mod llvm;
 mod operator;
@@ -8,6 +9,7 @@ mod size;
 mod spanned;
 
 pub use catalog::*;
+pub use downgrade::*;
 pub use item::{Entries, Item, Text};
 pub use llvm::Llvm;
 pub use operator::*;

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Entries, Item, Spanned, Text};
+use super::{Downgrade, Entries, Item, Spanned, Text};
 
 /// One operator, or a part that several include.
 #[derive(Clone, Default, Deserialize)]
@@ -41,6 +41,8 @@ pub struct OperatorFile {
     pub limits: Vec<Limit>,
     /// Conditions that every use must meet.
     pub rules: Vec<Rule>,
+    /// Ways to write the operation with older operators, in the order in which they are tried.
+    pub downgrades: Vec<Downgrade>,
     /// Where this file departs from `tosa.xml` on purpose.
     pub corrections: Vec<Correction>,
     /// A valid use, which each rule's `passes` and `breaks` start from.

@@ -23,6 +23,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: DOWNGRADES,
     rules,
 };
 
@@ -88,3 +89,23 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             },
         );
 }
+
+static DOWNGRADES: &[Downgrade] = &[
+    Downgrade {
+        id: "known-to-hold",
+        when: Some(Formula {
+            text: "if allow_broadcast { broadcasts_with(input1, input2) } else { input1 == input2 }",
+            evaluate: |facts| {
+                let input1 = facts.input(0);
+                let input2 = facts.input(1);
+                let allow_broadcast = facts.flag(0);
+                allow_broadcast
+                    .decide(
+                        || input1.values().broadcasts_with(input2.values()),
+                        || input1.values().is(input2.values()),
+                    )
+            },
+        }),
+        steps: &[],
+    },
+];

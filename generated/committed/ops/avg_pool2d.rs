@@ -38,6 +38,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: &[],
     rules,
 };
 

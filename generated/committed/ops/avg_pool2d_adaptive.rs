@@ -30,6 +30,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: DOWNGRADES,
     rules,
 };
 
@@ -268,3 +269,60 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
         );
     judge.dimension(output, 3, C, |f| write!(f, ": C, as in input"));
 }
+
+static DOWNGRADES: &[Downgrade] = &[
+    Downgrade {
+        id: "fixed-window",
+        when: None,
+        steps: &[
+            DowngradeStep {
+                operator: &super::avg_pool2d::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(0), StepInput::Input(1), StepInput::Input(2)],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "kernel",
+                                evaluate: |facts, f| {
+                                    let kernel = facts.input(3);
+                                    give_items(kernel.values(), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                    (
+                        1,
+                        StepAttribute::List(
+                            Formula {
+                                text: "stride",
+                                evaluate: |facts, f| {
+                                    let stride = facts.input(4);
+                                    give_items(stride.values(), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                    (
+                        2,
+                        StepAttribute::List(
+                            Formula {
+                                text: "pad",
+                                evaluate: |facts, f| {
+                                    let pad = facts.input(5);
+                                    give_items(pad.values(), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+];

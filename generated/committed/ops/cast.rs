@@ -22,6 +22,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: DOWNGRADES,
     rules,
 };
 
@@ -164,3 +165,107 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             |f| write!(f, ": shape(input), with input = {input}"),
         );
 }
+
+static DOWNGRADES: &[Downgrade] = &[
+    Downgrade {
+        id: "compare",
+        when: Some(Formula {
+            text: "in_t == fp32 && out_t == bool",
+            evaluate: |facts| {
+                let in_t = facts.variable(0);
+                let out_t = facts.variable(1);
+                in_t.is(facts.ty(FP32)).and(|| out_t.is(facts.ty(BOOL)))
+            },
+        }),
+        steps: &[
+            DowngradeStep {
+                operator: &super::const_::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[(0, StepAttribute::Fill(0))],
+                result: StepResult::Of(FP32),
+                shape: Some(Formula {
+                    text: "map(0..rank(input), |axis| 1)",
+                    evaluate: |facts, f| {
+                        let input = facts.input(0);
+                        give_items(
+                            Num::Int(0).until(input.rank()).map(|axis| Num::Int(1)),
+                            f,
+                        )
+                    },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::equal::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(0), StepInput::Step(0)],
+                attributes: &[],
+                result: StepResult::Of(BOOL),
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::logical_not::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(1)],
+                attributes: &[],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+    Downgrade {
+        id: "select",
+        when: Some(Formula {
+            text: "in_t == bool && out_t == fp32",
+            evaluate: |facts| {
+                let in_t = facts.variable(0);
+                let out_t = facts.variable(1);
+                in_t.is(facts.ty(BOOL)).and(|| out_t.is(facts.ty(FP32)))
+            },
+        }),
+        steps: &[
+            DowngradeStep {
+                operator: &super::const_::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[(0, StepAttribute::Fill(1))],
+                result: StepResult::Of(FP32),
+                shape: Some(Formula {
+                    text: "map(0..rank(input), |axis| 1)",
+                    evaluate: |facts, f| {
+                        let input = facts.input(0);
+                        give_items(
+                            Num::Int(0).until(input.rank()).map(|axis| Num::Int(1)),
+                            f,
+                        )
+                    },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::const_::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[(0, StepAttribute::Fill(0))],
+                result: StepResult::Of(FP32),
+                shape: Some(Formula {
+                    text: "map(0..rank(input), |axis| 1)",
+                    evaluate: |facts, f| {
+                        let input = facts.input(0);
+                        give_items(
+                            Num::Int(0).until(input.rank()).map(|axis| Num::Int(1)),
+                            f,
+                        )
+                    },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::select::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(0), StepInput::Step(0), StepInput::Step(1)],
+                attributes: &[],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+];

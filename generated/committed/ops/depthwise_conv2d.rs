@@ -48,6 +48,7 @@ pub static OPERATOR: Operator = Operator {
         },
     ],
     effect: None,
+    downgrades: &[],
     rules,
 };
 

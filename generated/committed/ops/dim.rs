@@ -21,6 +21,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: DOWNGRADES,
     rules,
 };
 
@@ -61,3 +62,34 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
         );
     judge.fold(output, list([input1.dim(axis)]));
 }
+
+static DOWNGRADES: &[Downgrade] = &[
+    Downgrade {
+        id: "fold",
+        when: None,
+        steps: &[
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "output",
+                                evaluate: |facts, f| {
+                                    let output = facts.output(0);
+                                    give_items(output.values(), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+];

@@ -21,6 +21,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: DOWNGRADES,
     rules,
 };
 
@@ -75,3 +76,81 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(output, 1, W, |f| write!(f, ": W, as in indices"));
     judge.dimension(output, 2, C, |f| write!(f, ": C, as in values"));
 }
+
+static DOWNGRADES: &[Downgrade] = &[
+    Downgrade {
+        id: "through-i8",
+        when: Some(Formula {
+            text: "in_out_t == bool",
+            evaluate: |facts| {
+                let in_out_t = facts.variable(0);
+                in_out_t.is(facts.ty(BOOL))
+            },
+        }),
+        steps: &[
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(0)],
+                attributes: &[],
+                result: StepResult::Of(I8),
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::gather::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(0), StepInput::Input(1)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(1)],
+                attributes: &[],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+    Downgrade {
+        id: "through-fp32",
+        when: Some(Formula {
+            text: "in_out_t == bool || in_out_t == i8 || in_out_t == i16",
+            evaluate: |facts| {
+                let in_out_t = facts.variable(0);
+                in_out_t
+                    .is(facts.ty(BOOL))
+                    .or(|| in_out_t.is(facts.ty(I8)))
+                    .or(|| in_out_t.is(facts.ty(I16)))
+            },
+        }),
+        steps: &[
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(0)],
+                attributes: &[],
+                result: StepResult::Of(FP32),
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::gather::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(0), StepInput::Input(1)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(1)],
+                attributes: &[],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+];

@@ -18,6 +18,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: &[],
     rules,
 };
 

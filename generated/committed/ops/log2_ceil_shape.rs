@@ -24,6 +24,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: DOWNGRADES,
     rules,
 };
 
@@ -55,3 +56,34 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
         );
     judge.fold(output, input.values().map(|size| size.log2_ceil()));
 }
+
+static DOWNGRADES: &[Downgrade] = &[
+    Downgrade {
+        id: "fold",
+        when: None,
+        steps: &[
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "output",
+                                evaluate: |facts, f| {
+                                    let output = facts.output(0);
+                                    give_items(output.values(), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+];

@@ -25,6 +25,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: DOWNGRADES,
     rules,
 };
 
@@ -90,3 +91,59 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(output, 1, H, |f| write!(f, ": H, as in A"));
     judge.dimension(output, 2, W, |f| write!(f, ": W, as in B"));
 }
+
+static DOWNGRADES: &[Downgrade] = &[
+    Downgrade {
+        id: "widen",
+        when: Some(Formula {
+            text: "out_t == fp32 && bits(A_t) == 8",
+            evaluate: |facts| {
+                let A_t = facts.variable(0);
+                let out_t = facts.variable(2);
+                out_t.is(facts.ty(FP32)).and(|| A_t.bits().is(8))
+            },
+        }),
+        steps: &[
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(0)],
+                attributes: &[],
+                result: StepResult::Of(FP32),
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(1)],
+                attributes: &[],
+                result: StepResult::Of(FP32),
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::const_::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[(0, StepAttribute::Fill(0))],
+                result: StepResult::Of(FP32),
+                shape: Some(Formula {
+                    text: "[1]",
+                    evaluate: |facts, f| { give_items(list([Num::Int(1)]), f) },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::matmul::OPERATOR,
+                when: None,
+                inputs: &[
+                    StepInput::Step(0),
+                    StepInput::Step(1),
+                    StepInput::Step(2),
+                    StepInput::Step(2),
+                ],
+                attributes: &[],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+];

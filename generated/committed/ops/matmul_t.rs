@@ -31,6 +31,7 @@ pub static OPERATOR: Operator = Operator {
         },
     ],
     effect: None,
+    downgrades: DOWNGRADES,
     rules,
 };
 
@@ -413,3 +414,225 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(output, 1, H, |f| write!(f, ": H, as in A"));
     judge.dimension(output, 2, W, |f| write!(f, ": W, as in B"));
 }
+
+static DOWNGRADES: &[Downgrade] = &[
+    Downgrade {
+        id: "transpose",
+        when: None,
+        steps: &[
+            DowngradeStep {
+                operator: &super::transpose::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(1)],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "[0, 2, 1]",
+                                evaluate: |facts, f| {
+                                    give_items(list([Num::Int(0), Num::Int(2), Num::Int(1)]), f)
+                                },
+                            },
+                            32,
+                        ),
+                    ),
+                ],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "[N, 1, 1]",
+                                evaluate: |facts, f| {
+                                    let A = facts.input(0);
+                                    let output = facts.output(0);
+                                    let N = A.dim(0);
+                                    let N = N.or(output.dim(0));
+                                    give_items(list([N, Num::Int(1), Num::Int(1)]), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Of(TENSOR_SIZE),
+                shape: Some(Formula {
+                    text: "[3]",
+                    evaluate: |facts, f| { give_items(list([Num::Int(3)]), f) },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::tile::OPERATOR,
+                when: Some(Formula {
+                    text: "D != N",
+                    evaluate: |facts| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let output = facts.output(0);
+                        let N = A.dim(0);
+                        let D = B.dim(0);
+                        let N = N.or(output.dim(0));
+                        !D.is(N)
+                    },
+                }),
+                inputs: &[StepInput::Step(0), StepInput::Step(1)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::matmul::OPERATOR,
+                when: None,
+                inputs: &[
+                    StepInput::Input(0),
+                    StepInput::Step(2),
+                    StepInput::Input(2),
+                    StepInput::Input(3),
+                ],
+                attributes: &[],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+    Downgrade {
+        id: "widen",
+        when: Some(Formula {
+            text: "out_t == fp32",
+            evaluate: |facts| {
+                let out_t = facts.variable(2);
+                out_t.is(facts.ty(FP32))
+            },
+        }),
+        steps: &[
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: Some(Formula {
+                    text: "A_t != fp32",
+                    evaluate: |facts| {
+                        let A_t = facts.variable(0);
+                        !A_t.is(facts.ty(FP32))
+                    },
+                }),
+                inputs: &[StepInput::Input(0)],
+                attributes: &[],
+                result: StepResult::Of(FP32),
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: Some(Formula {
+                    text: "B_t != fp32",
+                    evaluate: |facts| {
+                        let B_t = facts.variable(1);
+                        !B_t.is(facts.ty(FP32))
+                    },
+                }),
+                inputs: &[StepInput::Input(1)],
+                attributes: &[],
+                result: StepResult::Of(FP32),
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::transpose::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(1)],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "[0, 2, 1]",
+                                evaluate: |facts, f| {
+                                    give_items(list([Num::Int(0), Num::Int(2), Num::Int(1)]), f)
+                                },
+                            },
+                            32,
+                        ),
+                    ),
+                ],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "[N, 1, 1]",
+                                evaluate: |facts, f| {
+                                    let A = facts.input(0);
+                                    let output = facts.output(0);
+                                    let N = A.dim(0);
+                                    let N = N.or(output.dim(0));
+                                    give_items(list([N, Num::Int(1), Num::Int(1)]), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Of(TENSOR_SIZE),
+                shape: Some(Formula {
+                    text: "[3]",
+                    evaluate: |facts, f| { give_items(list([Num::Int(3)]), f) },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::tile::OPERATOR,
+                when: Some(Formula {
+                    text: "D != N",
+                    evaluate: |facts| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let output = facts.output(0);
+                        let N = A.dim(0);
+                        let D = B.dim(0);
+                        let N = N.or(output.dim(0));
+                        !D.is(N)
+                    },
+                }),
+                inputs: &[StepInput::Step(2), StepInput::Step(3)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::const_::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[(0, StepAttribute::Fill(0))],
+                result: StepResult::Of(FP32),
+                shape: Some(Formula {
+                    text: "[1]",
+                    evaluate: |facts, f| { give_items(list([Num::Int(1)]), f) },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::matmul::OPERATOR,
+                when: None,
+                inputs: &[
+                    StepInput::Step(0),
+                    StepInput::Step(4),
+                    StepInput::Step(5),
+                    StepInput::Step(5),
+                ],
+                attributes: &[],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+];

@@ -29,6 +29,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: DOWNGRADES,
     rules,
 };
 
@@ -235,3 +236,60 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
         );
     judge.dimension(output, 3, C, |f| write!(f, ": C, as in input"));
 }
+
+static DOWNGRADES: &[Downgrade] = &[
+    Downgrade {
+        id: "fixed-window",
+        when: None,
+        steps: &[
+            DowngradeStep {
+                operator: &super::max_pool2d::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(0)],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "kernel",
+                                evaluate: |facts, f| {
+                                    let kernel = facts.input(1);
+                                    give_items(kernel.values(), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                    (
+                        1,
+                        StepAttribute::List(
+                            Formula {
+                                text: "stride",
+                                evaluate: |facts, f| {
+                                    let stride = facts.input(2);
+                                    give_items(stride.values(), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                    (
+                        2,
+                        StepAttribute::List(
+                            Formula {
+                                text: "pad",
+                                evaluate: |facts, f| {
+                                    let pad = facts.input(3);
+                                    give_items(pad.values(), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+];

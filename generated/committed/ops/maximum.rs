@@ -24,6 +24,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: &[],
     rules,
 };
 

@@ -23,6 +23,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: DOWNGRADES,
     rules,
 };
 
@@ -125,3 +126,26 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
         );
     judge.dimension(output, 2, C, |f| write!(f, ": C, as in values"));
 }
+
+static DOWNGRADES: &[Downgrade] = &[
+    Downgrade {
+        id: "single-rows",
+        when: Some(Formula {
+            text: "row_count == 1",
+            evaluate: |facts| {
+                let row_count = facts.input(2);
+                row_count.value().is(1)
+            },
+        }),
+        steps: &[
+            DowngradeStep {
+                operator: &super::gather::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(0), StepInput::Input(1)],
+                attributes: &[],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+];

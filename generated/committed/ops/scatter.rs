@@ -22,6 +22,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: DOWNGRADES,
     rules,
 };
 
@@ -102,3 +103,97 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(values_out, 1, K, |f| write!(f, ": K, as in values_in"));
     judge.dimension(values_out, 2, C, |f| write!(f, ": C, as in values_in"));
 }
+
+static DOWNGRADES: &[Downgrade] = &[
+    Downgrade {
+        id: "through-i8",
+        when: Some(Formula {
+            text: "in_out_t == bool",
+            evaluate: |facts| {
+                let in_out_t = facts.variable(0);
+                in_out_t.is(facts.ty(BOOL))
+            },
+        }),
+        steps: &[
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(0)],
+                attributes: &[],
+                result: StepResult::Of(I8),
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(2)],
+                attributes: &[],
+                result: StepResult::Of(I8),
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::scatter::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(0), StepInput::Input(1), StepInput::Step(1)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(2)],
+                attributes: &[],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+    Downgrade {
+        id: "through-fp32",
+        when: Some(Formula {
+            text: "in_out_t == bool || in_out_t == i8 || in_out_t == i16",
+            evaluate: |facts| {
+                let in_out_t = facts.variable(0);
+                in_out_t
+                    .is(facts.ty(BOOL))
+                    .or(|| in_out_t.is(facts.ty(I8)))
+                    .or(|| in_out_t.is(facts.ty(I16)))
+            },
+        }),
+        steps: &[
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(0)],
+                attributes: &[],
+                result: StepResult::Of(FP32),
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Input(2)],
+                attributes: &[],
+                result: StepResult::Of(FP32),
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::scatter::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(0), StepInput::Input(1), StepInput::Step(1)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::cast::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(2)],
+                attributes: &[],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+];

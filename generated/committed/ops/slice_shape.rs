@@ -28,6 +28,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: DOWNGRADES,
     rules,
 };
 
@@ -80,3 +81,34 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 .map(|i| input.values().at(i)),
         );
 }
+
+static DOWNGRADES: &[Downgrade] = &[
+    Downgrade {
+        id: "fold",
+        when: None,
+        steps: &[
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "output",
+                                evaluate: |facts, f| {
+                                    let output = facts.output(0);
+                                    give_items(output.values(), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+];

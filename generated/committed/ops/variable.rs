@@ -35,6 +35,7 @@ pub static OPERATOR: Operator = Operator {
         ty: 2,
         initial: 3,
     }),
+    downgrades: &[],
     rules,
 };
 

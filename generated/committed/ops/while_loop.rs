@@ -35,6 +35,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     legacy: &[],
     effect: None,
+    downgrades: &[],
     rules,
 };
 

@@ -6,6 +6,7 @@
 #![allow(missing_docs)]
 
 mod catalog;
+mod downgrade;
 mod formats;
 mod missing;
 mod operator;
@@ -16,6 +17,7 @@ mod text;
 pub mod validate;
 
 pub use catalog::*;
+pub use downgrade::*;
 pub use formats::*;
 pub use missing::*;
 pub use operator::*;

@@ -1,7 +1,7 @@
 //! One operator's entry in the tables.
 
 use super::rules::{Facts, Judge};
-use super::{EnumInfo, Features, Legacy, Pattern, Row, Tuple, TypeId, VersionId};
+use super::{Downgrade, EnumInfo, Features, Legacy, Pattern, Row, Tuple, TypeId, VersionId};
 
 pub struct Operator {
     pub name: &'static str,
@@ -21,6 +21,8 @@ pub struct Operator {
     pub rows: &'static [Row],
     pub legacy: &'static [Legacy],
     pub effect: Option<Effect>,
+    /// In the order in which they are tried.
+    pub downgrades: &'static [Downgrade],
     /// The compiled shape equations, limits and rules.
     pub rules: fn(&Facts<'_>, &mut Judge<'_>),
 }

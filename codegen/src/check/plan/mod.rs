@@ -4,10 +4,13 @@
 //! outputs are compared with what they should be; then the rules that read the outputs' symbols
 //! run. An equation is evaluated just before its first use.
 
+mod formulas;
 mod rules;
 mod shapes;
 
 use std::collections::{BTreeMap, BTreeSet};
+
+pub use formulas::Formulas;
 
 use super::Checker;
 use super::expr::{Compiler, Form, Sort, Typed, identifiers};
@@ -63,6 +66,7 @@ impl Checker {
         planner.rules(operator, &late, true);
         planner.folds(operator);
         file.equations.keys().for_each(|name| planner.evaluate(name.get_ref()));
+        let formulas = planner.formulas();
 
         operator.equations = file
             .equations
@@ -70,6 +74,7 @@ impl Checker {
             .map(|(name, text)| (name.to_string(), text.to_string()))
             .collect();
         operator.plan = without_dead_lets(planner.steps);
+        self.formulas.insert(operator.name.clone(), formulas);
     }
 }
 

@@ -30,6 +30,18 @@ impl Validator {
         operation: &Operation<'_>,
         observer: &mut dyn Observer,
     ) {
+        self.validate_with(operator, operation, observer, operator.rules);
+    }
+
+    /// The same, with `rules` in place of the operator's own.
+    #[inline]
+    pub fn validate_with(
+        &self,
+        operator: &'static Operator,
+        operation: &Operation<'_>,
+        observer: &mut dyn Observer,
+        rules: impl FnOnce(&Facts<'_>, &mut Judge<'_>),
+    ) {
         let (tables, target) = (self.tables, &self.target);
         let mut judge = Judge { tables, target, observer, failed: false };
         if !signature::check_counts(operator, operation, &mut judge) {
@@ -51,7 +63,7 @@ impl Validator {
         let types: Tuple = bindings.agreed();
         let facts = Facts { tables, target, operator, operation, types, sizes, faulty };
         signature::check_graphs(&facts, &mut judge);
-        (operator.rules)(&facts, &mut judge);
+        rules(&facts, &mut judge);
     }
 }
 

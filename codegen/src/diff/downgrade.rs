@@ -1,0 +1,36 @@
+//! A downgrade on one line, so that any change to it shows.
+
+use crate::model::{
+    Downgrade, DowngradeStep, Formula, Model, Operator, StepAttribute, StepInput, StepResult,
+};
+
+/// As in `when in_t == bool: wide = cast(input) as i8; output = cast(wide)`.
+pub fn text(model: &Model, rewritten: &Operator, downgrade: &Downgrade) -> String {
+    let step = |step: &DowngradeStep| {
+        let operator = &model.operators[step.operator];
+        let inputs = step.inputs.iter().map(|input| match *input {
+            StepInput::Input(index) => rewritten.inputs[index].name.clone(),
+            StepInput::Step(index) => downgrade.steps[index].name.clone(),
+        });
+        let attributes = step.attributes.iter().map(|(index, value)| {
+            let name = &operator.attributes[*index].name;
+            match value {
+                StepAttribute::List(list, _) => format!("{name} = {}", list.text),
+                StepAttribute::Fill(fill) => format!("{name} = {fill}"),
+            }
+        });
+        let arguments = Vec::from_iter(inputs.chain(attributes)).join(", ");
+        let ty = match step.result {
+            StepResult::Of(id) => format!(" as {}", model[id].name),
+            StepResult::Output | StepResult::LikeInput => String::new(),
+        };
+        let (shape, when) = (within(" of shape ", &step.shape, ""), within(" if ", &step.when, ""));
+        format!("{} = {}({arguments}){ty}{shape}{when}", step.name, operator.name)
+    };
+    let steps = Vec::from_iter(downgrade.steps.iter().map(step));
+    within("when ", &downgrade.when, ": ") + &steps.join("; ")
+}
+
+fn within(before: &str, formula: &Option<Formula>, after: &str) -> String {
+    formula.as_ref().map(|one| format!("{before}{}{after}", one.text)).unwrap_or_default()
+}

@@ -1,0 +1,52 @@
+//! One checked way to write an operation with older operators.
+
+use super::{Expr, TypeId};
+
+pub struct Downgrade {
+    pub id: String,
+    pub when: Option<Formula>,
+    pub steps: Vec<DowngradeStep>,
+}
+
+pub struct DowngradeStep {
+    /// The name of its result.
+    pub name: String,
+    /// An index into the model's operators.
+    pub operator: usize,
+    pub when: Option<Formula>,
+    pub inputs: Vec<StepInput>,
+    /// Each with its index among the operator's attributes.
+    pub attributes: Vec<(usize, StepAttribute)>,
+    pub result: StepResult,
+    pub shape: Option<Formula>,
+}
+
+#[derive(Clone, Copy)]
+pub enum StepInput {
+    /// An input of the operation that is rewritten.
+    Input(usize),
+    /// The result of an earlier step.
+    Step(usize),
+}
+
+pub enum StepAttribute {
+    /// A list, and how many bits MLIR gives each item.
+    List(Formula, u8),
+    Fill(i64),
+}
+
+#[derive(Clone, Copy)]
+pub enum StepResult {
+    Output,
+    Of(TypeId),
+    LikeInput,
+}
+
+/// An expression that stands alone: it comes with the symbols that it needs.
+#[derive(Clone)]
+pub struct Formula {
+    /// As written.
+    pub text: String,
+    pub lets: Vec<(String, Expr)>,
+    pub value: Expr,
+}
