@@ -104,6 +104,10 @@ impl Pass for Findings {
     fn folded(&mut self) -> &mut Vec<Num> {
         &mut self.folded
     }
+
+    fn reported(&self) -> usize {
+        self.drafts.len() + self.skipped_count
+    }
 }
 
 impl Observer for Findings {

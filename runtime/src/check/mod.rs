@@ -10,7 +10,7 @@ use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Observer, Validator};
 pub use variables::declared_shapes;
 
-use crate::graph::{Graph, Node, Viewer};
+use crate::graph::{ConstantId, Graph, Node, Viewer};
 
 /// An observer of one operation after another.
 pub trait Pass: Observer {
@@ -18,14 +18,37 @@ pub trait Pass: Observer {
 
     /// The sizes of the shape that the present operation has folded to so far.
     fn folded(&mut self) -> &mut Vec<Num>;
+
+    /// A count that grows with each thing that would have to be said again of a second operation.
+    fn reported(&self) -> usize {
+        0
+    }
 }
 
 pub fn run(graph: &Graph<'_>, validator: &Validator, pass: &mut impl Pass) {
     let mut viewer = Viewer::new(graph);
-    for node in &graph.nodes {
-        visit(graph, &mut viewer, node, validator, pass);
+    let mut was_quiet = vec![false; graph.nodes.len()];
+    for (index, node) in graph.nodes.iter().enumerate() {
+        let first = node.repeats.map(|first| first as usize).filter(|first| was_quiet[*first]);
+        if !first.is_some_and(|first| fares_alike(graph, &graph.nodes[first], node)) {
+            let before = pass.reported();
+            visit(graph, &mut viewer, node, validator, pass);
+            was_quiet[index] = pass.reported() == before && pass.folded().is_empty();
+        }
     }
     variables::check(graph, pass);
+}
+
+/// Whether the rules can tell no difference between a node and one that repeats it. Their
+/// constants, such as weights, may differ where no rule has looked.
+fn fares_alike(graph: &Graph<'_>, first: &Node, repeat: &Node) -> bool {
+    let constants =
+        |node: &Node| graph.linked(node.operands).iter().map(|value| graph[*value].constant);
+    first.nesting == repeat.nesting
+        && constants(first).zip(constants(repeat)).all(|(old, new)| {
+            old == new
+                || (old != ConstantId::NONE && new != ConstantId::NONE && !graph[old].was_read())
+        })
 }
 
 /// Validates one node, and records its value if it is a shape that folds.

@@ -1,13 +1,16 @@
 //! The data of a constant. It stays in the file until a rule asks for it.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Elements, Summary};
 
 use super::{Scalar, Type};
 
-pub struct Constant<'a>(Data<'a>);
+pub struct Constant<'a> {
+    data: Data<'a>,
+    was_read: Cell<bool>,
+}
 
 enum Data<'a> {
     /// Every element is this. `is_wide` if the last dimension has more than one.
@@ -42,19 +45,33 @@ struct Stored<'a> {
 }
 
 impl<'a> Constant<'a> {
+    fn new(data: Data<'a>) -> Self {
+        Self { data, was_read: Cell::new(false) }
+    }
+
+    fn read(&self) -> &Data<'a> {
+        self.was_read.set(true);
+        &self.data
+    }
+
+    /// Whether any rule has asked for its data.
+    pub fn was_read(&self) -> bool {
+        self.was_read.get()
+    }
+
     pub fn opaque() -> Self {
-        Self(Data::Splat { value: Num::Unknown, is_wide: false })
+        Self::new(Data::Splat { value: Num::Unknown, is_wide: false })
     }
 
     pub fn splat(value: Num, ty: &Type<'_>) -> Self {
-        Self(Data::Splat { value, is_wide: row_length(ty) > 1 })
+        Self::new(Data::Splat { value, is_wide: row_length(ty) > 1 })
     }
 
     /// The reader has seen to it that `bytes` holds as many elements as `ty`.
     pub fn stored(bytes: &'a [u8], encoding: Encoding, scalar: Scalar, ty: &Type<'_>) -> Self {
         let Some(count) = ty.count().filter(|_| !scalar.is_opaque()) else { return Self::opaque() };
         let (parsed, summary, has_repeats) = Default::default();
-        Self(Data::Stored(Box::new(Stored {
+        Self::new(Data::Stored(Box::new(Stored {
             bytes,
             encoding,
             scalar,
@@ -67,12 +84,12 @@ impl<'a> Constant<'a> {
     }
 
     pub fn folded() -> Self {
-        Self(Data::Folded(RefCell::default()))
+        Self::new(Data::Folded(RefCell::default()))
     }
 
     /// Sets the sizes of a folded shape.
     pub fn fill(&self, sizes: &[Num]) {
-        if let Data::Folded(folded) = &self.0 {
+        if let Data::Folded(folded) = &self.data {
             sizes.clone_into(&mut folded.borrow_mut());
         }
     }
@@ -136,7 +153,7 @@ impl Stored<'_> {
 
 impl Elements for Constant<'_> {
     fn at(&self, index: usize) -> Num {
-        match &self.0 {
+        match self.read() {
             Data::Splat { value, .. } => *value,
             Data::Stored(stored) => stored.get(index).unwrap_or(Num::Unknown),
             Data::Folded(sizes) => sizes.borrow().get(index).copied().unwrap_or(Num::Unknown),
@@ -144,7 +161,7 @@ impl Elements for Constant<'_> {
     }
 
     fn summary(&self) -> Option<Summary> {
-        match &self.0 {
+        match self.read() {
             Data::Splat { value, .. } => Summary::of([*value].into_iter()),
             Data::Stored(stored) => *stored
                 .summary
@@ -154,7 +171,7 @@ impl Elements for Constant<'_> {
     }
 
     fn has_repeats(&self) -> Option<bool> {
-        match &self.0 {
+        match self.read() {
             Data::Splat { value, is_wide } => value.int().map(|_| *is_wide),
             Data::Stored(stored) => *stored.has_repeats.get_or_init(|| stored.has_repeats()),
             Data::Folded(_) => None,

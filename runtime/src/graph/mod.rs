@@ -121,6 +121,8 @@ pub struct Node {
     /// Where its attributes start; it has one entry for each of its operator's.
     first_attribute: u32,
     pub nesting: u32,
+    /// An earlier node with the same operator, attributes and types.
+    pub repeats: Option<u32>,
 }
 
 impl Node {
@@ -215,8 +217,16 @@ impl<'a> Graph<'a> {
             results,
             first_attribute,
             nesting: nesting as u32,
+            repeats: None,
         });
         self.nodes.len() - 1
+    }
+
+    /// Gives the node that was begun last the attributes of the node `first`.
+    pub fn make_repeat(&mut self, node: usize, first: usize) {
+        self.attributes.truncate(self.nodes[node].attribute_slot(0));
+        self.nodes[node].first_attribute = self.nodes[first].first_attribute;
+        self.nodes[node].repeats = Some(first as u32);
     }
 
     pub fn set_attribute(&mut self, node: usize, index: usize, value: Attribute<'a>) {

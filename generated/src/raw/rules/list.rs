@@ -109,8 +109,12 @@ pub trait List: Sequence<Item = Num> {
 
     #[inline]
     fn is(self, other: impl List) -> Truth {
-        let pairs = || Num::Int(0).until(self.length()).all(|i| self.at(i).is(other.at(i)));
-        self.length().is(other.length()).and(pairs)
+        self.length().is(other.length()).and(|| match self.items() {
+            Ok(items) => items.enumerate().fold(Truth::True, |so_far, (index, item)| {
+                so_far.and(|| item.is(other.item(index)))
+            }),
+            Err(_) => Truth::Unknown,
+        })
     }
 
     /// This list, with what it leaves unknown taken from `other`.
@@ -154,10 +158,12 @@ pub trait List: Sequence<Item = Num> {
     /// Whether the dimensions that both shapes have are equal or 1.
     #[inline]
     fn broadcasts_with(self, other: impl List) -> Truth {
-        Num::Int(0).until(self.length().least(other.length())).all(|index| {
-            let (a, b) = (self.at(index), other.at(index));
+        let pair = move |index: usize| {
+            let (a, b) = (self.item(index), other.item(index));
             a.is(b).or(|| a.is(1)).or(|| b.is(1))
-        })
+        };
+        computed(self.length().least(other.length()), Num::count)
+            .all(|index| index.int().map_or(Truth::Unknown, |index| pair(index as usize)))
     }
 
     fn show(self) -> impl Display {

@@ -90,6 +90,24 @@ impl State<'_> {
 
     #[inline]
     fn check_extent(&mut self, place: Place, value: &Value<'_>, dims: &[Num], element: &TypeInfo) {
+        let step = |bytes: u64, size: &Num| {
+            bytes.checked_mul(size.int().filter(|size| *size >= 1)? as u64)
+        };
+        let bytes = dims.iter().try_fold(u64::from(element.bits.div_ceil(8)), step);
+        let log2_limit = self.judge.tables[self.judge.target.level].max_log2_size;
+        if element.block > 1 || bytes.is_none_or(|bytes| bytes >> log2_limit != 0) {
+            self.check_unusual_extent(place, value, dims, element);
+        }
+    }
+
+    #[cold]
+    fn check_unusual_extent(
+        &mut self,
+        place: Place,
+        value: &Value<'_>,
+        dims: &[Num],
+        element: &TypeInfo,
+    ) {
         let tables = self.judge.tables;
         let shown = value.display(tables);
         // An unknown dimension counts as 1, the least that it can be.

@@ -125,7 +125,12 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn expect(&mut self, mark: u8) -> Parsed<()> {
-        if self.eat(mark) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(mark)))) }
+        if self.eat(mark) { Ok(()) } else { Err(self.expected_mark(mark)) }
+    }
+
+    #[cold]
+    fn expected_mark(&self, mark: u8) -> Box<Draft> {
+        self.expected(&format!("`{}`", char::from(mark)))
     }
 
     #[inline]

@@ -13,6 +13,7 @@ mod locator;
 mod mentions;
 mod names;
 mod operations;
+mod repeats;
 mod scopes;
 mod types;
 
@@ -35,6 +36,8 @@ struct Reader<'a, 'm> {
     alias_depth: usize,
     /// Each type by its text. A model has few, and repeats them on every line.
     types: HashMap<&'a [u8], TypeRef>,
+    /// The first node that had each text after its operands.
+    tails: HashMap<&'a [u8], usize>,
     aliased_attributes: HashMap<usize, crate::graph::Attribute<'a>>,
     operators: HashMap<&'static [u8], &'static Operator>,
     /// Constants that wait for a blob at the end of the file, by its name.
@@ -60,6 +63,7 @@ pub fn read<'a>(
         aliases: HashMap::new(),
         alias_depth: 0,
         types: HashMap::new(),
+        tails: HashMap::new(),
         aliased_attributes: HashMap::new(),
         operators: tables
             .operators

@@ -35,7 +35,11 @@ impl<'a> Names<'a> {
         let (stem, slot) = split(name);
         let hash = self.hasher.hash_one(stem) as u32;
         let index = self.family(hash, stem).unwrap_or_else(|| {
-            self.index.insert_unique(widen(hash), (hash, self.families.len() as u32), |(hash, _)| widen(*hash));
+            self.index.insert_unique(
+                widen(hash),
+                (hash, self.families.len() as u32),
+                |(hash, _)| widen(*hash),
+            );
             self.families.push(Family { stem, firsts: [first; SLOTS], counts: [0; SLOTS] });
             self.families.len() - 1
         });
@@ -57,7 +61,9 @@ impl<'a> Names<'a> {
 
     #[inline]
     fn family(&self, hash: u32, stem: &[u8]) -> Option<usize> {
-        let is_it = |(other, index): &(u32, u32)| *other == hash && self.families[*index as usize].stem == stem;
+        let is_it = |(other, index): &(u32, u32)| {
+            *other == hash && self.families[*index as usize].stem == stem
+        };
         self.index.find(widen(hash), is_it).map(|(_, index)| *index as usize)
     }
 }

@@ -44,13 +44,26 @@ impl<'a> Reader<'a, '_> {
             spelling: if head.is_generic { Spelling::Generic } else { Spelling::Either },
         };
         self.has_retired_attribute = false;
-        if head.is_generic {
-            self.generic_form(&mut pending)?
-        } else {
-            self.custom_form(head, &mut pending)?
+        self.operands(head, &mut pending)?;
+        let tail = self.tail(pending.node);
+        if !tail.is_some_and(|tail| self.repeat(head, pending.node, tail, pending.user)) {
+            let tail_start = self.cursor.position;
+            if head.is_generic {
+                self.generic_form(&mut pending)?
+            } else {
+                self.custom_form(head, &mut pending)?
+            }
+            self.results(head, &pending)?;
+            self.stated_types.truncate(stack);
+            let is_plain = pending.regions == 0
+                && operator.effect.is_none()
+                && self.graph.defects.len() == first_defect;
+            if let Some(tail) =
+                tail.filter(|tail| is_plain && tail_start + tail.len() == self.cursor.last_end)
+            {
+                self.tails.insert(tail, pending.node);
+            }
         }
-        self.results(head, &pending)?;
-        self.stated_types.truncate(stack);
 
         let site = Site { end: self.cursor.last_end, ..site };
         self.graph.nodes[pending.node].site = site;
@@ -94,13 +107,38 @@ impl<'a> Reader<'a, '_> {
             < operator.inputs.iter().filter(|input| input.arity != Arity::List).count()
     }
 
-    /// `"tosa.add"(%a, %b) <{properties}> ({regions}) {attributes} : (A, B) -> R`
-    fn generic_form(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
+    /// `(%a, %b)` in the generic form; otherwise `@symbol, %a, %b (%x = %c)`, each part optional.
+    fn operands(&mut self, head: &Head<'a>, pending: &mut Pending<'a>) -> Parsed<()> {
         let start = self.graph.links.len();
-        self.cursor.expect(b'(')?;
-        self.operand_list(pending.user)?;
-        self.cursor.expect(b')')?;
+        if head.is_generic {
+            self.cursor.expect(b'(')?;
+            self.operand_list(pending.user)?;
+            self.cursor.expect(b')')?;
+        } else {
+            if let (
+                b'@',
+                Some(
+                    Effect::Declares { name, .. }
+                    | Effect::Reads { name }
+                    | Effect::Writes { name },
+                ),
+            ) = (self.cursor.peek(), pending.operator.effect)
+            {
+                let symbol = self.cursor.symbol()?;
+                self.graph.set_attribute(pending.node, name, Attribute::Text(symbol));
+                self.cursor.eat(b',');
+            }
+            self.operand_list(pending.user)?;
+            if self.cursor.eat(b'(') {
+                self.assignments(pending)?;
+            }
+        }
         self.graph.nodes[pending.node].operands = Run::since(start, &self.graph.links);
+        Ok(())
+    }
+
+    /// `<{properties}> ({regions}) {attributes} : (A, B) -> R`
+    fn generic_form(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
         if self.cursor.eat(b'<') {
             self.attribute_dictionary(pending)?;
             self.cursor.expect(b'>')?;
@@ -125,23 +163,8 @@ impl<'a> Reader<'a, '_> {
         self.operand_types(pending)
     }
 
-    /// `tosa.op @symbol, %a, %b (%x = %c) attributes : types {region} word {region}`, each part optional.
+    /// `attributes : types {region} word {region}`, each part optional.
     fn custom_form(&mut self, head: &Head<'a>, pending: &mut Pending<'a>) -> Parsed<()> {
-        if let (
-            b'@',
-            Some(Effect::Declares { name, .. } | Effect::Reads { name } | Effect::Writes { name }),
-        ) = (self.cursor.peek(), pending.operator.effect)
-        {
-            let symbol = self.cursor.symbol()?;
-            self.graph.set_attribute(pending.node, name, Attribute::Text(symbol));
-            self.cursor.eat(b',');
-        }
-        let start = self.graph.links.len();
-        self.operand_list(pending.user)?;
-        if self.cursor.eat(b'(') {
-            self.assignments(pending)?;
-        }
-        self.graph.nodes[pending.node].operands = Run::since(start, &self.graph.links);
         self.custom_attributes(pending)?;
         if let Some(Effect::Declares { shape, ty, initial, .. }) = pending.operator.effect {
             return self.declaration(pending.node, shape, ty, initial);
@@ -398,11 +421,22 @@ impl<'a> Reader<'a, '_> {
             let value = self.typed_value(&self.stated_types[index].clone());
             self.graph.links.push(value);
         }
-        self.graph.finish_node(pending.node, Run::since(start, &self.graph.links));
-        if let Some(&first) = self.graph.links.get(start) {
-            self.name_results(head, first, Some(pending.user));
-        }
+        self.finish_results(head, pending.node, start, pending.user);
         Ok(())
+    }
+
+    /// Makes the graph's links from `start` on the results of `node`, and names them.
+    pub(super) fn finish_results(
+        &mut self,
+        head: &Head<'a>,
+        node: usize,
+        start: usize,
+        user: User,
+    ) {
+        self.graph.finish_node(node, Run::since(start, &self.graph.links));
+        if let Some(&first) = self.graph.links.get(start) {
+            self.name_results(head, first, Some(user));
+        }
     }
 }
 

@@ -85,7 +85,8 @@ impl<'a> Scopes<'a> {
     #[inline]
     pub fn find(&self, name: &[u8], index: u32) -> Option<(ValueId, usize)> {
         let mut outwards = self.open.iter().rev();
-        let ((first, count), nesting) = outwards.find_map(|scope| Some((scope.names.find(name)?, scope.nesting)))?;
+        let ((first, count), nesting) =
+            outwards.find_map(|scope| Some((scope.names.find(name)?, scope.nesting)))?;
         (index < count).then(|| (first.plus(index), nesting))
     }
 }
