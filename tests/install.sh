@@ -1,0 +1,137 @@
+#!/usr/bin/env bash
+# Uses the last commit from outside the checkout: as a dependency, installed, packaged and edited.
+#
+#   tests/install.sh [tables|library|git|packages|edits]...
+#
+# Each part compiles the crates afresh, which is why `cargo test` leaves this out. Set
+# CARGO_TARGET_DIR to keep the compiled dependencies between runs.
+set -euo pipefail
+
+checkout=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
+work=$(mktemp -d)
+trap 'forget_our_crates; rm -rf "$work"' EXIT
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$work/target}
+# The workspace's own setting, so that the crates outside it share its compiled dependencies.
+export CARGO_PROFILE_DEV_DEBUG=line-tables-only
+export CARGO_TERM_COLOR=never
+
+crates=(tosa-spec tosa-codegen tosa-tables tosa-compliance)
+clone=$work/clone
+fixtures=$clone/tests/fixtures/install
+
+# Cargo takes two copies of a workspace for one, and would pass off one part's build as another's.
+forget_our_crates() {
+  cargo clean --quiet --manifest-path "$checkout/Cargo.toml" "${crates[@]/#/--package=}"
+}
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+# expect STATUS TEXT COMMAND...: the command ends with STATUS, and its output holds TEXT.
+expect() {
+  local status=$1 text=$2 actual=0
+  shift 2
+  output=$("$@" 2>&1) || actual=$?
+  [[ $actual == "$status" && $output == *"$text"* ]] ||
+    fail "\`$*\` should end with $status and print \`$text\`; it ended with $actual:"$'\n'"$output"
+}
+
+# enter_crate PROGRAM DEPENDENCY: makes a crate of one fixture and one line of dependencies.
+enter_crate() {
+  mkdir -p "$work/$1/src"
+  cd "$work/$1"
+  cp "$fixtures/$1.rs" src/main.rs
+  cp "$clone/Cargo.lock" .
+  printf '[package]\nname = "uses-%s"\nedition = "2024"\n\n[dependencies]\n%s\n' "$1" "$2" >Cargo.toml
+}
+
+dependencies() {
+  cargo tree --quiet --prefix none | tail -n +2 | cut -d ' ' -f 1 | sort -u
+}
+
+expect_working_command() {
+  expect 0 'passes 1.0,pro_int' "$1" validate --target 1.0,pro_int "$fixtures/add_i32.mlir"
+  expect 1 'no target allows add on i8' "$1" validate "$fixtures/add_i8.mlir"
+}
+
+part_tables() {
+  local defaults
+  for defaults in true false; do
+    enter_crate tables "tosa-tables = { path = '$clone/generated', default-features = $defaults }"
+    expect 0 'need the bf16 extension' cargo run --quiet
+  done
+  [[ $(dependencies) == tosa-tables ]] || fail "the bare tables bring more: $(dependencies)"
+}
+
+part_library() {
+  enter_crate library "tosa-compliance = { path = '$clone/runtime', default-features = false }"
+  expect 0 'no target allows add on i8' cargo run --quiet <"$fixtures/add_i8.mlir"
+  if dependencies | grep -E '^(clap|tosa-codegen)'; then
+    fail "the bare library brings the command's or the generator's dependencies"
+  fi
+}
+
+part_git() {
+  cargo install --quiet --debug --locked --root "$work/git" --git "file://$clone" tosa-compliance
+  expect_working_command "$work/git/bin/tosa-check"
+}
+
+part_packages() {
+  local crate version patches=()
+  cd "$clone"
+  cargo package --quiet --no-verify "${crates[@]/#/--package=}"
+  version=$(cargo pkgid --package tosa-spec)
+  for crate in "${crates[@]}"; do
+    mkdir "$work/$crate"
+    tar -xzf "$CARGO_TARGET_DIR/package/$crate-${version##*[#@]}.crate" -C "$work/$crate" --strip-components 1
+    cmp "$clone/LICENSE" "$work/$crate/LICENSE" || fail "$crate lacks the licence"
+    [[ -s $work/$crate/README.md ]] || fail "$crate lacks a README"
+  done
+  # The unpacked crates stand in for the registry's.
+  for crate in tosa-spec tosa-codegen tosa-tables; do
+    patches+=(--config "patch.crates-io.$crate.path='$work/$crate'")
+  done
+  cd "$work/tosa-compliance"
+  cargo install --quiet --debug --root "$work/packages" --path . "${patches[@]}"
+  expect_working_command "$work/packages/bin/tosa-check"
+}
+
+part_edits() {
+  local check=$CARGO_TARGET_DIR/debug/tosa-check add=spec/ops/elementwise-binary/add.toml
+  local build=(cargo build --locked --package tosa-compliance)
+  cd "$clone"
+  expect 0 Finished "${build[@]}"
+  expect_working_command "$check"
+  expect 0 Finished "${build[@]}"
+  [[ $output != *Compiling* ]] || fail "a build with no edit compiled again:"$'\n'"$output"
+
+  # By itself, since no file that the last build read has changed.
+  expect 1 'no TOSA operator `squeeze_pairs`' "$check" validate tests/replay/models/squeeze_pairs.mlir
+  cp tests/replay/changes/squeeze_pairs.toml spec/ops/tensor/
+  expect 0 Finished "${build[@]}"
+  expect 0 '(3 operations)' "$check" validate tests/replay/models/squeeze_pairs.mlir
+
+  printf '\n[[supports]]\nall_of = ["pro_int"]\ntuples = [["i8"]]\n' >>"$add"
+  expect 0 Finished "${build[@]}"
+  expect 0 passes "$check" validate "$fixtures/add_i8.mlir"
+
+  printf '\n[[supports]]\nall_of = ["int61"]\ntuples = [["i16"]]\n' >>"$add"
+  expect 101 "$add:$(($(wc -l <"$add") - 1)):" "${build[@]}"
+  [[ $output == *'all_of = ["int61"]'* ]] || fail "the source line is not shown:"$'\n'"$output"
+
+  git checkout --quiet spec
+  git clean --quiet --force spec
+}
+
+git clone --quiet "$checkout" "$clone"
+cd "$work"
+(($#)) || set -- tables library git packages edits
+for part; do
+  [[ $(type -t "part_$part") == function ]] || fail "there is no part \`$part\`"
+  started=$SECONDS
+  forget_our_crates
+  ("part_$part")
+  echo "ok: $part ($((SECONDS - started)) s)"
+done
