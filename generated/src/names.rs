@@ -94,9 +94,11 @@ pub(crate) fn parse<T: Copy>(
     name: fn(T) -> &'static str,
 ) -> Result<T, ParseError> {
     let text = text.trim();
-    let exact = all.iter().find(|item| name(**item).eq_ignore_ascii_case(text));
-    let found = exact.or_else(|| all.iter().find(|item| spells(text, name(**item))));
-    found.copied().ok_or_else(|| ParseError::new(Problem::Unknown(what), text))
+    let exact = all.iter().copied().find(|item| name(*item).eq_ignore_ascii_case(text));
+    // The longest name wins: `tosa.matmul_t` is not `matmul` with a type's suffix.
+    let spelt = all.iter().copied().filter(|item| spells(text, name(*item)));
+    let found = exact.or_else(|| spelt.max_by_key(|item| name(*item).len()));
+    found.ok_or_else(|| ParseError::new(Problem::Unknown(what), text))
 }
 
 /// Gives a generated enum `FromStr` and `Display` from its `ALL` and `name`.
