@@ -18,6 +18,13 @@ impl Op {
     }
 
     /// The specification's type variables, in the order that a tuple gives them.
+    ///
+    /// A zero point that has a variable of its own is part of the tuple too.
+    ///
+    /// ```
+    /// let variables = tosa_tables::Op::MatmulT.type_variables();
+    /// assert_eq!(variables, ["A_t", "B_t", "out_t", "A_zp_t", "B_zp_t"]);
+    /// ```
     pub fn type_variables(self) -> &'static [&'static str] {
         self.entry().columns()
     }
