@@ -132,7 +132,14 @@ impl Observer for Findings {
         let (Validator { tables, target, .. }, subject) = (self.validator, demand.subject);
         let ways: Vec<Way> = demand.ways.collect();
         let Some(missing) = tables.least_missing(ways.iter().copied(), &target) else {
-            let message = format!("{subject} needs something that no target of these tables has");
+            // What an overlay took away keeps its name, though no target can have it.
+            let message = match ways.first() {
+                Some(&Way { features, .. }) => {
+                    let lacking = Missing { version: None, features }.display(tables);
+                    format!("{subject} needs {lacking}, which these tables lack")
+                }
+                None => format!("{subject} needs something that no target of these tables has"),
+            };
             return self.drafts.push(self.draft(
                 demand.kind.unwrap_or(Kind::Extension),
                 demand.check,
