@@ -1,4 +1,5 @@
 //! The end-to-end tests, as one program so that they link once.
 
 mod examples;
+mod replays;
 mod support;
