@@ -1,0 +1,5 @@
+//! The typed interface of `tosa-tables`.
+
+mod names;
+mod oracle;
+mod rows;
