@@ -1171,4 +1171,378 @@ pub static TABLES: Tables = Tables {
             },
         ],
     },
+    spirv: Some(SpirvFormat {
+        prefix: "spirv.Tosa.",
+        graph: "spirv.ARM.Graph",
+        graph_outputs: "spirv.ARM.GraphOutputs",
+        constant: "spirv.Constant",
+        repeated_constant: "spirv.EXT.ConstantCompositeReplicate",
+        external_constant: "spirv.ARM.GraphConstant",
+        tensor_type: "!spirv.arm.tensor",
+        struct_type: "!spirv.struct",
+        shape_element: I32,
+        operations: &[
+            SpirvOperation {
+                name: "Abs",
+                operator: "abs",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Add",
+                operator: "add",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "ArgMax",
+                operator: "argmax",
+                drops_axis: true,
+            },
+            SpirvOperation {
+                name: "ArithmeticRightShift",
+                operator: "arithmetic_right_shift",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "AvgPool2D",
+                operator: "avg_pool2d",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "BitwiseAnd",
+                operator: "bitwise_and",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "BitwiseNot",
+                operator: "bitwise_not",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "BitwiseOr",
+                operator: "bitwise_or",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "BitwiseXor",
+                operator: "bitwise_xor",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Cast",
+                operator: "cast",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Ceil",
+                operator: "ceil",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Clamp",
+                operator: "clamp",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Clz",
+                operator: "clz",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Concat",
+                operator: "concat",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Conv2D",
+                operator: "conv2d",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Conv3D",
+                operator: "conv3d",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Cos",
+                operator: "cos",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "DepthwiseConv2D",
+                operator: "depthwise_conv2d",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Equal",
+                operator: "equal",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Erf",
+                operator: "erf",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Exp",
+                operator: "exp",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "FFT2D",
+                operator: "fft2d",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Floor",
+                operator: "floor",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Gather",
+                operator: "gather",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Greater",
+                operator: "greater",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "GreaterEqual",
+                operator: "greater_equal",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "IntDiv",
+                operator: "intdiv",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Log",
+                operator: "log",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "LogicalAnd",
+                operator: "logical_and",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "LogicalLeftShift",
+                operator: "logical_left_shift",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "LogicalNot",
+                operator: "logical_not",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "LogicalOr",
+                operator: "logical_or",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "LogicalRightShift",
+                operator: "logical_right_shift",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "LogicalXor",
+                operator: "logical_xor",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "MatMul",
+                operator: "matmul",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "MaxPool2D",
+                operator: "max_pool2d",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Maximum",
+                operator: "maximum",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Minimum",
+                operator: "minimum",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Mul",
+                operator: "mul",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Negate",
+                operator: "negate",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Pad",
+                operator: "pad",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Pow",
+                operator: "pow",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "RFFT2D",
+                operator: "rfft2d",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Reciprocal",
+                operator: "reciprocal",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "ReduceAll",
+                operator: "reduce_all",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "ReduceAny",
+                operator: "reduce_any",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "ReduceMax",
+                operator: "reduce_max",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "ReduceMin",
+                operator: "reduce_min",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "ReduceProduct",
+                operator: "reduce_product",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "ReduceSum",
+                operator: "reduce_sum",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Rescale",
+                operator: "rescale",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Reshape",
+                operator: "reshape",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Resize",
+                operator: "resize",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Reverse",
+                operator: "reverse",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Rsqrt",
+                operator: "rsqrt",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Scatter",
+                operator: "scatter",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Select",
+                operator: "select",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Sigmoid",
+                operator: "sigmoid",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Sin",
+                operator: "sin",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Slice",
+                operator: "slice",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Sub",
+                operator: "sub",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Table",
+                operator: "table",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Tanh",
+                operator: "tanh",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Tile",
+                operator: "tile",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "Transpose",
+                operator: "transpose",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "TransposeConv2D",
+                operator: "transpose_conv2d",
+                drops_axis: false,
+            },
+        ],
+        stand_ins: &[(I64, I48)],
+        enums: &[
+            SpirvEnum {
+                name: "resize_mode",
+                spellings: &[
+                    ("NearestNeighbor", "NEAREST_NEIGHBOR"),
+                    ("Bilinear", "BILINEAR"),
+                ],
+            },
+            SpirvEnum {
+                name: "nan_propagation_mode",
+                spellings: &[("Propagate", "PROPAGATE"), ("Ignore", "IGNORE")],
+            },
+            SpirvEnum {
+                name: "rounding_mode",
+                spellings: &[
+                    ("SingleRound", "SINGLE_ROUND"),
+                    ("InexactRound", "INEXACT_ROUND"),
+                    ("DoubleRound", "DOUBLE_ROUND"),
+                ],
+            },
+            SpirvEnum {
+                name: "acc_type",
+                spellings: &[
+                    ("INT32", "INT32"),
+                    ("FP16", "FP16"),
+                    ("FP32", "FP32"),
+                    ("INT48", "INT48"),
+                ],
+            },
+        ],
+    }),
 };

@@ -15,6 +15,7 @@ mod plan;
 mod redundancy;
 mod removals;
 mod rows;
+mod spirv;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -53,6 +54,7 @@ fn run(sources: &Sources) -> Checker {
         if !checker.model.versions.is_empty() && !checker.model.levels.is_empty() {
             checker.operators(&files);
             checker.formats(&files.catalogs);
+            checker.spirv(&files);
             checker.llvm(&files);
             checker.removals(&files);
         }

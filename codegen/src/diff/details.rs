@@ -17,6 +17,7 @@ impl Inventory {
         self.type_details(model, facts);
         self.mlir(model);
         self.flatbuffer(model);
+        self.spirv(model);
         for operator in &model.operators {
             self.operator_details(model, operator);
         }
@@ -107,6 +108,30 @@ impl Inventory {
             )
             .describe(&codes)
             .set("code", Value::exact(codes));
+        }
+    }
+
+    fn spirv(&mut self, model: &Model) {
+        let mut tell = |what: String, meaning: &str| {
+            self.item(None, Subject::FileFormat, format!("spirv: {what}"))
+                .describe(meaning)
+                .set("meaning", Value::exact(meaning));
+        };
+        if let Some(dialect) = &model.spirv.dialect {
+            dialect.names.iter().for_each(|(key, name)| tell((*key).to_owned(), name));
+            tell("shape_element".to_owned(), &model[dialect.shape_element].name);
+        }
+        for (name, operation) in &model.spirv.operations {
+            let remark = if operation.drops_axis { ", which drops an axis" } else { "" };
+            tell(format!("operation {name}"), &format!("{}{remark}", operation.operator));
+        }
+        for (written, meant) in &model.spirv.stand_ins {
+            tell(format!("type {}", model[*written].name), &model[*meant].name);
+        }
+        for (id, spellings) in &model.spirv.enums {
+            for (spelling, value) in spellings {
+                tell(format!("{} {spelling}", model[*id].name), value);
+            }
         }
     }
 

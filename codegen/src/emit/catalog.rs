@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::idents::{self, features, number, option};
+use super::spirv;
 use crate::model::{EnumId, FeatureId, Model, Type, TypeClass, TypeId, VersionId};
 
 /// Only this file has the numbers, so a new type or extension renumbers nothing elsewhere.
@@ -61,7 +62,7 @@ pub fn tables(model: &Model) -> TokenStream {
     });
     let types = model.types.iter().map(type_info);
     let operators = model.operators.iter().map(|operator| idents::module(&operator.name));
-    let (mlir, flatbuffer) = (mlir(model), flatbuffer(model));
+    let (mlir, flatbuffer, spirv) = (mlir(model), flatbuffer(model), spirv::format(model));
     quote! {
         use ::tosa_tables::raw::*;
         use super::{ids::*, ops};
@@ -76,6 +77,7 @@ pub fn tables(model: &Model) -> TokenStream {
             operators: &[#(&ops::#operators::OPERATOR),*],
             mlir: #mlir,
             flatbuffer: #flatbuffer,
+            spirv: #spirv,
         };
     }
 }

@@ -7,6 +7,7 @@ mod format;
 mod idents;
 mod operator;
 mod rules;
+mod spirv;
 
 use quote::quote;
 

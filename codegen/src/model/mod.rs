@@ -5,6 +5,7 @@ mod downgrade;
 mod llvm;
 mod operator;
 mod plan;
+mod spirv;
 
 use std::collections::BTreeSet;
 
@@ -13,6 +14,7 @@ pub use downgrade::*;
 pub use llvm::LlvmFormat;
 pub use operator::*;
 pub use plan::*;
+pub use spirv::*;
 
 pub use crate::syntax::{Corrected, Effect, RuleKind, TypeClass};
 
@@ -35,6 +37,7 @@ pub struct Model {
     pub operators: Vec<Operator>,
     pub mlir: MlirFormat,
     pub flatbuffer: FlatbufferFormat,
+    pub spirv: SpirvFormat,
     pub llvm: LlvmFormat,
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Entries, Llvm, Spanned, Text};
+use super::{Entries, Llvm, Spanned, Spirv, Text};
 
 /// Versions, profiles, extensions, levels, types, enums, and what file formats call them.
 #[derive(Default, Deserialize)]
@@ -33,6 +33,8 @@ pub struct CatalogFile {
     pub mlir: Mlir,
     /// `.tosa` files.
     pub flatbuffer: Flatbuffer,
+    /// MLIR's SPIR-V dialect.
+    pub spirv: Spirv,
     /// LLVM's compliance table.
     pub llvm: Llvm,
 }

@@ -7,6 +7,7 @@ mod llvm;
 mod operator;
 mod size;
 mod spanned;
+mod spirv;
 
 pub use catalog::*;
 pub use downgrade::*;
@@ -15,6 +16,7 @@ pub use llvm::Llvm;
 pub use operator::*;
 use serde::de::DeserializeOwned;
 pub use spanned::Spanned;
+pub use spirv::{Spirv, SpirvDialect};
 use toml::de::{DeTable, DeValue, Deserializer};
 
 use crate::diagnostic::{Diagnostics, nearest};

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::ops::Index;
 
-use super::{FlatbufferFormat, MlirFormat, Operator, Tuple};
+use super::{FlatbufferFormat, MlirFormat, Operator, SpirvFormat, Tuple};
 use crate::ParseError;
 use crate::names::{self, Problem};
 
@@ -31,6 +31,8 @@ pub struct Tables {
     pub mlir: MlirFormat,
     #[doc(hidden)]
     pub flatbuffer: FlatbufferFormat,
+    #[doc(hidden)]
+    pub spirv: Option<SpirvFormat>,
 }
 
 impl Tables {

@@ -30,3 +30,44 @@ pub struct FlatbufferType {
     pub scale_code: u32,
     pub ty: TypeId,
 }
+
+/// MLIR's SPIR-V dialect. The names are those of `[spirv.dialect]` in the TOML.
+pub struct SpirvFormat {
+    pub prefix: &'static str,
+    pub graph: &'static str,
+    pub graph_outputs: &'static str,
+    pub constant: &'static str,
+    pub repeated_constant: &'static str,
+    pub external_constant: &'static str,
+    pub tensor_type: &'static str,
+    pub struct_type: &'static str,
+    pub shape_element: TypeId,
+    /// Sorted by name.
+    pub operations: &'static [SpirvOperation],
+    /// A type as it is written, and the type that it stands for.
+    pub stand_ins: &'static [(TypeId, TypeId)],
+    pub enums: &'static [SpirvEnum],
+}
+
+pub struct SpirvOperation {
+    /// What follows the prefix.
+    pub name: &'static str,
+    /// May be an operator that the tables lack.
+    pub operator: &'static str,
+    /// Whether its result has an axis fewer than its first operand, and is written `[1]` for `[]`.
+    pub drops_axis: bool,
+}
+
+pub struct SpirvEnum {
+    /// The specification's name for the enum.
+    pub name: &'static str,
+    /// Each spelling, and the name of the value that it spells.
+    pub spellings: &'static [(&'static str, &'static str)],
+}
+
+impl SpirvFormat {
+    pub fn operation(&self, name: &[u8]) -> Option<&'static SpirvOperation> {
+        let found = self.operations.binary_search_by_key(&name, |entry| entry.name.as_bytes());
+        found.ok().map(|index| &self.operations[index])
+    }
+}

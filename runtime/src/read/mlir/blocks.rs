@@ -205,7 +205,7 @@ impl<'a> Reader<'a, '_> {
             b"func.return" | b"return" if self.scopes.owner() == Owner::Function => {
                 _ = self.terminator(&head, None)?
             }
-            _ => self.foreign_operation(&head)?,
+            _ => self.spirv_or_foreign_operation(&head)?,
         }
         self.cursor.skip_location()?;
         self.result_names.truncate(head.first_result_name);

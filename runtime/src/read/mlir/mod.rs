@@ -15,6 +15,7 @@ mod names;
 mod operations;
 mod repeats;
 mod scopes;
+mod spirv;
 mod types;
 
 use cursor::{Cursor, Parsed};

@@ -83,7 +83,8 @@ impl<'a> Reader<'a, '_> {
         }
         let mut inside = Cursor::at(&self.cursor.text[..span.end], span.start);
         let mut element_text = span.clone();
-        let ty = if inside.eat_word(b"tensor") && inside.eat(b'<') {
+        let is_tensor = inside.eat_word(b"tensor") || self.eat_spirv_tensor(&mut inside)?;
+        let ty = if is_tensor && inside.eat(b'<') {
             let dims = dimensions(&mut inside)?;
             element_text = inside.position..span.end - 1;
             Type { dims, ..self.element(inside)? }

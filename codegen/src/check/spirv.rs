@@ -1,0 +1,91 @@
+//! Checks what MLIR's SPIR-V dialect calls things.
+
+use super::Checker;
+use super::load::Files;
+use super::names::{Namespace, Style, find, vet};
+use crate::model::{EnumId, SpirvDialect, SpirvOperation};
+use crate::syntax::{self, Entries, Text};
+
+impl Checker {
+    pub(super) fn spirv(&mut self, files: &Files) {
+        let tables = Vec::from_iter(files.catalogs.iter().map(|catalog| &catalog.spirv));
+        for dialect in tables.iter().flat_map(|table| &table.dialect) {
+            self.model.spirv.dialect = self.spirv_dialect(dialect);
+        }
+        self.spirv_operations(files, &tables);
+        self.spirv_stand_ins(&tables);
+        for (name, spellings) in tables.iter().flat_map(|table| &table.enums) {
+            self.spirv_enum(name, spellings);
+        }
+    }
+
+    fn spirv_dialect(&mut self, dialect: &syntax::SpirvDialect) -> Option<SpirvDialect> {
+        let names = [
+            ("prefix", &dialect.prefix),
+            ("graph", &dialect.graph),
+            ("graph_outputs", &dialect.graph_outputs),
+            ("constant", &dialect.constant),
+            ("repeated_constant", &dialect.repeated_constant),
+            ("external_constant", &dialect.external_constant),
+            ("tensor_type", &dialect.tensor_type),
+            ("struct_type", &dialect.struct_type),
+        ];
+        let mut taken = Namespace::default();
+        for (_, name) in names {
+            taken.claim(&mut self.diagnostics, name);
+            if !name.get_ref().contains('.') {
+                self.diagnostics
+                    .error(name.span(), format!("`{name}` names no dialect"))
+                    .help("write the whole name, as in `spirv.Constant`");
+            }
+        }
+        Some(SpirvDialect {
+            names: names.map(|(key, name)| (key, name.to_string())).into(),
+            shape_element: self.element_type(&dialect.shape_element)?,
+        })
+    }
+
+    fn spirv_operations(&mut self, files: &Files, tables: &[&syntax::Spirv]) {
+        let mapped = tables.iter().flat_map(|table| &table.operators);
+        let dropping = Vec::from_iter(tables.iter().flat_map(|table| &table.drops_axis));
+        for operator in &dropping {
+            let names = mapped.clone().map(|(operator, _)| operator.get_ref());
+            find(&mut self.diagnostics, "operator", operator, names);
+        }
+        // An operator that has a code in `.tosa` files is no slip, even if it has no file here.
+        let coded = self.model.flatbuffer.operators.iter().map(|operator| &operator.name);
+        let known = files.operators.keys().chain(coded);
+        let mut taken = Namespace::default();
+        for (operator, name) in mapped {
+            find(&mut self.diagnostics, "operator", operator, known.clone());
+            vet(&mut self.diagnostics, "an operation", name, Style::Symbol);
+            taken.claim(&mut self.diagnostics, name);
+            let drops_axis = dropping.iter().any(|listed| listed.get_ref() == operator.get_ref());
+            let operation = SpirvOperation { operator: operator.to_string(), drops_axis };
+            self.model.spirv.operations.insert(name.to_string(), operation);
+        }
+    }
+
+    fn spirv_stand_ins(&mut self, tables: &[&syntax::Spirv]) {
+        let mut taken = Namespace::default();
+        for (meant, written) in tables.iter().flat_map(|table| &table.stored_as) {
+            taken.claim(&mut self.diagnostics, written);
+            let pair = self.element_type(written).zip(self.element_type(meant));
+            self.model.spirv.stand_ins.extend(pair);
+        }
+    }
+
+    fn spirv_enum(&mut self, name: &Text, spellings: &Entries<Text>) {
+        let enums = self.model.enums.iter().map(|declared| &declared.name);
+        let Some(index) = find(&mut self.diagnostics, "enum", name, enums) else { return };
+        let values = self.model.enums[index].values.iter().map(|value| &value.name);
+        let listed = self.model.spirv.enums.entry(EnumId(index)).or_default();
+        let mut taken = Namespace::default();
+        for (value, spelling) in spellings {
+            find(&mut self.diagnostics, "value", value, values.clone());
+            vet(&mut self.diagnostics, "a value", spelling, Style::Symbol);
+            taken.claim(&mut self.diagnostics, spelling);
+            listed.push((spelling.to_string(), value.to_string()));
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! What MLIR's SPIR-V dialect calls things.
+
+use std::collections::BTreeMap;
+
+use super::{EnumId, TypeId};
+
+#[derive(Default)]
+pub struct SpirvFormat {
+    pub dialect: Option<SpirvDialect>,
+    /// By their names in the dialect.
+    pub operations: BTreeMap<String, SpirvOperation>,
+    /// The type that each written type stands for, unless it stands for itself.
+    pub stand_ins: BTreeMap<TypeId, TypeId>,
+    /// Each spelling, and the name of the value that it spells.
+    pub enums: BTreeMap<EnumId, Vec<(String, String)>>,
+}
+
+pub struct SpirvDialect {
+    /// Each key of `[spirv.dialect]` that gives a name, and that name.
+    pub names: Vec<(&'static str, String)>,
+    pub shape_element: TypeId,
+}
+
+pub struct SpirvOperation {
+    /// May be an operator that the model lacks.
+    pub operator: String,
+    pub drops_axis: bool,
+}
