@@ -27,6 +27,7 @@ mod check;
 mod checker;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod downgrade;
 mod graph;
 mod infer;
 mod limits;

@@ -10,6 +10,7 @@ Examples:
   tosa-check requires model.tosa
   tosa-check query conv2d input=i16
   tosa-check infer model.mlir --input batch=1 -o static.mlir
+  tosa-check downgrade model.mlir -o model-1.0.mlir
 
 Exit status: 0 all passed, 1 a finding, 2 unreadable input or a wrong call.";
 
@@ -50,6 +51,11 @@ pub enum Command {
         after_help = "Examples:\n  tosa-check infer m.mlir --input batch=1 -o static.mlir\n  tosa-check infer m.mlir --input %arg0=1x224x224x3 | tosa-check validate -"
     )]
     Infer(Infer),
+    /// Rewrite a model in MLIR text so that it passes TOSA 1.0
+    #[command(
+        after_help = "If something cannot be rewritten, it is listed with the reason and nothing is written.\n\nExamples:\n  tosa-check downgrade m.mlir -o m-1.0.mlir\n  tosa-check downgrade m.mlir --target 1.0,pro_fp,8k"
+    )]
+    Downgrade(Downgrade),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(tosa-check completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -123,6 +129,15 @@ pub struct Infer {
     /// The shape of an argument, by name (%arg0=1x8x?) or position (0=1x8x4); batch=N sets every leading `?`
     #[arg(short, long = "input", value_name = "NAME=SHAPE")]
     pub inputs: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Downgrade {
+    #[command(flatten)]
+    pub rewrite: Rewrite,
+    /// What the result must fit, which is of version 1.0 [default: everything in 1.0]
+    #[arg(short, long, value_name = "T")]
+    pub target: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

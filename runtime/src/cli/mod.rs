@@ -51,6 +51,9 @@ fn dispatch(tables: &'static Tables, command: Command) -> Result<Status, Failure
             query::run(&checker(tables, arguments.target.as_deref())?, &arguments)
         }
         Command::Infer(arguments) => rewrite::infer(&Checker::with_tables(tables), &arguments),
+        Command::Downgrade(arguments) => {
+            rewrite::downgrade(&checker(tables, arguments.target.as_deref())?, &arguments.rewrite)
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tosa-check", &mut script);

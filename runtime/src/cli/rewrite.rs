@@ -3,16 +3,32 @@
 use super::arguments::{Infer, Rewrite};
 use super::render::{Named, text};
 use super::{Failure, Status, files};
+use crate::rewrite::Edits;
 use crate::{Checker, Report};
 
 pub fn infer(checker: &Checker, arguments: &Infer) -> Result<Status, Failure> {
-    let Rewrite { file, output } = &arguments.rewrite;
     let inputs: Vec<&str> = arguments.inputs.iter().map(String::as_str).collect();
-    match files::load(file).and_then(|bytes| Ok((checker.infer_edits(&bytes, &inputs)?, bytes))) {
+    rewrite(&arguments.rewrite, |text| checker.infer_edits(text, &inputs))
+}
+
+pub fn downgrade(checker: &Checker, arguments: &Rewrite) -> Result<Status, Failure> {
+    checker.downgrade_target().map_err(|problem| {
+        let help = "name the version too; a target without one is of the newest";
+        Failure(format!("in --target: {problem}"), Some(help.to_owned()))
+    })?;
+    rewrite(arguments, |text| checker.downgrade_edits(text))
+}
+
+fn rewrite(
+    arguments: &Rewrite,
+    edit: impl FnOnce(&[u8]) -> Result<Edits, Report>,
+) -> Result<Status, Failure> {
+    match files::load(&arguments.file).and_then(|bytes| Ok((edit(&bytes)?, bytes))) {
         Ok((edits, bytes)) => {
-            files::save(output.as_deref(), |out| edits.write(&bytes, out)).map(|()| Status::Passed)
+            files::save(arguments.output.as_deref(), |out| edits.write(&bytes, out))?;
+            Ok(Status::Passed)
         }
-        Err(report) => Ok(complain(&arguments.rewrite, &report)),
+        Err(report) => Ok(complain(arguments, &report)),
     }
 }
 

@@ -4,6 +4,7 @@ mod inputs;
 mod propagate;
 mod respell;
 
+pub use propagate::result_shapes;
 use tosa_tables::raw::Target;
 
 use crate::Checker;

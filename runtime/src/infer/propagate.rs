@@ -92,14 +92,10 @@ impl Propagation<'_, '_> {
     fn equations(&mut self, node: &Node) {
         let results = self.graph.linked(node.results).to_vec();
         results.iter().for_each(|result| self.graph[*result].ty = self.written[result.index()].ty);
-        let mut shapes = Shapes {
-            dims: results.iter().map(|result| self.dims(*result)).collect(),
-            folded: Vec::new(),
-        };
-        check::visit(self.graph, &mut Viewer::new(self.graph), node, &self.validator, &mut shapes);
+        let shapes = result_shapes(self.graph, node, &self.validator);
         let is_shape_value =
             node.operator.outputs.iter().any(|output| output.constness == Constness::Folded);
-        for (result, dims) in results.into_iter().zip(shapes.dims).filter(|_| !is_shape_value) {
+        for (result, dims) in results.into_iter().zip(shapes).filter(|_| !is_shape_value) {
             retype(self.graph, result, dims);
         }
     }
@@ -177,6 +173,14 @@ impl Propagation<'_, '_> {
     fn dims(&self, value: ValueId) -> Dims {
         self.graph.type_of(value).dims.clone()
     }
+}
+
+/// The shape of each result, as far as its type and the operator's equations say.
+pub fn result_shapes(graph: &Graph<'_>, node: &Node, validator: &Validator) -> Vec<Dims> {
+    let dims = graph.linked(node.results).iter().map(|result| graph.type_of(*result).dims.clone());
+    let mut shapes = Shapes { dims: dims.collect(), folded: Vec::new() };
+    check::visit(graph, &mut Viewer::new(graph), node, validator, &mut shapes);
+    shapes.dims
 }
 
 pub fn retype(graph: &mut Graph<'_>, value: ValueId, dims: Dims) {

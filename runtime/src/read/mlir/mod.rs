@@ -13,6 +13,7 @@ mod locator;
 mod mentions;
 mod names;
 mod operations;
+pub mod parts;
 mod repeats;
 mod scopes;
 mod spirv;
@@ -21,7 +22,7 @@ mod types;
 use cursor::{Cursor, Parsed};
 use hashbrown::HashMap;
 pub use locator::Locator;
-pub use mentions::{Mentions, Span};
+pub use mentions::{Mentions, Span, Spelling, Statement};
 use tosa_tables::raw::{Operator, Tables};
 
 use super::{DefaultTarget, Format, Model, Read, Source, Unreadable};

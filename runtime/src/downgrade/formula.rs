@@ -1,0 +1,55 @@
+//! Evaluates a downgrade's expressions over one operation.
+
+use tosa_tables::raw::rules::{Facts, Num, Truth};
+use tosa_tables::raw::validate::{Demand, Fault, Observer, Validator};
+use tosa_tables::raw::{Condition, ListFormula};
+
+use crate::graph::{Graph, Node, Viewer};
+
+/// One operation, which breaks no rule. An error says which expression has no value.
+#[derive(Clone, Copy)]
+pub struct Subject {
+    pub node: Node,
+    pub validator: Validator,
+}
+
+impl Subject {
+    /// No condition is one that holds.
+    pub fn meets(self, graph: &Graph<'_>, condition: Option<Condition>) -> Result<bool, String> {
+        let Some(condition) = condition else { return Ok(true) };
+        match self.with_facts(graph, condition.evaluate) {
+            Some(Truth::True) => Ok(true),
+            Some(Truth::False) => Ok(false),
+            _ => Err(unknown(condition.text)),
+        }
+    }
+
+    pub fn list(self, graph: &Graph<'_>, formula: ListFormula) -> Result<Vec<Num>, String> {
+        let mut items = Vec::new();
+        self.with_facts(graph, |facts| (formula.evaluate)(facts, &mut |item| items.push(item)));
+        let is_known = items.iter().all(|item| item.int().is_some());
+        if is_known { Ok(items) } else { Err(unknown(formula.text)) }
+    }
+
+    fn with_facts<T>(self, graph: &Graph<'_>, read: impl FnOnce(&Facts<'_>) -> T) -> Option<T> {
+        let mut value = None;
+        Viewer::new(graph).with_operation(&self.node, |operation| {
+            self.validator.validate_with(self.node.operator, operation, &mut Deaf, |facts, _| {
+                value = Some(read(facts));
+            });
+        });
+        value
+    }
+}
+
+fn unknown(expression: &str) -> String {
+    format!("`{expression}` is unknown until the model runs")
+}
+
+struct Deaf;
+
+impl Observer for Deaf {
+    fn fault(&mut self, _fault: Fault<'_>) {}
+
+    fn unmet(&mut self, _demand: Demand<'_>) {}
+}

@@ -1,0 +1,67 @@
+//! What still speaks of a later version once every operation passes.
+
+use tosa_tables::raw::{Tables, Target};
+
+use crate::graph::{Attribute, Graph, Node};
+use crate::read::mlir::parts::{self, Entry, Group};
+use crate::read::{DefaultTarget, Model};
+use crate::rewrite::Edits;
+
+/// Makes each `tosa.target_env` of a later version say the target.
+pub fn restate_target(edits: &mut Edits, text: &[u8], model: &Model<'_>, target: Target) {
+    let DefaultTarget::Declared(declared) = &model.default_target else { return };
+    let tables = model.graph.tables;
+    for (words, site) in declared {
+        let is_old_enough =
+            tables.parse_target(words).is_ok_and(|own| own.version <= target.version);
+        if let (false, Some(span)) = (is_old_enough, parts::dialect_attribute(text, site.start)) {
+            edits.replace(span, target_env(tables, target));
+        }
+    }
+}
+
+fn target_env(tables: &Tables, target: Target) -> String {
+    let names = |is_profile: bool| {
+        let features = tables.select(target.effective, |info| info.is_profile == is_profile);
+        Vec::from_iter(tables.feature_names(features)).join(", ")
+    };
+    let (version, level) = (tables[target.version].name, tables[target.level].name);
+    let (profiles, extensions) = (names(true), names(false));
+    format!(
+        "#tosa.target_env<specification_version = \"{version}\", level = \"{level}\", \
+         profiles = [{profiles}], extensions = [{extensions}]>"
+    )
+}
+
+/// Takes out the attributes that the target's version lacks, which older tools may refuse. The
+/// operation passes, so they are at their defaults.
+pub fn drop_later_attributes(
+    edits: &mut Edits,
+    text: &[u8],
+    graph: &Graph<'_>,
+    node: &Node,
+    target: Target,
+) {
+    let is_later = |slot: usize| node.operator.attributes[slot].since > target.version;
+    let mut values = graph.attributes_of(node).iter().enumerate();
+    if !values.any(|(slot, value)| is_later(slot) && !matches!(value, Attribute::Absent)) {
+        return;
+    }
+    for group in parts::attribute_groups(text, node.site.start) {
+        drop_entries(edits, &group, |entry| {
+            node.operator.attribute_index(&text[entry.name.clone()]).is_some_and(is_later)
+        });
+    }
+}
+
+fn drop_entries(edits: &mut Edits, group: &Group, goes: impl Fn(&Entry) -> bool) {
+    let entries = &group.entries;
+    let Some(first_kept) = entries.iter().position(|entry| !goes(entry)) else {
+        return edits.replace(group.span.clone(), "");
+    };
+    // Before the first entry that stays, each goes with the comma after it; later, the one before.
+    edits.replace(entries[0].span.start..entries[first_kept].span.start, "");
+    for pair in entries[first_kept..].windows(2).filter(|pair| goes(&pair[1])) {
+        edits.replace(pair[0].span.end..pair[1].span.end, "");
+    }
+}

@@ -1,0 +1,74 @@
+//! Rewrites a model for the first version of TOSA, by the downgrades in the tables.
+
+mod expand;
+mod formula;
+mod leftovers;
+mod plan;
+mod respell;
+mod statement;
+
+use tosa_tables::raw::{Target, VersionId};
+
+use crate::Checker;
+use crate::read::{self, Format, Source, Unreadable};
+use crate::report::{Contents, Draft, Report, Severity};
+use crate::rewrite::Edits;
+
+impl Checker {
+    /// The model, which is MLIR text, rewritten so that it passes the checker's target, or without
+    /// one everything in TOSA 1.0. It computes the same, and only the text that must change does.
+    ///
+    /// The error lists each operation that cannot be rewritten, with the reason, and any other
+    /// fault. Its verdict is [`Unreadable`](crate::Verdict::Unreadable) if the model is not MLIR
+    /// text, or if the target is of a later version.
+    ///
+    /// ```
+    /// use tosa_compliance::{Checker, Verdict};
+    ///
+    /// let model = "func.func @main(%x: tensor<4xf32>) -> tensor<4xi1> {
+    ///   %y = tosa.cast %x : (tensor<4xf32>) -> tensor<4xi1>
+    ///   return %y : tensor<4xi1>
+    /// }";
+    /// let checker = Checker::new().target("1.0,pro_fp")?;
+    /// assert_eq!(checker.validate(model).verdict(), Verdict::Fail);
+    /// let older = checker.downgrade(model)?;
+    /// assert_eq!(checker.validate(&older).verdict(), Verdict::Pass);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn downgrade(&self, model: impl AsRef<[u8]>) -> Result<Vec<u8>, Report> {
+        Ok(self.downgrade_edits(model.as_ref())?.apply(model.as_ref()))
+    }
+
+    pub(crate) fn downgrade_edits(&self, text: &[u8]) -> Result<Edits, Report> {
+        let target = self.downgrade_target().map_err(|problem| {
+            self.unreadable(Unreadable(Draft::unreadable(None, problem), Format::Other))
+        })?;
+        let (mut model, mut mentions) = read::read_for_editing(self.tables, Source::whole(text))
+            .map_err(|unreadable| self.unreadable(*unreadable))?;
+        let operators = model.graph.operator_count();
+        let (fates, mut drafts) =
+            plan::decide(&mut model.graph, &mut mentions, self.validator(target));
+        drafts.append(&mut model.graph.defects);
+        if drafts.iter().any(|draft| draft.severity == Severity::Error) {
+            let target = Some(self.text_of(target));
+            let contents = Contents { target, operators, ..Contents::default() };
+            return Err(Report::new(contents, drafts, &mut model.format));
+        }
+        let mut edits = respell::edits(text, &model.graph, &mentions, &fates, target);
+        leftovers::restate_target(&mut edits, text, &model, target);
+        Ok(edits)
+    }
+
+    /// The error says what is wrong with the checker's own target.
+    pub(crate) fn downgrade_target(&self) -> Result<Target, String> {
+        match self.target {
+            None => Ok(self.tables.everything(VersionId::FIRST)),
+            Some(target) if target.version == VersionId::FIRST => Ok(target),
+            Some(target) => Err(format!(
+                "a model is downgraded to TOSA {}, but the target is of {}",
+                self.tables[VersionId::FIRST].name,
+                self.tables[target.version].name
+            )),
+        }
+    }
+}

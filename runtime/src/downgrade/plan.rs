@@ -1,0 +1,103 @@
+//! Decides what becomes of each operation.
+
+use hashbrown::{HashMap, HashSet};
+use tosa_tables::raw::Constness;
+use tosa_tables::raw::validate::{Check, Validator};
+
+use super::expand::{Added, Expander};
+use crate::check::{self, Findings};
+use crate::graph::{Graph, Node, ValueId};
+use crate::read::mlir::Mentions;
+use crate::report::{Draft, Severity};
+
+pub enum Fate {
+    /// It passes the target as it is.
+    Kept,
+    Replaced(Vec<Added>),
+    /// It is a constant, and what read it is rewritten so that nothing does.
+    Removed,
+    /// Only another target allows it, and for this reason it cannot be rewritten.
+    Stuck(String),
+    /// No target allows it.
+    Faulty,
+}
+
+/// The fate of each of the file's nodes, and the findings that are left after them.
+pub fn decide<'a>(
+    graph: &mut Graph<'a>,
+    mentions: &mut Mentions<'a>,
+    validator: Validator,
+) -> (Vec<Fate>, Vec<Draft>) {
+    let mut findings = Findings::new(validator, false);
+    check::run(graph, &validator, &mut findings);
+    let errors = findings.drafts.iter().filter(|draft| draft.severity == Severity::Error);
+    let failing: HashSet<usize> = errors.filter_map(|draft| Some(draft.site?.start)).collect();
+
+    let nodes = graph.nodes.clone();
+    let mut expander = Expander { graph, mentions, validator };
+    let fate = |node: &Node| {
+        if !failing.contains(&node.site.start) {
+            Fate::Kept
+        } else if expander.is_sound(node) {
+            expander.expand(*node).map_or_else(Fate::Stuck, Fate::Replaced)
+        } else {
+            Fate::Faulty
+        }
+    };
+    let mut fates: Vec<Fate> = nodes.iter().map(fate).collect();
+    remove_dead_constants(graph, mentions, &mut fates);
+    let drafts = remaining(findings.drafts, &nodes, &fates);
+    (fates, drafts)
+}
+
+/// A constant that nothing read in the first place is the author's, and stays.
+fn remove_dead_constants(graph: &Graph<'_>, mentions: &Mentions<'_>, fates: &mut [Fate]) {
+    let mut uses: HashMap<ValueId, usize> = HashMap::new();
+    let operands = mentions.operand_names.keys().map(|link| graph.links[*link]);
+    for value in operands.chain(mentions.foreign_uses.iter().map(|(value, _)| *value)) {
+        *uses.entry(value).or_default() += 1;
+    }
+    // Backwards, so that every reader of a value is settled before the operation that makes it.
+    for (node, fate) in graph.nodes.iter().zip(fates).rev() {
+        let is_dead =
+            matches!(graph.linked(node.results), [result] if uses.get(result) == Some(&0));
+        if is_dead && is_constant(node) && !matches!(fate, Fate::Faulty) {
+            *fate = Fate::Removed;
+        }
+        let added = match fate {
+            Fate::Replaced(added) => &added[..],
+            Fate::Removed => &[],
+            Fate::Kept | Fate::Stuck(_) | Fate::Faulty => continue,
+        };
+        for value in added.iter().flat_map(|added| graph.linked(added.node.operands)) {
+            *uses.entry(*value).or_default() += 1;
+        }
+        for value in graph.linked(node.operands) {
+            uses.entry(*value).and_modify(|count| *count = count.saturating_sub(1));
+        }
+    }
+}
+
+fn is_constant(node: &Node) -> bool {
+    let mut outputs = node.operator.outputs.iter();
+    outputs.all(|output| matches!(output.constness, Constness::Attribute(_) | Constness::Folded))
+}
+
+/// Drops the findings of the operations that go, and tells the others why they stay.
+fn remaining(drafts: Vec<Draft>, nodes: &[Node], fates: &[Fate]) -> Vec<Draft> {
+    let fate_at: HashMap<usize, &Fate> =
+        nodes.iter().map(|node| node.site.start).zip(fates).collect();
+    let settle = |draft: Draft| match draft.site.and_then(|site| fate_at.get(&site.start)) {
+        Some(Fate::Replaced(_) | Fate::Removed) => None,
+        // No rewrite is meant to mend a `?`; the finding's own help says what does.
+        Some(Fate::Stuck(reason))
+            if draft.missing.is_some() && draft.check != Check::DynamicShape =>
+        {
+            // Without `missing`, a report keeps apart the operations that lack the same thing.
+            let message = format!("{}; {reason}", draft.message);
+            Some(Draft { message, missing: None, ..draft })
+        }
+        _ => Some(draft),
+    };
+    drafts.into_iter().filter_map(settle).collect()
+}
