@@ -3,6 +3,7 @@
 mod examples;
 mod legacy_rows;
 mod replays;
+mod spirv;
 mod staleness;
 mod support;
 mod tables;
