@@ -1,16 +1,18 @@
 //! Runs the validator over a whole graph. Checks know no file format.
 
 mod findings;
+mod precedents;
 mod requires;
 mod variables;
 
 pub use findings::Findings;
+use precedents::Precedents;
 pub use requires::{least_targets, nearest_target};
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Observer, Validator};
 pub use variables::declared_shapes;
 
-use crate::graph::{ConstantId, Graph, Node, Viewer};
+use crate::graph::{Graph, Node, Viewer};
 
 /// An observer of one operation after another.
 pub trait Pass: Observer {
@@ -27,28 +29,15 @@ pub trait Pass: Observer {
 
 pub fn run(graph: &Graph<'_>, validator: &Validator, pass: &mut impl Pass) {
     let mut viewer = Viewer::new(graph);
-    let mut was_quiet = vec![false; graph.nodes.len()];
-    for (index, node) in graph.nodes.iter().enumerate() {
-        let first = node.repeats.map(|first| first as usize).filter(|first| was_quiet[*first]);
-        if !first.is_some_and(|first| fares_alike(graph, &graph.nodes[first], node)) {
+    let mut precedents = Precedents::new(graph);
+    for node in &graph.nodes {
+        precedents.unless_settled(node, || {
             let before = pass.reported();
             visit(graph, &mut viewer, node, validator, pass);
-            was_quiet[index] = pass.reported() == before && pass.folded().is_empty();
-        }
+            pass.reported() == before && pass.folded().is_empty()
+        });
     }
     variables::check(graph, pass);
-}
-
-/// Whether the rules can tell no difference between a node and one that repeats it. Their
-/// constants, such as weights, may differ where no rule has looked.
-fn fares_alike(graph: &Graph<'_>, first: &Node, repeat: &Node) -> bool {
-    let constants =
-        |node: &Node| graph.linked(node.operands).iter().map(|value| graph[*value].constant);
-    first.nesting == repeat.nesting
-        && constants(first).zip(constants(repeat)).all(|(old, new)| {
-            old == new
-                || (old != ConstantId::NONE && new != ConstantId::NONE && !graph[old].was_read())
-        })
 }
 
 /// Validates one node, and records its value if it is a shape that folds.

@@ -95,6 +95,10 @@ impl<'a> Constant<'a> {
     }
 }
 
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |word, byte| word << 8 | u64::from(*byte))
+}
+
 fn row_length(ty: &Type<'_>) -> usize {
     ty.dims.as_ref().and_then(|dims| dims.last()?.int()?.try_into().ok()).unwrap_or(1)
 }
@@ -108,12 +112,7 @@ impl Stored<'_> {
             Encoding::Binary if self.scalar.bits == 4 => {
                 u64::from(self.bytes.get(index / 2)? >> (index % 2 * 4))
             }
-            Encoding::Binary => self
-                .bytes
-                .chunks_exact(width)
-                .nth(index)?
-                .iter()
-                .rfold(0, |word, byte| word << 8 | u64::from(*byte)),
+            Encoding::Binary => little_endian(self.bytes.chunks_exact(width).nth(index)?),
             Encoding::Hex => {
                 let digit = |digit: u8| char::from(digit).to_digit(16).map(u64::from);
                 let mut pairs = self.bytes.chunks_exact(2 * width).nth(index)?.chunks_exact(2);
@@ -123,6 +122,19 @@ impl Stored<'_> {
             }
         };
         Some(self.scalar.decode(word))
+    }
+
+    fn summary(&self) -> Option<Summary> {
+        if self.encoding != Encoding::Binary || self.scalar.bits == 4 {
+            return Summary::of(
+                (0..self.count).map(|index| self.get(index).unwrap_or(Num::Unknown)),
+            );
+        }
+        // Per-channel parameters are often all the same.
+        let mut last = None;
+        let elements = self.bytes.chunks_exact(self.scalar.bytes()).take(self.count);
+        let words = elements.map(little_endian).filter(|word| last.replace(*word) != Some(*word));
+        Summary::of(words.map(|word| self.scalar.decode(word)))
     }
 
     fn parse(&self) -> Vec<Num> {
@@ -163,9 +175,7 @@ impl Elements for Constant<'_> {
     fn summary(&self) -> Option<Summary> {
         match self.read() {
             Data::Splat { value, .. } => Summary::of([*value].into_iter()),
-            Data::Stored(stored) => *stored
-                .summary
-                .get_or_init(|| Summary::of((0..stored.count).map(|index| self.at(index)))),
+            Data::Stored(stored) => *stored.summary.get_or_init(|| stored.summary()),
             Data::Folded(sizes) => Summary::of(sizes.borrow().iter().copied()),
         }
     }

@@ -121,8 +121,6 @@ pub struct Node {
     /// Where its attributes start; it has one entry for each of its operator's.
     first_attribute: u32,
     pub nesting: u32,
-    /// An earlier node with the same operator, attributes and types.
-    pub repeats: Option<u32>,
 }
 
 impl Node {
@@ -217,16 +215,14 @@ impl<'a> Graph<'a> {
             results,
             first_attribute,
             nesting: nesting as u32,
-            repeats: None,
         });
         self.nodes.len() - 1
     }
 
     /// Gives the node that was begun last the attributes of the node `first`.
-    pub fn make_repeat(&mut self, node: usize, first: usize) {
+    pub fn share_attributes(&mut self, node: usize, first: usize) {
         self.attributes.truncate(self.nodes[node].attribute_slot(0));
         self.nodes[node].first_attribute = self.nodes[first].first_attribute;
-        self.nodes[node].repeats = Some(first as u32);
     }
 
     pub fn set_attribute(&mut self, node: usize, index: usize, value: Attribute<'a>) {
@@ -278,11 +274,13 @@ impl<'a> Graph<'a> {
 
     /// The type of a shape value of `length` sizes.
     pub fn shape_type(&self, length: Num) -> Type<'a> {
-        let element = self
-            .tables
+        Type { element: self.shape_element(), dims: Some(Box::new([length])), is_unsigned: false }
+    }
+
+    pub fn shape_element(&self) -> Element<'a> {
+        self.tables
             .find_type(|ty| ty.class == TypeClass::Shape)
-            .map_or(Element::Foreign("shape"), Element::Known);
-        Type { element, dims: Some(Box::new([length])), is_unsigned: false }
+            .map_or(Element::Foreign("shape"), Element::Known)
     }
 
     pub fn operator_count(&self) -> usize {

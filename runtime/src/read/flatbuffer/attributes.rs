@@ -77,11 +77,9 @@ impl<'a, 'b> Reader<'a, 'b> {
             },
             AttributeKind::Type(..) => match table.scalar::<u32>(field)? {
                 0 => Attribute::Absent,
-                code => Attribute::Type(self.graph.add_type(Type {
-                    element: self.element(code, 0, 0),
-                    dims: None,
-                    is_unsigned: false,
-                })),
+                code => {
+                    Attribute::Type(self.type_of(self.element(code, 0, 0), Some([].into_iter())))
+                }
             },
             AttributeKind::Graph(_) => self.nested_graph(node, table.text(field)?, field)?,
         })

@@ -1,7 +1,7 @@
 //! One block: its operators, and how the names of tensors wire them together.
 
 use hashbrown::HashMap;
-use tosa_tables::raw::{Effect, FlatbufferOperator};
+use tosa_tables::raw::{Effect, FlatbufferOperator, Operator};
 
 use super::schema::{self, Access, Field, Table};
 use super::tensors::Declared;
@@ -21,6 +21,9 @@ struct Wiring<'a> {
     ends: Vec<End<'a>>,
 }
 
+/// What the format calls an operator, and the operator if the tables have it.
+type Entry = (&'static FlatbufferOperator, Option<&'static Operator>);
+
 type End<'a> = Result<usize, &'a str>;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +37,7 @@ struct Listed<'a, 'b> {
     table: Table<'a, 'b>,
     site: Site,
     code: u32,
-    entry: Option<&'static FlatbufferOperator>,
+    entry: Option<Entry>,
     operands: Run,
     results: Run,
 }
@@ -71,7 +74,7 @@ impl<'a> Wiring<'a> {
 
 impl Listed<'_, '_> {
     fn name(&self) -> &'static str {
-        self.entry.map_or("", |entry| entry.name)
+        self.entry.map_or("", |(entry, _)| entry.name)
     }
 }
 
@@ -145,7 +148,9 @@ impl<'a, 'b> Reader<'a, 'b> {
     ) -> Access<Wiring<'a>> {
         let mut wiring = Wiring::default();
         let tensors = table.tables(schema::block::TENSORS)?;
-        wiring.by_name.reserve(tensors.len().min(limits::OPERATIONS));
+        let count = tensors.len().min(limits::OPERATIONS);
+        wiring.by_name.reserve(count);
+        wiring.declared.reserve(count);
         for (table, is_tensor) in tensors
             .map(|table| (table, true))
             .chain(table.tables(schema::block::SHAPES)?.map(|table| (table, false)))
@@ -172,8 +177,12 @@ impl<'a, 'b> Reader<'a, 'b> {
         table: Table<'a, 'b>,
         wiring: &mut Wiring<'a>,
     ) -> Access<Vec<Listed<'a, 'b>>> {
-        let mut operators = Vec::new();
-        for (index, table) in table.tables(schema::block::OPERATORS)?.enumerate() {
+        let tables = table.tables(schema::block::OPERATORS)?;
+        let count = tables.len().min(limits::OPERATIONS);
+        let mut operators = Vec::with_capacity(count);
+        self.places.reserve(count);
+        self.graph.nodes.reserve(count);
+        for (index, table) in tables.enumerate() {
             let table = table?;
             let (operands, results) = (
                 wiring.resolve(table, schema::operator::INPUTS)?,
@@ -219,9 +228,12 @@ impl<'a, 'b> Reader<'a, 'b> {
         Ok(operators)
     }
 
-    fn entry(&self, code: u32) -> Option<&'static FlatbufferOperator> {
+    fn entry(&self, code: u32) -> Option<Entry> {
         let entries = self.graph.tables.flatbuffer.operators;
-        entries.binary_search_by_key(&code, |entry| entry.code).ok().map(|index| &entries[index])
+        entries
+            .binary_search_by_key(&code, |entry| entry.code)
+            .ok()
+            .map(|index| (&entries[index], self.operators[index]))
     }
 
     /// Arm's tools write an access to a variable as a plain copy, and tell it only by the type of
@@ -231,11 +243,8 @@ impl<'a, 'b> Reader<'a, 'b> {
             table.scalar::<u32>(schema::operator::CODE)?,
             table.scalar::<u8>(schema::operator::ATTRIBUTE_TYPE)?.into(),
         );
-        let is_access = || {
-            self.entry(attribute_type)
-                .and_then(|entry| self.graph.tables.operator(entry.name)?.effect)
-                .is_some()
-        };
+        let is_access =
+            || self.entry(attribute_type).and_then(|(_, operator)| operator?.effect).is_some();
         Ok(if attribute_type != code && is_access() { attribute_type } else { code })
     }
 
@@ -263,12 +272,11 @@ impl<'a, 'b> Reader<'a, 'b> {
         wiring: &Wiring<'a>,
         nesting: usize,
     ) -> Access<()> {
-        let Some((entry, operator)) =
-            listed.entry.and_then(|entry| Some((entry, self.graph.tables.operator(entry.name)?)))
-        else {
-            let name = listed
-                .entry
-                .map_or_else(|| format!("number {}", listed.code), |entry| entry.name.to_owned());
+        let Some((entry, Some(operator))) = listed.entry else {
+            let name = listed.entry.map_or_else(
+                || format!("number {}", listed.code),
+                |(entry, _)| entry.name.to_owned(),
+            );
             self.graph.rejected_operations += 1;
             self.graph.defects.push(unknown_operator(self.graph.tables, &name, listed.site));
             return Ok(());

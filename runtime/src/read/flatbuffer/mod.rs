@@ -6,9 +6,9 @@ mod order;
 mod schema;
 mod tensors;
 
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use schema::{Access, Budget, Table};
-use tosa_tables::raw::{Tables, VersionId};
+use tosa_tables::raw::{Operator, Tables, VersionId};
 
 use super::{DefaultTarget, Format, Model, Read, Unreadable};
 use crate::graph::{Graph, RegionId, Site, TypeRef};
@@ -29,8 +29,13 @@ struct Reader<'a, 'b> {
     block_names: HashMap<&'a str, usize>,
     /// Each block as it was read at a depth of nesting; a block may be used more than once.
     regions: HashMap<(usize, usize), RegionId>,
-    /// The type with which each variable was first declared.
-    variables: HashMap<&'a str, TypeRef>,
+    /// The type with which each variable was last listed, and in which block.
+    variables: HashMap<&'a str, (TypeRef, &'a str)>,
+    /// Each type once, by its hash: a model has few, and many tensors of each.
+    types: HashTable<TypeRef>,
+    hasher: DefaultHashBuilder,
+    /// The operator of each entry of the format, if the tables have it.
+    operators: Vec<Option<&'static Operator>>,
     places: Vec<Place<'a>>,
 }
 
@@ -66,6 +71,14 @@ pub fn read<'a>(tables: &'static Tables, file: &'a [u8]) -> Read<'a, Model<'a>> 
         block_names: HashMap::new(),
         regions: HashMap::new(),
         variables: HashMap::new(),
+        types: HashTable::new(),
+        hasher: DefaultHashBuilder::default(),
+        operators: tables
+            .flatbuffer
+            .operators
+            .iter()
+            .map(|entry| tables.operator(entry.name))
+            .collect(),
         places: Vec::new(),
     };
     match reader.file() {

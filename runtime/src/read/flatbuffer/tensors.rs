@@ -1,5 +1,7 @@
 //! The tensors and shapes that a block declares.
 
+use std::hash::{BuildHasher, Hasher};
+
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::Element;
 use tosa_tables::raw::{Effect, Operator};
@@ -28,24 +30,15 @@ impl<'a> Reader<'a, '_> {
         if sizes.is_some_and(|sizes| sizes.len() > limits::RANK) {
             return Err(limits::exceeded(&format!("the rank of `{name:.80}`"), limits::RANK));
         }
-        let dims: Box<[Num]> = sizes
-            .into_iter()
-            .flatten()
-            .map(|size| if size == -1 { Num::Unknown } else { Num::Int(size.into()) })
-            .collect();
-        let is_unranked: bool = table.scalar(IS_UNRANKED)?;
-        self.graph.wildcards |= is_unranked || dims.contains(&Num::Unknown);
-
+        let size = |size: i32| if size == -1 { Num::Unknown } else { Num::Int(size.into()) };
+        let dims =
+            (!table.scalar::<bool>(IS_UNRANKED)?).then(|| sizes.into_iter().flatten().map(size));
         let element = self.element(
             table.scalar(TYPE)?,
             table.scalar(SCALE_TYPE)?,
             table.scalar(BLOCK_SHAPE)?,
         );
-        let ty = self.graph.add_type(Type {
-            element,
-            dims: (!is_unranked).then_some(dims),
-            is_unsigned: false,
-        });
+        let ty = self.type_of(element, dims);
         table.bytes(SCALE_DATA)?;
         let data = match (table.scalar::<u64>(OFFSET)?, table.scalar::<u64>(SIZE)?) {
             // Past 2 GiB the data follows the FlatBuffer.
@@ -74,12 +67,40 @@ impl<'a> Reader<'a, '_> {
                 limits::LIST_LENGTH,
             ));
         }
-        let ty = self.graph.add_type(self.graph.shape_type(Num::Int(length.into())));
+        let ty =
+            self.type_of(self.graph.shape_element(), Some([Num::Int(length.into())].into_iter()));
         Ok(Declared {
             name,
             value: self.graph.add_value(Value::of(ty)),
             data: table.bytes(schema::shape::DATA)?,
             variable: None,
+        })
+    }
+
+    /// `dims` is `None` for an unranked type.
+    pub(super) fn type_of(
+        &mut self,
+        element: Element<'a>,
+        dims: Option<impl Iterator<Item = Num> + Clone>,
+    ) -> TypeRef {
+        let Self { graph, types, hasher, .. } = self;
+        let is_it = |id: &TypeRef| {
+            let ty = &graph[*id];
+            ty.element == element
+                && match (&ty.dims, dims.clone()) {
+                    (Some(known), Some(dims)) => dims.eq(known.iter().copied()),
+                    (known, dims) => known.is_none() && dims.is_none(),
+                }
+        };
+        let hash = hash_of(hasher, dims.clone().into_iter().flatten());
+        types.find(hash, is_it).copied().unwrap_or_else(|| {
+            let dims: Option<Box<[Num]>> = dims.map(Iterator::collect);
+            graph.wildcards |= dims.as_ref().is_none_or(|dims| dims.contains(&Num::Unknown));
+            let id = graph.add_type(Type { element, dims, is_unsigned: false });
+            types.insert_unique(hash, id, |id| {
+                hash_of(hasher, graph[*id].dims.iter().flatten().copied())
+            });
+            id
         })
     }
 
@@ -140,8 +161,11 @@ impl<'a> Reader<'a, '_> {
         let Some(variable) = declared.variable else { return };
         let id = self.graph[declared.value].ty;
         // Each block that uses a variable lists it again.
-        let first = *self.variables.entry(variable).or_insert(id);
-        if first != id && self.graph[first].is_same(&self.graph[id]) {
+        if self
+            .variables
+            .insert(variable, (id, block))
+            .is_some_and(|(first, first_block)| first == id && first_block != block)
+        {
             return;
         }
         for &operator in self.graph.tables.operators {
@@ -170,4 +194,10 @@ impl<'a> Reader<'a, '_> {
             }
         }
     }
+}
+
+fn hash_of(state: &impl BuildHasher, dims: impl Iterator<Item = Num>) -> u64 {
+    let mut hasher = state.build_hasher();
+    dims.for_each(|size| hasher.write_i64(size.int().unwrap_or(-1)));
+    hasher.finish()
 }

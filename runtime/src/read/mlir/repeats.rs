@@ -38,7 +38,7 @@ impl<'a> Reader<'a, '_> {
             && old.results.len() == self.named_result_count(head);
         if fits {
             self.cursor.move_to(self.cursor.position + tail.len());
-            self.graph.make_repeat(node, first);
+            self.graph.share_attributes(node, first);
             let start = self.graph.links.len();
             for link in old.results.range() {
                 let value = self.graph.add_value(Value::of(self.graph[self.graph.links[link]].ty));
