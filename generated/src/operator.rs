@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::raw::{self, Features, Tuple, TypeId};
+use crate::raw::{self, Features, TypeId};
 use crate::{
     ElementType, Extension, Missing, Op, Profile, Requirement, TABLES, Target, Version, features,
 };
@@ -37,8 +37,19 @@ impl Op {
 
     /// Whether `target` allows this tuple and, if not, what is missing.
     ///
-    /// `types` has one entry for each of the [type variables](Self::type_variables), less any at
-    /// the end that the row does without, such as the scale of an unscaled tensor.
+    /// `types` has one entry for each of the [type variables](Self::type_variables). Those at the
+    /// end that follow from the others, such as the types of zero points, may be left out. So must
+    /// any that the row does without, such as the scale of an unscaled tensor.
+    ///
+    /// ```
+    /// use tosa_tables::{ElementType::*, Op};
+    ///
+    /// let target = "1.0,pro_int".parse()?;
+    /// assert_eq!(Op::Conv2d.check(&[I8, I8, I32, I32], target), Ok(()));
+    /// assert_eq!(Op::Conv2d.check(&[I8, I8, I32, I32, I8, I8], target), Ok(()));
+    /// assert!(Op::Conv2d.check(&[I8, I8, I32, I48], target).is_err());
+    /// # Ok::<(), tosa_tables::ParseError>(())
+    /// ```
     pub fn check(self, types: &[ElementType], target: Target) -> Result<(), Refusal> {
         if self.allows(types, target) {
             return Ok(());
@@ -50,8 +61,7 @@ impl Op {
 
     #[inline]
     fn rows_of(self, types: &[ElementType]) -> &'static [raw::Row] {
-        let tuple = Tuple::collect(types.iter().map(|ty| TypeId(*ty as u8)));
-        tuple.map_or(&[], |tuple| self.entry().rows_of(tuple))
+        self.entry().rows_of_types(types.iter().map(|ty| TypeId(*ty as u8)))
     }
 
     /// Everything that the operator supports. A tuple has one row for each way to enable it.

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::ops::Index;
 
-use super::{FlatbufferFormat, MlirFormat, Operator, SpirvFormat, Tuple};
+use super::{FlatbufferFormat, MlirFormat, Operator, SpirvFormat};
 use crate::ParseError;
 use crate::names::{self, Problem};
 
@@ -46,8 +46,8 @@ impl Tables {
         let operator = self.parse_operator(operator)?;
         let target = self.parse_target(target)?;
         types.iter().try_for_each(|name| self.parse_type(name).map(drop))?;
-        let tuple = Tuple::collect(types.iter().filter_map(|name| self.parse_type(name).ok()));
-        Ok(tuple.is_some_and(|tuple| operator.rows_of(tuple).iter().any(|row| row.is_on(&target))))
+        let types = types.iter().filter_map(|name| self.parse_type(name).ok());
+        Ok(operator.rows_of_types(types).iter().any(|row| row.is_on(&target)))
     }
 }
 

@@ -38,6 +38,27 @@ impl Operator {
         &rest[..rest.iter().take_while(|row| row.tuple == tuple).count()]
     }
 
+    /// The rows of `types`, which may leave out the derived columns: those follow from the rest.
+    #[inline]
+    pub fn rows_of_types(&self, types: impl Iterator<Item = TypeId> + Clone) -> &'static [Row] {
+        let is_short = types.clone().count() + self.derived_columns.len() == self.column_count;
+        let Some(mut tuple) = Tuple::collect(types) else { return &[] };
+        if is_short && !self.derived_columns.is_empty() {
+            let pattern = self
+                .derived_columns
+                .iter()
+                .copied()
+                .fold(Pattern::exact(tuple), Pattern::with_wild);
+            // An absent type sorts last, so the rows that complete the tuple stand just before it.
+            let before = self.rows[..self.rows.partition_point(|row| row.tuple < tuple)].last();
+            tuple = before
+                .map(|row| row.tuple)
+                .filter(|whole| pattern.matches(*whole))
+                .unwrap_or(tuple);
+        }
+        self.rows_of(tuple)
+    }
+
     #[inline]
     pub fn rows_matching(
         &self,
