@@ -150,7 +150,8 @@ impl Propagation<'_, '_> {
 
     /// Runs through a graph whose inputs have these shapes. Returns those of its outputs.
     fn enter(&mut self, region: Region, inputs: &[Dims]) -> Vec<Dims> {
-        self.assume(&self.graph.linked(region.inputs).to_owned(), inputs);
+        let parameters = self.graph.linked(region.inputs).to_vec();
+        self.assume(&parameters, inputs);
         self.nodes(region.nodes.range());
         self.graph.linked(region.outputs).iter().map(|value| self.dims(*value)).collect()
     }

@@ -14,7 +14,7 @@ use super::{DefaultTarget, Format, Model, Read, Unreadable};
 use crate::graph::{Graph, RegionId, Site, TypeRef};
 use crate::report::{Draft, Location, OperatorPlace};
 
-/// The identifier follows the root's offset, whose high byte is zero in any file that text could be taken for.
+/// The identifier follows the root's offset, which tells a FlatBuffer from text that has the word there.
 pub fn is_flatbuffer(bytes: &[u8]) -> bool {
     bytes.get(4..8) == Some(b"TOSA")
         && bytes[..4].iter().any(|byte| !byte.is_ascii_graphic() && !byte.is_ascii_whitespace())
@@ -98,16 +98,7 @@ impl<'a> Reader<'a, '_> {
     fn file(&mut self) -> Access<VersionId> {
         let root = Table::root(self.file, self.budget)?;
         let version = self.version(root)?;
-        // Nothing here is used, but a file that is cut short must not pass.
-        let reader_version = root
-            .table(schema::graph::COMPATIBILITY)?
-            .map(|table| table.table(schema::compatibility::READER))
-            .transpose()?;
-        for software in
-            root.table(schema::graph::SOFTWARE)?.into_iter().chain(reader_version.flatten())
-        {
-            software.text(schema::software::MODIFIER)?;
-        }
+        require_whole_header(root)?;
         for region in root.tables(schema::graph::REGIONS)? {
             let (region, first) = (region?, self.blocks.len());
             for table in region.tables(schema::region::BLOCKS)? {
@@ -151,6 +142,26 @@ impl<'a> Reader<'a, '_> {
         self.places.push(place);
         Site { start: self.places.len() - 1, end: 0 }
     }
+}
+
+/// Nothing here is used, but these fields lie at the very end, and a file cut short must not pass.
+fn require_whole_header(root: Table<'_, '_>) -> Access<()> {
+    use schema::{compatibility, graph, software, version};
+    if let Some(table) = root.table(graph::VERSION)? {
+        table.scalar::<i32>(version::PATCH)?;
+        table.scalar::<bool>(version::DRAFT)?;
+    }
+    let reader = root
+        .table(graph::COMPATIBILITY)?
+        .map(|table| table.table(compatibility::READER))
+        .transpose()?;
+    for table in root.table(graph::SOFTWARE)?.into_iter().chain(reader.flatten()) {
+        for field in [software::MAJOR, software::MINOR, software::MICRO] {
+            table.scalar::<i32>(field)?;
+        }
+        table.text(software::MODIFIER)?;
+    }
+    Ok(())
 }
 
 pub struct Locator<'a>(Vec<Place<'a>>);

@@ -21,8 +21,8 @@ macro_rules! table {
     };
 }
 table!(graph { VERSION = 0, REGIONS = 1, SOFTWARE = 2, COMPATIBILITY = 3 });
-table!(version { MAJOR = 0, MINOR = 1 });
-table!(software { MODIFIER = 3 });
+table!(version { MAJOR = 0, MINOR = 1, PATCH = 2, DRAFT = 3 });
+table!(software { MAJOR = 0, MINOR = 1, MICRO = 2, MODIFIER = 3 });
 table!(compatibility { READER = 0 });
 table!(region { NAME = 0, BLOCKS = 1 });
 table!(block { NAME = 0, OPERATORS = 1, TENSORS = 2, INPUTS = 3, OUTPUTS = 4, SHAPES = 5 });
