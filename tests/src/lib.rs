@@ -1,1 +1,3 @@
 //! What the tests, the fuzzers and the benchmarks share.
+
+pub mod harness;

@@ -14,7 +14,8 @@ fn each_case_gives_its_snapshot() {
         let text = fs::read_to_string(&path).unwrap();
         let command = text.lines().next().and_then(|line| line.strip_prefix("// RUN: ")).unwrap();
         let run = check(&Vec::from_iter(command.split(' ').chain(["-"])), &text);
-        let output = format!("exit {}\n--- stdout\n{}--- stderr\n{}", run.status, run.stdout, run.stderr);
+        let output =
+            format!("exit {}\n--- stdout\n{}--- stderr\n{}", run.status, run.stdout, run.stderr);
         insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false }, {
             insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), output);
         });

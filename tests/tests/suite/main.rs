@@ -1,7 +1,12 @@
 //! The end-to-end tests, as one program so that they link once.
 
+mod cases;
+mod command_line;
 mod examples;
+mod flatbuffer;
 mod legacy_rows;
+mod limits;
+mod properties;
 mod replays;
 mod spirv;
 mod staleness;

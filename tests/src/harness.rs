@@ -1,0 +1,68 @@
+//! What must hold for any input. The property tests and the fuzzers both run these.
+
+use tosa_compliance::{Checker, Verdict};
+
+/// Checking ends without a panic, and the commands agree with each other.
+pub fn model(bytes: &[u8]) {
+    let report = Checker::new().list_skipped(true).validate(bytes);
+    if report.verdict() == Verdict::Unreadable {
+        assert_eq!(report.findings().len(), 1);
+        return;
+    }
+    if let Some(target) = report.passes_with() {
+        assert_eq!(verdict(bytes, target), Verdict::Pass, "the help names {target}");
+    }
+    for target in Checker::new().requires(bytes).unwrap_or_default() {
+        assert_eq!(verdict(bytes, &target), Verdict::Pass, "`requires` names {target}");
+    }
+    if let Ok(refined) = Checker::new().infer(bytes, &["batch=2"]) {
+        assert_ne!(verdict(&refined, "all"), Verdict::Unreadable, "`infer` wrote broken text");
+    }
+}
+
+fn verdict(bytes: &[u8], target: &str) -> Verdict {
+    Checker::new()
+        .target(target)
+        .expect("a target that was printed can be read")
+        .validate(bytes)
+        .verdict()
+}
+
+const CATALOG: &str = r#"
+format = 1
+versions."1.0" = {}
+profiles.base = {}
+levels.none.limits = { MAX_RANK = 6, MAX_LOG2_SIZE = 31 }
+types.bool = { class = "bool", bits = 1 }
+types.i32 = { class = "integer", bits = 32 }
+types.size = { class = "shape", bits = 64 }
+enums.mode.values = { UP = { number = 1 }, DOWN = { number = 2 } }
+"#;
+
+const OPERATOR: &str = r#"
+types.columns = ["T"]
+supports = [{ all_of = ["base"], tuples = [["i32"]] }]
+inputs.x = { type = "T", shape = ["N", "C"] }
+inputs.zp = { type = "T", shape = [1] }
+inputs.pad = { type = "shape", holds = ["top", "left"] }
+inputs.rest = { type = "any", list = true }
+attributes.flag = { type = "bool" }
+attributes.mode = { type = "mode" }
+attributes.body = { type = "graph", takes = "rest" }
+outputs.y = { type = "T", shape = "value" }
+"#;
+
+/// Compiles three lines of text as a condition, a message and a shape. Returns whether they are
+/// sound; either way there is no panic, which Rust that does not parse would cause.
+pub fn rule(text: &str, directory: &std::path::Path) -> bool {
+    let mut lines =
+        text.lines().map(|line| format!("\"{}\"", line.replace('\\', "\\\\").replace('"', "\\\"")));
+    let [require, message, value] =
+        ["\"true\"", "\"\"", "\"shape(x)\""].map(|default| lines.next().unwrap_or(default.into()));
+    let operator = format!(
+        "{OPERATOR}equations.value = {value}\nrules = [{{ id = \"r\", require = {require}, message = {message} }}]"
+    );
+    tosa_codegen::Build::new(&[("spec.toml", CATALOG), ("ops/op.toml", &operator)])
+        .write_to(directory)
+        .is_ok()
+}

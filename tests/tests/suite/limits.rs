@@ -1,0 +1,95 @@
+//! Input past a limit is refused with the cause, and input just below it is checked.
+
+use tosa_compliance::{Checker, Verdict};
+
+fn refusal(model: &str) -> String {
+    let report = Checker::new().validate(model);
+    assert_eq!(report.verdict(), Verdict::Unreadable, "{report}");
+    report.findings()[0].message().to_owned()
+}
+
+fn constant(ty: &str) -> String {
+    format!("%c = tosa.const values(dense<0> : {ty}) : () -> {ty}\n")
+}
+
+#[test]
+fn nesting() {
+    let nested =
+        |depth: usize| "module {\n".repeat(depth) + &constant("tensor<i8>") + &"}\n".repeat(depth);
+    assert_eq!(Checker::new().validate(nested(319)).verdict(), Verdict::Pass);
+    assert_eq!(refusal(&nested(100_000)), "the nesting of regions is past the limit of 320");
+    assert_eq!(
+        refusal(&format!("other.op <{}", "[".repeat(100_000))),
+        "the nesting of brackets is past the limit of 320"
+    );
+}
+
+#[test]
+fn the_deepest_graphs_fit_the_stack_of_a_test() {
+    let open = "%r = tosa.cond_if %c (%c = %c) : tensor<i1> (tensor<i1>) -> tensor<*xi1> {\n^bb0(%c: tensor<i1>):\n";
+    let close = "tosa.yield %c : tensor<i1>\n} else {\n^bb0(%c: tensor<i1>):\ntosa.yield %c : tensor<i1>\n}\n";
+    let model = constant("tensor<i1>") + &open.repeat(318) + &close.repeat(318);
+    let refined = Checker::new().infer(&model, &[]).unwrap();
+    let report = Checker::new().validate(refined);
+    assert!(report.findings().iter().all(|finding| finding.rule() == "nesting-limit"), "{report}");
+    assert_eq!(report.findings().len(), 318 - 256);
+}
+
+#[test]
+fn rank_and_lengths() {
+    let ranked = |rank: usize| constant(&format!("tensor<{}i8>", "1x".repeat(rank)));
+    assert_eq!(Checker::new().validate(ranked(128)).findings()[0].rule(), "rank");
+    assert_eq!(refusal(&ranked(129)), "the rank of this tensor is past the limit of 128");
+    assert_eq!(
+        refusal(&constant("!tosa.shape<257>")),
+        "the length of this shape is past the limit of 256"
+    );
+    assert_eq!(
+        refusal(&format!("tosa.transpose %x perms([{}0])", "0, ".repeat(256))),
+        "the length of this list is past the limit of 256"
+    );
+    assert_eq!(
+        refusal(&format!("tosa.concat {}%x", "%x, ".repeat(4096))),
+        "the number of operands is past the limit of 4096"
+    );
+    assert_eq!(refusal("%x:4097 = other.op"), "the number of results is past the limit of 4096");
+    assert_eq!(
+        refusal(&constant("tensor<99999999999999999999xi8>")),
+        "a dimension must be `?` or a number of at most 63 bits"
+    );
+}
+
+#[test]
+fn an_alias_of_itself() {
+    assert_eq!(
+        refusal(&("!t = !t\n".to_owned() + &constant("!t"))),
+        "this chain of aliases is past the limit of 32"
+    );
+}
+
+#[test]
+fn a_huge_splat_is_judged_without_being_walked() {
+    let ty = "tensor<1000000000x1000000000xi32>";
+    let report = Checker::new()
+        .validate(constant(ty) + &format!("%y = tosa.intdiv %c, %c : ({ty}, {ty}) -> {ty}"));
+    assert_eq!(
+        Vec::from_iter(report.findings().iter().map(|finding| finding.rule())),
+        ["divisor-not-zero"]
+    );
+}
+
+#[test]
+fn a_repeated_layer_is_judged_by_its_own_constants() {
+    let layer = |(index, divisor): (usize, &i32)| {
+        let ty = "tensor<2xi32>";
+        format!(
+            "%d{index} = tosa.const values(dense<{divisor}> : {ty}) : () -> {ty}\n%y{index} = tosa.intdiv %d0, %d{index} : ({ty}, {ty}) -> {ty}\n"
+        )
+    };
+    let report =
+        Checker::new().validate(String::from_iter([1, 2, 0, 3, 0].iter().enumerate().map(layer)));
+    assert_eq!(
+        Vec::from_iter(report.findings().iter().map(|finding| finding.line())),
+        [Some(6), Some(10)]
+    );
+}
