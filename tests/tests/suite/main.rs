@@ -2,6 +2,7 @@
 
 mod cases;
 mod command_line;
+mod downgrade;
 mod examples;
 mod flatbuffer;
 mod legacy_rows;
