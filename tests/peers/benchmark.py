@@ -19,6 +19,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 RELEASE = ROOT / "target" / "release"
 TOOLS = ("tosa-opt", "tosa-translate", "tosa_reference_model", "mlir-opt-22", "time")
+ROUNDS = 11
+TURN_SECONDS = 0.2
 LLVM_PASSES = [
     "--tosa-attach-target=specification_version=1.0 level=8k profiles=pro_int",
     "--tosa-validate=strict-op-spec-alignment",
@@ -93,24 +95,31 @@ def seconds(command: Command, directory: Path = ROOT) -> float:
     return time.perf_counter() - start
 
 
-def measure(command: Command) -> Cost:
-    """Peak memory from a first run, then the median of at least five runs and one second."""
-    peak = subprocess.run(["time", "-f", "%M", *command], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-    times: list[float] = []
-    while len(times) < 5 or sum(times) < 1:
-        times.append(seconds(command))
-    return Cost(statistics.median(times), int(peak.stderr.split()[-1]) * 1024 / 1e6)
+def megabytes(command: Command) -> float:
+    run = subprocess.run(["time", "-f", "%M", *command], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    return int(run.stderr.split()[-1]) * 1024 / 1e6
+
+
+def measure(*commands: Command) -> list[Cost]:
+    """Peak memory from a first run, then the median time. The commands take turns, so that they share any noise."""
+    peaks = [megabytes(command) for command in commands]
+    samples: list[list[float]] = [[] for _ in commands]
+    for _ in range(ROUNDS):
+        for command, times in zip(commands, samples):
+            end = time.perf_counter() + TURN_SECONDS
+            while time.perf_counter() < end:
+                times.append(seconds(command))
+    return [Cost(statistics.median(times), peak) for times, peak in zip(samples, peaks)]
 
 
 def check(model: Path) -> Command:
     return [RELEASE / "tosa-check", "validate", "--target", "1.0,pro_int,8k", model]
 
 
-def compare(work: str, model: Path, peers: list[Command]) -> Cost:
-    ours = measure(check(model))
-    name, theirs = min(((str(peer[0]), measure(peer)) for peer in peers), key=lambda entry: entry[1].seconds)
-    print(f"| {work} ({model.stat().st_size / 1e6:.1f} MB) | {ours} | `{name}`: {theirs} | {theirs.seconds / ours.seconds:.0f} times |", flush=True)
-    return ours
+def compare(work: str, model: Path, peers: list[Command]) -> None:
+    ours, *others = measure(check(model), *peers)
+    peer, theirs = min(zip(peers, others), key=lambda entry: entry[1].seconds)
+    print(f"| {work} ({model.stat().st_size / 1e6:.1f} MB) | {ours} | `{peer[0]}`: {theirs} | {theirs.seconds / ours.seconds:.0f} times |", flush=True)
 
 
 def edit_to_verdict() -> float:
@@ -138,7 +147,7 @@ def main() -> None:
     prepare(models)
 
     print("| Work | `tosa-check` | Fastest peer | Faster by |\n|---|---|---|---|")
-    large = compare("100,000 operations", models / "100k.mlir", [["tosa-opt", models / "100k.mlir", *LLVM_PASSES]])
+    compare("100,000 operations", models / "100k.mlir", [["tosa-opt", models / "100k.mlir", *LLVM_PASSES]])
     weights = models / "weights.generic.mlir"
     compare("Weights in hexadecimal", weights, [[tool, weights, "--emit-bytecode", *LLVM_PASSES] for tool in ("tosa-opt", "mlir-opt-22")])
     binary, unused = models / "10k.tosa", ["--ifm_name=x", "--ifm_file=x", "--ofm_name=y", "--ofm_file=y"]
@@ -146,10 +155,10 @@ def main() -> None:
     compare("10,000 operations as `.tosa`", binary, [deserialize, ["tosa_reference_model", "--tosa_file", binary, "--validate_only=1", *unused]])
     compare("One small model", models / "small.mlir", [["tosa-opt", models / "small.mlir", *LLVM_PASSES]])
 
-    huge = measure(check(models / "1m.mlir"))
+    large, huge = measure(check(models / "100k.mlir"), check(models / "1m.mlir"))
     print(f"\n1,000,000 operations: {huge}: {huge.seconds / large.seconds:.1f} times the time and {huge.megabytes / large.megabytes:.1f} times the memory of 100,000")
     print(f"One table lookup: {subprocess.check_output([RELEASE / 'lookup-benchmark'], text=True).strip()} ns")
-    print(f"The generator: {measure([RELEASE / 'tosa-codegen', 'generate', '--check', '--spec', ROOT / 'spec'])}")
+    print(f"The generator: {measure([RELEASE / 'tosa-codegen', 'generate', '--check', '--spec', ROOT / 'spec'])[0]}")
     if arguments.edit:
         print(f"From a TOML edit to a new verdict: {edit_to_verdict():.1f} s")
 

@@ -1,3 +1,8 @@
 //! What the tests, the fuzzers and the benchmarks share.
 
 pub mod harness;
+
+/// The Rust in the manual is compiled and run.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Manual;
