@@ -6,6 +6,7 @@ mod finding;
 use std::fmt;
 
 pub use draft::{Draft, Severity};
+#[cfg(feature = "cli")]
 pub(crate) use finding::make_printable;
 pub use finding::{Excerpt, Finding, Location, OperatorPlace};
 

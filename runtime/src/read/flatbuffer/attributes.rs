@@ -2,29 +2,47 @@
 
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::Elements;
-use tosa_tables::raw::{ArgumentType, AttributeKind, FlatbufferOperator};
+use tosa_tables::raw::{ArgumentType, AttributeKind, Operator, Tables};
 
-use super::schema::{self, Access, Field, Table};
+use super::schema::{self, Access, Field, Table, Text};
 use super::tensors::Declared;
 use super::{BlockState, Reader};
 use crate::graph::{Attribute, Constant, Encoding, Scalar, Type, TypeRef};
 use crate::limits;
 
+/// How an operator of the format maps to the tables.
+pub struct Layout {
+    pub operator: Option<&'static Operator>,
+    /// For each of the operator's attributes, the field that holds it.
+    positions: Vec<Option<usize>>,
+}
+
+pub fn layouts(tables: &'static Tables) -> Vec<Layout> {
+    let layouts = tables.flatbuffer.operators.iter().map(|entry| {
+        let operator = tables.operator(entry.name);
+        let attributes = operator.iter().flat_map(|operator| operator.attributes);
+        let positions = attributes
+            .map(|attribute| entry.fields.iter().position(|field| *field == attribute.name));
+        Layout { operator, positions: positions.collect() }
+    });
+    layouts.collect()
+}
+
 impl<'a, 'b> Reader<'a, 'b> {
     pub(super) fn attributes(
         &mut self,
         node: usize,
-        entry: &FlatbufferOperator,
+        entry: usize,
         table: Table<'a, 'b>,
-        result: Option<Declared<'a>>,
+        result: Option<&Declared<'a>>,
     ) -> Access<()> {
         let (operator, site) = (self.graph.nodes[node].operator, self.graph.nodes[node].site);
         let attribute_type: u8 = table.scalar(schema::operator::ATTRIBUTE_TYPE)?;
-        let fields = table
-            .table(schema::operator::ATTRIBUTE)?
-            .filter(|_| u32::from(attribute_type) == entry.code);
+        let fields = table.table(schema::operator::ATTRIBUTE)?.filter(|_| {
+            u32::from(attribute_type) == self.graph.tables.flatbuffer.operators[entry].code
+        });
         for (index, attribute) in operator.attributes.iter().enumerate() {
-            let position = entry.fields.iter().position(|field| *field == attribute.name);
+            let position = self.layouts[entry].positions[index];
             let value = match (position.zip(fields), &attribute.kind, result) {
                 (Some((position, fields)), kind, _) => {
                     self.field(node, fields, Field(attribute.name, position), kind, result)?
@@ -46,7 +64,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         table: Table<'a, 'b>,
         field: Field,
         kind: &AttributeKind,
-        result: Option<Declared<'a>>,
+        result: Option<&Declared<'a>>,
     ) -> Access<Attribute<'a>> {
         Ok(match kind {
             AttributeKind::Bool => Attribute::Bool(table.scalar(field)?),
@@ -60,7 +78,8 @@ impl<'a, 'b> Reader<'a, 'b> {
                     return Err(limits::exceeded(
                         &format!("the length of `{}`", field.0),
                         limits::LIST_LENGTH,
-                    ));
+                    )
+                    .into());
                 }
                 Some(values) => {
                     self.graph.add_integers(values.iter().map(|value| Num::Int(value.into())))
@@ -86,7 +105,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     /// A number of the result's type, stored as its bytes.
-    fn number(&self, bytes: &'a [u8], result: Option<Declared<'a>>) -> Attribute<'a> {
+    fn number(&self, bytes: &'a [u8], result: Option<&Declared<'a>>) -> Attribute<'a> {
         let Some(ty) = result.map(|result| self.graph.type_of(result.value)) else {
             return Attribute::Other;
         };
@@ -104,10 +123,10 @@ impl<'a, 'b> Reader<'a, 'b> {
         }
     }
 
-    fn nested_graph(&mut self, node: usize, name: &'a str, field: Field) -> Access<Attribute<'a>> {
+    fn nested_graph(&mut self, node: usize, name: Text<'a>, field: Field) -> Access<Attribute<'a>> {
         let node = self.graph.nodes[node];
         let problem =
-            match self.block_names.get(name).map(|index| (*index, self.blocks[*index].state)) {
+            match self.block_names.get(&name).map(|index| (*index, self.blocks[*index].state)) {
                 Some((_, BlockState::Open)) => {
                     "which is the block that holds it, or one around that"
                 }

@@ -2,17 +2,21 @@
 
 mod attributes;
 mod block;
+mod locator;
 mod order;
 mod schema;
 mod tensors;
+mod wiring;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
-use schema::{Access, Budget, Table};
-use tosa_tables::raw::{Operator, Tables, VersionId};
+pub use locator::Locator;
+use locator::Place;
+use schema::{Access, Budget, Table, Text};
+use tosa_tables::raw::{Tables, VersionId};
 
 use super::{DefaultTarget, Format, Model, Read, Unreadable};
 use crate::graph::{Graph, RegionId, Site, TypeRef};
-use crate::report::{Draft, Location, OperatorPlace};
+use crate::report::Draft;
 
 /// The identifier follows the root's offset, which tells a FlatBuffer from text that has the word there.
 pub fn is_flatbuffer(bytes: &[u8]) -> bool {
@@ -26,21 +30,21 @@ struct Reader<'a, 'b> {
     graph: Graph<'a>,
     blocks: Vec<NamedBlock<'a, 'b>>,
     /// The index of the block that each name of a block or of a region stands for.
-    block_names: HashMap<&'a str, usize>,
+    block_names: HashMap<Text<'a>, usize>,
     /// Each block as it was read at a depth of nesting; a block may be used more than once.
     regions: HashMap<(usize, usize), RegionId>,
     /// The type with which each variable was last listed, and in which block.
-    variables: HashMap<&'a str, (TypeRef, &'a str)>,
+    variables: HashMap<Text<'a>, (TypeRef, Text<'a>)>,
     /// Each type once, by its hash: a model has few, and many tensors of each.
     types: HashTable<TypeRef>,
     hasher: DefaultHashBuilder,
-    /// The operator of each entry of the format, if the tables have it.
-    operators: Vec<Option<&'static Operator>>,
+    /// One for each operator of the format.
+    layouts: Vec<attributes::Layout>,
     places: Vec<Place<'a>>,
 }
 
 struct NamedBlock<'a, 'b> {
-    name: &'a str,
+    name: Text<'a>,
     table: Table<'a, 'b>,
     state: BlockState,
 }
@@ -50,15 +54,6 @@ enum BlockState {
     Unread,
     Open,
     Read,
-}
-
-/// What a [`Site`] of this format indexes.
-#[derive(Clone, Copy)]
-struct Place<'a> {
-    block: &'a str,
-    index: Option<usize>,
-    tensor: &'a str,
-    location: &'a str,
 }
 
 pub fn read<'a>(tables: &'static Tables, file: &'a [u8]) -> Read<'a, Model<'a>> {
@@ -73,12 +68,7 @@ pub fn read<'a>(tables: &'static Tables, file: &'a [u8]) -> Read<'a, Model<'a>> 
         variables: HashMap::new(),
         types: HashTable::new(),
         hasher: DefaultHashBuilder::default(),
-        operators: tables
-            .flatbuffer
-            .operators
-            .iter()
-            .map(|entry| tables.operator(entry.name))
-            .collect(),
+        layouts: attributes::layouts(tables),
         places: Vec::new(),
     };
     match reader.file() {
@@ -113,7 +103,9 @@ impl<'a> Reader<'a, '_> {
             }
         }
         // The main block reaches its graphs. Any block left over is an entry point too.
-        for index in self.block_names.get("main").copied().into_iter().chain(0..self.blocks.len()) {
+        for index in
+            self.block_names.get(&Text(b"main")).copied().into_iter().chain(0..self.blocks.len())
+        {
             if self.blocks[index].state == BlockState::Unread {
                 self.block(index, 0)?;
             }
@@ -127,7 +119,7 @@ impl<'a> Reader<'a, '_> {
             [schema::version::MAJOR, schema::version::MINOR].map(|field| table.get::<i32>(field));
         let (major, minor) = (major?.unwrap_or(-1), minor?.unwrap_or(-1));
         let (tables, name) = (self.graph.tables, format!("{major}.{minor}"));
-        tables.version_ids().find(|id| tables[*id].name == name).ok_or_else(|| match major {
+        tables.version_ids().find(|id| tables[*id].name == name).ok_or_else(|| Box::from(match major {
             0 => format!(
                 "it is for TOSA {name}, from before TOSA 1.0; export it again with current tools"
             ),
@@ -135,7 +127,7 @@ impl<'a> Reader<'a, '_> {
                 "it is for TOSA {name}, and the newest known here is {}",
                 tables[tables.newest_version()].name
             ),
-        })
+        }))
     }
 
     fn add_place(&mut self, place: Place<'a>) -> Site {
@@ -162,29 +154,4 @@ fn require_whole_header(root: Table<'_, '_>) -> Access<()> {
         table.text(software::MODIFIER)?;
     }
     Ok(())
-}
-
-pub struct Locator<'a>(Vec<Place<'a>>);
-
-impl Locator<'_> {
-    pub fn locate(&self, site: Site) -> Location {
-        let Some(place) = self.0.get(site.start) else { return Location::default() };
-        // A converter stores the text of MLIR's location, of which only a name says anything.
-        let mut parts = place.location.split('"');
-        let layer = match (parts.next(), parts.next(), parts.next()) {
-            (Some(plain), None, _) if !plain.starts_with("loc(") => plain,
-            (_, Some(name), Some(after)) if !after.starts_with(':') => name,
-            _ => "",
-        };
-        let operator = OperatorPlace {
-            block: place.block.to_owned(),
-            index: place.index,
-            tensor: place.tensor.to_owned(),
-        };
-        Location {
-            operator: Some(operator),
-            layer: (!layer.is_empty()).then(|| layer.to_owned()),
-            ..Location::default()
-        }
-    }
 }

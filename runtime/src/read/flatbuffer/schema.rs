@@ -4,6 +4,7 @@
 //! `spec/formats/flatbuffer.toml`, so there is no generated code that would have to name them.
 
 use std::cell::Cell;
+use std::fmt;
 
 use planus::errors::ErrorKind;
 use planus::table_reader;
@@ -35,7 +36,28 @@ table!(tensor {
 });
 
 /// The cause for which the file cannot be read.
-pub type Access<T> = Result<T, String>;
+pub type Access<T> = Result<T, Box<str>>;
+
+/// A string of the file. Only one that is shown is decoded.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Text<'a>(pub &'a [u8]);
+
+impl<'a> TableRead<'a> for Text<'a> {
+    #[inline]
+    fn from_buffer(buffer: SliceWithStartOffset<'a>, offset: usize) -> Result<Self, ErrorKind> {
+        let bytes = <&[u8]>::from_buffer(buffer, offset)?;
+        match buffer.buffer.get(Offset(buffer, offset).first_entry() + bytes.len()) {
+            Some(0) => Ok(Self(bytes)),
+            _ => Err(ErrorKind::MissingNullTerminator),
+        }
+    }
+}
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&String::from_utf8_lossy(self.0))
+    }
+}
 
 /// Offsets may point at the same data over and over, so a small file could ask for endless work.
 pub struct Budget(Cell<usize>);
@@ -49,11 +71,16 @@ impl Budget {
         Self(Cell::new(bytes.len().saturating_mul(Self::TIMES_THE_FILE)))
     }
 
+    #[inline]
     pub fn spend(&self, bytes: usize) -> Access<()> {
         let left = self.0.get().checked_sub(bytes);
-        left.map(|left| self.0.set(left)).ok_or_else(|| {
-            format!("it refers to its own contents more than {} times over", Self::TIMES_THE_FILE)
-        })
+        left.map(|left| self.0.set(left)).ok_or_else(Self::exhausted)
+    }
+
+    #[cold]
+    fn exhausted() -> Box<str> {
+        format!("it refers to its own contents more than {} times over", Self::TIMES_THE_FILE)
+            .into()
     }
 }
 
@@ -73,12 +100,22 @@ impl<'a> TableRead<'a> for Offset<'a> {
     }
 }
 
-fn damaged(Field(name, _): Field, cause: ErrorKind) -> String {
+impl Offset<'_> {
+    /// A vector or a string is its length, in four bytes, and then its entries.
+    #[inline]
+    fn first_entry(self) -> usize {
+        self.1 + u32::from_buffer(self.0, self.1).unwrap_or(0) as usize + 4
+    }
+}
+
+#[cold]
+fn damaged(Field(name, _): Field, cause: ErrorKind) -> Box<str> {
     format!(
         "it is cut short or damaged, at {}: {}",
         name.to_lowercase(),
         cause.to_string().to_lowercase()
     )
+    .into()
 }
 
 impl<'a, 'b> Table<'a, 'b> {
@@ -90,6 +127,7 @@ impl<'a, 'b> Table<'a, 'b> {
         )
     }
 
+    #[inline]
     fn at(Offset(buffer, offset): Offset<'a>, field: Field, budget: &'b Budget) -> Access<Self> {
         budget.spend(Budget::TABLE)?;
         Ok(Self {
@@ -99,40 +137,46 @@ impl<'a, 'b> Table<'a, 'b> {
         })
     }
 
+    #[inline]
     pub fn get<T: TableRead<'a>>(self, field: Field) -> Access<Option<T>> {
         self.table.access(field.1, "", field.0).map_err(|error| damaged(field, error.error_kind))
     }
 
     /// A scalar that is left out is zero.
+    #[inline]
     pub fn scalar<T: TableRead<'a> + Default>(self, field: Field) -> Access<T> {
         self.get(field).map(Option::unwrap_or_default)
     }
 
-    pub fn text(self, field: Field) -> Access<&'a str> {
-        self.scalar(field).and_then(|text: &str| self.budget.spend(text.len()).map(|()| text))
+    #[inline]
+    pub fn text(self, field: Field) -> Access<Text<'a>> {
+        self.scalar(field).and_then(|text: Text<'a>| self.budget.spend(text.0.len()).map(|()| text))
     }
 
+    #[inline]
     pub fn bytes(self, field: Field) -> Access<&'a [u8]> {
         self.scalar(field).and_then(|bytes: &[u8]| self.budget.spend(bytes.len()).map(|()| bytes))
     }
 
+    #[inline]
     pub fn integers(self, field: Field) -> Access<Option<Vector<'a, i32>>> {
         let integers: Option<Vector<'a, i32>> = self.get(field)?;
         self.budget.spend(16 * integers.map_or(0, Vector::len)).map(|()| integers)
     }
 
+    #[inline]
     pub fn table(self, field: Field) -> Access<Option<Self>> {
         self.get(field)?.map(|offset| Self::at(offset, field, self.budget)).transpose()
     }
 
+    #[inline]
     pub fn texts(
         self,
         field: Field,
-    ) -> Access<impl ExactSizeIterator<Item = Access<&'a str>> + use<'a, 'b>> {
+    ) -> Access<impl ExactSizeIterator<Item = Access<Text<'a>>> + use<'a, 'b>> {
         Ok(self.offsets(field)?.map(move |Offset(buffer, offset)| {
-            let text =
-                <&str>::from_buffer(buffer, offset).map_err(|cause| damaged(field, cause))?;
-            self.budget.spend(text.len() + 16).map(|()| text)
+            let text = Text::from_buffer(buffer, offset).map_err(|cause| damaged(field, cause))?;
+            self.budget.spend(text.0.len() + 16).map(|()| text)
         }))
     }
 
@@ -144,13 +188,13 @@ impl<'a, 'b> Table<'a, 'b> {
     }
 
     /// Where each entry of a vector of offsets is stored.
+    #[inline]
     fn offsets(self, field: Field) -> Access<impl ExactSizeIterator<Item = Offset<'a>> + use<'a>> {
         let length = self.get::<Vector<'a, u32>>(field)?.map_or(0, Vector::len);
         let Offset(buffer, offset) = self
             .get(field)?
             .unwrap_or(Offset(SliceWithStartOffset { buffer: &[], offset_from_start: 0 }, 0));
-        // The vector is its length and then its entries, each of four bytes.
-        let first = offset + u32::from_buffer(buffer, offset).unwrap_or(0) as usize + 4;
+        let first = Offset(buffer, offset).first_entry();
         Ok((0..length).map(move |index| Offset(buffer, first + 4 * index)))
     }
 }

@@ -6,7 +6,7 @@ use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::Element;
 use tosa_tables::raw::{Effect, Operator};
 
-use super::schema::{self, Access, Table};
+use super::schema::{self, Access, Table, Text};
 use super::{Place, Reader};
 use crate::graph::{Attribute, Constant, Encoding, Scalar, Site, Type, TypeRef, Value, ValueId};
 use crate::limits;
@@ -15,11 +15,11 @@ use crate::report::Draft;
 /// A tensor or a shape.
 #[derive(Clone, Copy)]
 pub struct Declared<'a> {
-    pub name: &'a str,
+    pub name: Text<'a>,
     pub value: ValueId,
     pub data: &'a [u8],
     /// The name by which it is a variable, if it is one.
-    pub variable: Option<&'a str>,
+    pub variable: Option<Text<'a>>,
 }
 
 impl<'a> Reader<'a, '_> {
@@ -28,7 +28,7 @@ impl<'a> Reader<'a, '_> {
         let name = table.text(NAME)?;
         let sizes = table.integers(SHAPE)?;
         if sizes.is_some_and(|sizes| sizes.len() > limits::RANK) {
-            return Err(limits::exceeded(&format!("the rank of `{name:.80}`"), limits::RANK));
+            return Err(limits::exceeded(&format!("the rank of `{name:.80}`"), limits::RANK).into());
         }
         let size = |size: i32| if size == -1 { Num::Unknown } else { Num::Int(size.into()) };
         let dims =
@@ -53,7 +53,7 @@ impl<'a> Reader<'a, '_> {
             _ => table.bytes(DATA)?,
         };
         let variable_name =
-            Some(table.text(VARIABLE_NAME)?).filter(|name| !name.is_empty()).unwrap_or(name);
+            Some(table.text(VARIABLE_NAME)?).filter(|name| !name.0.is_empty()).unwrap_or(name);
         let variable = table.scalar::<bool>(VARIABLE)?.then_some(variable_name);
         Ok(Declared { name, value: self.graph.add_value(Value::of(ty)), data, variable })
     }
@@ -65,7 +65,8 @@ impl<'a> Reader<'a, '_> {
             return Err(limits::exceeded(
                 &format!("the length of `{name:.80}`"),
                 limits::LIST_LENGTH,
-            ));
+            )
+            .into());
         }
         let ty =
             self.type_of(self.graph.shape_element(), Some([Num::Int(length.into())].into_iter()));
@@ -119,7 +120,7 @@ impl<'a> Reader<'a, '_> {
     /// The data that is stored with `declared`, as the value of an attribute of `operator`.
     pub(super) fn stored_value(
         &mut self,
-        declared: Declared<'a>,
+        declared: &Declared<'a>,
         operator: &Operator,
         site: Site,
     ) -> Attribute<'a> {
@@ -154,7 +155,7 @@ impl<'a> Reader<'a, '_> {
     /// A variable is a marked tensor, and no operator; this adds the operation that it stands for.
     pub(super) fn declare_variable(
         &mut self,
-        block: &'a str,
+        block: Text<'a>,
         declared: Declared<'a>,
         nesting: usize,
     ) {
@@ -172,8 +173,7 @@ impl<'a> Reader<'a, '_> {
             let Some(Effect::Declares { name, shape, ty, initial }) = operator.effect else {
                 continue;
             };
-            let site =
-                self.add_place(Place { block, index: None, tensor: declared.name, location: "" });
+            let site = self.add_place(Place { block, tensor: declared.name, ..Place::default() });
             let node = self.graph.begin_node(operator, site, nesting);
             let sizes = self.graph[id]
                 .dims
@@ -182,10 +182,10 @@ impl<'a> Reader<'a, '_> {
             let value = if declared.data.is_empty() {
                 Attribute::Absent
             } else {
-                self.stored_value(declared, operator, site)
+                self.stored_value(&declared, operator, site)
             };
             for (index, value) in [
-                (name, Attribute::Text(variable.as_bytes())),
+                (name, Attribute::Text(variable.0)),
                 (shape, sizes),
                 (ty, Attribute::Type(id)),
                 (initial, value),
