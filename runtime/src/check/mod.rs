@@ -10,7 +10,7 @@ use precedents::Precedents;
 pub use requires::{least_targets, nearest_target};
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Observer, Validator};
-pub use variables::declared_shapes;
+pub use variables::read_shapes;
 
 use crate::graph::{Graph, Node, Viewer};
 

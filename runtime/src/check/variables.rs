@@ -7,7 +7,7 @@ use tosa_tables::raw::rules::{List, Num, Truth};
 use tosa_tables::raw::validate::{Check, Element, Fault, Value};
 
 use super::Pass;
-use crate::graph::{Attribute, Graph, Node};
+use crate::graph::{Attribute, Graph, Node, ValueId};
 
 struct Variable<'g> {
     element: Option<Element<'g>>,
@@ -15,13 +15,25 @@ struct Variable<'g> {
     is_initialized: bool,
 }
 
+/// A module, and a name in it.
+type Key<'a> = (usize, &'a [u8]);
+
+/// Each operation that declares, reads or writes a variable whose name it gives.
+fn accesses<'g, 'a>(graph: &'g Graph<'a>) -> impl Iterator<Item = (&'g Node, Effect, Key<'a>)> {
+    graph.nodes.iter().enumerate().filter_map(|(index, node)| {
+        let effect = node.operator.effect?;
+        let (Effect::Declares { name, .. } | Effect::Reads { name } | Effect::Writes { name }) =
+            effect;
+        let Attribute::Text(name) = graph.attributes_of(node)[name] else { return None };
+        Some((node, effect, (graph.module_of(index), name)))
+    })
+}
+
 pub fn check(graph: &Graph<'_>, pass: &mut impl Pass) {
-    let mut variables: HashMap<&[u8], Variable<'_>> = HashMap::new();
-    let with_effects = || graph.nodes.iter().filter_map(|node| Some((node, node.operator.effect?)));
-    for (node, effect) in with_effects() {
-        let Effect::Declares { name, shape, ty, initial } = effect else { continue };
+    let mut variables: HashMap<Key<'_>, Variable<'_>> = HashMap::new();
+    for (node, effect, key @ (_, name)) in accesses(graph) {
+        let Effect::Declares { shape, ty, initial, .. } = effect else { continue };
         let attributes = graph.attributes_of(node);
-        let Attribute::Text(name) = attributes[name] else { continue };
         let variable = Variable {
             element: if let Attribute::Type(ty) = attributes[ty] {
                 Some(graph[ty].element)
@@ -31,22 +43,18 @@ pub fn check(graph: &Graph<'_>, pass: &mut impl Pass) {
             dims: sizes(graph, attributes[shape]),
             is_initialized: !matches!(attributes[initial], Attribute::Absent),
         };
-        if variables.try_insert(name, variable).is_err() {
+        if variables.try_insert(key, variable).is_err() {
             fault(pass, node, Kind::Structure, "variable-declared-once", name, "is declared twice");
         }
     }
-    for (node, effect) in with_effects() {
-        let (name, values) = match effect {
-            Effect::Reads { name } => (name, node.results),
-            Effect::Writes { name } => (name, node.operands),
+    for (node, effect, key @ (_, name)) in accesses(graph) {
+        let values = match effect {
+            Effect::Reads { .. } => node.results,
+            Effect::Writes { .. } => node.operands,
             Effect::Declares { .. } => continue,
         };
-        let (Attribute::Text(name), [value]) =
-            (graph.attributes_of(node)[name], graph.linked(values))
-        else {
-            continue;
-        };
-        let Some(variable) = variables.get(name) else {
+        let [value] = graph.linked(values) else { continue };
+        let Some(variable) = variables.get(&key) else {
             fault(pass, node, Kind::Structure, "variable-declared", name, "is never declared");
             continue;
         };
@@ -59,16 +67,22 @@ pub fn check(graph: &Graph<'_>, pass: &mut impl Pass) {
     }
 }
 
-/// The shape of each variable that has one.
-pub fn declared_shapes<'a>(graph: &Graph<'a>) -> HashMap<&'a [u8], Vec<Num>> {
-    let shape_of = |node: &Node| match (node.operator.effect?, graph.attributes_of(node)) {
-        (Effect::Declares { name, shape, .. }, attributes) => match attributes[name] {
-            Attribute::Text(name) => Some((name, sizes(graph, attributes[shape])?)),
-            _ => None,
-        },
+/// Each value that is read from a variable, with the shape that the variable is declared with.
+pub fn read_shapes(graph: &Graph<'_>) -> Vec<(ValueId, Vec<Num>)> {
+    let declarations = accesses(graph).filter_map(|(node, effect, key)| match effect {
+        Effect::Declares { shape, .. } => {
+            Some((key, sizes(graph, graph.attributes_of(node)[shape])?))
+        }
         _ => None,
-    };
-    graph.nodes.iter().filter_map(shape_of).collect()
+    });
+    let declared: HashMap<Key<'_>, Vec<Num>> = declarations.collect();
+    let reads = accesses(graph).filter_map(|(node, effect, key)| {
+        match (effect, graph.linked(node.results)) {
+            (Effect::Reads { .. }, [result]) => Some((*result, declared.get(&key)?.clone())),
+            _ => None,
+        }
+    });
+    reads.collect()
 }
 
 fn sizes(graph: &Graph<'_>, attribute: Attribute<'_>) -> Option<Vec<Num>> {

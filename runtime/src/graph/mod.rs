@@ -27,6 +27,8 @@ pub struct Graph<'a> {
     pub links: Vec<ValueId>,
     pub attributes: Vec<Attribute<'a>>,
     pub integers: Vec<Num>,
+    /// From which node on the operations belong to which module, in the order of the nodes.
+    pub module_starts: Vec<(usize, usize)>,
     /// What the reader found wrong, short of being unable to go on.
     pub defects: Vec<Draft>,
     /// TOSA operations that have a defect and no node, such as those that are in no table.
@@ -196,6 +198,7 @@ impl<'a> Graph<'a> {
             links: Vec::new(),
             attributes: Vec::new(),
             integers: Vec::new(),
+            module_starts: Vec::new(),
             defects: Vec::new(),
             rejected_operations: 0,
             wildcards: false,
@@ -281,6 +284,12 @@ impl<'a> Graph<'a> {
         self.tables
             .find_type(|ty| ty.class == TypeClass::Shape)
             .map_or(Element::Foreign("shape"), Element::Known)
+    }
+
+    /// Each module has variables of its own.
+    pub fn module_of(&self, node: usize) -> usize {
+        let begun = self.module_starts.partition_point(|(first, _)| *first <= node);
+        self.module_starts[..begun].last().map_or(0, |(_, module)| *module)
     }
 
     pub fn operator_count(&self) -> usize {

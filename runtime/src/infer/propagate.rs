@@ -5,7 +5,7 @@ use std::ops::Range;
 use tosa_tables::Kind;
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Check, Demand, Fault, Observer, Side, Validator};
-use tosa_tables::raw::{Constness, Effect, GraphInfo};
+use tosa_tables::raw::{Constness, GraphInfo};
 
 use crate::check::{self, Findings, Pass};
 use crate::graph::{Attribute, Graph, Node, Region, Type, Value, ValueId, Viewer};
@@ -52,15 +52,9 @@ struct Propagation<'g, 'a> {
 impl Propagation<'_, '_> {
     /// A variable is read with the shape that it was declared with.
     fn variables(&mut self) {
-        let declared = check::declared_shapes(self.graph);
-        for node in self.graph.nodes.clone() {
-            if let (Some(Effect::Reads { name }), &[result]) =
-                (node.operator.effect, self.graph.linked(node.results))
-                && let Attribute::Text(name) = self.graph.attributes_of(&node)[name]
-            {
-                self.refine(result, declared.get(name).map(Vec::as_slice));
-                self.written[result.index()] = self.graph[result];
-            }
+        for (result, dims) in check::read_shapes(self.graph) {
+            self.refine(result, Some(&dims));
+            self.written[result.index()] = self.graph[result];
         }
     }
 

@@ -16,12 +16,11 @@ impl<'a> Reader<'a, '_> {
         } else {
             Value::of(TypeRef::UNSTATED)
         };
-        let owner = if matches!(head.name, b"module" | b"builtin.module") {
-            Owner::Module
+        if matches!(head.name, b"module" | b"builtin.module") {
+            self.module(head)?;
         } else {
-            Owner::Foreign
-        };
-        self.foreign_text(owner)?;
+            self.foreign_text(head, Owner::Foreign)?;
+        }
 
         let mut results =
             (0..self.named_result_count(head)).map(|_| self.graph.add_value(constant));
@@ -29,6 +28,14 @@ impl<'a> Reader<'a, '_> {
             results.for_each(drop);
             self.name_results(head, first, None);
         }
+        Ok(())
+    }
+
+    fn module(&mut self, head: &Head<'a>) -> Parsed<()> {
+        let outer = self.graph.module_of(self.graph.nodes.len());
+        self.graph.module_starts.push((self.graph.nodes.len(), head.start + 1));
+        self.foreign_text(head, Owner::Module)?;
+        self.graph.module_starts.push((self.graph.nodes.len(), outer));
         Ok(())
     }
 
@@ -63,14 +70,18 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Reads up to the start of whatever follows the operation.
-    fn foreign_text(&mut self, owner: Owner) -> Parsed<()> {
+    fn foreign_text(&mut self, head: &Head<'a>, owner: Owner) -> Parsed<()> {
         // Any name that the operation introduces may be meant for its regions.
         let mut introduced: Vec<Parameter<'a>> = Vec::new();
         let mut open_brackets = 0usize;
         let mut no_results_before = 0;
         loop {
+            if open_brackets == 0 && head.is_generic && self.cursor.eat(b':') {
+                return self.skip_signature();
+            }
             if open_brackets == 0 && self.starts_something_else(&mut no_results_before) {
-                return Ok(());
+                let untyped = || self.cursor.expected("`:` and the types of the operation");
+                return if head.is_generic { Err(untyped()) } else { Ok(()) };
             }
             match self.cursor.peek() {
                 b'%' => introduced.extend(self.foreign_name()?),
@@ -103,6 +114,17 @@ impl<'a> Reader<'a, '_> {
                 }
             }
         }
+    }
+
+    /// `(A, B) -> R` or an alias of that, with which the generic form ends.
+    fn skip_signature(&mut self) -> Parsed<()> {
+        if self.cursor.peek() == b'(' {
+            self.cursor.skip_brackets()?;
+            if !self.cursor.eat_marks(b"->") {
+                return Err(self.cursor.expected("`->`"));
+            }
+        }
+        self.skip_type()
     }
 
     /// `<...>`, which in the generic form may name a function that is called.
