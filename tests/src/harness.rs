@@ -18,6 +18,9 @@ pub fn model(bytes: &[u8]) {
     if let Ok(refined) = Checker::new().infer(bytes, &["batch=2"]) {
         assert_ne!(verdict(&refined, "all"), Verdict::Unreadable, "`infer` wrote broken text");
     }
+    if let Ok(rewritten) = Checker::new().downgrade(bytes) {
+        assert_ne!(verdict(&rewritten, "1.0,all"), Verdict::Fail, "`downgrade` left a fault");
+    }
 }
 
 fn verdict(bytes: &[u8], target: &str) -> Verdict {

@@ -48,6 +48,7 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let block_size = facts.choice(0);
     let output_data = facts.output(0);
     let values = input_data.shape();
+    let values = values.or(output_data.shape());
     judge
         .require(
             "block-size",

@@ -60,5 +60,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let values = facts.tensor(0);
     let output = facts.output(0);
     let shape = values.shape();
+    let shape = shape.or(output.shape());
     judge.shape(output, shape, |f| write!(f, ": shape, as in values"));
 }

@@ -413,6 +413,8 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(pad, 0, Num::Int(4), |_| Ok(()));
     judge.dimension(stride, 0, Num::Int(2), |_| Ok(()));
     judge.dimension(dilation, 0, Num::Int(2), |_| Ok(()));
+    let N = N.or(output.dim(0));
+    let OC = OC.or(output.dim(3));
     judge
         .require(
             "dilation-positive",

@@ -419,6 +419,8 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(pad, 0, Num::Int(6), |_| Ok(()));
     judge.dimension(stride, 0, Num::Int(3), |_| Ok(()));
     judge.dimension(dilation, 0, Num::Int(3), |_| Ok(()));
+    let N = N.or(output.dim(0));
+    let OC = OC.or(output.dim(4));
     judge
         .require(
             "dilation-positive",

@@ -50,6 +50,12 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let H = H.or(input_imag.dim(1));
     judge.dimension(input_imag, 2, W, |f| write!(f, ": W, as in input_real"));
     let W = W.or(input_imag.dim(2));
+    let N = N.or(output_real.dim(0));
+    let H = H.or(output_real.dim(1));
+    let W = W.or(output_real.dim(2));
+    let N = N.or(output_imag.dim(0));
+    let H = H.or(output_imag.dim(1));
+    let W = W.or(output_imag.dim(2));
     judge
         .require(
             "power-of-two",

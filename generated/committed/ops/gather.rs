@@ -60,6 +60,9 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(indices, 0, N, |f| write!(f, ": N, as in values"));
     let N = N.or(indices.dim(0));
     let W = indices.dim(1);
+    let N = N.or(output.dim(0));
+    let W = W.or(output.dim(1));
+    let C = C.or(output.dim(2));
     judge
         .require(
             "index-range",

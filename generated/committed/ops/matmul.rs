@@ -63,6 +63,9 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let W = B.dim(2);
     judge.dimension(A_zp, 0, Num::Int(1), |_| Ok(()));
     judge.dimension(B_zp, 0, Num::Int(1), |_| Ok(()));
+    let N = N.or(output.dim(0));
+    let H = H.or(output.dim(1));
+    let W = W.or(output.dim(2));
     judge
         .require(
             "a-zero-point",

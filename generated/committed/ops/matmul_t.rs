@@ -379,6 +379,9 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(B, 2, C, |f| write!(f, ": C, as in A"));
     judge.dimension(A_zp, 0, Num::Int(1), |_| Ok(()));
     judge.dimension(B_zp, 0, Num::Int(1), |_| Ok(()));
+    let N = N.or(output.dim(0));
+    let H = H.or(output.dim(1));
+    let W = W.or(output.dim(2));
     judge
         .require(
             "batch-broadcast",
@@ -456,6 +459,7 @@ static DOWNGRADES: &[Downgrade] = &[
                                     let output = facts.output(0);
                                     let N = A.dim(0);
                                     let N = N.or(output.dim(0));
+                                    let N = N.or(output.dim(0));
                                     give_items(list([N, Num::Int(1), Num::Int(1)]), f)
                                 },
                             },
@@ -479,6 +483,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         let output = facts.output(0);
                         let N = A.dim(0);
                         let D = B.dim(0);
+                        let N = N.or(output.dim(0));
                         let N = N.or(output.dim(0));
                         !D.is(N)
                     },
@@ -577,6 +582,7 @@ static DOWNGRADES: &[Downgrade] = &[
                                     let output = facts.output(0);
                                     let N = A.dim(0);
                                     let N = N.or(output.dim(0));
+                                    let N = N.or(output.dim(0));
                                     give_items(list([N, Num::Int(1), Num::Int(1)]), f)
                                 },
                             },
@@ -600,6 +606,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         let output = facts.output(0);
                         let N = A.dim(0);
                         let D = B.dim(0);
+                        let N = N.or(output.dim(0));
                         let N = N.or(output.dim(0));
                         !D.is(N)
                     },

@@ -58,6 +58,9 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let D = D.or(B_scale.dim(0));
     judge.dimension(B_scale, 1, W, |f| write!(f, ": W, as in B_data"));
     let W = W.or(B_scale.dim(1));
+    let N = N.or(output_data.dim(0));
+    let H = H.or(output_data.dim(1));
+    let W = W.or(output_data.dim(2));
     judge
         .require(
             "batch-broadcast",

@@ -64,6 +64,8 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(kernel, 0, Num::Int(2), |_| Ok(()));
     judge.dimension(stride, 0, Num::Int(2), |_| Ok(()));
     judge.dimension(pad, 0, Num::Int(4), |_| Ok(()));
+    let N = N.or(output.dim(0));
+    let C = C.or(output.dim(3));
     judge
         .require(
             "kernel-positive",

@@ -73,9 +73,7 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             padded,
             |f| {
                 write!(
-                    f,
-                    ": padded = map(0..common([rank(input1), len(padding) / 2]), |i| padding[2 * i] + dim(input1, i) + padding[2 * i + 1]), with input1 = {input1}, padding = {}",
-                    padding.values().show()
+                    f, ", given input1 = {input1}, padding = {}", padding.values().show()
                 )
             },
         );

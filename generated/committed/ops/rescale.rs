@@ -68,8 +68,10 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let in_t = facts.variable(0);
     let out_t = facts.variable(1);
     let mul_t = facts.variable(2);
+    let shape = input.shape();
     judge.dimension(input_zp, 0, Num::Int(1), |_| Ok(()));
     judge.dimension(output_zp, 0, Num::Int(1), |_| Ok(()));
+    let shape = shape.or(output.shape());
     judge
         .require(
             "multiplier-type",
@@ -181,10 +183,15 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
         .require(
             "multiplier-not-negative",
             Kind::Attribute,
-            multiplier.least().at_least(0),
+            multiplier
+                .least()
+                .at_least(0)
+                .and(|| multiplier.greatest().below((mul_t.bits() - 1).pow2())),
             |f| {
                 write!(
-                    f, "multiplier holds {}; none may be negative", multiplier.least()
+                    f,
+                    "the multipliers run from {} to {}; as {mul_t}, none may be negative",
+                    multiplier.least(), multiplier.greatest()
                 )
             },
         );
@@ -200,7 +207,7 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 )
             },
         );
-    let NC = per_channel.choose(|| input.shape().last(), || Num::Int(1));
+    let NC = per_channel.choose(|| shape.last(), || Num::Int(1));
     judge
         .dimension(
             multiplier,
@@ -209,7 +216,8 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             |f| {
                 write!(
                     f,
-                    ": NC = if per_channel {{ last(shape(input)) }} else {{ 1 }}, with per_channel = {per_channel}, input = {input}"
+                    ": NC = if per_channel {{ last(shape) }} else {{ 1 }}, with per_channel = {per_channel}, shape = {}",
+                    shape.show()
                 )
             },
         );
@@ -222,14 +230,10 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             |f| {
                 write!(
                     f,
-                    ": NC = if per_channel {{ last(shape(input)) }} else {{ 1 }}, with per_channel = {per_channel}, input = {input}"
+                    ": NC = if per_channel {{ last(shape) }} else {{ 1 }}, with per_channel = {per_channel}, shape = {}",
+                    shape.show()
                 )
             },
         );
-    judge
-        .shape(
-            output,
-            input.shape(),
-            |f| write!(f, ": shape(input), with input = {input}"),
-        );
+    judge.shape(output, shape, |f| write!(f, ": shape, as in input"));
 }

@@ -94,9 +94,8 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             new_shape,
             |f| {
                 write!(
-                    f,
-                    ": new_shape = map(shape, |size| if wildcards && size == -1 {{ exact_div(size(input1), stated) }} else {{ size }}), with shape = {}, input1 = {input1}, stated = {stated}",
-                    shape.values().show()
+                    f, ", given shape = {}, input1 = {input1}, stated = {stated}", shape
+                    .values().show()
                 )
             },
         );

@@ -128,8 +128,7 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             new_shape,
             |f| {
                 write!(
-                    f,
-                    ": new_shape = map(new_value_shape, |size| if wildcards && size == -1 {{ exact_div(product(values), stated) }} else {{ size }}), with new_value_shape = {}, values = {}, stated = {stated}",
+                    f, ", given new_value_shape = {}, values = {}, stated = {stated}",
                     new_value_shape.values().show(), values.show()
                 )
             },

@@ -72,6 +72,8 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(scale, 0, Num::Int(4), |_| Ok(()));
     judge.dimension(offset, 0, Num::Int(2), |_| Ok(()));
     judge.dimension(border, 0, Num::Int(2), |_| Ok(()));
+    let N = N.or(output.dim(0));
+    let C = C.or(output.dim(3));
     judge
         .require(
             "scale-positive",

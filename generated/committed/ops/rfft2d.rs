@@ -39,6 +39,10 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let N = input_real.dim(0);
     let H = input_real.dim(1);
     let W = input_real.dim(2);
+    let N = N.or(output_real.dim(0));
+    let H = H.or(output_real.dim(1));
+    let N = N.or(output_imag.dim(0));
+    let H = H.or(output_imag.dim(1));
     judge
         .require(
             "power-of-two",

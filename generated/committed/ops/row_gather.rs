@@ -84,6 +84,8 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let N = N.or(indices.dim(0));
     let W = indices.dim(1);
     judge.dimension(row_count, 0, Num::Int(1), |_| Ok(()));
+    let N = N.or(output.dim(0));
+    let C = C.or(output.dim(2));
     judge
         .require(
             "row-count",

@@ -85,6 +85,9 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let N = N.or(indices.dim(0));
     let W = indices.dim(1);
     judge.dimension(row_count, 0, Num::Int(1), |_| Ok(()));
+    let N = N.or(output.at(0).dim(0));
+    let C = C.or(output.at(0).dim(2));
+    let N = N.or(output.at(1).dim(0));
     judge
         .require(
             "row-count",

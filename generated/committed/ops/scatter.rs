@@ -68,6 +68,9 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let W = W.or(input.dim(1));
     judge.dimension(input, 2, C, |f| write!(f, ": C, as in values_in"));
     let C = C.or(input.dim(2));
+    let N = N.or(values_out.dim(0));
+    let K = K.or(values_out.dim(1));
+    let C = C.or(values_out.dim(2));
     judge
         .require(
             "index-range",

@@ -102,9 +102,8 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             sizes,
             |f| {
                 write!(
-                    f,
-                    ": sizes = map(0..len(size), |i| if wildcards && size[i] == -1 {{ dim(input1, i) - start[i] }} else {{ size[i] }}), with size = {}, input1 = {input1}, start = {}",
-                    size.values().show(), start.values().show()
+                    f, ", given size = {}, input1 = {input1}, start = {}", size.values()
+                    .show(), start.values().show()
                 )
             },
         );

@@ -77,9 +77,8 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             tiled,
             |f| {
                 write!(
-                    f,
-                    ": tiled = map(0..common([rank(input1), len(multiples)]), |i| dim(input1, i) * multiples[i]), with input1 = {input1}, multiples = {}",
-                    multiples.values().show()
+                    f, ", given input1 = {input1}, multiples = {}", multiples.values()
+                    .show()
                 )
             },
         );

@@ -87,12 +87,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
         .shape(
             output,
             perms.values().map(|axis| input1.dim(axis)),
-            |f| {
-                write!(
-                    f,
-                    ": map(perms, |axis| dim(input1, axis)), with perms = {}, input1 = {input1}",
-                    perms.values().show()
-                )
-            },
+            |f| write!(f, ", given perms = {}, input1 = {input1}", perms.values().show()),
         );
 }

@@ -405,6 +405,8 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(weight_zp, 0, Num::Int(1), |_| Ok(()));
     judge.dimension(out_pad, 0, Num::Int(4), |_| Ok(()));
     judge.dimension(stride, 0, Num::Int(2), |_| Ok(()));
+    let N = N.or(output.dim(0));
+    let OC = OC.or(output.dim(3));
     judge
         .require(
             "stride-positive",

@@ -69,7 +69,7 @@ fn a_name_that_leads_nowhere_is_a_finding() {
 #[test]
 fn constants_are_decoded() {
     let reports = with_each_replaced(&1_518_500_250i32.to_le_bytes(), &(-5i32).to_le_bytes());
-    assert!(some_report_says(&reports, "multiplier holds -5"));
+    assert!(some_report_says(&reports, "multipliers run from -5"));
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Puts an operator's shapes, equations, limits and rules in the order that they can run.
 //!
-//! The inputs' shapes bind their symbols; the rules run; the inputs' computed dimensions and the
-//! outputs are compared with what they should be; then the rules that read the outputs' symbols
-//! run. An equation is evaluated just before its first use.
+//! The inputs' shapes bind their symbols, and the outputs' fill in what those leave unknown; the
+//! rules run; the inputs' computed dimensions and the outputs are compared with what they should
+//! be; then the rules that read the outputs' own symbols run. An equation is evaluated just before
+//! its first use.
 
 mod formulas;
 mod rules;
@@ -60,6 +61,7 @@ impl Checker {
         let computed =
             planner.bind_shapes(shapes::slots(file.inputs.iter().chain(&file.attributes)));
         let outputs = shapes::slots(file.outputs.iter());
+        outputs.iter().for_each(|slot| planner.complete_symbol(slot));
         let late = planner.late_symbols(&outputs);
         planner.rules(operator, &late, false);
         computed.into_iter().chain(outputs).for_each(|slot| planner.unify(&slot));

@@ -67,7 +67,7 @@ impl Planner<'_> {
         computed
     }
 
-    /// The symbols that the outputs bind or complete, and the equations that mention those.
+    /// The symbols that the outputs bind, and the equations that mention those.
     pub(super) fn late_symbols(&self, outputs: &[Slot]) -> BTreeSet<String> {
         let symbols = outputs
             .iter()
@@ -101,7 +101,12 @@ impl Planner<'_> {
             Some(axis) => Step::Dimension { operand, axis, expected, origin },
             None => Step::Shape { operand, expected, origin },
         });
-        // What this argument knows of the symbol serves every later check.
+        self.complete_symbol(slot);
+    }
+
+    /// What an argument knows of a symbol that is bound already serves every later check.
+    pub(super) fn complete_symbol(&mut self, slot: &Slot) {
+        let (actual, sort) = slot.actual();
         if let Some(symbol) = slot.symbol().filter(|symbol| self.scope.get(*symbol) == Some(&sort))
         {
             self.assign(&slot.text, sort.of(Expr::Local(symbol.to_owned()).call("or", [actual])));
@@ -119,16 +124,23 @@ impl Planner<'_> {
         let equation = symbol.and_then(|symbol| self.file.equations.get(symbol));
         let formula = equation.unwrap_or(&slot.text);
         let names = identifiers(formula.get_ref()).filter(|name| self.scope.contains_key(*name));
+        // A formula over a whole list is a program, which would not help a model's author.
+        let is_plain = !formula.get_ref().contains('|');
         let mut seen = BTreeSet::new();
         let mut parts = Vec::new();
         for name in names.filter(|name| seen.insert(*name)) {
             if let Some(shown) = self.scope[name].of(Expr::Local(name.to_owned())).shown() {
-                let lead = if parts.is_empty() { ", with" } else { "," };
+                let lead = match (parts.is_empty(), is_plain) {
+                    (true, true) => ", with",
+                    (true, false) => ", given",
+                    (false, _) => ",",
+                };
                 parts.extend([Part::Text(format!("{lead} {name} = ")), Part::Value(shown)]);
             }
         }
         let formula = formula.get_ref().split_whitespace().collect::<Vec<&str>>().join(" ");
         match symbol {
+            _ if !is_plain => {}
             Some(symbol) if equation.is_some() => {
                 parts.insert(0, Part::Text(format!(": {symbol} = {formula}")))
             }

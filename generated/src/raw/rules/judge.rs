@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Display, Formatter};
 
+use super::list::computed;
 use super::operand::Source;
 use super::{List, Num, Operand, Sequence, Truth, Undefined};
 use crate::raw::validate::{Check, Demand, Fault, Observer};
@@ -13,6 +14,8 @@ pub struct Judge<'a> {
     pub(crate) observer: &'a mut dyn Observer,
     /// Whether the operation has broken something already.
     pub(crate) failed: bool,
+    /// The result of which a dimension was last inferred, and its least size in bytes since.
+    pub(crate) inferred_size: Option<(u32, u64)>,
 }
 
 impl Judge<'_> {
@@ -134,6 +137,7 @@ impl Judge<'_> {
             _ => {
                 if let (Some(result), Num::Int(size)) = (place.result, expected) {
                     self.observer.dimension(result as usize, axis, size);
+                    self.check_inferred(place, value, axis, size);
                 }
                 self.observer.skipped(check);
             }
@@ -197,6 +201,13 @@ impl Judge<'_> {
         };
         if let (Some(result), Num::Unknown) = (place.result, actual) {
             self.observer.rank(result as usize, rank as usize);
+        }
+        let expected = computed(Num::Int(rank), size);
+        if operand.shape().is(expected) == Truth::False {
+            let expected = expected.show();
+            let message =
+                format_args!("{place} is {operand}, but must have the shape {expected}{origin}");
+            return self.fault(Kind::Shape, Check::ShapeOf(place.name), &message);
         }
         for axis in 0..rank as usize {
             self.dimension(operand, axis, size(axis), |f| origin.fmt(f));

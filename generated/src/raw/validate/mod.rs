@@ -1,6 +1,7 @@
 //! Validates one operation against its operator's entry, without allocating.
 
 mod attributes;
+mod extent;
 mod observer;
 mod operation;
 mod signature;
@@ -43,7 +44,7 @@ impl Validator {
         rules: impl FnOnce(&Facts<'_>, &mut Judge<'_>),
     ) {
         let (tables, target) = (self.tables, &self.target);
-        let mut judge = Judge { tables, target, observer, failed: false };
+        let mut judge = Judge { tables, target, observer, failed: false, inferred_size: None };
         if !signature::check_counts(operator, operation, &mut judge) {
             return;
         }

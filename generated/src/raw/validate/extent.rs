@@ -1,0 +1,118 @@
+//! A tensor's dimensions: each at least 1, static where the version says so, and not too large.
+
+use super::{Check, Demand, Element, Kind, Value};
+use crate::raw::rules::{Judge, Num, Place};
+use crate::raw::{TypeInfo, Way};
+
+impl Judge<'_> {
+    #[inline]
+    pub(super) fn check_extent(
+        &mut self,
+        place: Place,
+        value: &Value<'_>,
+        dims: &[Num],
+        element: &TypeInfo,
+    ) {
+        let step = |bytes: u64, size: &Num| {
+            bytes.checked_mul(size.int().filter(|size| *size >= 1)? as u64)
+        };
+        let bytes = dims.iter().try_fold(u64::from(element.bits.div_ceil(8)), step);
+        if element.block > 1 || bytes.is_none_or(|bytes| self.is_too_large(bytes)) {
+            self.check_unusual_extent(place, value, dims, element);
+        }
+    }
+
+    #[cold]
+    fn check_unusual_extent(
+        &mut self,
+        place: Place,
+        value: &Value<'_>,
+        dims: &[Num],
+        element: &TypeInfo,
+    ) {
+        let tables = self.tables;
+        let shown = value.display(tables);
+        if let Some(size) = dims.iter().filter_map(|size| size.int()).find(|size| *size < 1) {
+            let message = format_args!(
+                "{place} ({shown}) has a dimension of {size}; each must be at least 1"
+            );
+            return self.fault(Kind::Shape, Check::Extent, &message);
+        }
+        let is_dynamic = dims.contains(&Num::Unknown);
+        if self.is_too_large(least_bytes(dims, element)) {
+            self.refuse_size(place, value);
+        } else if is_dynamic {
+            self.observer.skipped(Check::TensorSize);
+        }
+        if is_dynamic && !tables[self.target.version].dynamic_shapes {
+            self.observer.unmet(Demand {
+                kind: Some(Kind::Shape),
+                check: Check::DynamicShape,
+                subject: &format_args!("the dynamic shape of {place} ({shown})"),
+                ways: &mut tables
+                    .version_ids()
+                    .filter(|id| tables[*id].dynamic_shapes)
+                    .map(Way::version),
+            });
+        }
+        self.check_blocks(place, value, element, dims.last().copied().unwrap_or(Num::Int(1)));
+    }
+
+    /// A result that is written with `?` is still bound by the size that its operands give it.
+    pub(crate) fn check_inferred(
+        &mut self,
+        place: Place,
+        value: &Value<'_>,
+        axis: usize,
+        size: i64,
+    ) {
+        let (Some(result), Element::Known(id), Some(dims)) =
+            (place.result, value.element, value.dims)
+        else {
+            return;
+        };
+        let element = &self.tables[id];
+        let before = match self.inferred_size {
+            Some((last, bytes)) if last == result => bytes,
+            _ => least_bytes(dims, element),
+        };
+        let after = before.saturating_mul(size as u64);
+        self.inferred_size = Some((result, after));
+        if self.is_too_large(after) && !self.is_too_large(before) {
+            self.refuse_size(place, value);
+        }
+        if axis + 1 == dims.len() {
+            self.check_blocks(place, value, element, Num::Int(size));
+        }
+    }
+
+    #[inline]
+    fn is_too_large(&self, bytes: u64) -> bool {
+        bytes >> self.tables[self.target.level].max_log2_size != 0
+    }
+
+    fn refuse_size(&mut self, place: Place, value: &Value<'_>) {
+        let (shown, level) = (value.display(self.tables), &self.tables[self.target.level]);
+        let (name, log2) = (level.name, level.max_log2_size);
+        let message = format_args!(
+            "{place} ({shown}) is too large; level {name} allows less than 2^{log2} bytes (MAX_LOG2_SIZE)"
+        );
+        self.fault(Kind::Level, Check::TensorSize, &message);
+    }
+
+    fn check_blocks(&mut self, place: Place, value: &Value<'_>, element: &TypeInfo, last: Num) {
+        let (shown, block) = (value.display(self.tables), i64::from(element.block));
+        if block > 1 {
+            let message = format_args!(
+                "the last dimension of {place} ({shown}) is {last}, but must hold whole blocks of {block} values"
+            );
+            self.settle(Kind::Shape, Check::WholeBlocks, (last % block).is(0), &message);
+        }
+    }
+}
+
+/// An unknown dimension counts as 1, the least that it can be.
+fn least_bytes(dims: &[Num], element: &TypeInfo) -> u64 {
+    let sizes = dims.iter().filter_map(|size| u64::try_from(size.int()?).ok());
+    sizes.fold(element.bits.div_ceil(8).into(), u64::saturating_mul)
+}
