@@ -3,7 +3,7 @@
 use toml_edit::{InlineTable, Item, Table, Value};
 
 use super::edit::{self, array, flag, nonempty_array, number_or_text, set};
-use super::operator::Update;
+use super::operator::{Update, is_datable};
 use crate::facts::{Argument, Category, Constant, Dimension, Operator, Shape};
 use crate::model::{Corrected, Rank};
 
@@ -125,6 +125,8 @@ fn fresh(argument: &Argument, update: &Update<'_>) -> InlineTable {
     }
     set(&mut entry, "binds", bound_column(argument, update).map(Value::from));
     set(&mut entry, "optional", flag(argument.optional == Some(true)));
+    let since = update.draft_of_addition(argument).filter(|_| is_datable(argument));
+    set(&mut entry, "since", since.map(|version| Value::from(version.to_string())));
     entry
 }
 

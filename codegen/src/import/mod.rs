@@ -73,7 +73,13 @@ impl Import {
         let mut orphans = Vec::new();
         for (name, operator) in &wanted.operators {
             let existing = Existing::find(&present, name);
-            operator::update(&mut draft, name, operator, existing.as_ref(), &vocabulary);
+            notes.extend(operator::update(
+                &mut draft,
+                name,
+                operator,
+                existing.as_ref(),
+                &vocabulary,
+            ));
             orphans.extend(existing.iter().flat_map(|existing| orphans::find(existing, operator)));
         }
 

@@ -5,7 +5,7 @@ use toml_edit::{Item, Table, Value};
 use super::edit::set;
 use super::layout::Layout;
 use super::{Draft, Existing, Present, Vocabulary, arguments, limits, supports};
-use crate::facts::{Facts, Operator, Version};
+use crate::facts::{Argument, Category, Facts, Operator, Version};
 
 /// The order in which an operator's file is read best.
 const SECTIONS: [&str; 14] = [
@@ -60,15 +60,23 @@ impl<'a> Update<'a> {
             _ => self.wanted.since(),
         }
     }
+
+    /// The XML dates no argument. One that a draft adds to an older operator is the draft's.
+    pub fn draft_of_addition(&self, argument: &Argument) -> Option<Version> {
+        let (newest, is_draft) = self.vocabulary.wanted.versions.last_key_value()?;
+        let is_new = self.existing?.facts.argument(&argument.name).is_none();
+        (is_new && *is_draft && self.since() < Some(*newest)).then_some(*newest)
+    }
 }
 
+/// Returns a note for each argument that is newer than the operator.
 pub fn update(
     draft: &mut Draft,
     name: &str,
     wanted: &Operator,
     existing: Option<&Existing<'_>>,
     vocabulary: &Vocabulary<'_>,
-) {
+) -> Vec<String> {
     let update = Update::new(wanted, existing, vocabulary);
     let path = existing
         .map_or_else(|| format!("ops/{}/{name}.toml", wanted.group), |one| one.own.path.to_owned());
@@ -87,6 +95,22 @@ pub fn update(
     if document.len() > sections_before {
         place_new_sections(document);
     }
+    let note = |argument: &Argument| {
+        let (version, added) = (update.draft_of_addition(argument)?, &argument.name);
+        Some(if is_datable(argument) {
+            format!(
+                "`{name}` gains `{added}` in {version}; if the XML's text gives it a default, add that"
+            )
+        } else {
+            format!("`{name}` gains `{added}`, which binds the versions before {version} too")
+        })
+    };
+    wanted.arguments.iter().filter_map(note).collect()
+}
+
+/// Only an attribute that may be left out can have a `since`.
+pub fn is_datable(argument: &Argument) -> bool {
+    argument.category == Category::Attribute && argument.optional == Some(true)
 }
 
 /// A new table is printed after the one before it in this order; the others keep their places.
