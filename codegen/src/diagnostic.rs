@@ -61,7 +61,10 @@ pub fn nearest<'a>(wrong: &str, names: &[&'a str]) -> Option<&'a str> {
     let wrong = wrong.to_lowercase();
     let close = names.iter().filter(|name| name.len().abs_diff(wrong.len()) <= 8);
     let scored = close.map(|name| (strsim::osa_distance(&wrong, &name.to_lowercase()), *name));
-    let (distance, name) = scored.min_by_key(|(distance, _)| *distance)?;
+    // Of equals, one that starts alike: `f32` is `fp32`, not `i32`.
+    let starts_otherwise = |name: &str| name.to_lowercase().chars().next() != wrong.chars().next();
+    let (distance, name) =
+        scored.min_by_key(|(distance, name)| (*distance, starts_otherwise(name)))?;
     (distance <= wrong.len().div_ceil(3)).then_some(name)
 }
 

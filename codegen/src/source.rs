@@ -65,7 +65,10 @@ pub fn read_directory(root: &Path) -> io::Result<Vec<(String, String)>> {
     for entry in
         walk.filter_entry(|entry: &DirEntry| is_spec_name(&entry.file_name().to_string_lossy()))
     {
-        let path: PathBuf = entry?.into_path();
+        let path: PathBuf = match entry {
+            Err(error) if error.path().is_some_and(|path| is_stray(root, path)) => continue,
+            entry => entry?.into_path(),
+        };
         if path.extension().is_some_and(|extension| extension == "toml") {
             let relative =
                 path.strip_prefix(root).unwrap_or(&path).to_string_lossy().replace('\\', "/");
@@ -73,6 +76,13 @@ pub fn read_directory(root: &Path) -> io::Result<Vec<(String, String)>> {
         }
     }
     Ok(files)
+}
+
+/// Whether it does not matter that `path` is a link to nowhere, as an editor's lock is.
+fn is_stray(root: &Path, path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let holds_operators = ["ops", "shared"].iter().any(|part| path.starts_with(root.join(part)));
+    !path.exists() && !(is_spec_name(&name) && (name.ends_with(".toml") || holds_operators))
 }
 
 /// Whether a file or directory of this name can belong to the specification.

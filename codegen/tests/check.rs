@@ -66,6 +66,25 @@ fn a_missing_directory_is_unreadable_input() {
 }
 
 #[test]
+fn the_wrong_directory_is_one_mistake() {
+    let outcome = Project::of_tosa("").run("check --spec spec/ops");
+    assert!(outcome.stderr.starts_with("error: spec/ops: no file states the format"));
+    assert!(outcome.stderr.ends_with("errors: 1, warnings: 0\n"), "{}", outcome.stderr);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_nowhere_matters_only_where_toml_could_be() {
+    let project = Project::of_tosa("");
+    let link = |path: &str| std::os::unix::fs::symlink("nowhere", project.path(path)).unwrap();
+    link("spec/NOTICE");
+    link("spec/ops/tensor/.#argmax.toml");
+    project.run("check").success();
+    link("spec/ops/group");
+    assert_eq!(project.run("check").status, Some(2));
+}
+
+#[test]
 fn the_specification_has_no_mistake_and_no_warning() {
     assert!(Project::of_tosa("").run("check").success().ends_with("no mistakes\n"));
 }

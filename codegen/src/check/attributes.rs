@@ -124,7 +124,16 @@ impl Checker {
     fn default(&mut self, kind: AttributeKind, default: &Spanned<Item>) -> Presence {
         match (kind, default.get_ref()) {
             (AttributeKind::Bool, Item::Bool(value)) => Presence::DefaultBool(*value),
-            (AttributeKind::Number(_), Item::Int(value)) => Presence::DefaultInt(*value),
+            (AttributeKind::Number(ty), Item::Int(value)) => {
+                if let ArgumentType::Fixed(id) = ty
+                    && self.model[id].class == TypeClass::Integer
+                    && !matches!(value >> (self.model[id].bits.clamp(1, 64) - 1), -1 | 0)
+                {
+                    let message = format!("{value} is no {} value", self.model[id].name);
+                    self.diagnostics.error(default.span(), message);
+                }
+                Presence::DefaultInt(*value)
+            }
             (AttributeKind::Enum(id), Item::Text(name)) => {
                 let values = self.model[id].values.iter().map(|value| &value.name);
                 find(

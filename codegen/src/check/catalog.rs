@@ -233,6 +233,13 @@ impl Checker {
                 self.diagnostics.error(name.span(), format!("the first level must give {needed}"));
             }
         }
+        if let Some(first) = self.model.levels.first().filter(|_| name.get_ref() == "none") {
+            let message =
+                format!("level `{}` comes before `none`, and so would be the default", first.name);
+            self.diagnostics
+                .error(name.span(), message)
+                .help("declare it later; files are read in the order of their paths");
+        }
         let earlier = self.model.levels.iter().map(|level| &level.name);
         let like = level
             .like

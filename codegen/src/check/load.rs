@@ -26,6 +26,14 @@ pub struct Part {
 
 /// `None` if the catalog cannot be read, since nothing else makes sense without it.
 pub fn load(sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Files> {
+    // In the wrong directory, every file would be a list of mistakes.
+    let is_head = |file: &File| {
+        file.path == "spec.toml" || file.text.lines().any(|line| line.trim().starts_with("format"))
+    };
+    if let (false, Some(root)) = (sources.files.iter().any(is_head), sources.roots.first()) {
+        report_no_format(root, diagnostics);
+        return None;
+    }
     let mut files = Files::default();
     let mut states_format = vec![false; sources.roots.len()];
     let mut readable = true;
@@ -61,11 +69,15 @@ pub fn load(sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Files> {
     for (root, _) in
         sources.roots.iter().zip(states_format).filter(|(_, stated)| readable && !stated)
     {
-        diagnostics
-            .absent(format!("{root}: no file states the format"))
-            .help(format!("put `format = {FORMAT}` at the top of {root}/spec.toml"));
+        report_no_format(root, diagnostics);
     }
     readable.then_some(files)
+}
+
+fn report_no_format(root: &str, diagnostics: &mut Diagnostics) {
+    diagnostics
+        .absent(format!("{root}: no file states the format"))
+        .help(format!("put `format = {FORMAT}` at the top of {root}/spec.toml"));
 }
 
 fn check_format(format: &Spanned<i64>, diagnostics: &mut Diagnostics) -> bool {

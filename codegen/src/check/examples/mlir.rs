@@ -104,11 +104,16 @@ impl Writer<'_> {
         };
         let regions =
             if regions.is_empty() { String::new() } else { format!(" ({})", regions.join(", ")) };
-        let (name, operands, attributes) =
-            (&self.operator.name, operands.join(", "), attributes.join(", "));
+        // MLIR refuses even empty properties on an operation that has none.
+        let properties = if attributes.is_empty() {
+            String::new()
+        } else {
+            format!(" <{{{}}}>", attributes.join(", "))
+        };
+        let (name, operands) = (&self.operator.name, operands.join(", "));
         let signature = format!("({}) -> ({})", operand_types.join(", "), result_types.join(", "));
         Ok(format!(
-            "{lines}  {results}\"tosa.{name}\"({operands}) <{{{attributes}}}>{regions} : {signature}\n"
+            "{lines}  {results}\"tosa.{name}\"({operands}){properties}{regions} : {signature}\n"
         ))
     }
 
