@@ -1,11 +1,19 @@
 //! What still speaks of a later version once every operation passes.
 
-use tosa_tables::raw::{Tables, Target};
+use tosa_tables::raw::{Tables, Target, VersionId};
 
 use crate::graph::{Attribute, Graph, Node};
 use crate::read::mlir::parts::{self, Entry, Group};
 use crate::read::{DefaultTarget, Model};
 use crate::rewrite::Edits;
+
+/// What the first version has of a later target that the model declares.
+pub fn lowered_target(model: &Model<'_>) -> Option<Target> {
+    let DefaultTarget::Declared(declared) = &model.default_target else { return None };
+    let tables = model.graph.tables;
+    let own = tables.parse_target(&declared.first()?.0).ok()?;
+    (own.version > VersionId::FIRST).then(|| tables.target(VersionId::FIRST, own.named, own.level))
+}
 
 /// Makes each `tosa.target_env` of a later version say the target.
 pub fn restate_target(edits: &mut Edits, text: &[u8], model: &Model<'_>, target: Target) {

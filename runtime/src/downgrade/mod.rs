@@ -45,6 +45,12 @@ impl Checker {
         })?;
         let (mut model, mut mentions) = read::read_for_editing(self.tables, Source::whole(text))
             .map_err(|unreadable| self.unreadable(*unreadable))?;
+        if self.target.is_none()
+            && let Some(own) = leftovers::lowered_target(&model)
+            && let Ok(edits) = (Self { target: Some(own), ..*self }).downgrade_edits(text)
+        {
+            return Ok(edits);
+        }
         let operators = model.graph.operator_count();
         let (fates, mut drafts) =
             plan::decide(&mut model.graph, &mut mentions, self.validator(target));
