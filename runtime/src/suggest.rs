@@ -1,5 +1,15 @@
 //! "Did you mean".
 
+use tosa_tables::Tables;
+
+/// Help for the name of an operator that the tables lack.
+pub fn operator(tables: &Tables, wrong: &str) -> Option<String> {
+    if tables.flatbuffer.operators.iter().any(|later| later.name.eq_ignore_ascii_case(wrong)) {
+        return Some("it belongs to a later draft of TOSA than these tables follow".to_owned());
+    }
+    did_you_mean(wrong, tables.operators.iter().map(|operator| operator.name))
+}
+
 /// Help for a `wrong` name, if one of `names` is near it.
 pub fn did_you_mean<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let wrong = wrong.to_ascii_lowercase();

@@ -72,10 +72,8 @@ fn checker(tables: &'static Tables, target: Option<&str>) -> Result<Checker, Fai
             .chain(tables.levels.iter().map(|level| level.name));
         let all =
             || format!("a target is a comma list of {}", Vec::from_iter(words.clone()).join(", "));
-        let suggestion = did_you_mean(
-            error.word(),
-            words.clone().filter(|word| !word.eq_ignore_ascii_case(error.word())),
-        );
+        let is_known = words.clone().any(|word| word.eq_ignore_ascii_case(error.word()));
+        let suggestion = did_you_mean(error.word(), words.clone()).filter(|_| !is_known);
         Failure(format!("in --target: {error}"), Some(suggestion.unwrap_or_else(all)))
     })
 }

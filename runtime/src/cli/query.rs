@@ -11,16 +11,13 @@ use super::arguments::{Format, Query};
 use super::files::{self, Stdout};
 use super::{Failure, Status};
 use crate::Checker;
-use crate::suggest::did_you_mean;
+use crate::suggest::{self, did_you_mean};
 
 pub fn run(checker: &Checker, arguments: &Query) -> Result<Status, Failure> {
     let tables = checker.tables;
-    let operator = tables.parse_operator(&arguments.op).map_err(|error| {
-        Failure(
-            error.to_string(),
-            did_you_mean(error.word(), tables.operators.iter().map(|operator| operator.name)),
-        )
-    })?;
+    let operator = tables
+        .parse_operator(&arguments.op)
+        .map_err(|error| Failure(error.to_string(), suggest::operator(tables, error.word())))?;
     let (pattern, is_possible) = pattern(tables, operator, &arguments.types)?;
     let matching = operator.rows_matching(pattern).filter(|_| is_possible);
     let rows: Vec<&Row> = matching

@@ -95,6 +95,12 @@ impl<'a> Constant<'a> {
     }
 }
 
+/// The elements of [`Encoding::Text`].
+pub fn literals(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let is_between = |byte: &u8| byte.is_ascii_whitespace() || b",[]".contains(byte);
+    text.split(is_between).filter(|literal| !literal.is_empty())
+}
+
 fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rfold(0, |word, byte| word << 8 | u64::from(*byte))
 }
@@ -138,15 +144,8 @@ impl Stored<'_> {
     }
 
     fn parse(&self) -> Vec<Num> {
-        let is_padding = |byte: &u8| byte.is_ascii_whitespace() || b"[]".contains(byte);
-        let lines = self
-            .bytes
-            .split(|byte| *byte == b'\n')
-            .filter_map(|line| line.split(|byte| *byte == b'/').next());
-        let literals = lines
-            .flat_map(|line| line.split(|byte| *byte == b',' || is_padding(byte)))
-            .filter(|literal| !literal.is_empty());
-        literals.map(|literal| self.scalar.parse(literal).unwrap_or(Num::Unknown)).collect()
+        let parse = |literal: &[u8]| self.scalar.parse(literal).unwrap_or(Num::Unknown);
+        literals(self.bytes).map(parse).collect()
     }
 
     fn has_repeats(&self) -> Option<bool> {

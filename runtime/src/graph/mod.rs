@@ -6,7 +6,7 @@ mod view;
 
 use std::ops::{Index, IndexMut, Range};
 
-pub use constant::{Constant, Encoding};
+pub use constant::{Constant, Encoding, literals};
 pub use number::Scalar;
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::Element;

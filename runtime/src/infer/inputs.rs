@@ -16,8 +16,7 @@ pub fn apply(
     inputs: &[&str],
 ) -> Result<(), Box<Draft>> {
     // The signature of a function that is called must stay as its callers state it.
-    let entry_points =
-        mentions.functions.iter().filter(|function| !mentions.symbols.contains(function.name));
+    let entry_points = mentions.functions.iter().filter(|function| !mentions.is_fixed(function));
     let arguments: Vec<(usize, ValueId)> = entry_points
         .flat_map(|function| graph.linked(function.parameters).iter().copied().enumerate())
         .collect();
@@ -48,13 +47,17 @@ pub fn apply(
         });
         let chosen: Vec<ValueId> = chosen.map(|(_, value)| *value).collect();
         match (&chosen[..], &dims[..]) {
+            _ if arguments.is_empty() => {
+                return Err(refuse(
+                    "the file has no entry point with arguments: a `func.func` that nothing calls"
+                        .into(),
+                ));
+            }
             ([], [size]) if name.eq_ignore_ascii_case("batch") => {
                 arguments.iter().for_each(|(_, value)| set_batch(graph, *value, *size))
             }
             ([], _) => {
-                return Err(refuse(format!(
-                    "no function that the file does not call has an argument `{name}`"
-                )));
+                return Err(refuse(format!("no entry point of the file has an argument `{name}`")));
             }
             ([value], _) => {
                 let declared = graph.view(*value).display(graph.tables).to_string();

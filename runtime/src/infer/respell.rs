@@ -14,9 +14,12 @@ pub fn edits(text: &[u8], graph: &Graph<'_>, written: &[Value], mentions: &Menti
         mentions,
         edits: Edits::default(),
         kept: HashSet::new(),
-        old_type_uses: Vec::new(),
+        casts: Vec::new(),
     };
-    respelling.old_type_uses.extend(mentions.foreign_uses.iter().cloned());
+    for (value, span) in &mentions.foreign_uses {
+        respelling.keep_written_type(*value, span);
+    }
+    respelling.assignments();
     respelling.signatures();
     for (value, span) in mentions
         .types
@@ -38,8 +41,8 @@ struct Respelling<'r> {
     edits: Edits,
     /// Where a type is stated that must stay as it is.
     kept: HashSet<usize>,
-    /// Uses that go on expecting the type that was written.
-    old_type_uses: Vec<(ValueId, Span)>,
+    /// Uses that expect another type than their value now has, each with that type.
+    casts: Vec<(ValueId, Span, Vec<u8>)>,
 }
 
 impl Respelling<'_> {
@@ -70,11 +73,31 @@ impl Respelling<'_> {
         }
     }
 
+    fn keep_written_type(&mut self, value: ValueId, span: &Span) {
+        if self.is_refined(value) {
+            self.casts.push((value, span.clone(), self.spell(value, false)));
+        }
+    }
+
+    /// A loop may start from a shape that its later turns do not keep.
+    fn assignments(&mut self) {
+        for assignment in &self.mentions.assignments {
+            let (operand, input) = (self.graph.links[assignment.link], assignment.input);
+            if self.graph.type_of(operand).dims != self.graph.type_of(input).dims
+                && let Some(span) = self.mentions.operand_names.get(&assignment.link)
+            {
+                self.kept.insert(assignment.type_span.start);
+                self.state(input, &assignment.type_span);
+                self.casts.push((operand, span.clone(), self.spell(input, true)));
+            }
+        }
+    }
+
     /// A function's results follow its `return`, unless callers or a second `return` hold them.
     fn signatures(&mut self) {
         for function in &self.mentions.functions {
             if let ([(values, _)], false) =
-                (&function.returns[..], self.mentions.symbols.contains(function.name))
+                (&function.returns[..], self.mentions.is_fixed(function))
             {
                 self.graph
                     .linked(*values)
@@ -85,30 +108,30 @@ impl Respelling<'_> {
             }
             for (values, types) in &function.returns {
                 self.kept.extend(types.iter().map(|span| span.start));
-                let uses = values.range().filter_map(|link| {
-                    Some((self.graph.links[link], self.mentions.operand_names.get(&link)?.clone()))
-                });
-                self.old_type_uses.extend(uses);
+                for link in values.range() {
+                    if let Some(span) = self.mentions.operand_names.get(&link) {
+                        self.keep_written_type(self.graph.links[link], span);
+                    }
+                }
             }
         }
     }
 
-    /// Gives each use that expects the old type a `tensor.cast` back to it.
+    /// Gives each use that expects another type a `tensor.cast` to it.
     fn casts(&mut self) {
-        let mut uses = std::mem::take(&mut self.old_type_uses);
-        uses.retain(|(value, _)| self.is_refined(*value));
+        let uses = std::mem::take(&mut self.casts);
         if uses.is_empty() {
             return;
         }
         let mut names = FreshNames::new(self.text);
-        let mut casts: HashMap<ValueId, String> = HashMap::new();
-        for (value, span) in uses {
+        let mut casts: HashMap<(ValueId, Vec<u8>), String> = HashMap::new();
+        for (value, span, wanted) in uses {
             let Some(&(end, line)) = self.mentions.defined_at.get(&value) else { continue };
-            let name = casts.entry(value).or_insert_with(|| {
+            let name = casts.entry((value, wanted.clone())).or_insert_with(|| {
                 let name = names.next("cast");
                 let (own, types) = (
                     &self.text[span.clone()],
-                    [self.spell(value, true), self.spell(value, false)].join(&b" to "[..]),
+                    [self.spell(value, true), wanted].join(&b" to "[..]),
                 );
                 self.edits.replace(
                     end..end,

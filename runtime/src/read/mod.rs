@@ -2,6 +2,7 @@
 
 mod flatbuffer;
 pub mod mlir;
+mod order;
 
 use tosa_tables::raw::{Tables, VersionId};
 
@@ -21,21 +22,20 @@ impl<'a> Source<'a> {
         Self { bytes, first_line: 1 }
     }
 
-    /// The models of a file in which `// -----` lines part them. Chunks of only comments are none.
+    /// The models of a file in which `// -----` parts them. Chunks of only comments are none.
     pub fn split(bytes: &'a [u8]) -> Vec<Self> {
         let mut chunks = Vec::new();
         let (mut start, mut first_line) = (0, 1);
-        let line_start = |at: usize| {
-            bytes[..at].iter().rposition(|byte| !b" \t".contains(byte)).map_or(0, |last| last + 1)
-        };
+        // MLIR heads each dump of a pass with `// -----//`. A longer rule is only a comment.
         let is_marker = |at: &usize| {
-            bytes[..line_start(*at)].last().is_none_or(|byte| *byte == b'\n')
-                && bytes[at + MARKER.len()..]
+            let rest = &bytes[at + MARKER.len()..];
+            rest.starts_with(b"//")
+                || rest
                     .iter()
                     .find(|byte| !b" \t\r".contains(byte))
                     .is_none_or(|byte| *byte == b'\n')
         };
-        let markers = memchr::memmem::find_iter(bytes, MARKER).filter(is_marker).map(line_start);
+        let markers = memchr::memmem::find_iter(bytes, MARKER).filter(is_marker);
         for end in markers.filter(|_| !flatbuffer::is_flatbuffer(bytes)).chain([bytes.len()]) {
             if !mlir::is_blank(&bytes[start..end]) {
                 chunks.push(Self { bytes: &bytes[start..end], first_line });
@@ -144,11 +144,6 @@ fn refusal(message: &str, help: &str) -> Box<Unreadable<'static>> {
 
 /// The finding for an operation that the tables lack.
 fn unknown_operator(tables: &Tables, name: &str, site: Site) -> Draft {
-    let help = if tables.flatbuffer.operators.iter().any(|later| later.name == name) {
-        Some("it belongs to a later draft of TOSA than these tables follow".to_owned())
-    } else {
-        crate::suggest::did_you_mean(name, tables.operators.iter().map(|operator| operator.name))
-    };
     Draft::structure("unknown-operator", name, site, format!("there is no TOSA operator `{name}`"))
-        .help_if(help)
+        .help_if(crate::suggest::operator(tables, name))
 }

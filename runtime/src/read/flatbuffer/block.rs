@@ -4,10 +4,10 @@ use tosa_tables::raw::{Effect, Operator};
 
 use super::schema::{self, Access, Table, Text};
 use super::wiring::{Producer, Wiring};
-use super::{BlockState, Place, Reader, order};
+use super::{BlockState, Place, Reader};
 use crate::graph::{Attribute, Region, RegionId, Run, Site};
 use crate::limits;
-use crate::read::unknown_operator;
+use crate::read::{order, unknown_operator};
 use crate::report::Draft;
 
 /// An operator as the block lists it.
@@ -135,8 +135,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         };
         let (order, cyclic) = order::topological(waiting.len(), feeders);
         for listed in cyclic.into_iter().map(|index| &waiting[index]) {
-            let message = "it depends on its own result".to_owned();
-            self.defect("cycle", self.name_of(listed), listed.site, message);
+            self.graph.defects.push(order::cycle(self.name_of(listed), listed.site));
         }
         order.into_iter().try_for_each(|index| {
             let listed = &waiting[index];

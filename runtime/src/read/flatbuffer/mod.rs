@@ -3,7 +3,6 @@
 mod attributes;
 mod block;
 mod locator;
-mod order;
 mod schema;
 mod tensors;
 mod wiring;

@@ -73,7 +73,7 @@ impl<'a> Reader<'a, '_> {
             return self.following_alias(definition, Self::target_env);
         }
         self.cursor.expect(b'<')?;
-        let mut words = Vec::new();
+        let (mut words, mut key): (Vec<_>, &[u8]) = (Vec::new(), b"");
         while !self.cursor.eat(b'>') {
             let word = if self.cursor.peek() == b'"' {
                 self.cursor.string()?
@@ -83,7 +83,9 @@ impl<'a> Reader<'a, '_> {
             if word.is_empty() && !b"[],".iter().any(|mark| self.cursor.eat(*mark)) {
                 return Err(self.cursor.expected("a part of the target"));
             }
-            if !word.is_empty() && !self.cursor.eat(b'=') {
+            if self.cursor.eat(b'=') {
+                key = word;
+            } else if !word.is_empty() && (key, word) != (b"extensions", b"none") {
                 words.push(lossy(word));
             }
         }

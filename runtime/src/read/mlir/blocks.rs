@@ -60,6 +60,10 @@ impl<'a> Reader<'a, '_> {
             }
         }
         self.close_scope();
+        if self.scopes.has_forward_use {
+            let cycles = crate::read::order::cycles(&self.graph);
+            self.graph.defects.extend(cycles);
+        }
         Ok(())
     }
 
@@ -88,7 +92,7 @@ impl<'a> Reader<'a, '_> {
             {
                 self.cursor.skip_brackets()?;
             }
-            if !self.cursor.eat(b':') && !self.cursor.eat_marks(b"->") {
+            if ![&b"::"[..], b":", b"->"].iter().any(|marks| self.cursor.eat_marks(marks)) {
                 return Ok(());
             }
         }
@@ -238,7 +242,8 @@ impl<'a> Reader<'a, '_> {
         let is_generic = self.cursor.peek() == b'"';
         let name = if is_generic { self.cursor.string()? } else { self.cursor.word() };
         // Inside another dialect's operation, that dialect's names may go without a prefix.
-        if !names_operation(name) && (name.is_empty() || self.scopes.owner() != Owner::Foreign) {
+        let may_be_bare = is_generic || self.scopes.owner() == Owner::Foreign;
+        if !names_operation(name) && (name.is_empty() || !may_be_bare) {
             return Err(before.expected("an operation"));
         }
         Ok(Head {

@@ -6,8 +6,13 @@ use tosa_tables::raw::validate::{Element, Elements};
 
 use super::Reader;
 use super::cursor::{Parsed, error_at};
-use crate::graph::{Constant, ConstantId, Encoding, Scalar, Type, TypeRef, Value, ValueId};
+use crate::graph::{
+    Constant, ConstantId, Encoding, Scalar, Type, TypeRef, Value, ValueId, literals,
+};
 use crate::limits;
+
+/// MLIR prints a longer constant in hexadecimal. A list past this is weights, which are only counted.
+const MOST_VETTED: usize = 100;
 
 enum Body<'a> {
     Empty,
@@ -113,6 +118,13 @@ impl<'a> Reader<'a, '_> {
                 };
                 if found != count {
                     return Err(miscount(found, "values", count));
+                }
+                let is_wrong =
+                    |literal: &&[u8]| *literal != b"-" && scalar.parse(literal).is_none();
+                if count <= MOST_VETTED
+                    && let Some(literal) = literals(text).find(is_wrong)
+                {
+                    return Err(self.bad_literal(position, literal, id));
                 }
                 Constant::stored(text, Encoding::Text, scalar, ty)
             }

@@ -238,7 +238,8 @@ impl<'a> Cursor<'a> {
             match byte {
                 b'"' => position = self.string_end(position)? - 1,
                 b'-' if next == b'>' => position += 1,
-                b'/' if next == b'/' => {
+                // The body of a dialect's attribute has no comments, but may have a URL.
+                b'/' if next == b'/' && self.text[position - 1] != b':' => {
                     position += memchr(b'\n', &self.text[position..]).unwrap_or(1)
                 }
                 b'<' if next == b'=' => {}

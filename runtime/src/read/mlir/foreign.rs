@@ -34,7 +34,15 @@ impl<'a> Reader<'a, '_> {
     fn module(&mut self, head: &Head<'a>) -> Parsed<()> {
         let outer = self.graph.module_of(self.graph.nodes.len());
         self.graph.module_starts.push((self.graph.nodes.len(), head.start + 1));
+        let (operators, targets) = (self.graph.operator_count(), self.targets.len());
+        // Its own name is no use of a function.
+        if self.cursor.peek() == b'@' {
+            self.cursor.symbol()?;
+        }
         self.foreign_text(head, Owner::Module)?;
+        if self.graph.operator_count() == operators {
+            self.targets.truncate(targets);
+        }
         self.graph.module_starts.push((self.graph.nodes.len(), outer));
         Ok(())
     }
@@ -46,7 +54,7 @@ impl<'a> Reader<'a, '_> {
             self.cursor.expect(b'(').and_then(|()| self.cursor.expect(b')'))?;
             let is_property = self.cursor.eat(b'<');
             self.dictionary(|reader, name, has_value| {
-                if name == b"value" && has_value {
+                if name == b"value" && has_value && !reader.is_at_number() {
                     reader.attribute().map(|value| attribute = value)
                 } else {
                     reader.skip_value()
@@ -59,7 +67,9 @@ impl<'a> Reader<'a, '_> {
             if self.cursor.peek() == b'{' {
                 self.cursor.skip_brackets()?;
             }
-            attribute = self.attribute()?;
+            if !self.is_at_number() {
+                attribute = self.attribute()?;
+            }
         }
         Ok(match attribute {
             Attribute::Tensor(value) if !self.graph.view(value).is_shape(self.graph.tables) => {
@@ -67,6 +77,11 @@ impl<'a> Reader<'a, '_> {
             }
             _ => Value { ty: TypeRef::UNSTATED, constant: ConstantId::OPAQUE },
         })
+    }
+
+    /// A scalar constant is no operand of TOSA's, and may be of any width.
+    fn is_at_number(&self) -> bool {
+        matches!(self.cursor.peek(), b'0'..=b'9' | b'-')
     }
 
     /// Reads up to the start of whatever follows the operation.
@@ -89,8 +104,9 @@ impl<'a> Reader<'a, '_> {
                 b'{' if self.opens_region() => {
                     _ = self.region(owner, &std::mem::take(&mut introduced))?
                 }
-                b'{' => self.foreign_dictionary()?,
-                b'<' => self.foreign_parameters()?,
+                b'{' if owner == Owner::Module => self.foreign_dictionary()?,
+                b'{' => self.noting_symbols(Self::foreign_dictionary)?,
+                b'<' => self.noting_symbols(|reader| reader.cursor.skip_brackets())?,
                 b'@' => {
                     let symbol = self.cursor.symbol()?;
                     if let Some(mentions) = &mut self.mentions {
@@ -127,10 +143,10 @@ impl<'a> Reader<'a, '_> {
         self.skip_type()
     }
 
-    /// `<...>`, which in the generic form may name a function that is called.
-    fn foreign_parameters(&mut self) -> Parsed<()> {
+    /// Steps over attributes, which may name a function that is called.
+    fn noting_symbols(&mut self, skip: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<()> {
         let start = self.cursor.position;
-        self.cursor.skip_brackets()?;
+        skip(self)?;
         if let Some(mentions) = &mut self.mentions {
             let text = &self.cursor.text[..self.cursor.last_end];
             let signs = memchr::memchr_iter(b'@', &text[start..]);
@@ -143,14 +159,10 @@ impl<'a> Reader<'a, '_> {
 
     /// A use, which is noted, or a name that is introduced, which is returned.
     fn foreign_name(&mut self) -> Parsed<Option<Parameter<'a>>> {
-        let start = self.cursor.position;
-        let (name, index) = self.value_name()?;
-        match (self.scopes.find(name, index), &mut self.mentions) {
-            (Some((value, _)), Some(mentions)) => {
-                mentions.foreign_uses.push((value, start..self.cursor.last_end))
-            }
-            (Some(_), None) => {}
-            (None, _) => {
+        match (self.host_operand()?, &mut self.mentions) {
+            ((Ok(value), span), Some(mentions)) => mentions.foreign_uses.push((value, span)),
+            ((Ok(_), _), None) => {}
+            ((Err(name), _), _) => {
                 return Ok(Some((name, self.graph.add_value(Value::of(TypeRef::UNSTATED)))));
             }
         }
@@ -178,7 +190,11 @@ impl<'a> Reader<'a, '_> {
                         || names_operation(ahead.peek_word())
                         || (starts_line && !ahead.peek_word().is_empty()))
             }
-            b'"' => ahead.string().is_ok_and(|name| name.contains(&b'.')) && ahead.peek() == b'(',
+            b'"' => {
+                let starts_line = ahead.starts_line();
+                ahead.string().is_ok_and(|name| starts_line || name.contains(&b'.'))
+                    && ahead.peek() == b'('
+            }
             b'^' if ahead.starts_line() => {
                 ahead.name();
                 (ahead.peek() != b'(' || ahead.skip_brackets().is_ok()) && ahead.peek() == b':'
@@ -205,7 +221,7 @@ impl<'a> Reader<'a, '_> {
         match (first, ahead.peek()) {
             ([], next) => matches!(next, b'%' | b'^'),
             (_, b'=' | b',') => false,
-            (word, b'}') => word.starts_with(b"tosa."),
+            (word, b'}') => word == b"tosa.yield",
             (word, _) => names_operation(word),
         }
     }

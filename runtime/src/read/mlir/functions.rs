@@ -59,6 +59,7 @@ impl<'a> Reader<'a, '_> {
                     reader.cursor.eat_marks(b"->");
                     function.result_types = reader.signature_side()?;
                 }
+                b"function_type" => function.has_aliased_type = true,
                 _ => {}
             }
             reader.skip_value()
@@ -136,14 +137,11 @@ impl<'a> Reader<'a, '_> {
     /// The function around the TOSA operations is not judged, so a name that is unknown is let be.
     fn returned_values(&mut self) -> Parsed<()> {
         while self.cursor.peek() == b'%' {
-            let start = self.cursor.position;
-            let (name, index) = self.value_name()?;
-            let value = self.scopes.find(name, index).map_or_else(
-                || self.graph.add_value(Value::of(TypeRef::UNSTATED)),
-                |(value, _)| value,
-            );
+            let (value, span) = self.host_operand()?;
+            let value =
+                value.unwrap_or_else(|_| self.graph.add_value(Value::of(TypeRef::UNSTATED)));
             if let Some(mentions) = &mut self.mentions {
-                mentions.operand_names.insert(self.graph.links.len(), start..self.cursor.last_end);
+                mentions.operand_names.insert(self.graph.links.len(), span);
             }
             self.graph.links.push(value);
             if !self.cursor.eat(b',') {

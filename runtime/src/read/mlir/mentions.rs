@@ -22,11 +22,28 @@ pub struct Mentions<'a> {
     pub operand_names: HashMap<usize, Span>,
     /// Where operations of other dialects name a value. Where they state its type is unknown.
     pub foreign_uses: Vec<(ValueId, Span)>,
+    /// The operands that `(%inner = %outer)` hands to a region.
+    pub assignments: Vec<Assignment>,
     /// By the index of the node.
     pub statements: HashMap<usize, Statement>,
     pub functions: Vec<Function<'a>>,
     /// Every `@name` in an operation of another dialect.
     pub symbols: HashSet<&'a [u8]>,
+}
+
+impl Mentions<'_> {
+    /// Whether something other than its body states the function's signature too.
+    pub fn is_fixed(&self, function: &Function<'_>) -> bool {
+        function.has_aliased_type || self.symbols.contains(function.name)
+    }
+}
+
+/// An operand and an input of a region, for which the text has only one type.
+pub struct Assignment {
+    /// The operand's index in the graph's links.
+    pub link: usize,
+    pub input: ValueId,
+    pub type_span: Span,
 }
 
 /// The text of one TOSA operation.
@@ -52,6 +69,7 @@ pub enum Spelling {
 #[derive(Default)]
 pub struct Function<'a> {
     pub name: &'a [u8],
+    pub has_aliased_type: bool,
     pub parameters: Run,
     pub result_types: Vec<Span>,
     /// Of each `return`: its operands, and where it states their types.

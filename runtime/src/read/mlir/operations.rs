@@ -2,28 +2,28 @@
 
 use tosa_tables::raw::{Arity, Effect, Operator, Presence, counted};
 
-use super::blocks::{Head, Parameter};
+use super::blocks::Head;
 use super::cursor::{Parsed, error_at};
 use super::mentions::{Spelling, Statement};
-use super::scopes::{Owner, User};
+use super::scopes::User;
 use super::{Reader, lossy};
-use crate::graph::{Attribute, Region, Run, Site, Value};
+use crate::graph::{Attribute, Run, Site};
 use crate::limits;
 use crate::read::unknown_operator;
 use crate::report::Draft;
 
 /// An operation while it is being read.
-struct Pending<'a> {
-    node: usize,
-    operator: &'static Operator,
-    user: User,
+pub struct Pending<'a> {
+    pub node: usize,
+    pub operator: &'static Operator,
+    pub user: User,
     /// The names in `(%inner = %outer)`.
-    assigned: Vec<&'a [u8]>,
-    regions: usize,
+    pub assigned: Vec<&'a [u8]>,
+    pub regions: usize,
     /// Where its operands' types, and its results', begin on the stack of stated types.
-    operand_types: usize,
-    result_types: usize,
-    spelling: Spelling,
+    pub operand_types: usize,
+    pub result_types: usize,
+    pub spelling: Spelling,
 }
 
 impl<'a> Reader<'a, '_> {
@@ -154,26 +154,30 @@ impl<'a> Reader<'a, '_> {
             self.attribute_dictionary(pending)?;
         }
         self.cursor.expect(b':')?;
+        self.generic_types(pending)?;
+        self.operand_types(pending)
+    }
+
+    /// `(A, B) -> R`, or an alias of that.
+    fn generic_types(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
+        let mut ahead = self.cursor;
+        // Types that several operations share cannot be rewritten for one of them.
+        if ahead.peek() == b'!'
+            && self.mentions.is_none()
+            && let Some(&definition) = self.aliases.get(ahead.name())
+        {
+            self.cursor = ahead;
+            return self.following_alias(definition, |reader| reader.generic_types(pending));
+        }
+        if self.cursor.peek() != b'(' {
+            return Err(self.cursor.expected("`(` and the types of the operands, written out"));
+        }
         self.type_tuple()?;
         pending.result_types = self.stated_types.len();
         if !self.cursor.eat_marks(b"->") {
             return Err(self.cursor.expected("`->`"));
         }
-        self.type_tuple()?;
-        self.operand_types(pending)
-    }
-
-    /// `attributes : types {region} word {region}`, each part optional.
-    fn custom_form(&mut self, head: &Head<'a>, pending: &mut Pending<'a>) -> Parsed<()> {
-        self.custom_attributes(pending)?;
-        if let Some(Effect::Declares { shape, ty, initial, .. }) = pending.operator.effect {
-            return self.declaration(pending.node, shape, ty, initial);
-        }
-        self.custom_types(head, pending)?;
-        if pending.operator.graphs().next().is_some() {
-            self.custom_regions(pending)?;
-        }
-        Ok(())
+        self.type_tuple()
     }
 
     pub(super) fn operand_list(&mut self, user: User) -> Parsed<()> {
@@ -192,126 +196,13 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
-    /// `%inner = %outer, ...)`
-    fn assignments(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
-        while self.cursor.peek() == b'%' && pending.assigned.len() < limits::OPERANDS {
-            pending.assigned.push(self.cursor.name());
-            self.cursor.expect(b'=')?;
-            self.operand(pending.user)?;
-            self.cursor.eat(b',');
-        }
-        self.cursor.expect(b')')
-    }
-
-    fn attribute_dictionary(&mut self, pending: &Pending<'a>) -> Parsed<()> {
+    pub(super) fn attribute_dictionary(&mut self, pending: &Pending<'a>) -> Parsed<()> {
         self.dictionary(|reader, name, has_value| {
             reader.node_attribute(pending.node, name, has_value)
         })
     }
 
-    /// LLVM 24's `axis(2) nan_mode<IGNORE>`, and dictionaries, in any order.
-    fn custom_attributes(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
-        loop {
-            let spelling = match self.cursor.peek() {
-                b'{' if pending.operator.graphs().next().is_some() && self.opens_region() => {
-                    return Ok(());
-                }
-                b'{' => self.attribute_dictionary(pending).map(|()| Spelling::Dictionary)?,
-                b'<' => {
-                    self.cursor.eat(b'<');
-                    self.attribute_dictionary(pending)
-                        .and_then(|()| self.cursor.expect(b'>'))
-                        .map(|()| Spelling::Dictionary)?
-                }
-                b'a'..=b'z' | b'A'..=b'Z' => {
-                    self.clause(pending.node).map(|()| Spelling::Clauses)?
-                }
-                _ => return Ok(()),
-            };
-            if pending.spelling != Spelling::Clauses {
-                pending.spelling = spelling;
-            }
-        }
-    }
-
-    fn clause(&mut self, node: usize) -> Parsed<()> {
-        let before = self.cursor;
-        let name = self.cursor.word();
-        if self.graph.nodes[node].operator.attribute_index(name).is_none()
-            || !matches!(self.cursor.peek(), b'(' | b'<')
-        {
-            let attributes =
-                self.graph.nodes[node].operator.attributes.iter().map(|attribute| attribute.name);
-            return Err(Box::new(
-                before
-                    .expected("an attribute of this operator, or `:`")
-                    .help_if(crate::suggest::did_you_mean(&lossy(name), attributes)),
-            ));
-        }
-        let is_parenthesized = self.cursor.eat(b'(');
-        self.node_attribute(node, name, true)?;
-        if is_parenthesized { self.cursor.expect(b')') } else { Ok(()) }
-    }
-
-    /// A variable's `= constant` or `: type`, which stands for its shape and its element type.
-    fn declaration(
-        &mut self,
-        node: usize,
-        shape: usize,
-        element: usize,
-        initial: usize,
-    ) -> Parsed<()> {
-        let ty = if self.cursor.eat(b'=') {
-            let before = self.cursor;
-            let value @ Attribute::Tensor(id) = self.attribute()? else {
-                return Err(before.expected("a constant tensor"));
-            };
-            self.graph.set_attribute(node, initial, value);
-            self.graph[id].ty
-        } else {
-            self.cursor.expect(b':')?;
-            self.ty()?.ty
-        };
-        let sizes = self.graph[ty]
-            .dims
-            .clone()
-            .map_or(Attribute::Other, |dims| self.graph.add_integers(dims));
-        self.graph.set_attribute(node, shape, sizes);
-        self.graph.set_attribute(node, element, Attribute::Type(ty));
-        Ok(())
-    }
-
-    /// `: (A, B) -> R`; or `: A (B) -> R`, `: A -> R`, `-> R` and `: T`, which control flow and variables use.
-    fn custom_types(&mut self, head: &Head<'a>, pending: &mut Pending<'a>) -> Parsed<()> {
-        let has_graphs = pending.operator.graphs().next().is_some();
-        if self.cursor.eat(b':') {
-            if self.cursor.peek() != b'(' {
-                self.type_list()?;
-            }
-            if self.cursor.peek() == b'(' {
-                self.type_tuple()?;
-            }
-        } else if !has_graphs {
-            return Err(self.cursor.expected("`:` and the types of the operation"));
-        }
-        pending.result_types = self.stated_types.len();
-        if self.cursor.eat_marks(b"->") {
-            self.type_tuple()?;
-        } else if self.named_result_count(head) > 0 {
-            if self.graph.nodes[pending.node].operands.len() > 0 {
-                return Err(self.cursor.expected("`->` and the types of the results"));
-            }
-            pending.result_types = pending.operand_types;
-        }
-        // Up to LLVM 21 a branch did not state the type of its condition.
-        if has_graphs && pending.result_types == pending.operand_types {
-            Ok(())
-        } else {
-            self.operand_types(pending)
-        }
-    }
-
-    fn operand_types(&mut self, pending: &Pending<'a>) -> Parsed<()> {
+    pub(super) fn operand_types(&mut self, pending: &Pending<'a>) -> Parsed<()> {
         let operands = self.graph.nodes[pending.node].operands;
         self.state_types(
             operands,
@@ -342,64 +233,6 @@ impl<'a> Reader<'a, '_> {
         for (link, index) in values.range().zip(types) {
             self.state_type(self.graph.links[link], &self.stated_types[index].clone(), user);
         }
-        Ok(())
-    }
-
-    fn custom_regions(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
-        let operands = self.graph.nodes[pending.node].operands.range();
-        let assigned = pending.assigned.iter().zip(operands.end - pending.assigned.len()..);
-        let parameters: Vec<Parameter<'a>> = assigned
-            .map(|(name, link)| {
-                (*name, self.graph.add_value(Value::of(self.graph[self.graph.links[link]].ty)))
-            })
-            .collect();
-        self.graph_attribute(pending, &parameters)?;
-        loop {
-            let mut ahead = self.cursor;
-            let word = ahead.word();
-            if ahead.peek() != b'{'
-                || super::blocks::names_operation(word)
-                || ahead.rest().starts_with(b"{-#")
-            {
-                return Ok(());
-            }
-            self.cursor = ahead;
-            if matches!(word, b"" | b"attributes") {
-                self.attribute_dictionary(pending)?
-            } else {
-                self.graph_attribute(pending, &[])?
-            }
-        }
-    }
-
-    /// Reads a region as the operation's next graph.
-    fn graph_attribute(
-        &mut self,
-        pending: &mut Pending<'a>,
-        parameters: &[Parameter<'a>],
-    ) -> Parsed<()> {
-        let (first_node, had_retired_attribute) =
-            (self.graph.nodes.len(), self.has_retired_attribute);
-        let signature = self.region(Owner::Graph, parameters)?;
-        self.has_retired_attribute = had_retired_attribute;
-        let slot = pending.operator.graphs().nth(pending.regions);
-        pending.regions += 1;
-        let Some((index, _)) = slot else {
-            self.report(
-                pending.user,
-                "regions",
-                format!("it has a region too many; it takes {}", pending.operator.graphs().count()),
-            );
-            return Ok(());
-        };
-        // MLIR leaves out a `tosa.yield` of nothing.
-        let outputs = signature.outputs.unwrap_or_default();
-        let region = self.graph.add_region(Region {
-            inputs: signature.inputs,
-            outputs,
-            nodes: Run::since(first_node, &self.graph.nodes),
-        });
-        self.graph.set_attribute(pending.node, index, Attribute::Graph(region));
         Ok(())
     }
 

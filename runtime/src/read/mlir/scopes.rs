@@ -3,7 +3,7 @@
 use super::cursor::{Parsed, error_at};
 use super::names::Names;
 use super::types::Stated;
-use super::{Reader, lossy};
+use super::{Reader, Span, lossy};
 use crate::graph::{ConstantId, Site, TypeRef, Value, ValueId};
 use crate::limits;
 use crate::report::Draft;
@@ -11,6 +11,8 @@ use crate::report::Draft;
 #[derive(Default)]
 pub struct Scopes<'a> {
     open: Vec<Scope<'a>>,
+    /// Whether an operand was rightly named before its definition, which alone can make a cycle.
+    pub has_forward_use: bool,
 }
 
 /// What a region belongs to.
@@ -31,6 +33,8 @@ struct Scope<'a> {
     nesting: usize,
     blocks: usize,
     unresolved: Vec<Use<'a>>,
+    /// The names that operations of other dialects used before any definition, and where.
+    unresolved_foreign: Vec<(&'a [u8], u32, Span)>,
 }
 
 /// A use by a TOSA operation.
@@ -106,12 +110,14 @@ impl<'a> Reader<'a, '_> {
             nesting,
             blocks: 1,
             unresolved: Vec::new(),
+            unresolved_foreign: Vec::new(),
         });
         Ok(())
     }
 
     pub(super) fn close_scope(&mut self) {
         let Some(mut scope) = self.scopes.open.pop() else { return };
+        self.settle_foreign_uses(&mut scope);
         for used in std::mem::take(&mut scope.unresolved) {
             let found = scope.names.find(used.name);
             let problem = match (found, self.scopes.open.last()) {
@@ -121,6 +127,7 @@ impl<'a> Reader<'a, '_> {
                 // Across blocks, the order of the text is not the order of running.
                 (Some((first, _)), _) if scope.blocks > 1 || scope.owner == Owner::Module => {
                     self.graph.links[used.link] = first.plus(used.index);
+                    self.scopes.has_forward_use = true;
                     continue;
                 }
                 (Some(_), _) => "is used before it is defined".to_owned(),
@@ -132,6 +139,33 @@ impl<'a> Reader<'a, '_> {
             };
             self.report(used.user, "undefined-value", format!("{} {problem}", lossy(used.name)));
         }
+    }
+
+    fn settle_foreign_uses(&mut self, scope: &mut Scope<'a>) {
+        let Some(mentions) = &mut self.mentions else { return };
+        for (name, index, span) in std::mem::take(&mut scope.unresolved_foreign) {
+            match (scope.names.find(name), self.scopes.open.last_mut()) {
+                (Some((first, count)), _) if index < count && scope.blocks > 1 => {
+                    mentions.foreign_uses.push((first.plus(index), span));
+                }
+                (None, Some(outer)) => outer.unresolved_foreign.push((name, index, span)),
+                _ => {}
+            }
+        }
+    }
+
+    /// Reads a name in an operation that is not judged. The error is a name that is not defined yet.
+    pub(super) fn host_operand(&mut self) -> Parsed<(Result<ValueId, &'a [u8]>, Span)> {
+        let start = self.cursor.position;
+        let (name, index) = self.value_name()?;
+        let (span, found) = (start..self.cursor.last_end, self.scopes.find(name, index));
+        if found.is_none()
+            && self.mentions.is_some()
+            && let Some(scope) = self.scopes.open.last_mut()
+        {
+            scope.unresolved_foreign.push((name, index, span.clone()));
+        }
+        Ok((found.map(|(value, _)| value).ok_or(name), span))
     }
 
     pub(super) fn report(&mut self, user: User, rule: &'static str, message: String) {

@@ -88,7 +88,9 @@ impl<'a> Reader<'a, '_> {
             let dims = dimensions(&mut inside)?;
             element_text = inside.position..span.end - 1;
             Type { dims, ..self.element(inside)? }
-        } else if inside.eat_word(b"!tosa.shape") && inside.eat(b'<') {
+        } else if (inside.eat_word(b"!tosa.shape") || inside.eat_word(b"!tosa<shape"))
+            && inside.eat(b'<')
+        {
             let length = inside.small_number()?;
             if length as usize > limits::LIST_LENGTH {
                 return Err(error_at(
@@ -123,7 +125,7 @@ impl<'a> Reader<'a, '_> {
             self.types.insert(name, ty);
             return Ok(Type { dims: None, ..self.graph[ty] });
         }
-        if name.starts_with(b"!") && !name.contains(&b'.') {
+        if name.starts_with(b"!") && !name.contains(&b'.') && at.peek() != b'<' {
             return Err(error_at(
                 start,
                 format!("the alias `{}` is not defined before this", lossy(name)),
@@ -132,7 +134,9 @@ impl<'a> Reader<'a, '_> {
         let mut spelling = name.to_vec();
         let mut parameters = at;
         at.skip_parameters()?;
-        if name.starts_with(b"!quant.") && parameters.eat(b'<') {
+        let is_quantized = name.starts_with(b"!quant.")
+            || (name == b"!quant" && parameters.eat(b'<') && !parameters.word().is_empty());
+        if is_quantized && parameters.eat(b'<') {
             let storage = parameters.word();
             spelling = match storage {
                 [b'u', digits @ ..] if !digits.starts_with(b"i") => [b"ui", digits].concat(),

@@ -1,5 +1,34 @@
 //! A file may list its operators in any order, and checking needs each after those that feed it.
 
+use crate::graph::{Graph, Site};
+use crate::report::Draft;
+
+pub fn cycle(operator: &str, site: Site) -> Draft {
+    Draft::structure("cycle", operator, site, "it depends on its own result".to_owned())
+}
+
+/// A finding for each node that closes a cycle.
+pub fn cycles(graph: &Graph<'_>) -> Vec<Draft> {
+    let mut producers = vec![None; graph.values.len()];
+    for (index, node) in graph.nodes.iter().enumerate() {
+        graph
+            .linked(node.results)
+            .iter()
+            .for_each(|result| producers[result.index()] = Some(index));
+    }
+    let feeders = |index: usize| {
+        graph
+            .linked(graph.nodes[index].operands)
+            .iter()
+            .filter_map(|value| producers[value.index()])
+    };
+    let (_, cyclic) = topological(graph.nodes.len(), feeders);
+    cyclic
+        .into_iter()
+        .map(|index| cycle(graph.nodes[index].operator.name, graph.nodes[index].site))
+        .collect()
+}
+
 /// `feeders(index)` gives the operators that operator `index` reads from. Returns every operator
 /// in an order that respects that, and those that close a cycle.
 pub fn topological<I: Iterator<Item = usize>>(
@@ -33,6 +62,8 @@ pub fn topological<I: Iterator<Item = usize>>(
             next = remaining.next();
         }
     }
+    cyclic.sort_unstable();
+    cyclic.dedup();
     (order, cyclic)
 }
 

@@ -1,0 +1,127 @@
+//! What follows the operands of a TOSA operation in the custom form of LLVM 21 to 24.
+
+use tosa_tables::raw::Effect;
+
+use super::blocks::Head;
+use super::cursor::Parsed;
+use super::mentions::Spelling;
+use super::operations::Pending;
+use super::{Reader, lossy};
+use crate::graph::Attribute;
+
+impl<'a> Reader<'a, '_> {
+    /// `attributes : types {region} word {region}`, each part optional.
+    pub(super) fn custom_form(&mut self, head: &Head<'a>, pending: &mut Pending<'a>) -> Parsed<()> {
+        self.custom_attributes(pending)?;
+        if let Some(Effect::Declares { shape, ty, initial, .. }) = pending.operator.effect {
+            return self.declaration(pending.node, shape, ty, initial);
+        }
+        self.custom_types(head, pending)?;
+        if pending.operator.graphs().next().is_some() {
+            self.custom_regions(pending)?;
+        }
+        Ok(())
+    }
+
+    /// LLVM 24's `axis(2) nan_mode<IGNORE>`, and dictionaries, in any order.
+    fn custom_attributes(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
+        loop {
+            let spelling = match self.cursor.peek() {
+                b'{' if pending.operator.graphs().next().is_some() && self.opens_region() => {
+                    return Ok(());
+                }
+                b'{' => self.attribute_dictionary(pending).map(|()| Spelling::Dictionary)?,
+                b'<' => {
+                    self.cursor.eat(b'<');
+                    self.attribute_dictionary(pending)
+                        .and_then(|()| self.cursor.expect(b'>'))
+                        .map(|()| Spelling::Dictionary)?
+                }
+                b'a'..=b'z' | b'A'..=b'Z' => {
+                    self.clause(pending.node).map(|()| Spelling::Clauses)?
+                }
+                _ => return Ok(()),
+            };
+            if pending.spelling != Spelling::Clauses {
+                pending.spelling = spelling;
+            }
+        }
+    }
+
+    fn clause(&mut self, node: usize) -> Parsed<()> {
+        let before = self.cursor;
+        let name = self.cursor.word();
+        if self.graph.nodes[node].operator.attribute_index(name).is_none()
+            || !matches!(self.cursor.peek(), b'(' | b'<')
+        {
+            let attributes =
+                self.graph.nodes[node].operator.attributes.iter().map(|attribute| attribute.name);
+            return Err(Box::new(
+                before
+                    .expected("an attribute of this operator, or `:`")
+                    .help_if(crate::suggest::did_you_mean(&lossy(name), attributes)),
+            ));
+        }
+        let is_parenthesized = self.cursor.eat(b'(');
+        self.node_attribute(node, name, true)?;
+        if is_parenthesized { self.cursor.expect(b')') } else { Ok(()) }
+    }
+
+    /// A variable's `= constant` or `: type`, which stands for its shape and its element type.
+    fn declaration(
+        &mut self,
+        node: usize,
+        shape: usize,
+        element: usize,
+        initial: usize,
+    ) -> Parsed<()> {
+        let ty = if self.cursor.eat(b'=') {
+            let before = self.cursor;
+            let value @ Attribute::Tensor(id) = self.attribute()? else {
+                return Err(before.expected("a constant tensor"));
+            };
+            self.graph.set_attribute(node, initial, value);
+            self.graph[id].ty
+        } else {
+            self.cursor.expect(b':')?;
+            self.ty()?.ty
+        };
+        let sizes = self.graph[ty]
+            .dims
+            .clone()
+            .map_or(Attribute::Other, |dims| self.graph.add_integers(dims));
+        self.graph.set_attribute(node, shape, sizes);
+        self.graph.set_attribute(node, element, Attribute::Type(ty));
+        Ok(())
+    }
+
+    /// `: (A, B) -> R`; or `: A (B) -> R`, `: A -> R`, `-> R` and `: T`, which control flow and variables use.
+    fn custom_types(&mut self, head: &Head<'a>, pending: &mut Pending<'a>) -> Parsed<()> {
+        let has_graphs = pending.operator.graphs().next().is_some();
+        if self.cursor.eat(b':') {
+            if self.cursor.peek() != b'(' {
+                self.type_list()?;
+            }
+            if self.cursor.peek() == b'(' {
+                self.type_tuple()?;
+            }
+        } else if !has_graphs {
+            return Err(self.cursor.expected("`:` and the types of the operation"));
+        }
+        pending.result_types = self.stated_types.len();
+        if self.cursor.eat_marks(b"->") {
+            self.type_tuple()?;
+        } else if self.named_result_count(head) > 0 {
+            if self.graph.nodes[pending.node].operands.len() > 0 {
+                return Err(self.cursor.expected("`->` and the types of the results"));
+            }
+            pending.result_types = pending.operand_types;
+        }
+        // Up to LLVM 21 a branch did not state the type of its condition.
+        if has_graphs && pending.result_types == pending.operand_types {
+            Ok(())
+        } else {
+            self.operand_types(pending)
+        }
+    }
+}
