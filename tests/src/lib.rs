@@ -5,4 +5,5 @@ pub mod harness;
 /// The Rust in the manual is compiled and run.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/rust.md")]
 struct Manual;
