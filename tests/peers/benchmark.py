@@ -157,7 +157,8 @@ def main() -> None:
 
     large, huge = measure(check(models / "100k.mlir"), check(models / "1m.mlir"))
     print(f"\n1,000,000 operations: {huge}: {huge.seconds / large.seconds:.1f} times the time and {huge.megabytes / large.megabytes:.1f} times the memory of 100,000")
-    print(f"One table lookup: {subprocess.check_output([RELEASE / 'lookup-benchmark'], text=True).strip()} ns")
+    lookups = [float(subprocess.check_output([RELEASE / "lookup-benchmark"])) for _ in range(ROUNDS)]
+    print(f"One table lookup: {statistics.median(lookups):.1f} ns")
     print(f"The generator: {measure([RELEASE / 'tosa-codegen', 'generate', '--check', '--spec', ROOT / 'spec'])[0]}")
     if arguments.edit:
         print(f"From a TOML edit to a new verdict: {edit_to_verdict():.1f} s")

@@ -23,7 +23,7 @@ pub fn file(model: &Model, operator: &Operator) -> String {
         .iter()
         .enumerate()
         .filter(|(_, variable)| matches!(variable.role, Role::ElementOf(_)));
-    let derived = derived.map(|(column, _)| number(column));
+    let derived = Vec::from_iter(derived.map(|(column, _)| number(column)));
     let sizes = &operator.sizes;
     let effect = option(operator.effect.map(|effect| match effect {
         Effect::DeclaresVariable => {
@@ -60,6 +60,7 @@ pub fn file(model: &Model, operator: &Operator) -> String {
             derived_columns: &[#(#derived),*],
             size_columns: &[#(#sizes),*],
             rows: ROWS,
+            index: &index::<{ slot_count(ROWS) }>(ROWS, &[#(#derived),*]),
             legacy: &[#(#legacy),*],
             effect: #effect,
             downgrades: #downgrades,

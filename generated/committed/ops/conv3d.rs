@@ -40,6 +40,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[4, 5],
     size_columns: &[],
     rows: ROWS,
+    index: &index::<{ slot_count(ROWS) }>(ROWS, &[4, 5]),
     legacy: &[],
     effect: None,
     downgrades: &[],

@@ -40,6 +40,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
+    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[
         Legacy {
             reason: "LLVM lets fp8 accumulate in fp32 into fp16, where the draft has only fp32 results",

@@ -23,6 +23,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[3, 4],
     size_columns: &[],
     rows: ROWS,
+    index: &index::<{ slot_count(ROWS) }>(ROWS, &[3, 4]),
     legacy: &[
         Legacy {
             reason: "the draft of May 2026 gave these an fp16 result, and LLVM shipped that; since July it is bf16",

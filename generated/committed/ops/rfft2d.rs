@@ -22,6 +22,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
+    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
     effect: None,
     downgrades: &[],

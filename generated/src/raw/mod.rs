@@ -8,6 +8,7 @@
 mod catalog;
 mod downgrade;
 mod formats;
+mod index;
 mod missing;
 mod operator;
 mod rows;
@@ -19,6 +20,7 @@ pub mod validate;
 pub use catalog::*;
 pub use downgrade::*;
 pub use formats::*;
+pub use index::*;
 pub use missing::*;
 pub use operator::*;
 pub use rows::*;

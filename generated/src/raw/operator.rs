@@ -1,7 +1,7 @@
 //! One operator's entry in the tables.
 
 use super::rules::{Facts, Judge};
-use super::{Downgrade, EnumInfo, Features, Legacy, Pattern, Row, Tuple, TypeId, VersionId};
+use super::{Downgrade, EnumInfo, Features, Index, Legacy, Pattern, Row, Tuple, TypeId, VersionId};
 
 pub struct Operator {
     pub name: &'static str,
@@ -19,6 +19,7 @@ pub struct Operator {
     pub size_columns: &'static [&'static str],
     /// Sorted by tuple.
     pub rows: &'static [Row],
+    pub index: &'static Index,
     pub legacy: &'static [Legacy],
     pub effect: Option<Effect>,
     /// In the order in which they are tried.
@@ -34,29 +35,14 @@ impl Operator {
 
     #[inline]
     pub fn rows_of(&self, tuple: Tuple) -> &'static [Row] {
-        let rest = &self.rows[self.rows.partition_point(|row| row.tuple < tuple)..];
-        &rest[..rest.iter().take_while(|row| row.tuple == tuple).count()]
+        let rows = self.index.find(self.rows, tuple);
+        if rows.first().is_some_and(|row| row.tuple == tuple) { rows } else { &[] }
     }
 
     /// The rows of `types`, which may leave out the derived columns: those follow from the rest.
     #[inline]
-    pub fn rows_of_types(&self, types: impl Iterator<Item = TypeId> + Clone) -> &'static [Row] {
-        let is_short = types.clone().count() + self.derived_columns.len() == self.column_count;
-        let Some(mut tuple) = Tuple::collect(types) else { return &[] };
-        if is_short && !self.derived_columns.is_empty() {
-            let pattern = self
-                .derived_columns
-                .iter()
-                .copied()
-                .fold(Pattern::exact(tuple), Pattern::with_wild);
-            // An absent type sorts last, so the rows that complete the tuple stand just before it.
-            let before = self.rows[..self.rows.partition_point(|row| row.tuple < tuple)].last();
-            tuple = before
-                .map(|row| row.tuple)
-                .filter(|whole| pattern.matches(*whole))
-                .unwrap_or(tuple);
-        }
-        self.rows_of(tuple)
+    pub fn rows_of_types(&self, types: impl Iterator<Item = TypeId>) -> &'static [Row] {
+        Tuple::collect(types).map_or(&[], |tuple| self.index.find(self.rows, tuple))
     }
 
     #[inline]

@@ -14,19 +14,29 @@ impl Tuple {
     /// `None` if there are too many types for any operator.
     #[inline]
     pub fn collect(types: impl Iterator<Item = TypeId>) -> Option<Self> {
-        types.enumerate().try_fold(Self::EMPTY, |tuple, (column, ty)| {
-            (column < Self::CAPACITY).then(|| tuple.with(column, ty))
-        })
+        // Inverted, so that the zeros that are shifted in become `ABSENT`.
+        let (count, inverse) =
+            types.fold((0, 0u64), |(count, bits), ty| (count + 1, bits << 8 | u64::from(!ty.0)));
+        let unused = Self::CAPACITY.checked_sub(count)?;
+        Some(Self(!inverse.unbounded_shl(8 * unused as u32)))
     }
 
     const fn shift(column: usize) -> usize {
         8 * (Self::CAPACITY - 1 - column)
     }
 
+    pub(super) const fn mask(column: usize) -> u64 {
+        0xFF << Self::shift(column)
+    }
+
+    #[inline]
+    pub(super) const fn bits(self) -> u64 {
+        self.0
+    }
+
     #[inline]
     pub const fn with(self, column: usize, ty: TypeId) -> Self {
-        let shift = Self::shift(column);
-        Self(self.0 & !(0xFF << shift) | (ty.0 as u64) << shift)
+        Self(self.0 & !Self::mask(column) | (ty.0 as u64) << Self::shift(column))
     }
 
     #[inline]
@@ -53,7 +63,7 @@ impl Pattern {
     }
 
     pub const fn with_wild(self, column: usize) -> Self {
-        Self { wild: self.wild | 0xFF << Tuple::shift(column), ..self }
+        Self { wild: self.wild | Tuple::mask(column), ..self }
     }
 
     pub const fn is_exact(self) -> bool {
