@@ -18,7 +18,7 @@ pub const fn slot_count(rows: &[Row]) -> usize {
 pub const fn index<const COUNT: usize>(
     rows: &[Row],
     derived_columns: &[usize],
-) -> Index<[Slot; COUNT]> {
+) -> RowIndex<[Slot; COUNT]> {
     assert!(rows.len() <= u16::MAX as usize);
     let mut slots = [Slot { start: 0, end: 0 }; COUNT];
     let derived = mask(derived_columns);
@@ -36,7 +36,7 @@ pub const fn index<const COUNT: usize>(
         slots[place % COUNT] = Slot { start: start as u16, end: end as u16 };
         start = end;
     }
-    Index { derived, slots }
+    RowIndex { derived, slots }
 }
 
 const fn mask(columns: &[usize]) -> u64 {
@@ -53,12 +53,12 @@ const fn hash(key: u64) -> usize {
 }
 
 /// The derived columns are not hashed, so a tuple is found with or without them.
-pub struct Index<Slots: ?Sized = [Slot]> {
+pub struct RowIndex<Slots: ?Sized = [Slot]> {
     derived: u64,
     slots: Slots,
 }
 
-impl Index {
+impl RowIndex {
     /// The rows that have `tuple`, or have it once their derived columns are left out.
     #[inline]
     pub fn find(&self, rows: &'static [Row], tuple: Tuple) -> &'static [Row] {

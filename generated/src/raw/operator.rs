@@ -1,7 +1,9 @@
 //! One operator's entry in the tables.
 
 use super::rules::{Facts, Judge};
-use super::{Downgrade, EnumInfo, Features, Index, Legacy, Pattern, Row, Tuple, TypeId, VersionId};
+use super::{
+    Downgrade, EnumInfo, Features, Legacy, Pattern, Row, RowIndex, Tuple, TypeId, VersionId,
+};
 
 pub struct Operator {
     pub name: &'static str,
@@ -19,7 +21,7 @@ pub struct Operator {
     pub size_columns: &'static [&'static str],
     /// Sorted by tuple.
     pub rows: &'static [Row],
-    pub index: &'static Index,
+    pub index: &'static RowIndex,
     pub legacy: &'static [Legacy],
     pub effect: Option<Effect>,
     /// In the order in which they are tried.
@@ -81,6 +83,14 @@ pub enum Effect {
     Declares { name: usize, shape: usize, ty: usize, initial: usize },
     Reads { name: usize },
     Writes { name: usize },
+}
+
+impl Effect {
+    /// The attribute that names the variable.
+    pub fn name(self) -> usize {
+        let (Self::Declares { name, .. } | Self::Reads { name } | Self::Writes { name }) = self;
+        name
+    }
 }
 
 /// An input or an output.

@@ -145,11 +145,10 @@ impl Pass for Needs {
 
 impl Observer for Needs {
     fn fault(&mut self, fault: Fault<'_>) {
-        *if fault.kind == Kind::Level {
-            &mut self.exceeds_level
-        } else {
-            &mut self.has_other_fault
-        } = true;
+        match fault.kind {
+            Kind::Level => self.exceeds_level = true,
+            _ => self.has_other_fault = true,
+        }
     }
 
     fn unmet(&mut self, demand: Demand<'_>) {

@@ -22,9 +22,7 @@ type Key<'a> = (usize, &'a [u8]);
 fn accesses<'g, 'a>(graph: &'g Graph<'a>) -> impl Iterator<Item = (&'g Node, Effect, Key<'a>)> {
     graph.nodes.iter().enumerate().filter_map(|(index, node)| {
         let effect = node.operator.effect?;
-        let (Effect::Declares { name, .. } | Effect::Reads { name } | Effect::Writes { name }) =
-            effect;
-        let Attribute::Text(name) = graph.attributes_of(node)[name] else { return None };
+        let Attribute::Text(name) = graph.attributes_of(node)[effect.name()] else { return None };
         Some((node, effect, (graph.module_of(index), name)))
     })
 }

@@ -1,19 +1,18 @@
 //! Works on many files in parallel, and delivers the results in the order of the files.
 
 use std::collections::BTreeMap;
-use std::io::{self, IsTerminal, Write};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Failure;
+use super::progress::Progress;
 
 /// As much as the main thread has, so that a file's depth is no more of a problem beside others.
 const STACK_BYTES: usize = 8 << 20;
-const QUIET_START: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
 
 pub fn for_each<T: Send>(
@@ -61,37 +60,4 @@ pub fn for_each<T: Send>(
             progress.show(delivered + waiting.len());
         }
     })
-}
-
-/// A count of the files that are done, on standard error, if that is a terminal and the run is long.
-struct Progress {
-    total: usize,
-    start: Option<Instant>,
-    is_shown: bool,
-}
-
-impl Progress {
-    fn new(total: usize) -> Self {
-        Self { total, start: io::stderr().is_terminal().then(Instant::now), is_shown: false }
-    }
-
-    fn show(&mut self, done: usize) {
-        if self.start.is_some_and(|start| start.elapsed() > QUIET_START) {
-            self.is_shown = io::stderr()
-                .write_all(format!("\rchecked {done} of {} files", self.total).as_bytes())
-                .is_ok();
-        }
-    }
-
-    fn clear(&mut self) {
-        if std::mem::take(&mut self.is_shown) {
-            let _ = io::stderr().write_all(format!("\r{:48}\r", "").as_bytes());
-        }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.clear();
-    }
 }

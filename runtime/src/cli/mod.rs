@@ -3,6 +3,7 @@
 mod arguments;
 mod batch;
 mod files;
+mod progress;
 mod query;
 mod render;
 mod rewrite;

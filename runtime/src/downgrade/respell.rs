@@ -148,9 +148,7 @@ impl Values for Respelling<'_> {
         if view.is_shape(self.graph.tables) {
             return format!("!tosa.shape<{}>", dims[0]).into_bytes();
         }
-        let dims: String = dims.iter().map(|size| format!("{size}x")).collect();
-        let element = self.mentions.element_texts.get(&self.graph[value].ty);
-        [b"tensor<", dims.as_bytes(), element.copied().unwrap_or_default(), b">"].concat()
+        self.mentions.tensor_text(self.graph[value].ty, Some(dims))
     }
 }
 

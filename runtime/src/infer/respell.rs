@@ -50,32 +50,25 @@ impl Respelling<'_> {
         self.graph.type_of(value).dims != self.graph[self.written[value.index()].ty].dims
     }
 
-    /// The type of `value` with these dimensions, and the element type as the file spells it.
-    fn spell(&self, value: ValueId, refined: bool) -> Vec<u8> {
+    fn refined_text(&self, value: ValueId) -> Vec<u8> {
+        let dims = self.graph.type_of(value).dims.as_deref();
+        self.mentions.tensor_text(self.written[value.index()].ty, dims)
+    }
+
+    fn written_text(&self, value: ValueId) -> Vec<u8> {
         let written = self.written[value.index()].ty;
-        let dims =
-            match &if refined { self.graph.type_of(value) } else { &self.graph[written] }.dims {
-                Some(dims) => dims.iter().map(|size| format!("{size}x")).collect(),
-                None => "*x".to_owned(),
-            };
-        [
-            b"tensor<",
-            dims.as_bytes(),
-            self.mentions.element_texts.get(&written).copied().unwrap_or_default(),
-            b">",
-        ]
-        .concat()
+        self.mentions.tensor_text(written, self.graph[written].dims.as_deref())
     }
 
     fn state(&mut self, value: ValueId, span: &Span) {
         if self.is_refined(value) {
-            self.edits.replace(span.clone(), self.spell(value, true));
+            self.edits.replace(span.clone(), self.refined_text(value));
         }
     }
 
     fn keep_written_type(&mut self, value: ValueId, span: &Span) {
         if self.is_refined(value) {
-            self.casts.push((value, span.clone(), self.spell(value, false)));
+            self.casts.push((value, span.clone(), self.written_text(value)));
         }
     }
 
@@ -88,7 +81,7 @@ impl Respelling<'_> {
             {
                 self.kept.insert(assignment.type_span.start);
                 self.state(input, &assignment.type_span);
-                self.casts.push((operand, span.clone(), self.spell(input, true)));
+                self.casts.push((operand, span.clone(), self.refined_text(input)));
             }
         }
     }
@@ -131,7 +124,7 @@ impl Respelling<'_> {
                 let name = names.next("cast");
                 let (own, types) = (
                     &self.text[span.clone()],
-                    [self.spell(value, true), wanted].join(&b" to "[..]),
+                    [self.refined_text(value), wanted].join(&b" to "[..]),
                 );
                 self.edits.replace(
                     end..end,

@@ -58,7 +58,7 @@ impl<'a> Reader<'a, '_> {
                 _ if self.cursor.at_end() => {
                     return Err(self.cursor.expected("the end of this attribute"));
                 }
-                _ => _ = self.cursor.eat_marks(b"->") || !self.cursor.take(1).is_empty(),
+                _ => self.cursor.skip_plain(),
             }
         }
     }

@@ -277,6 +277,13 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
+    /// Steps over a word, a number, an arrow or else one byte. The cursor must not be at the end.
+    pub fn skip_plain(&mut self) {
+        if !self.eat_marks(b"->") && self.literal().is_empty() {
+            self.take(1);
+        }
+    }
+
     /// Steps over `<...>` if it comes next.
     pub fn skip_parameters(&mut self) -> Parsed<()> {
         if self.peek() == b'<' { self.skip_brackets() } else { Ok(()) }

@@ -90,7 +90,7 @@ impl<'a> Locator<'a> {
                 b'(' => depth += cursor.take(1).len(),
                 b')' if depth <= 1 => return None,
                 b')' => depth -= cursor.take(1).len(),
-                _ => _ = !cursor.literal().is_empty() || !cursor.take(1).is_empty(),
+                _ => cursor.skip_plain(),
             }
         }
         None

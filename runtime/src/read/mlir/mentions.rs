@@ -1,6 +1,7 @@
 //! Where the text speaks of each value. Only the commands that rewrite a model gather this.
 
 use hashbrown::{HashMap, HashSet};
+use tosa_tables::raw::rules::Num;
 
 use crate::graph::{Run, TypeRef, ValueId};
 
@@ -32,6 +33,16 @@ pub struct Mentions<'a> {
 }
 
 impl Mentions<'_> {
+    /// A tensor type of `dims`, with the element type of `like` as the file spells it.
+    pub fn tensor_text(&self, like: TypeRef, dims: Option<&[Num]>) -> Vec<u8> {
+        let dims: String = match dims {
+            Some(dims) => dims.iter().map(|size| format!("{size}x")).collect(),
+            None => "*x".to_owned(),
+        };
+        let element = self.element_texts.get(&like).copied().unwrap_or_default();
+        [b"tensor<", dims.as_bytes(), element, b">"].concat()
+    }
+
     /// Whether something other than its body states the function's signature too.
     pub fn is_fixed(&self, function: &Function<'_>) -> bool {
         function.has_aliased_type || self.symbols.contains(function.name)

@@ -1,6 +1,6 @@
 //! TOSA operations. One grammar takes every spelling; the operator's entry says what the parts are.
 
-use tosa_tables::raw::{Arity, Effect, Operator, Presence, counted};
+use tosa_tables::raw::{Arity, Operator, Presence, counted};
 
 use super::blocks::Head;
 use super::cursor::{Parsed, error_at};
@@ -115,17 +115,9 @@ impl<'a> Reader<'a, '_> {
             self.operand_list(pending.user)?;
             self.cursor.expect(b')')?;
         } else {
-            if let (
-                b'@',
-                Some(
-                    Effect::Declares { name, .. }
-                    | Effect::Reads { name }
-                    | Effect::Writes { name },
-                ),
-            ) = (self.cursor.peek(), pending.operator.effect)
-            {
+            if let (b'@', Some(effect)) = (self.cursor.peek(), pending.operator.effect) {
                 let symbol = self.cursor.symbol()?;
-                self.graph.set_attribute(pending.node, name, Attribute::Text(symbol));
+                self.graph.set_attribute(pending.node, effect.name(), Attribute::Text(symbol));
                 self.cursor.eat(b',');
             }
             self.operand_list(pending.user)?;
