@@ -17,7 +17,7 @@ pub struct Checker {
     pub(crate) tables: &'static Tables,
     pub(crate) target: Option<Target>,
     pub(crate) allow_legacy_rows: bool,
-    pub(crate) list_skipped: bool,
+    list_skipped: bool,
 }
 
 impl Checker {

@@ -10,7 +10,8 @@ mod statement;
 use tosa_tables::raw::{Target, VersionId};
 
 use crate::Checker;
-use crate::read::{self, Format, Source, Unreadable};
+use crate::read::mlir::Mentions;
+use crate::read::{self, Format, Model, Source, Unreadable};
 use crate::report::{Contents, Draft, Report, Severity};
 use crate::rewrite::Edits;
 
@@ -43,14 +44,28 @@ impl Checker {
         let target = self.downgrade_target().map_err(|problem| {
             self.unreadable(Unreadable(Draft::unreadable(None, problem), Format::Other))
         })?;
-        let (mut model, mut mentions) = read::read_for_editing(self.tables, Source::whole(text))
-            .map_err(|unreadable| self.unreadable(*unreadable))?;
-        if self.target.is_none()
-            && let Some(own) = leftovers::lowered_target(&model)
-            && let Ok(edits) = (Self { target: Some(own), ..*self }).downgrade_edits(text)
-        {
-            return Ok(edits);
+        let read = || {
+            read::read_for_editing(self.tables, Source::whole(text))
+                .map_err(|unreadable| self.unreadable(*unreadable))
+        };
+        let (model, mentions) = read()?;
+        match leftovers::lowered_target(&model).filter(|_| self.target.is_none()) {
+            // An attempt adds to the graph, so a second one reads the text afresh.
+            Some(own) => self.edits_for(own, text, model, mentions).or_else(|_| {
+                let (model, mentions) = read()?;
+                self.edits_for(target, text, model, mentions)
+            }),
+            None => self.edits_for(target, text, model, mentions),
         }
+    }
+
+    fn edits_for<'a>(
+        &self,
+        target: Target,
+        text: &'a [u8],
+        mut model: Model<'a>,
+        mut mentions: Mentions<'a>,
+    ) -> Result<Edits, Report> {
         let operators = model.graph.operator_count();
         let (fates, mut drafts) =
             plan::decide(&mut model.graph, &mut mentions, self.validator(target));

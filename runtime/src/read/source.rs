@@ -16,6 +16,9 @@ impl<'a> Source<'a> {
 
     /// The models of a file in which `// -----` parts them. Chunks of only comments are none.
     pub fn split(bytes: &'a [u8]) -> Vec<Self> {
+        if flatbuffer::is_flatbuffer(bytes) {
+            return vec![Self::whole(bytes)];
+        }
         let mut chunks = Vec::new();
         let (mut start, mut first_line) = (0, 1);
         // MLIR heads each dump of a pass with `// -----//`. A longer rule is only a comment.
@@ -28,7 +31,7 @@ impl<'a> Source<'a> {
                     .is_none_or(|byte| *byte == b'\n')
         };
         let markers = memchr::memmem::find_iter(bytes, MARKER).filter(is_marker);
-        for end in markers.filter(|_| !flatbuffer::is_flatbuffer(bytes)).chain([bytes.len()]) {
+        for end in markers.chain([bytes.len()]) {
             if !mlir::is_blank(&bytes[start..end]) {
                 chunks.push(Self { bytes: &bytes[start..end], first_line });
             }

@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::schema::{Access, Field, Table, Text};
@@ -46,14 +47,16 @@ impl<'a> Wiring<'a> {
 
     /// Returns false if the name is taken.
     pub fn declare(&mut self, declared: Declared<'a>) -> bool {
-        if self.find(declared.name).is_some() {
-            return false;
-        }
         let Self { by_name, names, name_bounds, hasher, .. } = self;
-        names.extend_from_slice(declared.name.0);
-        name_bounds.push(names.len());
+        let name = declared.name.0;
+        let is_it = |index: &u32| name_at(names, name_bounds, *index) == name;
         let hash = |index: &u32| hasher.hash_one(name_at(names, name_bounds, *index));
-        by_name.insert_unique(hasher.hash_one(declared.name.0), self.declared.len() as u32, hash);
+        let Entry::Vacant(slot) = by_name.entry(hasher.hash_one(name), is_it, hash) else {
+            return false;
+        };
+        slot.insert(self.declared.len() as u32);
+        names.extend_from_slice(name);
+        name_bounds.push(names.len());
         self.producers.push(declared.variable.map_or(Producer::None, |_| Producer::Variable));
         self.declared.push(declared);
         true

@@ -30,6 +30,8 @@ pub type Parameter<'a> = (&'a [u8], ValueId);
 pub struct Signature {
     pub inputs: Run,
     pub outputs: Option<Run>,
+    /// Whether its inputs are the parameters that it was handed, and not those of a label.
+    pub takes_parameters: bool,
 }
 
 /// What a module or a function may write without its dialect.
@@ -112,9 +114,9 @@ impl<'a> Reader<'a, '_> {
         } else {
             self.graph.link(parameters.iter().map(|(_, value)| *value))
         };
-        if owner != Owner::Graph
-            || self.graph.linked(inputs).first() == parameters.first().map(|(_, value)| value)
-        {
+        let takes_parameters =
+            self.graph.linked(inputs).first() == parameters.first().map(|(_, value)| value);
+        if owner != Owner::Graph || takes_parameters {
             parameters.iter().for_each(|(name, value)| _ = self.scopes.define(name, *value, 1));
         }
         if let Some(mentions) = &mut self.mentions {
@@ -138,7 +140,7 @@ impl<'a> Reader<'a, '_> {
             }
         }
         self.close_scope();
-        Ok(Signature { inputs, outputs })
+        Ok(Signature { inputs, outputs, takes_parameters })
     }
 
     /// `^bb0(%a: T, %b: T):`

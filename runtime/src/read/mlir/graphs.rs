@@ -1,7 +1,7 @@
 //! The regions of a TOSA operation, which are its graph attributes.
 
 use super::Reader;
-use super::blocks::Parameter;
+use super::blocks::{Parameter, Signature};
 use super::cursor::Parsed;
 use super::mentions::Assignment;
 use super::operations::Pending;
@@ -29,11 +29,10 @@ impl<'a> Reader<'a, '_> {
                 (*name, self.graph.add_value(Value::of(self.graph[self.graph.links[link]].ty)))
             })
             .collect();
-        let inputs = self.graph_attribute(pending, &parameters)?;
-        // A region with a label declares inputs of its own.
-        let takes_parameters =
-            self.graph.linked(inputs).first() == parameters.first().map(|(_, value)| value);
-        if takes_parameters && let Some(mentions) = &mut self.mentions {
+        let signature = self.graph_attribute(pending, &parameters)?;
+        if signature.takes_parameters
+            && let Some(mentions) = &mut self.mentions
+        {
             let types = &self.stated_types[pending.operand_types..pending.result_types];
             let pairs = operands.rev().zip(types.iter().rev()).zip(parameters.iter().rev());
             mentions.assignments.extend(pairs.map(|((link, stated), &(_, input))| Assignment {
@@ -60,12 +59,12 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    /// Reads a region as the operation's next graph. Returns its inputs.
+    /// Reads a region as the operation's next graph.
     pub(super) fn graph_attribute(
         &mut self,
         pending: &mut Pending<'a>,
         parameters: &[Parameter<'a>],
-    ) -> Parsed<Run> {
+    ) -> Parsed<Signature> {
         let (first_node, had_retired_attribute) =
             (self.graph.nodes.len(), self.has_retired_attribute);
         let signature = self.region(Owner::Graph, parameters)?;
@@ -78,7 +77,7 @@ impl<'a> Reader<'a, '_> {
                 "regions",
                 format!("it has a region too many; it takes {}", pending.operator.graphs().count()),
             );
-            return Ok(signature.inputs);
+            return Ok(signature);
         };
         // MLIR leaves out a `tosa.yield` of nothing.
         let outputs = signature.outputs.unwrap_or_default();
@@ -88,6 +87,6 @@ impl<'a> Reader<'a, '_> {
             nodes: Run::since(first_node, &self.graph.nodes),
         });
         self.graph.set_attribute(pending.node, index, Attribute::Graph(region));
-        Ok(signature.inputs)
+        Ok(signature)
     }
 }
