@@ -19,12 +19,12 @@ mod emit;
 #[cfg(feature = "cli")]
 mod export;
 #[cfg(feature = "cli")]
-mod facts;
-#[cfg(feature = "cli")]
 mod import;
 mod model;
 mod output;
 mod source;
+#[cfg(feature = "cli")]
+mod statements;
 mod syntax;
 #[cfg(feature = "cli")]
 mod xml;

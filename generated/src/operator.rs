@@ -54,8 +54,8 @@ impl Op {
         if self.allows(types, target) {
             return Ok(());
         }
-        let ways = self.rows_of(types).iter().flat_map(raw::Row::ways);
-        let missing = TABLES.least_missing(ways, &target.0);
+        let alternatives = self.rows_of(types).iter().flat_map(raw::Row::alternatives);
+        let missing = TABLES.least_missing(alternatives, &target.0);
         Err(missing.map_or(Refusal::NoSuchTuple, |missing| Refusal::Missing(Missing(missing))))
     }
 

@@ -47,7 +47,7 @@ impl Target {
     }
 
     fn with(self, more: Features) -> Self {
-        Self(TABLES.target(self.0.version, self.0.named.and(more), self.0.level))
+        Self(TABLES.target(self.0.version, self.0.named.union(more), self.0.level))
     }
 
     /// This target at another level.

@@ -7,8 +7,9 @@ use tosa_tables::raw::validate::Validator;
 use tosa_tables::{ParseError, Tables};
 
 use crate::check::{self, Findings};
+use crate::draft::{Draft, Severity};
 use crate::read::{self, DefaultTarget, Model, Source, Unreadable};
-use crate::report::{Contents, Draft, Report, Severity};
+use crate::report::{Contents, Report};
 
 /// Checks and rewrites models. Set it up once and use it for any number of them, on any thread.
 #[derive(Clone)]
@@ -95,7 +96,7 @@ impl Checker {
         };
         match self.target_for(&model.default_target) {
             Ok(target) => self.report(&mut model, target),
-            Err(draft) => self.unreadable(Unreadable(*draft, model.format)),
+            Err(draft) => self.unreadable(Unreadable(*draft, model.locator)),
         }
     }
 
@@ -119,8 +120,8 @@ impl Checker {
         Validator { tables: self.tables, target, allow_legacy_rows: self.allow_legacy_rows }
     }
 
-    pub(crate) fn unreadable(&self, Unreadable(draft, mut format): Unreadable<'_>) -> Report {
-        self.with_own_target(Report::unreadable(draft, &mut format))
+    pub(crate) fn unreadable(&self, Unreadable(draft, mut locator): Unreadable<'_>) -> Report {
+        self.with_own_target(Report::unreadable(draft, &mut *locator))
     }
 
     pub(crate) fn with_own_target(&self, mut report: Report) -> Report {
@@ -175,7 +176,7 @@ impl Checker {
         };
         let mut drafts = std::mem::take(&mut model.graph.defects);
         drafts.append(&mut findings.drafts);
-        Report::new(contents, drafts, &mut model.format)
+        Report::new(contents, drafts, &mut *model.locator)
     }
 }
 

@@ -28,9 +28,11 @@ mod checker;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod downgrade;
+mod draft;
 mod graph;
 mod infer;
 mod limits;
+mod location;
 mod read;
 mod report;
 mod rewrite;

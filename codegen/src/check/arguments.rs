@@ -1,6 +1,6 @@
 //! Checks inputs and outputs.
 
-use super::Checker;
+use super::SpecChecker;
 use super::names::find;
 use crate::model::{
     Argument, ArgumentType, Arity, AttributeKind, Constness, Operator, Rank, Shape, TypeId,
@@ -15,7 +15,7 @@ const INPUT_KEYS: &[&str] =
     &["shape", "shapes", "rank", "holds", "list", "scale", "constant", "constant_unless"];
 const OUTPUT_KEYS: &[&str] = &["shape", "shapes", "rank", "list", "scale", "value"];
 
-impl Checker {
+impl SpecChecker {
     /// Returns whether every argument is there, so that rules can be checked against them.
     pub(super) fn arguments(&mut self, operator: &mut Operator, file: &OperatorFile) -> bool {
         for table in [&file.inputs, &file.attributes, &file.outputs] {

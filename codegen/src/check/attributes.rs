@@ -1,6 +1,6 @@
 //! Checks attributes, and that an operator has those that its effect relies on.
 
-use super::Checker;
+use super::SpecChecker;
 use super::names::find;
 use crate::model::{
     Argument, ArgumentType, Arity, Attribute, AttributeKind, Effect, EnumId, Operator, Presence,
@@ -8,7 +8,7 @@ use crate::model::{
 };
 use crate::syntax::{self, Item, OperatorFile, Spanned, Text};
 
-impl Checker {
+impl SpecChecker {
     pub(super) fn attribute(
         &mut self,
         operator: &Operator,

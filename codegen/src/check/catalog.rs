@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use super::Checker;
+use super::SpecChecker;
 use super::names::{Namespace, Numbers, Style, find, refuse_reserved, vet};
 use crate::model::{self, FeatureId, Features, TypeClass, VersionId};
 use crate::syntax::{self, CatalogFile, Entries, Text};
@@ -37,7 +37,7 @@ const RESERVED_ENUMS: [&str; 17] = [
     "result",
 ];
 
-impl Checker {
+impl SpecChecker {
     pub(super) fn catalog(&mut self, files: &mut [CatalogFile]) {
         // One namespace for the words of a target, and one for what an argument's type can be.
         let (mut words, mut types) = (Namespace::default(), Namespace::default());

@@ -1,6 +1,6 @@
 //! Resolves the steps of `[[downgrades]]`, once every operator is known.
 
-use super::Checker;
+use super::SpecChecker;
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, find, vet};
 use super::plan::Formulas;
@@ -14,7 +14,7 @@ use crate::syntax::{self, Item, OperatorFile, Spanned, Text};
 /// With the depth to which steps are rewritten in turn, this bounds the work for one operation.
 const MOST_STEPS: usize = 64;
 
-impl Checker {
+impl SpecChecker {
     /// `sources` has the file of each of the model's operators.
     pub(super) fn downgrades(&mut self, sources: &[(&Part, OperatorFile)], files: &Files) {
         let errors_before = self.diagnostics.count(Severity::Error);

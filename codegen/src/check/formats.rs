@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::Checker;
+use super::SpecChecker;
 use super::names::{Numbers, find};
 use crate::model::{FlatbufferOperator, FlatbufferType};
 use crate::syntax::{CatalogFile, Text};
 
-impl Checker {
+impl SpecChecker {
     pub(super) fn formats(&mut self, files: &[CatalogFile]) {
         for mlir in files.iter().map(|file| &file.mlir) {
             let format = &mut self.model.mlir;

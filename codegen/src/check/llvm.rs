@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::Checker;
+use super::SpecChecker;
 use super::load::Files;
 use super::names::{Style, find, vet};
 use crate::syntax::{Entries, Text};
 
-impl Checker {
+impl SpecChecker {
     pub(super) fn llvm(&mut self, files: &Files) {
         for llvm in files.catalogs.iter().map(|catalog| &catalog.llvm) {
             let versions = self.llvm_names(&llvm.versions, Self::version);

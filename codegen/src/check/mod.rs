@@ -42,12 +42,12 @@ pub fn check(sources: &Sources) -> (Option<Model>, Diagnostics) {
 
 /// The model, if the only errors are in expressions. A rule that has one is left out.
 pub fn despite_expressions(sources: &Sources) -> Option<Model> {
-    let Checker { model, diagnostics, expression_errors, .. } = run(sources);
+    let SpecChecker { model, diagnostics, expression_errors, .. } = run(sources);
     (diagnostics.count(Severity::Error) == expression_errors).then_some(model)
 }
 
-fn run(sources: &Sources) -> Checker {
-    let mut checker = Checker::default();
+fn run(sources: &Sources) -> SpecChecker {
+    let mut checker = SpecChecker::default();
     if let Some(mut files) = load::load(sources, &mut checker.diagnostics) {
         checker.catalog(&mut files.catalogs);
         // Without these, every operator would only repeat the same complaint.
@@ -63,7 +63,7 @@ fn run(sources: &Sources) -> Checker {
 }
 
 #[derive(Default)]
-struct Checker {
+struct SpecChecker {
     model: Model,
     diagnostics: Diagnostics,
     /// How many of the errors are in shapes, equations, limits and rules.
@@ -77,7 +77,7 @@ struct Checker {
     used: BTreeSet<usize>,
 }
 
-impl Checker {
+impl SpecChecker {
     fn declare(&mut self, what: &str, name: &Text) {
         self.declared
             .insert(name.span().start, (name.span(), format!("the {what} `{name}` is never used")));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Checker;
+use super::SpecChecker;
 use crate::diagnostic::Diagnostics;
 use crate::model::{FeatureId, Features, LimitId, TypeId, VersionId};
 use crate::source::Span;
@@ -131,7 +131,7 @@ impl Namespace {
     }
 }
 
-impl Checker {
+impl SpecChecker {
     pub(super) fn version(&mut self, name: &Text) -> Option<VersionId> {
         find(
             &mut self.diagnostics,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Checker;
+use super::SpecChecker;
 use super::arguments::patterns;
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, find, vet};
@@ -17,7 +17,7 @@ const MOST_EXPRESSIONS: usize = 256;
 const MOST_DIMENSIONS: usize = 256;
 const MOST_SIZES: usize = 8;
 
-impl Checker {
+impl SpecChecker {
     pub(super) fn operators(&mut self, files: &Files) {
         for part in files.shared.values().flatten() {
             self.declare("shared file", &part.name);

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Checker;
+use super::SpecChecker;
 use super::rows::Placed;
 use crate::model::{Operator, TypeId};
 
 /// The rows of one tuple are compared in pairs.
 const MOST_ROWS_OF_A_TUPLE: usize = 8;
 
-impl Checker {
+impl SpecChecker {
     /// Reports one row for each written tuple, however many it expands to.
     pub(super) fn report_redundancy(&mut self, operator: &Operator, placed: &[Placed<'_>]) {
         let mut by_tuple: BTreeMap<&[Option<TypeId>], Vec<&Placed<'_>>> = BTreeMap::new();

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::Checker;
+use super::SpecChecker;
 use super::load::Files;
 use super::names::find;
 use crate::model::{FeatureId, Features, Operator, Row, TypeId};
 
-impl Checker {
+impl SpecChecker {
     /// Names stay known, so that a model which uses one is told what the tables lack.
     pub(super) fn removals(&mut self, files: &Files) {
         let (mut features, mut types, mut operators) =

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Checker;
+use super::SpecChecker;
 use super::names::find;
 use crate::model::{Features, Legacy, Operator, Requirement, Role, Row, TypeId};
 use crate::source::Span;
@@ -38,7 +38,7 @@ impl Cell {
     }
 }
 
-impl Checker {
+impl SpecChecker {
     /// A set may hold the sets declared before it.
     pub(super) fn declare_sets(&mut self, sets: &Entries<Vec<Text>>) {
         for (name, members) in sets {

@@ -1,12 +1,12 @@
 //! Checks what MLIR's SPIR-V dialect calls things.
 
-use super::Checker;
+use super::SpecChecker;
 use super::load::Files;
 use super::names::{Namespace, Style, find, vet};
 use crate::model::{EnumId, SpirvDialect, SpirvOperation};
 use crate::syntax::{self, Entries, Text};
 
-impl Checker {
+impl SpecChecker {
     pub(super) fn spirv(&mut self, files: &Files) {
         let tables = Vec::from_iter(files.catalogs.iter().map(|catalog| &catalog.spirv));
         for dialect in tables.iter().flat_map(|table| &table.dialect) {

@@ -1,6 +1,6 @@
 //! One change, as data.
 
-use crate::facts::{Expression, Requirement, Tuple, Version};
+use crate::statements::{Expression, Requirement, Tuple, Version};
 
 pub struct Change {
     pub key: Key,

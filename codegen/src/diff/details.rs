@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use super::change::Subject;
 use super::inventory::{Inventory, Item};
 use super::value::{Effect, Value, listed};
-use crate::facts::{Facts, Version};
 use crate::model::{
     Argument, Attribute, AttributeKind, Constness, Model, Operator, Presence, Role, Rule, Shape,
     VersionId,
 };
+use crate::statements::{Statements, Version};
 
 impl Inventory {
-    pub fn details(&mut self, model: &Model, facts: &Facts) {
+    pub fn details(&mut self, model: &Model, statements: &Statements) {
         self.target_details(model);
-        self.type_details(model, facts);
+        self.type_details(model, statements);
         self.mlir(model);
         self.flatbuffer(model);
         self.spirv(model);
@@ -48,12 +48,12 @@ impl Inventory {
         }
     }
 
-    fn type_details(&mut self, model: &Model, facts: &Facts) {
+    fn type_details(&mut self, model: &Model, statements: &Statements) {
         for ty in &model.types {
             let class = snake_case(ty.class);
             self.item(None, Subject::Type, &ty.name)
                 .describe(format!("{class}, {} bits", ty.bits))
-                .since(facts.first_row(|row| row.tuple.values().any(|cell| *cell == ty.name)))
+                .since(statements.first_row(|row| row.tuple.values().any(|cell| *cell == ty.name)))
                 .set("class", Value::exact(class))
                 .set("bits", Value::exact(ty.bits))
                 .set("exponent_bits", Value::exact(ty.exponent_bits))

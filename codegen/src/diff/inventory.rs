@@ -8,8 +8,8 @@ use indexmap::IndexMap;
 use super::Side;
 use super::change::{Key, Subject};
 use super::value::{Effect, Value, listed};
-use crate::facts::{Argument, Category, Constant, Expression, Facts, Operator, Version};
 use crate::model::Corrected;
+use crate::statements::{Argument, Category, Constant, Expression, Operator, Statements, Version};
 
 #[derive(Default)]
 pub struct Inventory {
@@ -47,13 +47,13 @@ impl Inventory {
     /// With `in_detail`, also what only the TOML states.
     pub fn of(side: &Side, in_detail: bool) -> Self {
         let mut inventory = Self::default();
-        inventory.catalog(&side.facts);
-        inventory.enums(&side.facts, in_detail);
-        for (name, operator) in &side.facts.operators {
+        inventory.catalog(&side.statements);
+        inventory.enums(&side.statements, in_detail);
+        for (name, operator) in &side.statements.operators {
             inventory.operator(name, operator, in_detail);
         }
         if let Some(model) = side.model.as_ref().filter(|_| in_detail) {
-            inventory.details(model, &side.facts);
+            inventory.details(model, &side.statements);
         }
         inventory
     }
@@ -86,25 +86,25 @@ impl Inventory {
         })
     }
 
-    fn catalog(&mut self, facts: &Facts) {
-        for (version, draft) in &facts.versions {
+    fn catalog(&mut self, statements: &Statements) {
+        for (version, draft) in &statements.versions {
             let status = if *draft { "draft" } else { "released" };
             self.item(None, Subject::Version, version)
                 .describe(status)
                 .since(Some(*version))
                 .set("status", Value::graded(status, !draft));
         }
-        for profile in &facts.profiles {
+        for profile in &statements.profiles {
             self.item(None, Subject::Profile, profile);
         }
-        for (name, extension) in &facts.extensions {
+        for (name, extension) in &statements.extensions {
             self.item(None, Subject::Extension, name)
                 .describe(format!("of {}", listed(&extension.profiles)))
-                .since(facts.first_use(name))
+                .since(statements.first_use(name))
                 .set("profiles", Value::Choices(extension.profiles.clone()))
                 .set("experimental", Value::note(extension.experimental));
         }
-        for (name, limits) in &facts.levels {
+        for (name, limits) in &statements.levels {
             let values = limits.iter().map(|(limit, value)| format!("{limit} = {value}"));
             self.item(None, Subject::Level, name).describe(listed(values));
             for (limit, value) in limits {
@@ -114,11 +114,12 @@ impl Inventory {
         }
     }
 
-    fn enums(&mut self, facts: &Facts, in_detail: bool) {
-        for (name, values) in &facts.enums {
+    fn enums(&mut self, statements: &Statements, in_detail: bool) {
+        for (name, values) in &statements.enums {
             let takes_it =
                 |operator: &&Operator| operator.arguments.iter().any(|one| one.ty == *name);
-            let since = facts.operators.values().filter(takes_it).filter_map(Operator::since).min();
+            let since =
+                statements.operators.values().filter(takes_it).filter_map(Operator::since).min();
             for (value_name, value) in values {
                 let needs = value.needs.as_ref().map(|needs| format!(", needs {needs}"));
                 let item = self

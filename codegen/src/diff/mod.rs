@@ -21,19 +21,24 @@ use inventory::{Inventory, Item};
 pub use render::{Format, Report, printable};
 pub use side::{Side, checked, read_pair};
 
-use crate::facts::Version;
+use crate::statements::Version;
 
 /// Every change, the catalog's first and then operator by operator.
 pub fn compare(old: &Side, new: &Side) -> Vec<Change> {
     let released = Released(
-        old.facts.versions.iter().filter(|(_, draft)| !**draft).map(|(version, _)| *version).max(),
+        old.statements
+            .versions
+            .iter()
+            .filter(|(_, draft)| !**draft)
+            .map(|(version, _)| *version)
+            .max(),
     );
     let are_both_toml = old.model.is_some() && new.model.is_some();
     let [before, after] = [old, new].map(|side| Inventory::of(side, are_both_toml));
 
     // The parts of an operator that comes or goes are no news of their own.
     let is_on_both_sides =
-        |name: &String| [old, new].iter().all(|side| side.facts.operators.contains_key(name));
+        |name: &String| [old, new].iter().all(|side| side.statements.operators.contains_key(name));
     let keys: BTreeSet<&Key> = before.items.keys().chain(after.items.keys()).collect();
     let mut changes = Vec::new();
     for key in keys {

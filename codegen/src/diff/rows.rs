@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::change::{Change, Difference, Impact, Key, Subject, Terms};
 use super::{Released, Side};
-use crate::facts::{Expression, Facts, Operator, Row, Tuple};
 use crate::model::Model;
+use crate::statements::{Expression, Operator, Row, Statements, Tuple};
 
 pub fn compare(old: &Side, new: &Side, released: Released) -> Vec<Change> {
     let names: BTreeSet<&String> =
-        old.facts.operators.keys().chain(new.facts.operators.keys()).collect();
+        old.statements.operators.keys().chain(new.statements.operators.keys()).collect();
     let mut changes = Vec::new();
     for name in names {
-        let [before, after] = [old, new].map(|side| side.facts.operators.get(name));
+        let [before, after] = [old, new].map(|side| side.statements.operators.get(name));
         let columns = before.zip(after).map(|(old, new)| corresponding(old, new));
-        let table = Table { operator: name, columns, facts: &old.facts, released };
+        let table = Table { operator: name, columns, statements: &old.statements, released };
         let rows =
             [before, after].map(|side| Vec::from_iter(side.into_iter().flat_map(|one| &one.rows)));
         changes.extend(table.compare(Subject::Row, &rows, &[]));
@@ -56,7 +56,7 @@ struct Table<'a> {
     operator: &'a str,
     /// `None` if only one side has the operator.
     columns: Option<BTreeSet<[&'a String; 2]>>,
-    facts: &'a Facts,
+    statements: &'a Statements,
     released: Released,
 }
 
@@ -82,7 +82,7 @@ impl Table<'_> {
                 // Legacy rows are no part of any version.
                 released: subject == Subject::Row
                     && self.released_terms(old) != self.released_terms(new),
-                breaking: !old.iter().all(|row| self.facts.covers(&allowed, row)),
+                breaking: !old.iter().all(|row| self.statements.covers(&allowed, row)),
             };
             let shown = if new.is_empty() { old } else { new };
             for tuple in BTreeSet::from_iter(shown.iter().map(|row| &row.tuple)) {

@@ -7,20 +7,20 @@ use annotate_snippets::Renderer;
 
 use super::git;
 use crate::check::check;
-use crate::facts::Facts;
 use crate::model::Model;
 use crate::source::Sources;
+use crate::statements::Statements;
 use crate::xml::{self, Types};
 
 pub struct Side {
-    pub facts: Facts,
+    pub statements: Statements,
     /// `None` for a `tosa.xml`.
     pub model: Option<Model>,
 }
 
 impl Side {
     pub fn of(model: Model) -> Self {
-        Self { facts: Facts::of(&model), model: Some(model) }
+        Self { statements: Statements::of(&model), model: Some(model) }
     }
 }
 
@@ -41,7 +41,7 @@ pub fn read_pair(old: &Path, new: &Path) -> io::Result<[Side; 2]> {
     let types = models.map(Types::of).fold(Types::built_in(), Types::or);
     let or_xml = |toml: Option<Side>, path| match toml {
         Some(side) => Ok(side),
-        None => xml::read(path, &types).map(|facts| Side { facts, model: None }),
+        None => xml::read(path, &types).map(|statements| Side { statements, model: None }),
     };
     Ok([or_xml(old_toml, old)?, or_xml(new_toml, new)?])
 }

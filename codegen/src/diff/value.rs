@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::change::Impact;
-use crate::facts::{Expression, Names, Shape, Version};
 use crate::model::Rank;
+use crate::statements::{Expression, Names, Shape, Version};
 
 /// What a change does to the set of models that pass.
 #[derive(Clone, Copy, PartialEq, Eq)]

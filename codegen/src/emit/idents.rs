@@ -84,7 +84,9 @@ pub fn enum_info(model: &Model, id: EnumId) -> Ident {
 
 pub fn features(model: &Model, set: &Features) -> TokenStream {
     let mut members = set.iter().map(|id| feature(model, *id));
-    members.next().map_or_else(|| quote!(Features::NONE), |first| quote!(#first #(.and(#members))*))
+    members
+        .next()
+        .map_or_else(|| quote!(Features::NONE), |first| quote!(#first #(.union(#members))*))
 }
 
 /// A number without a type suffix.

@@ -4,15 +4,15 @@ use toml_edit::{InlineTable, Item, Table, Value};
 
 use super::edit::{self, array, flag, nonempty_array, number_or_text, set};
 use super::operator::{Update, is_datable};
-use crate::facts::{Argument, Category, Constant, Dimension, Operator, Shape};
 use crate::model::{Corrected, Rank};
+use crate::statements::{Argument, Category, Constant, Dimension, Operator, Shape};
 
 /// `shared` are the files that the operator includes.
 pub fn update(document: &mut Table, shared: &[Table], update: &Update<'_>) {
     for category in Category::ALL {
         let key = category.table();
         let wanted = Vec::from_iter(update.wanted.arguments_of(category));
-        let old = update.existing.iter().flat_map(|one| one.facts.arguments_of(category));
+        let old = update.existing.iter().flat_map(|one| one.statements.arguments_of(category));
         let old = Vec::from_iter(old);
         let size_before = document.get(key).and_then(Item::as_table_like).map(|table| table.len());
 
@@ -102,7 +102,7 @@ pub fn holds<'a>(old: Option<&'a Argument>, new: &'a Argument, wanted: &Operator
 
 /// The argument as a new entry would give it.
 fn fresh(argument: &Argument, update: &Update<'_>) -> InlineTable {
-    let old = update.existing.and_then(|existing| existing.facts.argument(&argument.name));
+    let old = update.existing.and_then(|existing| existing.statements.argument(&argument.name));
     let holds = holds(old, argument, update.wanted);
     let mut entry = InlineTable::new();
     set(&mut entry, "type", Value::from(&argument.ty));

@@ -6,15 +6,15 @@ use toml_edit::{Item, Table, TableLike, Value};
 use super::edit::{self, array, flag, nonempty_array, set};
 use super::{Draft, Present, Vocabulary};
 use crate::check::FORMAT;
-use crate::facts::{EnumValue, Facts, Version};
 use crate::model::Model;
+use crate::statements::{EnumValue, Statements, Version};
 use crate::xml::ElementType;
 
 pub fn update(draft: &mut Draft, present: &Present, vocabulary: &Vocabulary<'_>) {
     if present.sources.files.is_empty() {
         set(draft.open("spec.toml").as_table_mut(), "format", Value::from(FORMAT));
     }
-    let (model, old, new) = (&present.model, &present.facts, vocabulary.wanted);
+    let (model, old, new) = (&present.model, &present.statements, vocabulary.wanted);
     let mut catalog = Catalog { draft, model, old, new, vocabulary };
     catalog.versions();
     catalog.profiles();
@@ -27,8 +27,8 @@ pub fn update(draft: &mut Draft, present: &Present, vocabulary: &Vocabulary<'_>)
 struct Catalog<'a> {
     draft: &'a mut Draft,
     model: &'a Model,
-    old: &'a Facts,
-    new: &'a Facts,
+    old: &'a Statements,
+    new: &'a Statements,
     vocabulary: &'a Vocabulary<'a>,
 }
 

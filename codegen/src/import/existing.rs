@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use super::Present;
 use crate::diagnostic::Diagnostics;
-use crate::facts::{self, Category, Expression, Names, Row};
 use crate::model::{self, Model};
 use crate::source::File;
+use crate::statements::{self, Category, Expression, Names, Row};
 use crate::syntax::{self, Entries, OperatorFile, Support};
 
 pub struct Existing<'a> {
     pub model: &'a Model,
     pub checked: &'a model::Operator,
-    pub facts: &'a facts::Operator,
+    pub statements: &'a statements::Operator,
     pub own: Part<'a>,
     /// In the order of `include`.
     pub shared: Vec<Part<'a>>,
@@ -44,7 +44,7 @@ impl<'a> Existing<'a> {
             model,
             checked,
             rows,
-            facts: present.facts.operators.get(name)?,
+            statements: present.statements.operators.get(name)?,
             shared: own
                 .file
                 .include

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use toml_edit::{InlineTable, Table, Value};
 
 use super::edit::{self, nonempty_array, set};
-use crate::facts::{ABSENT, Operator, Row};
 use crate::model::{self, Role};
+use crate::statements::{ABSENT, Operator, Row};
 use crate::xml::Types;
 
 #[derive(Default)]

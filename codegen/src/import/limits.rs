@@ -5,10 +5,10 @@ use toml_edit::{Array, Item, Table, Value};
 use super::edit::{self, set};
 use super::operator::Update;
 use super::orphans::names_after;
-use crate::facts::{Expression, Limit};
+use crate::statements::{Expression, Limit};
 
 pub fn update(document: &mut Table, update: &Update<'_>) {
-    let old = update.existing.map(|existing| &existing.facts.limits[..]).unwrap_or_default();
+    let old = update.existing.map(|existing| &existing.statements.limits[..]).unwrap_or_default();
     let wanted = &update.wanted.limits;
     // A limit on a name that nothing declares is left to a person; the final comparison shows it.
     let scope = names_after(update.existing, update.wanted);

@@ -31,9 +31,9 @@ use vocabulary::Vocabulary;
 
 use crate::check::{check, despite_expressions};
 use crate::diff::{self, Change, Side};
-use crate::facts::Facts;
 use crate::model::Model;
 use crate::source::Sources;
+use crate::statements::Statements;
 use crate::xml::{self, Types};
 
 /// An import that is worked out and not yet written.
@@ -53,7 +53,7 @@ pub struct Import {
 struct Present {
     sources: Sources,
     model: Model,
-    facts: Facts,
+    statements: Statements,
 }
 
 impl Import {
@@ -61,7 +61,7 @@ impl Import {
         let mut draft = Draft::read(root)?;
         let mut present = Present::of(&draft)?;
         let wanted = xml::read(xml, &Types::built_in().or(Types::of(&present.model)))?;
-        refuse_older(xml, &wanted, &present.facts)?;
+        refuse_older(xml, &wanted, &present.statements)?;
 
         let vocabulary = Vocabulary::new(&present.model, &wanted);
         let mut notes = unshare::where_needed(&mut draft, &present, &vocabulary);
@@ -85,7 +85,7 @@ impl Import {
 
         let sources = draft.sources();
         let (model, diagnostics) = check(&sources);
-        let wanted = Side { facts: wanted, model: None };
+        let wanted = Side { statements: wanted, model: None };
         Ok(Self {
             files: draft.changes(),
             notes,
@@ -110,12 +110,12 @@ impl Present {
             None if sources.files.is_empty() => Model::default(),
             None => diff::checked(&sources)?,
         };
-        Ok(Self { facts: Facts::of(&model), model, sources })
+        Ok(Self { statements: Statements::of(&model), model, sources })
     }
 }
 
 /// To go back a version would delete its operators with all their rules.
-fn refuse_older(xml: &Path, wanted: &Facts, present: &Facts) -> io::Result<()> {
+fn refuse_older(xml: &Path, wanted: &Statements, present: &Statements) -> io::Result<()> {
     match (wanted.versions.keys().last(), present.versions.keys().last()) {
         (Some(theirs), Some(ours)) if theirs < ours => Err(io::Error::other(format!(
             "{} is of version {theirs}, and the directory already has {ours}",

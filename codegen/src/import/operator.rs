@@ -5,7 +5,7 @@ use toml_edit::{Item, Table, Value};
 use super::edit::set;
 use super::layout::Layout;
 use super::{Draft, Existing, Present, Vocabulary, arguments, limits, supports};
-use crate::facts::{Argument, Category, Facts, Operator, Version};
+use crate::statements::{Argument, Category, Operator, Statements, Version};
 
 /// The order in which an operator's file is read best.
 const SECTIONS: [&str; 14] = [
@@ -56,7 +56,9 @@ impl<'a> Update<'a> {
     /// The XML dates only rows, so an operator's version moves when its oldest row does.
     pub fn since(&self) -> Option<Version> {
         match self.existing {
-            Some(existing) if existing.facts.since() == self.wanted.since() => self.old_since(),
+            Some(existing) if existing.statements.since() == self.wanted.since() => {
+                self.old_since()
+            }
             _ => self.wanted.since(),
         }
     }
@@ -64,7 +66,7 @@ impl<'a> Update<'a> {
     /// The XML dates no argument. One that a draft adds to an older operator is the draft's.
     pub fn draft_of_addition(&self, argument: &Argument) -> Option<Version> {
         let (newest, is_draft) = self.vocabulary.wanted.versions.last_key_value()?;
-        let is_new = self.existing?.facts.argument(&argument.name).is_none();
+        let is_new = self.existing?.statements.argument(&argument.name).is_none();
         (is_new && *is_draft && self.since() < Some(*newest)).then_some(*newest)
     }
 }
@@ -121,9 +123,9 @@ pub fn place_new_sections(document: &mut Table) {
 }
 
 /// Returns a note for each operator that goes.
-pub fn remove_unwanted(draft: &mut Draft, present: &Present, wanted: &Facts) -> Vec<String> {
+pub fn remove_unwanted(draft: &mut Draft, present: &Present, wanted: &Statements) -> Vec<String> {
     let unwanted =
-        present.facts.operators.keys().filter(|name| !wanted.operators.contains_key(*name));
+        present.statements.operators.keys().filter(|name| !wanted.operators.contains_key(*name));
     let mut notes = Vec::new();
     for existing in unwanted.filter_map(|name| Existing::find(present, name)) {
         let name = &existing.checked.name;

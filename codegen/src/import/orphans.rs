@@ -2,10 +2,10 @@
 
 use super::Existing;
 use super::arguments::{holds, stale_keys};
-use crate::facts::{Argument, Expression, Names, Operator};
+use crate::statements::{Argument, Expression, Names, Operator};
 
 pub fn find(existing: &Existing<'_>, wanted: &Operator) -> Vec<String> {
-    let (old, operator) = (existing.facts, &existing.checked.name);
+    let (old, operator) = (existing.statements, &existing.checked.name);
     let before = old.arguments.iter().flat_map(|argument| names_of(argument, &argument.holds));
     let before: Names = before.chain(old.variables.iter().chain(&old.free).cloned()).collect();
     let lost = &before - &names_after(Some(existing), wanted);
@@ -25,7 +25,7 @@ pub fn find(existing: &Existing<'_>, wanted: &Operator) -> Vec<String> {
 /// The names that an expression may use once the arguments are up to date.
 pub fn names_after(existing: Option<&Existing<'_>>, wanted: &Operator) -> Names {
     let arguments = wanted.arguments.iter().flat_map(|new| {
-        let old = existing.and_then(|existing| existing.facts.argument(&new.name));
+        let old = existing.and_then(|existing| existing.statements.argument(&new.name));
         match old {
             Some(old)
                 if old.category == new.category

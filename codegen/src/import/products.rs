@@ -6,7 +6,7 @@ use toml_edit::Value;
 
 use super::edit::{array, number_or_text};
 use super::operator::Update;
-use crate::facts::{Names, Row};
+use crate::statements::{Names, Row};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Cell {

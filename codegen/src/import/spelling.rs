@@ -6,7 +6,7 @@ use toml_edit::{Table, Value};
 
 use super::Vocabulary;
 use super::edit::{array, flag, nonempty_array, set};
-use crate::facts::{Names, Requirement, Row, Version};
+use crate::statements::{Names, Requirement, Row, Version};
 use crate::syntax::{Item, Support, Text};
 
 /// All that a block says of its rows beside their tuples.

@@ -8,7 +8,7 @@ use super::edit::{self, set};
 use super::operator::Update;
 use super::products;
 use super::spelling::{self, Spelling};
-use crate::facts::{Row, Tuple, Version};
+use crate::statements::{Row, Tuple, Version};
 
 const KEYS: [&str; 6] = ["since", "any_of", "all_of", "implied", "redundant", "tuples"];
 const EXCUSE: &str = "tosa.xml lists some of these beside rows that cover them";
@@ -47,7 +47,7 @@ impl<'a> Wanted<'a> {
 }
 
 pub fn update(document: &mut Table, update: &Update<'_>) {
-    let is_current = update.existing.is_some_and(|one| one.facts.rows == update.wanted.rows);
+    let is_current = update.existing.is_some_and(|one| one.statements.rows == update.wanted.rows);
     if is_current && update.old_layout().written().eq(update.layout.written()) {
         return;
     }

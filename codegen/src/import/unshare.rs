@@ -7,7 +7,7 @@ use super::existing::{Part, stem};
 use super::operator::{Update, place_new_sections};
 use super::supports::Wanted;
 use super::{Draft, Existing, Present, Vocabulary, edit};
-use crate::facts::{Category, Expression, Limit};
+use crate::statements::{Category, Expression, Limit};
 
 /// Changes no meaning. Returns a note for each copy.
 pub fn where_needed(
@@ -46,7 +46,7 @@ fn arguments_lead(existing: &Existing<'_>, update: &Update<'_>) -> bool {
             existing.shared.iter().any(|part| part.arguments(category).contains_key(name.as_str()))
         };
         let mut wanted = update.wanted.arguments_of(category).map(|argument| &argument.name);
-        let old = existing.facts.arguments_of(category).map(|argument| &argument.name);
+        let old = existing.statements.arguments_of(category).map(|argument| &argument.name);
         old.filter(is_shared).all(|name| wanted.next() == Some(name))
     })
 }

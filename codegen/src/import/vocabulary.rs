@@ -1,14 +1,14 @@
 //! The words that operator files may use once the catalog is up to date.
 
-use crate::facts::{Facts, Names};
 use crate::model::{Model, TypeClass, TypeId};
+use crate::statements::{Names, Statements};
 use crate::xml::{IMPLIED_FALLBACK, Types};
 
 /// Their names are too long to spell out in each tuple.
 const BLOCK_SCALED_SET: &str = "block_scaled";
 
 pub struct Vocabulary<'a> {
-    pub wanted: &'a Facts,
+    pub wanted: &'a Statements,
     /// The directory's types, then those that it needs to gain.
     pub types: Types,
     /// Likewise its sets.
@@ -19,7 +19,7 @@ pub struct Vocabulary<'a> {
 }
 
 impl<'a> Vocabulary<'a> {
-    pub fn new(model: &Model, wanted: &'a Facts) -> Self {
+    pub fn new(model: &Model, wanted: &'a Statements) -> Self {
         let types = Types::of(model).or(needed_types(model, wanted));
         let names = |ids: &[TypeId]| ids.iter().map(|id| model[*id].name.clone()).collect();
         let mut sets: Vec<(String, Names)> =
@@ -66,7 +66,7 @@ impl<'a> Vocabulary<'a> {
 }
 
 /// The built-in types that the XML uses, or that a directory cannot do without.
-fn needed_types(model: &Model, wanted: &Facts) -> Types {
+fn needed_types(model: &Model, wanted: &Statements) -> Types {
     let mut types = Types::built_in();
     let operators = wanted.operators.values();
     let cells = operators.clone().flat_map(|one| &one.rows).flat_map(|row| row.tuple.values());

@@ -3,15 +3,15 @@
 use super::catalog::feature;
 use super::expression::{Translated, translate, word};
 use super::{Element, Read, Types};
-use crate::facts::{ABSENT, Argument, Category, Constant, Dimension, Facts, Shape};
 use crate::model::{Rank, TypeClass};
+use crate::statements::{ABSENT, Argument, Category, Constant, Dimension, Shape, Statements};
 
 /// What an argument is read against.
 pub struct Signature<'a> {
     /// All the arguments of the operator.
     pub elements: &'a [Element<'a>],
     pub variables: &'a [String],
-    pub facts: &'a Facts,
+    pub statements: &'a Statements,
     pub types: &'a Types,
 }
 
@@ -92,7 +92,7 @@ impl<'a> Signature<'a> {
     fn scalar<'t>(&self, text: &'t str) -> Option<&'t str> {
         let variable = self.variables.iter().any(|name| name == text).then_some(text);
         let stem = text.strip_suffix("_t").unwrap_or(text);
-        let declared = self.facts.enums.contains_key(stem).then_some(stem);
+        let declared = self.statements.enums.contains_key(stem).then_some(stem);
         variable.or(declared).or(self.types.named(text))
     }
 
@@ -156,7 +156,7 @@ impl<'a> Signature<'a> {
             if profile.optional("and_name").or(profile.optional("and_name2")).is_some() {
                 return Err(profile.fault("a demand for a constant cannot depend on two names"));
             }
-            feature(profile, profile.attribute("name")?, self.facts)
+            feature(profile, profile.attribute("name")?, self.statements)
         };
         let demand = element.optional_child("ctc")?;
         for profile in demand.iter().flat_map(|demand| demand.children("op_profile")) {

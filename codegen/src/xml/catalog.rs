@@ -5,32 +5,32 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use super::{Element, Read};
-use crate::facts::{EnumValue, Extension, Facts, Version};
+use crate::statements::{EnumValue, Extension, Statements, Version};
 
-pub fn read(root: Element<'_>) -> Read<Facts> {
-    let mut facts = Facts { versions: versions(root)?, ..Facts::default() };
+pub fn read(root: Element<'_>) -> Read<Statements> {
+    let mut statements = Statements { versions: versions(root)?, ..Statements::default() };
     for element in root.child("profiles")?.some_children("profile")? {
         let name = feature_name(element, element.attribute("name")?)?;
-        element.first(&name, facts.profiles.iter().find(|known| **known == name))?;
-        facts.profiles.push(name);
+        element.first(&name, statements.profiles.iter().find(|known| **known == name))?;
+        statements.profiles.push(name);
     }
     for element in root.child("profile_extensions")?.children("profile_extension") {
         let name = feature_name(element, element.attribute("name")?)?;
-        let extension = extension(element, &facts)?;
-        element.first(&name, facts.extensions.insert(name.clone(), extension))?;
+        let extension = extension(element, &statements)?;
+        element.first(&name, statements.extensions.insert(name.clone(), extension))?;
     }
     for element in root.child("levels")?.some_children("level")? {
         let name = element.words(&element.attribute("name")?.to_lowercase(), '_')?;
-        let limits = level(element, &facts)?;
-        element.first(&name, facts.levels.insert(name.clone(), limits))?;
+        let limits = level(element, &statements)?;
+        element.first(&name, statements.levels.insert(name.clone(), limits))?;
     }
     for element in root.children("enum") {
         let name = element.name()?;
         let name = name.strip_suffix("_t").unwrap_or(&name);
-        let values = enum_values(element, &facts)?;
-        element.first(name, facts.enums.insert(name.to_owned(), values))?;
+        let values = enum_values(element, &statements)?;
+        element.first(name, statements.enums.insert(name.to_owned(), values))?;
     }
-    Ok(facts)
+    Ok(statements)
 }
 
 /// The file's own version, and the earlier ones that its rows name.
@@ -64,20 +64,20 @@ fn feature_name(element: Element<'_>, text: &str) -> Read<String> {
 }
 
 /// A profile or an extension that the file declares.
-pub fn feature(element: Element<'_>, text: &str, facts: &Facts) -> Read<String> {
+pub fn feature(element: Element<'_>, text: &str, statements: &Statements) -> Read<String> {
     Some(feature_name(element, text)?)
-        .filter(|name| is_feature(name, facts))
+        .filter(|name| is_feature(name, statements))
         .ok_or_else(|| element.unknown("profile or extension", text))
 }
 
-pub fn is_feature(name: &String, facts: &Facts) -> bool {
-    facts.profiles.contains(name) || facts.extensions.contains_key(name)
+pub fn is_feature(name: &String, statements: &Statements) -> bool {
+    statements.profiles.contains(name) || statements.extensions.contains_key(name)
 }
 
-fn extension(element: Element<'_>, facts: &Facts) -> Read<Extension> {
+fn extension(element: Element<'_>, statements: &Statements) -> Read<Extension> {
     let profile = |owner: Element<'_>| {
         Some(feature_name(owner, &owner.text())?)
-            .filter(|name| facts.profiles.contains(name))
+            .filter(|name| statements.profiles.contains(name))
             .ok_or_else(|| owner.unknown("profile", &owner.text()))
     };
     let owners = element.some_children("profile_supported")?;
@@ -91,7 +91,7 @@ fn extension(element: Element<'_>, facts: &Facts) -> Read<Extension> {
     })
 }
 
-fn level(element: Element<'_>, facts: &Facts) -> Read<IndexMap<String, i64>> {
+fn level(element: Element<'_>, statements: &Statements) -> Read<IndexMap<String, i64>> {
     let mut limits = IndexMap::new();
     for (name, _) in element.other_attributes() {
         if !name.starts_with("max_") {
@@ -102,20 +102,22 @@ fn level(element: Element<'_>, facts: &Facts) -> Read<IndexMap<String, i64>> {
     let is_alike = |other: &IndexMap<String, i64>| {
         other.len() == limits.len() && other.keys().all(|name| limits.contains_key(name))
     };
-    if !facts.levels.values().take(1).all(is_alike) {
+    if !statements.levels.values().take(1).all(is_alike) {
         return Err(element.fault("this level does not give the same limits as the first"));
     }
     Ok(limits)
 }
 
-fn enum_values(element: Element<'_>, facts: &Facts) -> Read<IndexMap<String, EnumValue>> {
+fn enum_values(element: Element<'_>, statements: &Statements) -> Read<IndexMap<String, EnumValue>> {
     let mut values = IndexMap::new();
     for value in element.some_children("enumval")? {
         let needs = match (value.optional("extension"), element.optional("extension")) {
             (Some(own), Some(shared)) if own != shared => {
                 return Err(value.fault("this value and its enum need different extensions"));
             }
-            (own, shared) => own.or(shared).map(|text| feature(value, text, facts)).transpose()?,
+            (own, shared) => {
+                own.or(shared).map(|text| feature(value, text, statements)).transpose()?
+            }
         };
         let (name, number) = (value.name()?, value.parsed("value")?);
         value.first(

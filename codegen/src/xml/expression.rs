@@ -1,6 +1,6 @@
 //! Translates the XML's arithmetic into the rule language.
 
-use crate::facts::Expression;
+use crate::statements::Expression;
 
 /// An expression is a sum or product of terms, each a number, a name, or a function of a name.
 pub enum Translated {

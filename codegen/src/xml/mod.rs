@@ -17,8 +17,8 @@ use element::Element;
 use roxmltree::{Document, ParsingOptions};
 pub use types::{ElementType, IMPLIED_FALLBACK, Types};
 
-use crate::facts::Facts;
 use crate::source::read_text;
+use crate::statements::Statements;
 
 /// What is wrong, and at which byte.
 struct Fault {
@@ -29,7 +29,7 @@ struct Fault {
 type Read<T> = Result<T, Fault>;
 
 /// The error gives the file, the line and the cause.
-pub fn read(path: &Path, types: &Types) -> io::Result<Facts> {
+pub fn read(path: &Path, types: &Types) -> io::Result<Statements> {
     let text = read_text(path, bounds::LARGEST_FILE)?;
     parse(&text, types).map_err(|Fault { position, cause }| {
         let line = 1 + text.bytes().take(position).filter(|byte| *byte == b'\n').count();
@@ -37,26 +37,26 @@ pub fn read(path: &Path, types: &Types) -> io::Result<Facts> {
     })
 }
 
-fn parse(text: &str, types: &Types) -> Read<Facts> {
+fn parse(text: &str, types: &Types) -> Read<Statements> {
     bounds::check_markup(text)?;
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document =
         Document::parse_with_options(text, options).map_err(|error| malformed(text, &error))?;
     let root = Element::root(&document)?;
-    let mut facts = catalog::read(root)?;
+    let mut statements = catalog::read(root)?;
     let mut room = bounds::MOST_ROWS;
     for group in root.child("operators")?.children("operatorgroup") {
         for element in group.children("operator") {
-            if facts.operators.len() == MOST_OPERATORS {
+            if statements.operators.len() == MOST_OPERATORS {
                 return Err(element.fault(format!("the file may have {MOST_OPERATORS} operators")));
             }
             let name = element.child("name")?;
             let name = name.identifier(&name.text().to_lowercase())?;
-            let operator = operator::read(element, group, &facts, types, &mut room)?;
-            element.first(&name, facts.operators.insert(name.clone(), operator))?;
+            let operator = operator::read(element, group, &statements, types, &mut room)?;
+            element.first(&name, statements.operators.insert(name.clone(), operator))?;
         }
     }
-    Ok(facts)
+    Ok(statements)
 }
 
 fn malformed(text: &str, error: &roxmltree::Error) -> Fault {

@@ -7,19 +7,19 @@ use super::bounds::{MOST_LIMITS, MOST_VARIABLES};
 use super::expression::{Translated, is_rank, translate};
 use super::rows::Table;
 use super::{Element, Read, Types};
-use crate::facts::{Argument, Expression, Facts, Limit, Operator, Shape};
+use crate::statements::{Argument, Expression, Limit, Operator, Shape, Statements};
 
 /// `room` is how many more rows the file may have.
 pub fn read(
     element: Element<'_>,
     group: Element<'_>,
-    facts: &Facts,
+    statements: &Statements,
     types: &Types,
     room: &mut usize,
 ) -> Read<Operator> {
     let variables = variables(element)?;
     let elements = element.child("arguments")?.some_children("argument")?;
-    let signature = Signature { elements: &elements, variables: &variables, facts, types };
+    let signature = Signature { elements: &elements, variables: &variables, statements, types };
     let (mut arguments, mut free) = (Vec::<Argument>::new(), Vec::new());
     for &element in &elements {
         let argument = signature.argument(element, &mut free)?;
@@ -31,7 +31,7 @@ pub fn read(
     let mut operator = Operator {
         group: group.words(group.attribute("name")?, '-')?,
         limits: limits(&signature)?,
-        rows: Table { variables: &variables, facts, types }.rows(element, room)?,
+        rows: Table { variables: &variables, statements, types }.rows(element, room)?,
         arguments,
         variables,
         free,
@@ -61,7 +61,7 @@ fn limits(signature: &Signature<'_>) -> Read<Vec<Limit>> {
     let mut limits = Vec::new();
     for element in signature.elements.iter().flat_map(|argument| argument.children("levellimit")) {
         let (value, max) = (element.attribute("value")?, element.attribute("limit")?);
-        if !signature.facts.levels.values().all(|level| level.contains_key(max)) {
+        if !signature.statements.levels.values().all(|level| level.contains_key(max)) {
             return Err(element.unknown("limit", max));
         }
         // The argument's range of ranks says this already.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::bounds::MOST_ROWS;
 use super::catalog::{feature, is_feature, version_added};
 use super::{Element, IMPLIED_FALLBACK, Read, Types};
-use crate::facts::{ABSENT, Facts, Names, Requirement, Row, Tuple};
+use crate::statements::{ABSENT, Names, Requirement, Row, Statements, Tuple};
 
 /// Stands for the extensions that a row's types imply.
 const DEDUCED: &str = "DEDUCE-EXT";
@@ -13,7 +13,7 @@ const DEDUCED: &str = "DEDUCE-EXT";
 /// The type table of one operator.
 pub struct Table<'a> {
     pub variables: &'a [String],
-    pub facts: &'a Facts,
+    pub statements: &'a Statements,
     pub types: &'a Types,
 }
 
@@ -27,7 +27,7 @@ enum Binding<'a> {
 type Bindings<'a> = BTreeMap<&'a str, Binding<'a>>;
 
 /// One `<op_profile>`.
-struct Way {
+struct OpProfile {
     names: Names,
     is_deduced: bool,
 }
@@ -38,7 +38,7 @@ impl<'a> Table<'a> {
         for support in operator.some_children("typesupport")? {
             let since = version_added(support)?;
             let ways = support.some_children("op_profile")?.into_iter().map(|way| self.way(way));
-            let ways = ways.collect::<Read<Vec<Way>>>()?;
+            let ways = ways.collect::<Read<Vec<OpProfile>>>()?;
             let bindings = self.bindings(support)?;
             *room =
                 room.checked_sub(size(&bindings).saturating_mul(ways.len())).ok_or_else(|| {
@@ -53,15 +53,15 @@ impl<'a> Table<'a> {
         Ok(rows)
     }
 
-    fn way(&self, element: Element<'_>) -> Read<Way> {
+    fn way(&self, element: Element<'_>) -> Read<OpProfile> {
         let others = ["and_name", "and_name2"].into_iter().filter_map(|key| element.optional(key));
         let (deduced, named): (Vec<&str>, Vec<&str>) =
             others.chain([element.attribute("name")?]).partition(|name| *name == DEDUCED);
-        let names = named.into_iter().map(|name| feature(element, name, self.facts));
-        Ok(Way { names: names.collect::<Read<_>>()?, is_deduced: !deduced.is_empty() })
+        let names = named.into_iter().map(|name| feature(element, name, self.statements));
+        Ok(OpProfile { names: names.collect::<Read<_>>()?, is_deduced: !deduced.is_empty() })
     }
 
-    fn needs(&self, support: Element<'_>, way: &Way, tuple: &Tuple) -> Read<Names> {
+    fn needs(&self, support: Element<'_>, way: &OpProfile, tuple: &Tuple) -> Read<Names> {
         let mut needs = way.names.clone();
         if way.is_deduced {
             needs.extend(self.types.implied_by(tuple.values()));
@@ -69,7 +69,7 @@ impl<'a> Table<'a> {
         if needs.is_empty() {
             needs.insert(IMPLIED_FALLBACK.to_owned());
         }
-        match needs.iter().find(|name| !is_feature(name, self.facts)) {
+        match needs.iter().find(|name| !is_feature(name, self.statements)) {
             Some(name) => {
                 Err(support.fault(format!("{DEDUCED} gives `{name}`, which is not declared")))
             }

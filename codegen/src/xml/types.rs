@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 
-use crate::facts::Names;
 use crate::model::{Model, TypeClass};
+use crate::statements::Names;
 
 /// What a `DEDUCE-EXT` row needs when its types bring no extension.
 pub const IMPLIED_FALLBACK: &str = "pro_fp";

@@ -146,7 +146,7 @@ impl Features {
         Self(1 << index)
     }
 
-    pub const fn and(self, other: Self) -> Self {
+    pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
@@ -169,7 +169,7 @@ impl Features {
 
 impl FromIterator<Self> for Features {
     fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
-        sets.into_iter().fold(Self::NONE, Self::and)
+        sets.into_iter().fold(Self::NONE, Self::union)
     }
 }
 

@@ -6,12 +6,12 @@ use super::{Features, Kind, Tables, Target, VersionId, lazy, write_joined};
 
 /// One way to enable something: a version and all of a set of features.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Way {
+pub struct Alternative {
     pub since: VersionId,
     pub features: Features,
 }
 
-impl Way {
+impl Alternative {
     pub const fn version(since: VersionId) -> Self {
         Self { since, features: Features::NONE }
     }
@@ -70,23 +70,25 @@ impl Tables {
     /// The smallest addition to `target` that enables one of `ways`, if any does.
     pub fn least_missing(
         &self,
-        ways: impl Iterator<Item = Way>,
+        alternatives: impl Iterator<Item = Alternative>,
         target: &Target,
     ) -> Option<Missing> {
-        ways.filter_map(|way| self.missing(way, target)).min_by_key(|missing| {
-            let newer = missing.version.is_some();
-            let profiles = self.select(missing.features, |info| info.is_profile).count();
-            (missing.features.count() + u32::from(newer), profiles, newer)
-        })
+        alternatives.filter_map(|alternative| self.missing(alternative, target)).min_by_key(
+            |missing| {
+                let newer = missing.version.is_some();
+                let profiles = self.select(missing.features, |info| info.is_profile).count();
+                (missing.features.count() + u32::from(newer), profiles, newer)
+            },
+        )
     }
 
-    fn missing(&self, way: Way, target: &Target) -> Option<Missing> {
-        let mut named = target.named.and(way.features);
-        let mut since = way.since;
-        for (_, info) in self.members(way.features) {
+    fn missing(&self, alternative: Alternative, target: &Target) -> Option<Missing> {
+        let mut named = target.named.union(alternative.features);
+        let mut since = alternative.since;
+        for (_, info) in self.members(alternative.features) {
             since = since.max(info.since);
             if !info.owners.overlaps(named) {
-                named = named.and(self.members(info.owners).next()?.0);
+                named = named.union(self.members(info.owners).next()?.0);
             }
         }
         let version = (since > target.version).then_some(since);

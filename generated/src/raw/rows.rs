@@ -1,6 +1,6 @@
 //! Type tuples and the rows that enable them.
 
-use super::{Features, Target, TypeId, VersionId, Way};
+use super::{Alternative, Features, Target, TypeId, VersionId};
 
 /// Up to eight types in one word, first type highest, so that rows sort and compare as integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -112,12 +112,12 @@ impl Row {
 
     #[inline]
     pub fn is_on(&self, target: &Target) -> bool {
-        self.ways().any(|way| way.is_on(target))
+        self.alternatives().any(|alternative| alternative.is_on(target))
     }
 
     #[inline]
-    pub fn ways(&self) -> impl Iterator<Item = Way> + Clone {
-        self.any_of.iter().map(|&features| Way { since: self.since, features })
+    pub fn alternatives(&self) -> impl Iterator<Item = Alternative> + Clone {
+        self.any_of.iter().map(|&features| Alternative { since: self.since, features })
     }
 }
 

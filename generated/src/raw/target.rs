@@ -55,12 +55,12 @@ impl Tables {
             } else {
                 let unknown = Problem::Unknown("version, profile, extension or level");
                 named =
-                    named.and(self.features_called(word).ok_or(ParseError::new(unknown, word))?);
+                    named.union(self.features_called(word).ok_or(ParseError::new(unknown, word))?);
             }
         }
         let version = version.unwrap_or(self.newest_version());
         if all {
-            named = named.and(self.everything(version).named);
+            named = named.union(self.everything(version).named);
         }
         if !self.members(named).any(|(_, info)| info.is_profile) {
             return Err(ParseError::new(Problem::NoProfile, ""));

@@ -5,11 +5,11 @@ use std::fmt::Display;
 use tosa_tables::Kind;
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Check, Demand, Fault, Observer, Validator};
-use tosa_tables::raw::{Legacy, Missing, Way};
+use tosa_tables::raw::{Alternative, Legacy, Missing};
 
 use super::Pass;
+use crate::draft::{Draft, Severity};
 use crate::graph::Node;
-use crate::report::{Draft, Severity};
 
 const INFER: &str =
     "`tosa-check infer` refines shapes; give it the inputs' real sizes with --input";
@@ -73,13 +73,15 @@ impl Findings {
     }
 
     /// Explains an extension that the target names in vain.
-    fn idle_extension(&self, ways: &[Way], missing: Missing) -> Option<String> {
+    fn idle_extension(&self, alternatives: &[Alternative], missing: Missing) -> Option<String> {
         let Validator { tables, target, .. } = self.validator;
         let idle = target.named.without(target.effective);
-        let way = ways.iter().find(|way| {
-            target.named.and(missing.features).contains(way.features) && way.features.overlaps(idle)
+        let alternative = alternatives.iter().find(|alternative| {
+            target.named.union(missing.features).contains(alternative.features)
+                && alternative.features.overlaps(idle)
         })?;
-        let (_, info) = tables.members(way.features).find(|(bit, _)| idle.contains(*bit))?;
+        let (_, info) =
+            tables.members(alternative.features).find(|(bit, _)| idle.contains(*bit))?;
         Some(if info.since > target.version {
             format!(
                 "the target names {}, which counts only from TOSA {}",
@@ -130,11 +132,11 @@ impl Observer for Findings {
             return;
         }
         let (Validator { tables, target, .. }, subject) = (self.validator, demand.subject);
-        let ways: Vec<Way> = demand.ways.collect();
-        let Some(missing) = tables.least_missing(ways.iter().copied(), &target) else {
+        let alternatives: Vec<Alternative> = demand.alternatives.collect();
+        let Some(missing) = tables.least_missing(alternatives.iter().copied(), &target) else {
             // What an overlay took away keeps its name, though no target can have it.
-            let message = match ways.first() {
-                Some(&Way { features, .. }) => {
+            let message = match alternatives.first() {
+                Some(&Alternative { features, .. }) => {
                     let lacking = Missing { version: None, features }.display(tables);
                     format!("{subject} needs {lacking}, which these tables lack")
                 }
@@ -149,7 +151,7 @@ impl Observer for Findings {
         let kind = demand.kind.unwrap_or_else(|| missing.kind(tables));
         let draft =
             self.draft(kind, demand.check, format!("{subject} needs {}", missing.display(tables)));
-        let help = self.help(demand.check).or_else(|| self.idle_extension(&ways, missing));
+        let help = self.help(demand.check).or_else(|| self.idle_extension(&alternatives, missing));
         self.drafts.push(Draft { missing: Some(missing), ..draft.help_if(help) });
     }
 

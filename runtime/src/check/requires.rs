@@ -8,11 +8,11 @@ use std::collections::BTreeSet;
 use tosa_tables::Kind;
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Demand, Fault, Observer, Validator};
-use tosa_tables::raw::{Features, LevelId, Tables, Target, VersionId, Way};
+use tosa_tables::raw::{Alternative, Features, LevelId, Tables, Target, VersionId};
 
 use super::Pass;
+use crate::draft::Severity;
 use crate::graph::{Graph, Node};
-use crate::report::Severity;
 
 /// Needs with several ways multiply the candidates; the smallest this many are kept.
 const MOST_CANDIDATES: usize = 64;
@@ -84,7 +84,7 @@ fn passing(graph: &Graph<'_>, allow_legacy_rows: bool, floor: Target) -> Vec<Tar
 }
 
 /// The least supersets of `floor`'s features that give each need one of its ways.
-fn cover(tables: &Tables, floor: Target, needs: &BTreeSet<Vec<Way>>) -> Vec<Features> {
+fn cover(tables: &Tables, floor: Target, needs: &BTreeSet<Vec<Alternative>>) -> Vec<Features> {
     let profiles: Vec<Features> = tables
         .members(tables.everything(floor.version).named)
         .filter(|(_, info)| info.is_profile)
@@ -99,14 +99,16 @@ fn cover(tables: &Tables, floor: Target, needs: &BTreeSet<Vec<Way>>) -> Vec<Feat
             .filter(|(index, _)| choice >> index & 1 == 1)
             .map(|(_, bit)| *bit)
             .collect();
-        let start = chosen.and(floor.named);
-        let reach = tables.target(floor.version, start.and(extensions), floor.level);
-        found.extend(needs.iter().fold(vec![start], |candidates, ways| {
-            let usable = ways.iter().filter(|way| way.is_on(&reach));
+        let start = chosen.union(floor.named);
+        let reach = tables.target(floor.version, start.union(extensions), floor.level);
+        found.extend(needs.iter().fold(vec![start], |candidates, alternatives| {
+            let usable = alternatives.iter().filter(|alternative| alternative.is_on(&reach));
             minimal(
                 candidates
                     .iter()
-                    .flat_map(|candidate| usable.clone().map(|way| candidate.and(way.features)))
+                    .flat_map(|candidate| {
+                        usable.clone().map(|alternative| candidate.union(alternative.features))
+                    })
                     .collect(),
             )
         }));
@@ -128,10 +130,10 @@ fn minimal(mut sets: Vec<Features>) -> Vec<Features> {
 
 #[derive(Default)]
 struct Needs {
-    any_ofs: BTreeSet<Vec<Way>>,
+    any_ofs: BTreeSet<Vec<Alternative>>,
     exceeds_level: bool,
     has_other_fault: bool,
-    ways: Vec<Way>,
+    alternatives: Vec<Alternative>,
     folded: Vec<Num>,
 }
 
@@ -152,10 +154,10 @@ impl Observer for Needs {
     }
 
     fn unmet(&mut self, demand: Demand<'_>) {
-        self.ways.clear();
-        self.ways.extend(demand.ways);
-        if !self.any_ofs.contains(&self.ways) {
-            self.any_ofs.insert(self.ways.clone());
+        self.alternatives.clear();
+        self.alternatives.extend(demand.alternatives);
+        if !self.any_ofs.contains(&self.alternatives) {
+            self.any_ofs.insert(self.alternatives.clone());
         }
     }
 

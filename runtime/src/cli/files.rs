@@ -9,9 +9,9 @@ use anstream::{AutoStream, ColorChoice};
 use memmap2::Mmap;
 
 use super::Failure;
+use crate::draft::Draft;
 use crate::limits;
-use crate::read::Format;
-use crate::report::{Draft, Report};
+use crate::report::Report;
 
 /// Below this size, copying a file is quicker than mapping it.
 const LEAST_MAPPED: u64 = 1 << 16;
@@ -38,7 +38,7 @@ pub fn load(path: &Path) -> Result<Contents, Report> {
     contents.map_err(|error| {
         Report::unreadable(
             Draft::unreadable(None, format!("cannot read the file: {error}")),
-            &mut Format::Other,
+            &mut crate::location::Nowhere,
         )
     })
 }

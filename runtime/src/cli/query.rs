@@ -35,7 +35,7 @@ pub fn run(checker: &Checker, arguments: &Query) -> Result<Status, Failure> {
     }
     let target = checker.target.unwrap_or_else(|| tables.everything(tables.newest_version()));
     files::tell(&match (
-        tables.least_missing(matching.flat_map(Row::ways), &target),
+        tables.least_missing(matching.flat_map(Row::alternatives), &target),
         operator.nearest_row(pattern, &target),
     ) {
         (Some(missing), _) => {

@@ -9,10 +9,10 @@ use tosa_tables::raw::{
 
 use super::formula::Subject;
 use crate::check::{self, Findings};
+use crate::draft::Severity;
 use crate::graph::{Attribute, Constant, Graph, Node, Scalar, Type, Value, ValueId, Viewer};
 use crate::infer;
 use crate::read::mlir::Mentions;
-use crate::report::Severity;
 
 /// A step that the target lacks is downgraded in turn, this many times over. It also ends cycles.
 const DEEPEST: usize = 2;

@@ -34,9 +34,14 @@ impl Subject {
     fn with_facts<T>(self, graph: &Graph<'_>, read: impl FnOnce(&Facts<'_>) -> T) -> Option<T> {
         let mut value = None;
         Viewer::new(graph).with_operation(&self.node, |operation| {
-            self.validator.validate_with(self.node.operator, operation, &mut Deaf, |facts, _| {
-                value = Some(read(facts));
-            });
+            self.validator.validate_with(
+                self.node.operator,
+                operation,
+                &mut NoObserver,
+                |facts, _| {
+                    value = Some(read(facts));
+                },
+            );
         });
         value
     }
@@ -46,9 +51,9 @@ fn unknown(expression: &str) -> String {
     format!("`{expression}` is unknown until the model runs")
 }
 
-struct Deaf;
+struct NoObserver;
 
-impl Observer for Deaf {
+impl Observer for NoObserver {
     fn fault(&mut self, _fault: Fault<'_>) {}
 
     fn unmet(&mut self, _demand: Demand<'_>) {}

@@ -10,9 +10,10 @@ mod statement;
 use tosa_tables::raw::{Target, VersionId};
 
 use crate::Checker;
+use crate::draft::{Draft, Severity};
 use crate::read::mlir::Mentions;
-use crate::read::{self, Format, Model, Source, Unreadable};
-use crate::report::{Contents, Draft, Report, Severity};
+use crate::read::{self, Model, Source, Unreadable};
+use crate::report::{Contents, Report};
 use crate::rewrite::Edits;
 
 impl Checker {
@@ -42,7 +43,10 @@ impl Checker {
 
     pub(crate) fn downgrade_edits(&self, text: &[u8]) -> Result<Edits, Report> {
         let target = self.downgrade_target().map_err(|problem| {
-            self.unreadable(Unreadable(Draft::unreadable(None, problem), Format::Other))
+            self.unreadable(Unreadable(
+                Draft::unreadable(None, problem),
+                Box::new(crate::location::Nowhere),
+            ))
         })?;
         let read = || {
             read::read_for_editing(self.tables, Source::whole(text))
@@ -73,7 +77,7 @@ impl Checker {
         if drafts.iter().any(|draft| draft.severity == Severity::Error) {
             let target = Some(self.text_of(target));
             let contents = Contents { target, operators, ..Contents::default() };
-            return Err(Report::new(contents, drafts, &mut model.format));
+            return Err(Report::new(contents, drafts, &mut *model.locator));
         }
         let mut edits = respell::edits(text, &model.graph, &mentions, &fates, target);
         leftovers::restate_target(&mut edits, text, &model, target);

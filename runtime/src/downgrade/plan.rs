@@ -6,9 +6,9 @@ use tosa_tables::raw::validate::{Check, Validator};
 
 use super::expand::{Added, Expander};
 use crate::check::{self, Findings};
+use crate::draft::{Draft, Severity};
 use crate::graph::{Graph, Node, ValueId};
 use crate::read::mlir::Mentions;
-use crate::report::{Draft, Severity};
 
 pub enum Fate {
     /// It passes the target as it is.

@@ -13,7 +13,7 @@ use tosa_tables::raw::validate::Element;
 use tosa_tables::raw::{Constness, Operator, Tables, TypeClass};
 pub use view::Viewer;
 
-use crate::report::Draft;
+use crate::draft::{Draft, Site};
 
 pub struct Graph<'a> {
     pub tables: &'static Tables,
@@ -129,13 +129,6 @@ impl Node {
     pub fn attribute_slot(&self, index: usize) -> usize {
         self.first_attribute as usize + index
     }
-}
-
-/// Where something stands in its file. Only the reader knows what the numbers mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Site {
-    pub start: usize,
-    pub end: usize,
 }
 
 #[derive(Clone, Copy)]

@@ -3,10 +3,10 @@
 use tosa_tables::raw::rules::Num;
 
 use super::propagate::{meet, retype};
+use crate::draft::Draft;
 use crate::graph::{Graph, ValueId};
 use crate::limits;
 use crate::read::mlir::Mentions;
-use crate::report::Draft;
 
 const FORM: &str = "write NAME=SHAPE, as in %arg0=1x49x10x1 or 0=1x49x10x1, or batch=SIZE";
 

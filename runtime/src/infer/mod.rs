@@ -8,8 +8,9 @@ pub use propagate::result_shapes;
 use tosa_tables::raw::Target;
 
 use crate::Checker;
+use crate::draft::Severity;
 use crate::read::{self, Source, Unreadable};
-use crate::report::{Contents, Report, Severity};
+use crate::report::{Contents, Report};
 use crate::rewrite::Edits;
 
 impl Checker {
@@ -39,7 +40,7 @@ impl Checker {
             .map_err(|unreadable| self.unreadable(*unreadable))?;
         let written = model.graph.values.clone();
         if let Err(draft) = inputs::apply(&mut model.graph, &mentions, inputs) {
-            return Err(self.unreadable(Unreadable(*draft, model.format)));
+            return Err(self.unreadable(Unreadable(*draft, model.locator)));
         }
         let target: Target = self.tables.everything(self.tables.newest_version());
         let mut contradictions = propagate::run(&mut model.graph, self.validator(target));
@@ -49,7 +50,7 @@ impl Checker {
         if !contradictions.is_empty() {
             let contents =
                 Contents { operators: model.graph.operator_count(), ..Contents::default() };
-            return Err(Report::new(contents, contradictions, &mut model.format));
+            return Err(Report::new(contents, contradictions, &mut *model.locator));
         }
         Ok(respell::edits(text, &model.graph, &written, &mentions))
     }

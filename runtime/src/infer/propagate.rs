@@ -8,9 +8,9 @@ use tosa_tables::raw::validate::{Check, Demand, Fault, Observer, Side, Validator
 use tosa_tables::raw::{Constness, GraphInfo};
 
 use crate::check::{self, Findings, Pass};
+use crate::draft::{Draft, Severity};
 use crate::graph::{Attribute, Graph, Node, Region, Type, Value, ValueId, Viewer};
 use crate::limits;
-use crate::report::{Draft, Severity};
 
 /// `None` if unranked.
 pub type Dims = Option<Box<[Num]>>;

@@ -8,13 +8,14 @@ mod source;
 pub use source::Source;
 use tosa_tables::raw::{Tables, VersionId};
 
-use crate::graph::{Graph, Site};
-use crate::report::{Draft, Location};
+use crate::draft::{Draft, Site};
+use crate::graph::Graph;
+use crate::location::{Locate, Nowhere};
 
 pub struct Model<'a> {
     pub graph: Graph<'a>,
     pub default_target: DefaultTarget,
-    pub format: Format<'a>,
+    pub locator: Box<dyn Locate + 'a>,
 }
 
 /// What the file says of its target.
@@ -25,27 +26,8 @@ pub enum DefaultTarget {
     Declared(Vec<(String, Site)>),
 }
 
-/// What is left of a file's format once it is read: the means to say where things are.
-pub enum Format<'a> {
-    Mlir(mlir::Locator<'a>),
-    Flatbuffer(flatbuffer::Locator<'a>),
-    /// The file could not be read, and has no lines to point at.
-    Other,
-}
-
-impl Format<'_> {
-    /// Sites in ascending order are the quickest.
-    pub fn locate(&mut self, site: Site) -> Location {
-        match self {
-            Self::Mlir(locator) => locator.locate(site),
-            Self::Flatbuffer(locator) => locator.locate(site),
-            Self::Other => Location::default(),
-        }
-    }
-}
-
 /// Why a file cannot be checked at all, and the means to say where.
-pub struct Unreadable<'a>(pub Draft, pub Format<'a>);
+pub struct Unreadable<'a>(pub Draft, pub Box<dyn Locate + 'a>);
 
 pub type Read<'a, T> = Result<T, Box<Unreadable<'a>>>;
 
@@ -101,7 +83,7 @@ fn require_operations(model: Model<'_>) -> Read<'_, Model<'_>> {
 }
 
 fn refusal(message: &str, help: &str) -> Box<Unreadable<'static>> {
-    Box::new(Unreadable(Draft::unreadable(None, message).help(help), Format::Other))
+    Box::new(Unreadable(Draft::unreadable(None, message).help(help), Box::new(Nowhere)))
 }
 
 /// The finding for an operation that the tables lack.

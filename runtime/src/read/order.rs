@@ -1,7 +1,7 @@
 //! A file may list its operators in any order, and checking needs each after those that feed it.
 
-use crate::graph::{Graph, Site};
-use crate::report::Draft;
+use crate::draft::{Draft, Site};
+use crate::graph::Graph;
 
 pub fn cycle(operator: &str, site: Site) -> Draft {
     Draft::structure("cycle", operator, site, "it depends on its own result".to_owned())

@@ -1,11 +1,11 @@
 //! One thing that is wrong with a model, and where.
 
 use std::fmt;
-use std::ops::Range;
 
 use tosa_tables::Kind;
 
-use super::Draft;
+use crate::draft::Draft;
+use crate::location::Location;
 
 /// One fault of a model, one warning, or one check that was skipped.
 ///
@@ -25,30 +25,6 @@ use super::Draft;
 pub struct Finding {
     pub(crate) draft: Draft,
     pub(crate) location: Location,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Location {
-    /// The line and the column, from 1.
-    pub line: Option<(usize, usize)>,
-    pub excerpt: Option<Excerpt>,
-    pub layer: Option<String>,
-    pub operator: Option<OperatorPlace>,
-}
-
-/// The part of a line around a finding.
-#[derive(Clone, Debug)]
-pub struct Excerpt {
-    pub text: String,
-    pub mark: Range<usize>,
-}
-
-/// A place in a `.tosa` file.
-#[derive(Clone, Debug)]
-pub struct OperatorPlace {
-    pub block: String,
-    pub index: Option<usize>,
-    pub tensor: String,
 }
 
 /// Text from a file must not steer a terminal or fill it.
@@ -132,14 +108,6 @@ impl Finding {
     /// In a `.tosa` file, the tensor that the operator produces.
     pub fn tensor(&self) -> Option<&str> {
         self.location.operator.as_ref().map(|place| &*place.tensor).filter(|name| !name.is_empty())
-    }
-}
-
-impl fmt::Display for OperatorPlace {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "block {}", self.block)?;
-        self.index.map_or(Ok(()), |index| write!(f, ", operator {index}"))?;
-        if self.tensor.is_empty() { Ok(()) } else { write!(f, ", tensor {}", self.tensor) }
     }
 }
 

@@ -1,16 +1,15 @@
 //! What checking a model comes to.
 
-mod draft;
 mod finding;
 
 use std::fmt;
 
-pub use draft::{Draft, Severity};
+pub use finding::Finding;
 #[cfg(feature = "cli")]
 pub(crate) use finding::make_printable;
-pub use finding::{Excerpt, Finding, Location, OperatorPlace};
 
-use crate::read::Format;
+use crate::draft::{Draft, Severity};
+use crate::location::Locate;
 
 /// Whether a model fits its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +62,7 @@ impl Report {
     pub(crate) fn new(
         mut contents: Contents,
         mut drafts: Vec<Draft>,
-        format: &mut Format<'_>,
+        locator: &mut dyn Locate,
     ) -> Self {
         drafts.sort_by_key(|draft| draft.site.map(|site| site.start));
         for draft in drafts {
@@ -72,14 +71,14 @@ impl Report {
                 Severity::Warning => &mut contents.warnings,
                 Severity::Skipped => &mut contents.skipped,
             };
-            let location = draft.site.map(|site| format.locate(site)).unwrap_or_default();
+            let location = draft.site.map(|site| locator.locate(site)).unwrap_or_default();
             list.push(Finding::new(draft, location));
         }
         Self(Box::new(contents))
     }
 
-    pub(crate) fn unreadable(draft: Draft, format: &mut Format<'_>) -> Self {
-        Self::new(Contents { is_unreadable: true, ..Contents::default() }, vec![draft], format)
+    pub(crate) fn unreadable(draft: Draft, locator: &mut dyn Locate) -> Self {
+        Self::new(Contents { is_unreadable: true, ..Contents::default() }, vec![draft], locator)
     }
 
     /// Whether the model fits.

@@ -2,7 +2,7 @@
 
 mod mlir;
 
-use super::Checker;
+use super::SpecChecker;
 use super::load::{Files, Part};
 use crate::diagnostic::Severity;
 use crate::model::{Effect, Example, Expectation, Operator};
@@ -11,7 +11,7 @@ use crate::syntax::{self, Item, OperatorFile, Text};
 /// The keys of an example that are not arguments.
 const SETTINGS: [&str; 3] = ["types", "target", "nesting"];
 
-impl Checker {
+impl SpecChecker {
     /// `sources` has one entry for each operator of the model.
     pub(super) fn examples(&mut self, sources: &[(&Part, OperatorFile)], files: &Files) {
         // An example cannot be written out for an operator that is wrong.

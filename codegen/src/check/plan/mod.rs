@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use formulas::Formulas;
 
-use super::Checker;
+use super::SpecChecker;
 use super::expr::{Compiler, Form, Sort, Typed, identifiers};
 use super::names::{Namespace, Style, vet};
 use crate::model::{
@@ -27,7 +27,7 @@ use crate::syntax::{OperatorFile, Text};
 const MOST_LIST_STEPS: usize = 64;
 
 struct Planner<'a> {
-    checker: &'a mut Checker,
+    checker: &'a mut SpecChecker,
     file: &'a OperatorFile,
     names: Namespace,
     scope: BTreeMap<String, Sort>,
@@ -43,7 +43,7 @@ struct Planner<'a> {
     steps: Vec<Step>,
 }
 
-impl Checker {
+impl SpecChecker {
     pub(super) fn plan(&mut self, operator: &mut Operator, file: &OperatorFile) {
         let mut planner = Planner {
             checker: self,
@@ -183,7 +183,7 @@ impl Planner<'_> {
                 self.checker.mark_used(declaration);
             }
         }
-        let Checker { model, diagnostics, .. } = &mut *self.checker;
+        let SpecChecker { model, diagnostics, .. } = &mut *self.checker;
         is_sound.then_some(Compiler { model, scope: &self.scope, diagnostics })
     }
 

@@ -9,7 +9,7 @@ type Names<'a> = BTreeSet<&'a str>;
 
 /// A version, with profiles and extensions that are all needed, by LLVM's names.
 #[derive(Default)]
-pub struct Way<'a> {
+pub struct Alternative<'a> {
     pub since: VersionId,
     pub version: &'a str,
     pub profiles: Names<'a>,
@@ -18,7 +18,7 @@ pub struct Way<'a> {
     pub owners: BTreeSet<Names<'a>>,
 }
 
-impl<'a> Way<'a> {
+impl<'a> Alternative<'a> {
     pub fn add(&mut self, name: &'a str, is_profile: bool, owners: Names<'a>) {
         if is_profile {
             self.profiles.insert(name);
@@ -69,38 +69,47 @@ pub struct Demand<'a> {
 
 impl<'a> Demand<'a> {
     /// Keeps the oldest version's ways, so that no model of a released version is refused.
-    pub fn of(ways: &[Way<'a>]) -> Option<Self> {
-        let oldest = ways.iter().min_by_key(|way| way.since)?;
-        let mut kept = weakest(ways.iter().filter(|way| way.since == oldest.since));
+    pub fn of(alternatives: &[Alternative<'a>]) -> Option<Self> {
+        let oldest = alternatives.iter().min_by_key(|alternative| alternative.since)?;
+        let mut kept =
+            weakest(alternatives.iter().filter(|alternative| alternative.since == oldest.since));
         let (mut profiles, extensions) = factored(&kept).unwrap_or_else(|| {
             kept.truncate(1);
             (Mode::all_of(&kept[0].profiles), Mode::all_of(&kept[0].extensions))
         });
-        let follows = |way: &&Way<'_>| way.owners.iter().any(|any| any.is_subset(&profiles.names));
+        let follows = |alternative: &&Alternative<'_>| {
+            alternative.owners.iter().any(|any| any.is_subset(&profiles.names))
+        };
         if !profiles.needs_all && kept.iter().all(follows) {
             profiles = Mode::default();
         }
-        let is_narrowed = ways.iter().any(|way| !kept.iter().any(|kept| way.implies(kept)));
+        let is_narrowed = alternatives
+            .iter()
+            .any(|alternative| !kept.iter().any(|kept| alternative.implies(kept)));
         Some(Self { version: oldest.version, profiles, extensions, is_narrowed })
     }
 }
 
 /// Without those that ask for more than another does.
-fn weakest<'w, 'a>(ways: impl Iterator<Item = &'w Way<'a>>) -> Vec<&'w Way<'a>> {
-    let mut kept: Vec<&Way<'_>> = Vec::new();
-    for way in ways {
-        if !kept.iter().any(|kept| way.implies(kept)) {
-            kept.retain(|kept| !kept.implies(way));
-            kept.push(way);
+fn weakest<'w, 'a>(
+    alternatives: impl Iterator<Item = &'w Alternative<'a>>,
+) -> Vec<&'w Alternative<'a>> {
+    let mut kept: Vec<&Alternative<'_>> = Vec::new();
+    for alternative in alternatives {
+        if !kept.iter().any(|kept| alternative.implies(kept)) {
+            kept.retain(|kept| !kept.implies(alternative));
+            kept.push(alternative);
         }
     }
     kept
 }
 
 /// The two sides, if `ways` has every pairing of its profiles with its extensions.
-fn factored<'a>(ways: &[&Way<'a>]) -> Option<(Mode<'a>, Mode<'a>)> {
-    let profiles: BTreeSet<&Names<'a>> = ways.iter().map(|way| &way.profiles).collect();
-    let extensions: BTreeSet<&Names<'a>> = ways.iter().map(|way| &way.extensions).collect();
-    let is_product = profiles.len() * extensions.len() == ways.len();
+fn factored<'a>(alternatives: &[&Alternative<'a>]) -> Option<(Mode<'a>, Mode<'a>)> {
+    let profiles: BTreeSet<&Names<'a>> =
+        alternatives.iter().map(|alternative| &alternative.profiles).collect();
+    let extensions: BTreeSet<&Names<'a>> =
+        alternatives.iter().map(|alternative| &alternative.extensions).collect();
+    let is_product = profiles.len() * extensions.len() == alternatives.len();
     Mode::any_of(&profiles).zip(Mode::any_of(&extensions)).filter(|_| is_product)
 }

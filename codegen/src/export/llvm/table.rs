@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
-use super::demand::{Demand, Way};
+use super::demand::{Alternative, Demand};
 use crate::model::{
     Argument, ArgumentType, Arity, Attribute, AttributeKind, Model, Operator, Row, TypeId,
 };
@@ -24,16 +24,17 @@ impl<'a> Table<'a> {
     pub fn new(model: &'a Model, operator: &'a Operator) -> Self {
         let operands = operands(model, operator);
         let mut names = Names { model, unnamed: BTreeSet::new() };
-        let mut ways: IndexMap<String, Vec<Way<'a>>> = IndexMap::new();
+        let mut alternatives: IndexMap<String, Vec<Alternative<'a>>> = IndexMap::new();
         let mut left_out = 0;
         for row in operator.rows.iter().filter(|_| !operands.is_empty()) {
-            match (names.tuple(&operands, row), names.ways(row)) {
-                (Some(tuple), Some(more)) => ways.entry(tuple).or_default().extend(more),
+            match (names.tuple(&operands, row), names.alternatives(row)) {
+                (Some(tuple), Some(more)) => alternatives.entry(tuple).or_default().extend(more),
                 _ => left_out += 1,
             }
         }
-        let entries =
-            ways.into_iter().filter_map(|(tuple, ways)| Some((tuple, Demand::of(&ways)?)));
+        let entries = alternatives
+            .into_iter()
+            .filter_map(|(tuple, alternatives)| Some((tuple, Demand::of(&alternatives)?)));
         let (unnamed, is_untyped) = (names.unnamed, operands.is_empty());
         Self { operator, entries: entries.collect(), unnamed, left_out, is_untyped }
     }
@@ -112,20 +113,21 @@ impl<'a> Names<'a> {
     }
 
     /// The ways to enable `row` that LLVM can name, if there are any.
-    fn ways(&mut self, row: &Row) -> Option<Vec<Way<'a>>> {
+    fn alternatives(&mut self, row: &Row) -> Option<Vec<Alternative<'a>>> {
         let (model, since) = (self.model, row.since);
         let version = self.get(&model.llvm.versions, since, ("version", &model[since].name))?;
-        let ways = row.any_of.iter().filter_map(|features| {
-            let mut way = Way { since, version, ..Way::default() };
+        let alternatives = row.any_of.iter().filter_map(|features| {
+            let mut alternative = Alternative { since, version, ..Alternative::default() };
             for &id in features {
                 let feature = &model[id];
                 let what = if feature.is_profile { "profile" } else { "extension" };
                 let name = self.get(&model.llvm.features, id, (what, &feature.name))?;
                 let owners = feature.owners.iter().filter_map(|id| model.llvm.features.get(id));
-                way.add(name, feature.is_profile, owners.map(String::as_str).collect());
+                alternative.add(name, feature.is_profile, owners.map(String::as_str).collect());
             }
-            Some(way)
+            Some(alternative)
         });
-        Some(ways.collect::<Vec<Way<'a>>>()).filter(|ways| !ways.is_empty())
+        Some(alternatives.collect::<Vec<Alternative<'a>>>())
+            .filter(|alternatives| !alternatives.is_empty())
     }
 }

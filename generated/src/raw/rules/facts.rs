@@ -3,7 +3,7 @@
 use core::fmt::{self, Display, Formatter};
 
 use super::operand::Source;
-use super::{Nested, Num, Operand, Operands, Place, Truth};
+use super::{ArgumentSlot, Nested, Num, Operand, Operands, Truth};
 use crate::raw::validate::{AttributeValue, Faulty, Operation, Side, Value};
 use crate::raw::{
     AttributeKind, EnumValue, Operator, Tables, Target, Tuple, TypeClass, TypeId, TypeInfo,
@@ -30,7 +30,7 @@ impl<'a> Facts<'a> {
         let result = (side == Side::Outputs).then_some(range.start as u32);
         Operands {
             tables: self.tables,
-            place: Place { result, ..Place::new(arguments[index].name) },
+            place: ArgumentSlot { result, ..ArgumentSlot::new(arguments[index].name) },
             values: values.get(range).filter(|_| !self.faulty.argument(side, index)),
         }
     }
@@ -100,8 +100,10 @@ impl<'a> Facts<'a> {
             AttributeValue::Integers(items) => Source::Integers(items),
             _ => Source::Absent,
         };
-        let place =
-            Place { is_attribute: true, ..Place::new(self.operator.attributes[index].name) };
+        let place = ArgumentSlot {
+            is_attribute: true,
+            ..ArgumentSlot::new(self.operator.attributes[index].name)
+        };
         Operand { tables: self.tables, place, source }
     }
 
@@ -110,7 +112,7 @@ impl<'a> Facts<'a> {
             Some(AttributeValue::Graph { inputs, outputs }) => (Some(inputs), Some(outputs)),
             _ => (None, None),
         };
-        let place = Place::new(self.operator.attributes[index].name);
+        let place = ArgumentSlot::new(self.operator.attributes[index].name);
         let list =
             |values: Option<&'a [Value<'a>]>| Operands { tables: self.tables, place, values };
         Nested { inputs: list(inputs), outputs: list(outputs) }

@@ -6,7 +6,7 @@ use super::list::computed;
 use super::operand::Source;
 use super::{List, Num, Operand, Sequence, Truth, Undefined};
 use crate::raw::validate::{Check, Demand, Fault, Observer};
-use crate::raw::{Features, Kind, Tables, Target, Way, lazy};
+use crate::raw::{Alternative, Features, Kind, Tables, Target, lazy};
 
 pub struct Judge<'a> {
     pub(crate) tables: &'static Tables,
@@ -34,13 +34,18 @@ impl Judge<'_> {
     #[inline]
     pub(crate) fn demand(
         &mut self,
-        way: Way,
+        alternative: Alternative,
         kind: Option<Kind>,
         check: Check,
         subject: &dyn Display,
     ) {
-        if !way.is_on(self.target) {
-            self.observer.unmet(Demand { kind, check, subject, ways: &mut [way].into_iter() });
+        if !alternative.is_on(self.target) {
+            self.observer.unmet(Demand {
+                kind,
+                check,
+                subject,
+                alternatives: &mut [alternative].into_iter(),
+            });
         }
     }
 
@@ -81,10 +86,10 @@ impl Judge<'_> {
         holds: Truth,
         message: impl Fn(&mut Formatter<'_>) -> fmt::Result,
     ) {
-        let way = Way::features(features);
+        let alternative = Alternative::features(features);
         if holds == Truth::False {
-            self.demand(way, None, Check::Rule(id), &lazy(message));
-        } else if !way.is_on(self.target) {
+            self.demand(alternative, None, Check::Rule(id), &lazy(message));
+        } else if !alternative.is_on(self.target) {
             self.require(id, Kind::Attribute, holds, message);
         }
     }

@@ -14,4 +14,4 @@ pub use number::{Num, Undefined};
 pub use operand::{Nested, Operand, Operands};
 pub use truth::Truth;
 
-pub(super) use operand::Place;
+pub(super) use operand::ArgumentSlot;

@@ -9,7 +9,7 @@ use crate::raw::validate::{Element, Summary, Value};
 
 /// Which argument of its operation a value is.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct ArgumentSlot {
     pub name: &'static str,
     /// Its position, if the argument is a list.
     pub item: Option<u32>,
@@ -18,13 +18,13 @@ pub struct Place {
     pub is_attribute: bool,
 }
 
-impl Place {
+impl ArgumentSlot {
     pub const fn new(name: &'static str) -> Self {
         Self { name, item: None, result: None, is_attribute: false }
     }
 }
 
-impl Display for Place {
+impl Display for ArgumentSlot {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(self.name)?;
         self.item.map_or(Ok(()), |item| write!(f, "[{item}]"))
@@ -45,7 +45,7 @@ pub(super) enum Source<'a> {
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
     pub(super) tables: &'static Tables,
-    pub(super) place: Place,
+    pub(super) place: ArgumentSlot,
     pub(super) source: Source<'a>,
 }
 
@@ -163,7 +163,7 @@ impl Display for Operand<'_> {
 pub struct Operands<'a> {
     pub(super) tables: &'static Tables,
     /// The place of the first item.
-    pub(super) place: Place,
+    pub(super) place: ArgumentSlot,
     /// `None` if the argument is faulty.
     pub(super) values: Option<&'a [Value<'a>]>,
 }
@@ -184,7 +184,7 @@ impl<'a> Sequence for Operands<'a> {
         let result = self.place.result.map(|first| first.saturating_add(index as u32));
         Operand {
             tables: self.tables,
-            place: Place { item: Some(index as u32), result, ..self.place },
+            place: ArgumentSlot { item: Some(index as u32), result, ..self.place },
             source,
         }
     }

@@ -3,9 +3,10 @@
 use core::fmt::Display;
 
 use super::{AttributeValue, Check, Element, Kind, State};
-use crate::raw::rules::{Num, Place};
+use crate::raw::rules::{ArgumentSlot, Num};
 use crate::raw::{
-    ArgumentType, Attribute, AttributeKind, EnumInfo, Presence, TypeClass, Way, lazy, write_joined,
+    Alternative, ArgumentType, Attribute, AttributeKind, EnumInfo, Presence, TypeClass, lazy,
+    write_joined,
 };
 
 impl State<'_> {
@@ -26,9 +27,14 @@ impl State<'_> {
         }
         if attribute.since > self.judge.target.version && !is_default(attribute, value) {
             let subject = format_args!("{name} at a value other than its default");
-            self.judge.demand(Way::version(attribute.since), None, Check::Attribute, &subject);
+            self.judge.demand(
+                Alternative::version(attribute.since),
+                None,
+                Check::Attribute,
+                &subject,
+            );
         }
-        let place = Place { is_attribute: true, ..Place::new(name) };
+        let place = ArgumentSlot { is_attribute: true, ..ArgumentSlot::new(name) };
         match (&attribute.kind, *value) {
             (AttributeKind::Bool, AttributeValue::Bool(_))
             | (AttributeKind::Text, AttributeValue::Text(_))
@@ -61,7 +67,7 @@ impl State<'_> {
 
     fn check_enum(
         &mut self,
-        place: Place,
+        place: ArgumentSlot,
         info: &'static EnumInfo,
         value: AttributeValue<'_>,
         binds: Option<usize>,
@@ -86,7 +92,7 @@ impl State<'_> {
             }));
         };
         self.judge.demand(
-            Way::features(member.needs),
+            Alternative::features(member.needs),
             None,
             Check::Attribute,
             &format_args!("{place} {}", member.name),

@@ -1,14 +1,14 @@
 //! A tensor's dimensions: each at least 1, static where the version says so, and not too large.
 
 use super::{Check, Demand, Element, Kind, Value};
-use crate::raw::rules::{Judge, Num, Place};
-use crate::raw::{TypeInfo, Way};
+use crate::raw::rules::{ArgumentSlot, Judge, Num};
+use crate::raw::{Alternative, TypeInfo};
 
 impl Judge<'_> {
     #[inline]
     pub(super) fn check_extent(
         &mut self,
-        place: Place,
+        place: ArgumentSlot,
         value: &Value<'_>,
         dims: &[Num],
         element: &TypeInfo,
@@ -25,7 +25,7 @@ impl Judge<'_> {
     #[cold]
     fn check_unusual_extent(
         &mut self,
-        place: Place,
+        place: ArgumentSlot,
         value: &Value<'_>,
         dims: &[Num],
         element: &TypeInfo,
@@ -49,10 +49,10 @@ impl Judge<'_> {
                 kind: Some(Kind::Shape),
                 check: Check::DynamicShape,
                 subject: &format_args!("the dynamic shape of {place} ({shown})"),
-                ways: &mut tables
+                alternatives: &mut tables
                     .version_ids()
                     .filter(|id| tables[*id].dynamic_shapes)
-                    .map(Way::version),
+                    .map(Alternative::version),
             });
         }
         self.check_blocks(place, value, element, dims.last().copied().unwrap_or(Num::Int(1)));
@@ -61,7 +61,7 @@ impl Judge<'_> {
     /// A result that is written with `?` is still bound by the size that its operands give it.
     pub(crate) fn check_inferred(
         &mut self,
-        place: Place,
+        place: ArgumentSlot,
         value: &Value<'_>,
         axis: usize,
         size: i64,
@@ -91,7 +91,7 @@ impl Judge<'_> {
         bytes >> self.tables[self.target.level].max_log2_size != 0
     }
 
-    fn refuse_size(&mut self, place: Place, value: &Value<'_>) {
+    fn refuse_size(&mut self, place: ArgumentSlot, value: &Value<'_>) {
         let (shown, level) = (value.display(self.tables), &self.tables[self.target.level]);
         let (name, log2) = (level.name, level.max_log2_size);
         let message = format_args!(
@@ -100,7 +100,13 @@ impl Judge<'_> {
         self.fault(Kind::Level, Check::TensorSize, &message);
     }
 
-    fn check_blocks(&mut self, place: Place, value: &Value<'_>, element: &TypeInfo, last: Num) {
+    fn check_blocks(
+        &mut self,
+        place: ArgumentSlot,
+        value: &Value<'_>,
+        element: &TypeInfo,
+        last: Num,
+    ) {
         let (shown, block) = (value.display(self.tables), i64::from(element.block));
         if block > 1 {
             let message = format_args!(

@@ -3,7 +3,7 @@
 use core::fmt::{self, Display, Formatter};
 
 use crate::raw::rules::Num;
-use crate::raw::{Legacy, Way};
+use crate::raw::{Alternative, Legacy};
 
 /// The sort of thing that a finding is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -120,7 +120,7 @@ pub struct Demand<'a> {
     /// What needs it, as the subject of "needs".
     pub subject: &'a dyn Display,
     /// Any one of these would do.
-    pub ways: &'a mut dyn Iterator<Item = Way>,
+    pub alternatives: &'a mut dyn Iterator<Item = Alternative>,
 }
 
 pub trait Observer {

@@ -1,8 +1,8 @@
 //! What holds for every tensor argument: its type, its rank, its extent and its constness.
 
 use super::{Check, Element, Fault, Kind, Side, State, Value};
-use crate::raw::rules::Place;
-use crate::raw::{ArgumentType, Arity, Constness, Rank, Way};
+use crate::raw::rules::ArgumentSlot;
+use crate::raw::{Alternative, ArgumentType, Arity, Constness, Rank};
 
 impl State<'_> {
     pub(super) fn check_arguments(&mut self, side: Side) {
@@ -10,10 +10,10 @@ impl State<'_> {
         for (index, argument) in arguments.iter().enumerate() {
             let range = side.range(arguments, index, values.len());
             for (item, position) in range.enumerate() {
-                let place = Place {
+                let place = ArgumentSlot {
                     item: (argument.arity != Arity::One).then_some(item as u32),
                     result: (side == Side::Outputs).then_some(position as u32),
-                    ..Place::new(argument.name)
+                    ..ArgumentSlot::new(argument.name)
                 };
                 let value = &values[position];
                 if !self.check_value(place, value, argument.type_of_item(item), argument.rank) {
@@ -30,7 +30,7 @@ impl State<'_> {
     #[inline]
     pub(super) fn check_value(
         &mut self,
-        place: Place,
+        place: ArgumentSlot,
         value: &Value<'_>,
         ty: ArgumentType,
         rank: Rank,
@@ -59,7 +59,13 @@ impl State<'_> {
     }
 
     #[inline]
-    fn check_rank(&mut self, place: Place, value: &Value<'_>, actual: usize, rank: Rank) -> bool {
+    fn check_rank(
+        &mut self,
+        place: ArgumentSlot,
+        value: &Value<'_>,
+        actual: usize,
+        rank: Rank,
+    ) -> bool {
         let tables = self.judge.tables;
         let (bound, limit) = match rank {
             Rank::Exactly(exact) if actual != exact => ("", exact),
@@ -89,7 +95,7 @@ impl State<'_> {
     }
 
     #[inline]
-    fn check_constness(&mut self, place: Place, constness: Constness) {
+    fn check_constness(&mut self, place: ArgumentSlot, constness: Constness) {
         match constness {
             Constness::Required => {
                 let message = format_args!("{place} must be a compile-time constant");
@@ -98,7 +104,7 @@ impl State<'_> {
             Constness::RequiredUnless(features) => {
                 let subject = format_args!("{place} that is not a compile-time constant");
                 self.judge.demand(
-                    Way::features(features),
+                    Alternative::features(features),
                     Some(Kind::Constant),
                     Check::Constant,
                     &subject,

@@ -3,7 +3,7 @@
 use core::fmt::Display;
 
 use super::{Check, Demand, Element, Fault, Kind, State};
-use crate::raw::rules::Place;
+use crate::raw::rules::ArgumentSlot;
 use crate::raw::{
     ArgumentType, Arity, AttributeKind, Legacy, Operator, Pattern, Row, Tables, Target, Tuple,
     TypeClass, lazy, write_joined,
@@ -32,7 +32,7 @@ impl State<'_> {
     #[inline]
     pub(super) fn check_element(
         &mut self,
-        place: Place,
+        place: ArgumentSlot,
         element: Element<'_>,
         wanted: ArgumentType,
     ) -> bool {
@@ -115,12 +115,12 @@ impl State<'_> {
         if let Some(legacy) = usable.filter(|_| legacy_rows.clone().any(|row| row.is_on(target))) {
             self.judge.observer.legacy(&subject, legacy);
         } else if all.clone().next().is_some() {
-            let ways = &mut all.clone().flat_map(Row::ways);
+            let alternatives = &mut all.clone().flat_map(Row::alternatives);
             self.judge.observer.unmet(Demand {
                 kind: None,
                 check: Check::Types,
                 subject: &subject,
-                ways,
+                alternatives,
             });
         } else {
             self.refuse_tuple(pattern, &subject, legacy);

@@ -8,7 +8,7 @@ use super::Named;
 use crate::{Finding, Report};
 
 #[derive(Serialize)]
-struct Model<'a> {
+struct JsonReport<'a> {
     file: Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     first_line: Option<usize>,
@@ -90,7 +90,7 @@ pub fn targets(named: Named<'_>, targets: &[String]) -> String {
 }
 
 fn line(named: Named<'_>, outcome: Option<Outcome<'_>>, requires: Option<&[String]>) -> String {
-    let model = Model {
+    let model = JsonReport {
         file: named.path.to_string_lossy(),
         first_line: named.chunk_line,
         outcome,

@@ -5,10 +5,10 @@ use tosa_tables::raw::{Effect, Operator};
 use super::schema::{self, Access, Table, Text};
 use super::wiring::{Producer, Wiring};
 use super::{BlockState, Place, Reader};
-use crate::graph::{Attribute, Region, RegionId, Run, Site};
+use crate::draft::{Draft, Site};
+use crate::graph::{Attribute, Region, RegionId, Run};
 use crate::limits;
 use crate::read::{order, unknown_operator};
-use crate::report::Draft;
 
 /// An operator as the block lists it.
 struct Listed<'a, 'b> {

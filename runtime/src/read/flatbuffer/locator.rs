@@ -1,8 +1,8 @@
 //! Says where in a `.tosa` file a finding is.
 
 use super::schema::Text;
-use crate::graph::Site;
-use crate::report::{Location, OperatorPlace};
+use crate::draft::Site;
+use crate::location::{Locate, Location, OperatorPlace};
 
 /// What a [`Site`] of this format indexes.
 #[derive(Clone, Copy, Default)]
@@ -15,8 +15,8 @@ pub struct Place<'a> {
 
 pub struct Locator<'a>(pub(super) Vec<Place<'a>>);
 
-impl Locator<'_> {
-    pub fn locate(&self, site: Site) -> Location {
+impl Locate for Locator<'_> {
+    fn locate(&mut self, site: Site) -> Location {
         let Some(place) = self.0.get(site.start) else { return Location::default() };
         // A converter stores the text of MLIR's location, of which only a name says anything.
         let location = shown(place.location);

@@ -8,14 +8,14 @@ mod tensors;
 mod wiring;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
-pub use locator::Locator;
-use locator::Place;
+use locator::{Locator, Place};
 use schema::{Access, Budget, Table, Text};
 use tosa_tables::raw::{Tables, VersionId};
 
-use super::{DefaultTarget, Format, Model, Read, Unreadable};
-use crate::graph::{Graph, RegionId, Site, TypeRef};
-use crate::report::Draft;
+use super::{DefaultTarget, Model, Read, Unreadable};
+use crate::draft::{Draft, Site};
+use crate::graph::{Graph, RegionId, TypeRef};
+use crate::location::Nowhere;
 
 /// The identifier follows the root's offset, which tells a FlatBuffer from text that has the word there.
 pub fn is_flatbuffer(bytes: &[u8]) -> bool {
@@ -74,11 +74,11 @@ pub fn read<'a>(tables: &'static Tables, file: &'a [u8]) -> Read<'a, Model<'a>> 
         Ok(version) => Ok(Model {
             graph: reader.graph,
             default_target: DefaultTarget::Version(version),
-            format: Format::Flatbuffer(Locator(reader.places)),
+            locator: Box::new(Locator(reader.places)),
         }),
         Err(cause) => Err(Box::new(Unreadable(
             Draft::unreadable(None, format!("this .tosa file cannot be read: {cause}")),
-            Format::Other,
+            Box::new(Nowhere),
         ))),
     }
 }

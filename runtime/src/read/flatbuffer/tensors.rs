@@ -8,9 +8,9 @@ use tosa_tables::raw::{Effect, Operator};
 
 use super::schema::{self, Access, Table, Text};
 use super::{Place, Reader};
-use crate::graph::{Attribute, Constant, Encoding, Scalar, Site, Type, TypeRef, Value, ValueId};
+use crate::draft::{Draft, Site};
+use crate::graph::{Attribute, Constant, Encoding, Scalar, Type, TypeRef, Value, ValueId};
 use crate::limits;
-use crate::report::Draft;
 
 /// A tensor or a shape.
 #[derive(Clone, Copy)]

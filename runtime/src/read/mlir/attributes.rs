@@ -6,9 +6,9 @@ use tosa_tables::raw::validate::Element;
 
 use super::cursor::{Cursor, Parsed, error_at};
 use super::{Reader, lossy};
-use crate::graph::{Attribute, Run, Scalar, Site, TypeRef};
+use crate::draft::{Draft, Site};
+use crate::graph::{Attribute, Run, Scalar, TypeRef};
 use crate::limits;
-use crate::report::Draft;
 use crate::suggest::did_you_mean;
 
 impl<'a> Reader<'a, '_> {

@@ -4,7 +4,8 @@ use super::cursor::{Parsed, error_at};
 use super::scopes::{Owner, User};
 use super::types::Stated;
 use super::{Reader, lossy};
-use crate::graph::{Run, Site, TypeRef, Value, ValueId};
+use crate::draft::Site;
+use crate::graph::{Run, TypeRef, Value, ValueId};
 use crate::limits;
 
 /// `%name`, or `%name:count`, before an `=`.

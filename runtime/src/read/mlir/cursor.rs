@@ -3,9 +3,8 @@
 use memchr::{memchr, memchr2};
 
 use super::lossy;
-use crate::graph::Site;
+use crate::draft::{Draft, Site};
 use crate::limits;
-use crate::report::Draft;
 
 pub type Parsed<T> = Result<T, Box<Draft>>;
 

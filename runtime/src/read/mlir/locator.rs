@@ -4,9 +4,9 @@ use hashbrown::HashMap;
 use memchr::{memchr, memchr_iter, memrchr};
 
 use super::cursor::Cursor;
-use crate::graph::Site;
+use crate::draft::Site;
+use crate::location::{Excerpt, Locate, Location};
 use crate::read::Source;
-use crate::report::{Excerpt, Location};
 
 /// How much of a line is shown around the position. A line may hold megabytes of weights.
 const SHOWN_BEFORE: usize = 48;
@@ -26,8 +26,10 @@ impl<'a> Locator<'a> {
     pub(super) fn new(source: Source<'a>, aliases: HashMap<&'a [u8], usize>) -> Self {
         Self { source, aliases, last: (usize::MAX, 0, 0) }
     }
+}
 
-    pub fn locate(&mut self, site: Site) -> Location {
+impl Locate for Locator<'_> {
+    fn locate(&mut self, site: Site) -> Location {
         let text = self.source.bytes;
         let first = if text.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 };
         let position = site.start.clamp(first, text.len());
@@ -51,7 +53,9 @@ impl<'a> Locator<'a> {
             operator: None,
         }
     }
+}
 
+impl<'a> Locator<'a> {
     /// The name in the `loc(...)` that follows `position`.
     fn layer(&self, position: usize) -> Option<String> {
         let mut cursor = Cursor::at(self.source.bytes, position);

@@ -23,12 +23,13 @@ mod types;
 
 use cursor::{Cursor, Parsed};
 use hashbrown::HashMap;
-pub use locator::Locator;
+use locator::Locator;
 pub use mentions::{Mentions, Span, Spelling, Statement};
 use tosa_tables::raw::{Operator, Tables};
 
-use super::{DefaultTarget, Format, Model, Read, Source, Unreadable};
-use crate::graph::{ConstantId, Graph, Site, TypeRef};
+use super::{DefaultTarget, Model, Read, Source, Unreadable};
+use crate::draft::Site;
+use crate::graph::{ConstantId, Graph, TypeRef};
 
 struct Reader<'a, 'm> {
     cursor: Cursor<'a>,
@@ -82,17 +83,17 @@ pub fn read<'a>(
         mentions,
     };
     let outcome: Parsed<()> = reader.file();
-    let format = Format::Mlir(Locator::new(source, reader.aliases));
+    let locator = Box::new(Locator::new(source, reader.aliases));
     match outcome {
         Ok(()) if reader.targets.is_empty() => {
-            Ok(Model { graph: reader.graph, default_target: DefaultTarget::Nothing, format })
+            Ok(Model { graph: reader.graph, default_target: DefaultTarget::Nothing, locator })
         }
         Ok(()) => Ok(Model {
             graph: reader.graph,
             default_target: DefaultTarget::Declared(reader.targets),
-            format,
+            locator,
         }),
-        Err(draft) => Err(Box::new(Unreadable(*draft, format))),
+        Err(draft) => Err(Box::new(Unreadable(*draft, locator))),
     }
 }
 

@@ -7,10 +7,10 @@ use super::cursor::{Parsed, error_at};
 use super::mentions::{Spelling, Statement};
 use super::scopes::User;
 use super::{Reader, lossy};
-use crate::graph::{Attribute, Run, Site};
+use crate::draft::{Draft, Site};
+use crate::graph::{Attribute, Run};
 use crate::limits;
 use crate::read::unknown_operator;
-use crate::report::Draft;
 
 /// An operation while it is being read.
 pub struct Pending<'a> {

@@ -4,9 +4,9 @@ use super::cursor::{Parsed, error_at};
 use super::names::Names;
 use super::types::Stated;
 use super::{Reader, Span, lossy};
-use crate::graph::{ConstantId, Site, TypeRef, Value, ValueId};
+use crate::draft::{Draft, Site};
+use crate::graph::{ConstantId, TypeRef, Value, ValueId};
 use crate::limits;
-use crate::report::Draft;
 
 #[derive(Default)]
 pub struct Scopes<'a> {

@@ -5,10 +5,10 @@ use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::Element;
 use tosa_tables::raw::{ArgumentType, AttributeKind, EnumInfo, SpirvFormat, TypeId};
 
+use crate::draft::Draft;
 use crate::graph::{Attribute, Graph, Run, Type, TypeRef, Value, ValueId};
 use crate::limits;
 use crate::read::mlir::lossy;
-use crate::report::Draft;
 
 const LONGEST: i64 = limits::LIST_LENGTH as i64;
 

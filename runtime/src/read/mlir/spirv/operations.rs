@@ -3,13 +3,13 @@
 use tosa_tables::raw::{Operator, SpirvFormat, counted};
 
 use super::meaning::Meaning;
-use crate::graph::{Run, Site, TypeRef, ValueId};
+use crate::draft::{Draft, Site};
+use crate::graph::{Run, TypeRef, ValueId};
 use crate::read::mlir::blocks::Head;
 use crate::read::mlir::cursor::{Parsed, error_at};
 use crate::read::mlir::scopes::User;
 use crate::read::mlir::types::Stated;
 use crate::read::mlir::{Reader, lossy};
-use crate::report::Draft;
 use crate::suggest::did_you_mean;
 
 impl<'a> Reader<'a, '_> {

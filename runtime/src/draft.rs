@@ -4,7 +4,12 @@ use tosa_tables::Kind;
 use tosa_tables::raw::Missing;
 use tosa_tables::raw::validate::Check;
 
-use crate::graph::Site;
+/// Where something stands in its file. Only the reader knows what the numbers mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Site {
+    pub start: usize,
+    pub end: usize,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {

@@ -1,15 +1,15 @@
 //! From the checked model to its facts.
 
 use super::{
-    ABSENT, Argument, Category, Constant, Dimension, EnumValue, Expression, Extension, Facts,
-    Limit, Names, Operator, Requirement, Row, Shape, Version,
+    ABSENT, Argument, Category, Constant, Dimension, EnumValue, Expression, Extension, Limit,
+    Names, Operator, Requirement, Row, Shape, Statements, Version,
 };
 use crate::model::{
     self, ArgumentType, Arity, AttributeKind, Constness, Corrected, Features, Model, Presence,
     TypeId, VersionId,
 };
 
-impl Facts {
+impl Statements {
     pub fn of(model: &Model) -> Self {
         let versions = model.versions.iter().enumerate();
         let (profiles, extensions): (Vec<_>, Vec<_>) =

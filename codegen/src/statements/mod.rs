@@ -1,6 +1,6 @@
 //! What a spec directory and a `tosa.xml` both state, by name and in the TOML's spelling.
 //!
-//! The checked model and the XML reader each lower to [`Facts`], so that `diff` and `import`
+//! The checked model and the XML reader each lower to [`Statements`], so that `diff` and `import`
 //! compare like with like and never see an id or an element.
 
 mod argument;
@@ -16,7 +16,7 @@ use indexmap::IndexMap;
 pub use row::{ABSENT, Names, Requirement, Row, Tuple, Version};
 
 #[derive(Default)]
-pub struct Facts {
+pub struct Statements {
     /// Whether each version is a draft.
     pub versions: BTreeMap<Version, bool>,
     pub profiles: Vec<String>,
@@ -59,7 +59,7 @@ pub struct Limit {
     pub max: String,
 }
 
-impl Facts {
+impl Statements {
     /// The oldest version in which a row passes `test`.
     pub fn first_row(&self, test: impl Fn(&Row) -> bool) -> Option<Version> {
         let rows = self.operators.values().flat_map(|operator| &operator.rows);
