@@ -71,19 +71,19 @@ pub static TABLES: Tables = Tables {
             name: "variable",
             is_profile: false,
             since: V1_0,
-            owners: PRO_INT.and(PRO_FP),
+            owners: PRO_INT.union(PRO_FP),
         },
         FeatureInfo {
             name: "controlflow",
             is_profile: false,
             since: V1_0,
-            owners: PRO_INT.and(PRO_FP),
+            owners: PRO_INT.union(PRO_FP),
         },
         FeatureInfo {
             name: "dynamic",
             is_profile: false,
             since: V1_0,
-            owners: PRO_INT.and(PRO_FP),
+            owners: PRO_INT.union(PRO_FP),
         },
         FeatureInfo {
             name: "doubleround",
@@ -101,7 +101,7 @@ pub static TABLES: Tables = Tables {
             name: "int64",
             is_profile: false,
             since: V1_1,
-            owners: PRO_INT.and(PRO_FP),
+            owners: PRO_INT.union(PRO_FP),
         },
         FeatureInfo {
             name: "mx_common",
@@ -149,7 +149,7 @@ pub static TABLES: Tables = Tables {
             name: "shape",
             is_profile: false,
             since: V1_1,
-            owners: PRO_INT.and(PRO_FP),
+            owners: PRO_INT.union(PRO_FP),
         },
         FeatureInfo {
             name: "mxfp_conv",
@@ -165,12 +165,12 @@ pub static TABLES: Tables = Tables {
         (
             "mxfp",
             EXT_MX_COMMON
-                .and(EXT_MX_FP4E2M1)
-                .and(EXT_MX_FP6E2M3)
-                .and(EXT_MX_FP6E3M2)
-                .and(EXT_MX_FP8E4M3)
-                .and(EXT_MX_FP8E5M2)
-                .and(EXT_MX_INT8),
+                .union(EXT_MX_FP4E2M1)
+                .union(EXT_MX_FP6E2M3)
+                .union(EXT_MX_FP6E3M2)
+                .union(EXT_MX_FP8E4M3)
+                .union(EXT_MX_FP8E5M2)
+                .union(EXT_MX_INT8),
         ),
     ],
     levels: &[

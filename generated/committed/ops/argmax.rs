@@ -35,15 +35,15 @@ static ROWS: &[Row] = &[
     row(&[I32, I64], V1_1, &[EXT_INT64]),
     row(&[I64, I64], V1_1, &[EXT_INT64]),
     row(&[FP8E4M3, I32], V1_0, &[EXT_FP8E4M3]),
-    row(&[FP8E4M3, I64], V1_1, &[EXT_FP8E4M3.and(EXT_INT64)]),
+    row(&[FP8E4M3, I64], V1_1, &[EXT_FP8E4M3.union(EXT_INT64)]),
     row(&[FP8E5M2, I32], V1_0, &[EXT_FP8E5M2]),
-    row(&[FP8E5M2, I64], V1_1, &[EXT_FP8E5M2.and(EXT_INT64)]),
+    row(&[FP8E5M2, I64], V1_1, &[EXT_FP8E5M2.union(EXT_INT64)]),
     row(&[FP16, I32], V1_0, &[PRO_FP]),
-    row(&[FP16, I64], V1_1, &[PRO_FP.and(EXT_INT64)]),
+    row(&[FP16, I64], V1_1, &[PRO_FP.union(EXT_INT64)]),
     row(&[BF16, I32], V1_0, &[EXT_BF16]),
-    row(&[BF16, I64], V1_1, &[EXT_BF16.and(EXT_INT64)]),
+    row(&[BF16, I64], V1_1, &[EXT_BF16.union(EXT_INT64)]),
     row(&[FP32, I32], V1_0, &[PRO_FP]),
-    row(&[FP32, I64], V1_1, &[PRO_FP.and(EXT_INT64)]),
+    row(&[FP32, I64], V1_1, &[PRO_FP.union(EXT_INT64)]),
 ];
 
 fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {

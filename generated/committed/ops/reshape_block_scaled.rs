@@ -37,17 +37,17 @@ static ROWS: &[Row] = &[
     row(&[I16], V1_1, &[PRO_INT]),
     row(&[I32], V1_1, &[PRO_INT]),
     row(&[I64], V1_1, &[EXT_INT64]),
-    row(&[FP8E4M3, FP8UE8M0], V1_1, &[EXT_MX_COMMON.and(EXT_MX_FP8E4M3)]),
+    row(&[FP8E4M3, FP8UE8M0], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP8E4M3)]),
     row(&[FP8E4M3], V1_1, &[EXT_FP8E4M3]),
-    row(&[FP8E5M2, FP8UE8M0], V1_1, &[EXT_MX_COMMON.and(EXT_MX_FP8E5M2)]),
+    row(&[FP8E5M2, FP8UE8M0], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP8E5M2)]),
     row(&[FP8E5M2], V1_1, &[EXT_FP8E5M2]),
     row(&[FP16], V1_1, &[PRO_FP]),
     row(&[BF16], V1_1, &[EXT_BF16]),
     row(&[FP32], V1_1, &[PRO_FP]),
-    row(&[FP4E2M1, FP8UE8M0], V1_1, &[EXT_MX_COMMON.and(EXT_MX_FP4E2M1)]),
-    row(&[FP6E2M3, FP8UE8M0], V1_1, &[EXT_MX_COMMON.and(EXT_MX_FP6E2M3)]),
-    row(&[FP6E3M2, FP8UE8M0], V1_1, &[EXT_MX_COMMON.and(EXT_MX_FP6E3M2)]),
-    row(&[MXINT8, FP8UE8M0], V1_1, &[EXT_MX_COMMON.and(EXT_MX_INT8)]),
+    row(&[FP4E2M1, FP8UE8M0], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP4E2M1)]),
+    row(&[FP6E2M3, FP8UE8M0], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP6E2M3)]),
+    row(&[FP6E3M2, FP8UE8M0], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP6E3M2)]),
+    row(&[MXINT8, FP8UE8M0], V1_1, &[EXT_MX_COMMON.union(EXT_MX_INT8)]),
 ];
 
 fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {

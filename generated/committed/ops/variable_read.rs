@@ -24,9 +24,9 @@ pub static OPERATOR: Operator = Operator {
 };
 
 static ROWS: &[Row] = &[
-    row(&[I8], V1_0, &[PRO_INT.and(EXT_VARIABLE)]),
-    row(&[FP16], V1_0, &[PRO_FP.and(EXT_VARIABLE)]),
-    row(&[FP32], V1_0, &[PRO_FP.and(EXT_VARIABLE)]),
+    row(&[I8], V1_0, &[PRO_INT.union(EXT_VARIABLE)]),
+    row(&[FP16], V1_0, &[PRO_FP.union(EXT_VARIABLE)]),
+    row(&[FP32], V1_0, &[PRO_FP.union(EXT_VARIABLE)]),
 ];
 
 fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {}

@@ -132,6 +132,14 @@ impl Lowering<'_> {
             },
             syn::Expr::Binary(binary) => self.binary(binary),
             syn::Expr::Index(index) => {
+                if let syn::Expr::Range(range @ syn::ExprRange { limits: syn::RangeLimits::HalfOpen(_), .. }) = &*index.index {
+                    let list = self.lower_as(&index.expr, Sort::List)?;
+                    let start = range.start.as_ref().map_or(Ok(Expr::Int(0)), |start| self.lower_as(start, Sort::Number))?;
+                    return Ok(Sort::List.of(match &range.end {
+                        Some(end) => list.call("slice", [start, self.lower_as(end, Sort::Number)?]),
+                        None => list.call("skip", [start]),
+                    }));
+                }
                 let (base, position) = (self.lower(&index.expr)?, self.lower_as(&index.index, Sort::Number)?);
                 Ok(match base.sort {
                     Sort::Operands => Sort::Operand(Form::Tensor).of(base.expr.call("at", [position])),
@@ -238,6 +246,10 @@ impl Lowering<'_> {
         let (_, otherwise) = choice.else_branch.as_ref().ok_or("`if` needs an `else`")?;
         let condition = self.lower_as(&choice.cond, Sort::Truth)?;
         let then = self.block(&choice.then_branch)?;
+        if then.sort.converts_to(Sort::List) {
+            let branches = [then.into_sort(Sort::List)?, self.lower_as(otherwise, Sort::List)?];
+            return Ok(Sort::List.of(condition.call("pick", branches)));
+        }
         let (sort, method) = if then.sort == Sort::Truth {
             (Sort::Truth, "decide")
         } else {

@@ -139,6 +139,33 @@ pub trait List: Sequence<Item = Num> {
         computed(length, move |i| Num::count(i).is(index).choose(|| value, || self.item(i)))
     }
 
+    /// The items from `start` up to `end`.
+    #[inline]
+    fn slice(self, start: impl Into<Num>, end: impl Into<Num>) -> impl List {
+        let (start, end) = (start.into(), end.into());
+        let is_outside = start.below(0).or(|| end.below(start)).or(|| end.above(self.length()));
+        let length = match is_outside {
+            Truth::True => Num::Undefined(Undefined::OutOfRange),
+            Truth::Undefined(why) => Num::Undefined(why),
+            Truth::False | Truth::Unknown => end - start,
+        };
+        computed(length, move |index| self.at(start + Num::count(index)))
+    }
+
+    #[inline]
+    fn skip(self, start: impl Into<Num>) -> impl List {
+        self.slice(start, self.length())
+    }
+
+    #[inline]
+    fn concat(self, other: impl List) -> impl List {
+        let first = self.length();
+        computed(first + other.length(), move |index| {
+            let rest = Num::count(index) - first;
+            rest.below(0).choose(|| self.item(index), || other.at(rest))
+        })
+    }
+
     fn length_if_holds(self, index: Num) -> Num {
         match position(index, self.length()) {
             Err(undefined @ Num::Undefined(_)) => undefined,

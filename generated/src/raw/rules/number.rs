@@ -94,6 +94,19 @@ impl Num {
         self.divide(divisor.into(), |a, b| Ok(a / b + i64::from(a % b != 0 && (a < 0) == (b < 0))))
     }
 
+    pub fn abs(self) -> Self {
+        match self {
+            Self::Float(value) => Self::Float(value.abs()),
+            _ => self.combine(self, |a, _| a.checked_abs().ok_or(Undefined::Overflow)),
+        }
+    }
+
+    /// The list that has this number `count` times.
+    #[inline]
+    pub fn repeat(self, count: impl Into<Self>) -> impl List {
+        super::list::computed(count.into().greatest(0), move |_| self)
+    }
+
     pub fn pow2(self) -> Self {
         self.combine(self, |exponent, _| match exponent {
             ..0 => Err(Undefined::OutOfRange),

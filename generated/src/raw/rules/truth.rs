@@ -2,7 +2,8 @@
 
 use core::{fmt, ops};
 
-use super::{Num, Undefined};
+use super::list::computed;
+use super::{List, Num, Undefined};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Truth {
@@ -91,6 +92,14 @@ impl Truth {
             Self::Unknown => Num::Unknown,
             Self::Undefined(why) => Num::Undefined(why),
         }
+    }
+
+    /// `if` over lists.
+    #[inline]
+    pub fn pick(self, then: impl List, otherwise: impl List) -> impl List {
+        computed(self.choose(|| then.length(), || otherwise.length()), move |index| {
+            self.choose(|| then.item(index), || otherwise.item(index))
+        })
     }
 }
 
