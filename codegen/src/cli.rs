@@ -161,8 +161,8 @@ fn diff(old: &Path, new: &Path, format: diff::Format) -> Outcome {
 
 fn import(xml: &Path, spec: &Path) -> Outcome {
     let import = Import::plan(xml, spec)?;
+    import.write()?;
     for file in &import.files {
-        file.write()?;
         print(&format!("{} {}\n", file.verb(), diff::printable(&file.path.to_string_lossy())))?;
     }
     anstream::eprint!("{}", import.diagnostics);

@@ -21,7 +21,8 @@ mod export;
 #[cfg(feature = "cli")]
 mod import;
 mod model;
-mod output;
+#[doc(hidden)]
+pub mod output;
 mod source;
 #[cfg(feature = "cli")]
 mod statements;

@@ -3,7 +3,7 @@
 use toml_edit::{InlineTable, Item, Table, Value};
 
 use super::edit::{self, array, flag, nonempty_array, number_or_text, set};
-use super::operator::{Update, is_datable};
+use super::update::{Update, is_datable};
 use crate::model::{Corrected, Rank};
 use crate::statements::{Argument, Category, Constant, Dimension, Operator, Shape};
 

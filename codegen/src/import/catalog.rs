@@ -3,8 +3,10 @@
 use indexmap::IndexMap;
 use toml_edit::{Item, Table, TableLike, Value};
 
+use super::draft::Draft;
 use super::edit::{self, array, flag, nonempty_array, set};
-use super::{Draft, Present, Vocabulary};
+use super::present::Present;
+use super::vocabulary::Vocabulary;
 use crate::check::FORMAT;
 use crate::model::Model;
 use crate::statements::{EnumValue, Statements, Version};

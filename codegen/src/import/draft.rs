@@ -1,13 +1,12 @@
 //! The files of a spec directory, open for editing in memory.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use toml_edit::DocumentMut;
 
 use super::comments;
-use crate::output::write_atomically;
 use crate::source::{Sources, about, read_directory};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -29,7 +28,7 @@ pub struct FileChange {
     pub path: PathBuf,
     is_new: bool,
     /// `None` removes the file.
-    text: Option<String>,
+    pub text: Option<String>,
 }
 
 impl Draft {
@@ -96,13 +95,6 @@ impl Original {
 }
 
 impl FileChange {
-    pub fn write(&self) -> io::Result<()> {
-        match &self.text {
-            Some(text) => write_atomically(&self.path, text),
-            None => fs::remove_file(&self.path).map_err(|error| about(&self.path, error)),
-        }
-    }
-
     pub fn verb(&self) -> &'static str {
         match self.text {
             None => "removed",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Present;
+use super::present::Present;
 use crate::diagnostic::Diagnostics;
 use crate::model::{self, Model};
 use crate::source::File;

@@ -3,8 +3,8 @@
 use toml_edit::{Array, Item, Table, Value};
 
 use super::edit::{self, set};
-use super::operator::Update;
 use super::orphans::names_after;
+use super::update::Update;
 use crate::statements::{Expression, Limit};
 
 pub fn update(document: &mut Table, update: &Update<'_>) {

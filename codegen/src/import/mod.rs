@@ -14,10 +14,12 @@ mod layout;
 mod limits;
 mod operator;
 mod orphans;
+mod present;
 mod products;
 mod spelling;
 mod supports;
 mod unshare;
+mod update;
 mod vocabulary;
 
 use std::io;
@@ -27,12 +29,12 @@ use annotate_snippets::Renderer;
 use draft::Draft;
 pub use draft::FileChange;
 use existing::Existing;
+use present::Present;
 use vocabulary::Vocabulary;
 
-use crate::check::{check, despite_expressions};
+use crate::check::check;
 use crate::diff::{self, Change, Side};
-use crate::model::Model;
-use crate::source::Sources;
+use crate::output::write_together;
 use crate::statements::Statements;
 use crate::xml::{self, Types};
 
@@ -47,13 +49,6 @@ pub struct Import {
     pub diagnostics: String,
     /// How the result still differs from the XML; `None` if it has errors.
     pub remaining: Option<Vec<Change>>,
-}
-
-/// A spec directory as the import finds it.
-struct Present {
-    sources: Sources,
-    model: Model,
-    statements: Statements,
 }
 
 impl Import {
@@ -95,22 +90,15 @@ impl Import {
         })
     }
 
+    /// Writes every file or none.
+    pub fn write(&self) -> io::Result<()> {
+        let changes = self.files.iter().map(|file| (file.path.clone(), file.text.as_deref()));
+        write_together(&Vec::from_iter(changes))
+    }
+
     /// Whether it leaves nothing to be done by hand.
     pub fn is_complete(&self) -> bool {
         self.orphans.is_empty() && self.remaining.as_ref().is_some_and(Vec::is_empty)
-    }
-}
-
-impl Present {
-    fn of(draft: &Draft) -> io::Result<Self> {
-        let sources = draft.sources();
-        // An earlier import may have left a rule without its argument, which this one may bring back.
-        let model = match despite_expressions(&sources) {
-            Some(model) => model,
-            None if sources.files.is_empty() => Model::default(),
-            None => diff::checked(&sources)?,
-        };
-        Ok(Self { statements: Statements::of(&model), model, sources })
     }
 }
 

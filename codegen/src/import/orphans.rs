@@ -1,7 +1,7 @@
 //! Finds the rules, limits and equations that an import leaves without something they mention.
 
-use super::Existing;
 use super::arguments::{holds, stale_keys};
+use super::existing::Existing;
 use crate::statements::{Argument, Expression, Names, Operator};
 
 pub fn find(existing: &Existing<'_>, wanted: &Operator) -> Vec<String> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use toml_edit::Value;
 
 use super::edit::{array, number_or_text};
-use super::operator::Update;
+use super::update::Update;
 use crate::statements::{Names, Row};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

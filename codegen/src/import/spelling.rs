@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use toml_edit::{Table, Value};
 
-use super::Vocabulary;
 use super::edit::{array, flag, nonempty_array, set};
+use super::vocabulary::Vocabulary;
 use crate::statements::{Names, Requirement, Row, Version};
 use crate::syntax::{Item, Support, Text};
 

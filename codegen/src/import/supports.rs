@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use toml_edit::{Array, Item, Table, Value};
 
 use super::edit::{self, set};
-use super::operator::Update;
 use super::products;
 use super::spelling::{self, Spelling};
+use super::update::Update;
 use crate::statements::{Row, Tuple, Version};
 
 const KEYS: [&str; 6] = ["since", "any_of", "all_of", "implied", "redundant", "tuples"];

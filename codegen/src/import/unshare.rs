@@ -3,10 +3,14 @@
 
 use toml_edit::{Item, Table};
 
-use super::existing::{Part, stem};
-use super::operator::{Update, place_new_sections};
+use super::draft::Draft;
+use super::edit;
+use super::existing::{Existing, Part, stem};
+use super::operator::place_new_sections;
+use super::present::Present;
 use super::supports::Wanted;
-use super::{Draft, Existing, Present, Vocabulary, edit};
+use super::update::Update;
+use super::vocabulary::Vocabulary;
 use crate::statements::{Category, Expression, Limit};
 
 /// Changes no meaning. Returns a note for each copy.

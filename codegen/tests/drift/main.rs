@@ -4,5 +4,6 @@
 
 mod diff;
 mod import;
+mod output;
 mod toy;
 mod xml;

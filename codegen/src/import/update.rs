@@ -1,0 +1,56 @@
+//! One operator, as it is and as it should be.
+
+use super::existing::Existing;
+use super::layout::Layout;
+use super::vocabulary::Vocabulary;
+use crate::statements::{Argument, Category, Operator, Version};
+
+pub struct Update<'a> {
+    pub wanted: &'a Operator,
+    pub existing: Option<&'a Existing<'a>>,
+    pub vocabulary: &'a Vocabulary<'a>,
+    pub layout: Layout,
+}
+
+impl<'a> Update<'a> {
+    pub fn new(
+        wanted: &'a Operator,
+        existing: Option<&'a Existing<'a>>,
+        vocabulary: &'a Vocabulary<'a>,
+    ) -> Self {
+        let old = existing.map(|existing| Layout::of(existing.checked)).unwrap_or_default();
+        Self { wanted, existing, vocabulary, layout: old.adapted(wanted, &vocabulary.types) }
+    }
+
+    pub fn old_layout(&self) -> Layout {
+        self.existing.map(|existing| Layout::of(existing.checked)).unwrap_or_default()
+    }
+
+    /// The version that the file's `since` gives now, or would if left out.
+    pub fn old_since(&self) -> Option<Version> {
+        let first = self.vocabulary.wanted.versions.keys().next().copied();
+        self.existing.map(|existing| existing.model.number(existing.checked.since)).or(first)
+    }
+
+    /// The XML dates only rows, so an operator's version moves when its oldest row does.
+    pub fn since(&self) -> Option<Version> {
+        match self.existing {
+            Some(existing) if existing.statements.since() == self.wanted.since() => {
+                self.old_since()
+            }
+            _ => self.wanted.since(),
+        }
+    }
+
+    /// The XML dates no argument. One that a draft adds to an older operator is the draft's.
+    pub fn draft_of_addition(&self, argument: &Argument) -> Option<Version> {
+        let (newest, is_draft) = self.vocabulary.wanted.versions.last_key_value()?;
+        let is_new = self.existing?.statements.argument(&argument.name).is_none();
+        (is_new && *is_draft && self.since() < Some(*newest)).then_some(*newest)
+    }
+}
+
+/// Only an attribute that may be left out can have a `since`.
+pub fn is_datable(argument: &Argument) -> bool {
+    argument.category == Category::Attribute && argument.optional == Some(true)
+}
