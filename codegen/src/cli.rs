@@ -12,7 +12,7 @@ use crate::diagnostic::Severity;
 use crate::import::Import;
 use crate::model::Model;
 use crate::source::Sources;
-use crate::{check, diff, emit, export, output};
+use crate::{check, diff, emit, export, output, variants};
 
 /// Checks the TOSA specification's TOML and generates everything else from it.
 #[derive(Parser)]
@@ -101,12 +101,17 @@ pub fn run() -> ExitCode {
 }
 
 impl Spec {
-    /// Prints the diagnostics. Returns the model if there is no error, and the count of warnings.
-    fn load(&self) -> io::Result<(Option<Model>, usize)> {
+    fn sources(&self) -> io::Result<Sources> {
         let mut sources = Sources::default();
         for directory in [&self.spec].into_iter().chain(&self.overlay) {
             sources.add_directory(directory)?;
         }
+        Ok(sources)
+    }
+
+    /// Prints the diagnostics. Returns the model if there is no error, and the count of warnings.
+    fn load(&self) -> io::Result<(Option<Model>, usize)> {
+        let sources = self.sources()?;
         let (model, diagnostics) = check::check(&sources);
         let (errors, warnings) =
             (diagnostics.count(Severity::Error), diagnostics.count(Severity::Warning));
@@ -132,11 +137,17 @@ fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
     let out = out.or(beside).ok_or("--overlay needs --out")?;
     let (Some(model), _) = spec.load()? else { return Ok(false) };
     let files = emit::files(&model, is_base);
+    let record = if is_base { variants::extended(&model, &spec.sources()?) } else { None };
     if !check_only {
+        if let Some((path, text)) = &record {
+            output::write_atomically(path, text)?;
+            print(&format!("{}: recorded the values of the added variants\n", path.display()))?;
+        }
         let changed = output::write_all(&out, &files)?;
         return print(&format!("{}: {changed} of {} files changed\n", out.display(), files.len()));
     }
-    let stale = output::changes(&out, &files);
+    let mut stale = output::changes(&out, &files);
+    stale.extend(record.map(|(path, _)| (path, None)));
     for (path, _) in &stale {
         anstream::eprintln!("stale: {}", path.display());
     }

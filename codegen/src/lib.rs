@@ -28,6 +28,8 @@ mod source;
 mod statements;
 mod syntax;
 #[cfg(feature = "cli")]
+mod variants;
+#[cfg(feature = "cli")]
 mod xml;
 
 pub use build::{Build, Error};

@@ -86,3 +86,45 @@ fn odd_names_and_expressions_compile() {
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
+
+/// The lines of `enums.rs` that give a variant its value.
+fn variant_values(project: &Project) -> Vec<String> {
+    let text = read(project.path("out/enums.rs"));
+    let is_value = |line: &&str| {
+        line.split_once(" = ").is_some_and(|(_, value)| value.starts_with(char::is_numeric))
+    };
+    text.lines().filter(is_value).map(|line| line.trim().to_owned()).collect()
+}
+
+#[test]
+fn a_variant_keeps_its_value_whatever_comes_or_goes() {
+    let project = Project::of_case("#--- spec/variants.toml\n# Kept.\n[variants]\n");
+    project.run("generate --out out").success();
+    let operator = read(project.path("spec/ops/math/abs.toml"));
+    let extension = "[extensions.early]\nprofiles = [\"pro_int\"]\n";
+    let mut before = variant_values(&project);
+    for (path, text) in
+        [("ops/math/ab.toml", &*operator), ("ops/math/aa.toml", &operator), ("a.toml", extension)]
+    {
+        project.write(&format!("spec/{path}"), text);
+        assert!(project.run("generate --out out --check").stderr.contains("variants.toml"));
+        project.run("generate --out out").success();
+        project.run("generate --out out --check").success();
+        let after = variant_values(&project);
+        assert_eq!(after.len(), before.len() + 1);
+        assert!(before.iter().all(|line| after.contains(line)), "{after:?}");
+        before = after;
+    }
+
+    fs::remove_file(project.path("spec/ops/math/ab.toml")).unwrap();
+    project.write("spec/ops/math/a.toml", &operator);
+    project.run("generate --out out").success();
+    assert!(variant_values(&project).concat().contains("Abs = 0,Aa = 2,A = 3,"));
+    assert!(read(project.path("spec/variants.toml")).starts_with("# Kept.\n"));
+}
+
+#[test]
+fn a_specification_without_a_record_of_variants_is_not_written_to() {
+    let before = read_tree(&Project::of_case("").path("spec"));
+    assert_eq!(read_tree(&generated().path("spec")), before);
+}

@@ -7,11 +7,11 @@ use crate::{Extension, Profile, TABLES, Version};
 
 impl Version {
     pub(crate) const fn id(self) -> VersionId {
-        VersionId(self as u8)
+        VersionId(self.index() as u8)
     }
 
     pub(crate) fn from_id(id: VersionId) -> Self {
-        Self::ALL[usize::from(id.0)]
+        Self::BY_ID[usize::from(id.0)]
     }
 
     /// Whether this version may still change.
@@ -22,22 +22,22 @@ impl Version {
 
 impl Profile {
     pub(crate) const fn bit(self) -> Features {
-        Features::bit(self as usize)
+        Features::bit(self.index())
     }
 }
 
 impl Extension {
-    const fn index(self) -> usize {
-        Profile::ALL.len() + self as usize
+    const fn feature(self) -> usize {
+        Profile::ALL.len() + self.index()
     }
 
     pub(crate) const fn bit(self) -> Features {
-        Features::bit(self.index())
+        Features::bit(self.feature())
     }
 
     /// The version that added this extension.
     pub fn since(self) -> Version {
-        Version::from_id(TABLES.features[self.index()].since)
+        Version::from_id(TABLES.features[self.feature()].since)
     }
 
     /// The profiles that own this extension. It counts only beside one of them.
@@ -47,7 +47,7 @@ impl Extension {
     /// assert!(Extension::Bf16.profiles().eq([Profile::ProFp]));
     /// ```
     pub fn profiles(self) -> impl Iterator<Item = Profile> {
-        profiles(TABLES.features[self.index()].owners)
+        profiles(TABLES.features[self.feature()].owners)
     }
 }
 

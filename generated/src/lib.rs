@@ -17,8 +17,8 @@
 //! # Ok::<(), tosa_tables::ParseError>(())
 //! ```
 //!
-//! The enums grow with the specification. Their numeric values and their order may change
-//! between releases, so store names.
+//! The enums grow with the specification. A released variant keeps its numeric value, and so its
+//! order; an added one comes last.
 
 #![no_std]
 #![forbid(unsafe_code)]

@@ -1,4 +1,4 @@
-//! Reading names as people write them.
+//! Reading names as people write them, and what every generated enum has.
 
 use core::fmt;
 
@@ -120,3 +120,29 @@ macro_rules! parse_and_display {
     };
 }
 pub(crate) use parse_and_display;
+
+/// Gives a generated enum the inverse of its `BY_ID`. Ids follow the specification's order, and
+/// move when it grows; values do not.
+macro_rules! ids {
+    ($name:ident) => {
+        impl $name {
+            #[inline]
+            pub(crate) const fn index(self) -> usize {
+                const COUNT: usize = match $name::ALL {
+                    [.., last] => *last as usize + 1,
+                    [] => 0,
+                };
+                const IDS: &[u16; COUNT] = &{
+                    let (mut ids, mut id) = ([0; COUNT], 0);
+                    while id < $name::BY_ID.len() {
+                        ids[$name::BY_ID[id] as usize] = id as u16;
+                        id += 1;
+                    }
+                    ids
+                };
+                IDS[self as usize] as usize
+            }
+        }
+    };
+}
+pub(crate) use ids;

@@ -9,7 +9,7 @@ use crate::{
 
 impl Op {
     fn entry(self) -> &'static raw::Operator {
-        TABLES.operators[self as usize]
+        TABLES.operators[self.index()]
     }
 
     /// What the operator does, in one sentence.
@@ -61,7 +61,7 @@ impl Op {
 
     #[inline]
     fn rows_of(self, types: &[ElementType]) -> &'static [raw::Row] {
-        self.entry().rows_of_types(types.iter().map(|ty| TypeId(*ty as u8)))
+        self.entry().rows_of_types(types.iter().map(|ty| TypeId(ty.index() as u8)))
     }
 
     /// Everything that the operator supports. A tuple has one row for each way to enable it.
@@ -85,7 +85,7 @@ impl Op {
     /// assert_eq!(Op::MatmulT.versions().next(), Some(Version::V1_1));
     /// ```
     pub fn versions(self) -> impl Iterator<Item = Version> {
-        Version::ALL[usize::from(self.entry().since.0)..].iter().copied()
+        Version::BY_ID[usize::from(self.entry().since.0)..].iter().copied()
     }
 
     /// The profiles that some row names. An operator that exists only in extensions has none.
@@ -110,7 +110,7 @@ pub struct Row(&'static raw::Row);
 impl Row {
     /// The types, in the order of [`Op::type_variables`].
     pub fn types(self) -> impl Iterator<Item = ElementType> {
-        self.0.tuple.types().map(|id| ElementType::ALL[usize::from(id.0)])
+        self.0.tuple.types().map(|id| ElementType::BY_ID[usize::from(id.0)])
     }
 
     /// The version that added the row.

@@ -53,7 +53,7 @@ impl Target {
     /// This target at another level.
     #[must_use]
     pub fn with_level(self, level: Level) -> Self {
-        Self(raw::Target { level: LevelId(level as u8), ..self.0 })
+        Self(raw::Target { level: LevelId(level.index() as u8), ..self.0 })
     }
 
     /// The version.
@@ -63,7 +63,7 @@ impl Target {
 
     /// The level.
     pub fn level(self) -> Level {
-        Level::ALL[usize::from(self.0.level.0)]
+        Level::BY_ID[usize::from(self.0.level.0)]
     }
 
     /// The profiles.
@@ -105,6 +105,6 @@ impl Level {
     /// assert_eq!(Level::L8k.limit(Limit::MaxRank), 6);
     /// ```
     pub fn limit(self, limit: Limit) -> i64 {
-        TABLES.levels[self as usize].limits[limit as usize]
+        TABLES.levels[self.index()].limits[limit.index()]
     }
 }

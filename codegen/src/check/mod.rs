@@ -16,6 +16,7 @@ mod redundancy;
 mod removals;
 mod rows;
 mod spirv;
+mod variants;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -57,6 +58,7 @@ fn run(sources: &Sources) -> SpecChecker {
             checker.spirv(&files);
             checker.llvm(&files);
             checker.removals(&files);
+            checker.variants(&files.catalogs);
         }
     }
     checker

@@ -1,4 +1,5 @@
-//! Emits the public enums of `tosa-tables`. A variant's position is its id in the tables.
+//! Emits the public enums of `tosa-tables`. A variant's value is its place in the specification's
+//! `variants` table, so it stays when its id in the tables moves.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -9,7 +10,49 @@ use crate::model::{Feature, Model};
 /// The name and the summary of each variant.
 type Variants<'a> = Vec<(&'a str, &'a str)>;
 
+/// Its variants are in the order of the tables.
+struct Enum<'a> {
+    name: &'a str,
+    summary: &'a str,
+    variants: Variants<'a>,
+    /// Whether the tables have an id for each variant.
+    has_ids: bool,
+}
+
+impl<'a> Enum<'a> {
+    /// The name that has each value: those on record, then the others.
+    fn names_by_value(&self, model: &'a Model) -> Vec<&'a str> {
+        let recorded = model.variants.get(self.name).into_iter().flatten().map(String::as_str);
+        let mut names: Vec<&str> = recorded.collect();
+        for (name, _) in &self.variants {
+            if !names.contains(name) {
+                names.push(name);
+            }
+        }
+        names
+    }
+}
+
 pub fn all(model: &Model) -> TokenStream {
+    let enums = enums(model).map(|declared| one(model, &declared));
+    quote! {
+        use crate::names::{ids, parse_and_display};
+        #(#enums)*
+    }
+}
+
+/// Each enum and name that the `variants` table lacks, in the order of their values.
+#[cfg(feature = "cli")]
+pub fn unrecorded_variants(model: &Model) -> impl Iterator<Item = (&str, &str)> {
+    // Versions compare by age, so their order is that of the specification.
+    enums(model).filter(|declared| declared.name != "version").flat_map(move |declared| {
+        let recorded = model.variants.get(declared.name).map_or(0, Vec::len);
+        let names = declared.names_by_value(model).into_iter().skip(recorded);
+        names.map(move |name| (declared.name, name))
+    })
+}
+
+fn enums(model: &Model) -> impl Iterator<Item = Enum<'_>> {
     let features = |is_profile: bool| {
         let chosen = model
             .features
@@ -46,24 +89,25 @@ pub fn all(model: &Model) -> TokenStream {
             model.operators.iter().map(|operator| (&*operator.name, &*operator.summary)).collect(),
         ),
     ];
-    let declared = model.enums.iter().map(|declared| {
-        (
-            &*declared.name,
-            &*declared.summary,
-            declared.values.iter().map(|value| (&*value.name, "")).collect(),
-        )
+    let declared = model.enums.iter().map(|declared| Enum {
+        name: &declared.name,
+        summary: &declared.summary,
+        variants: declared.values.iter().map(|value| (&*value.name, "")).collect(),
+        has_ids: false,
     });
-    let enums = fixed
-        .into_iter()
-        .chain(declared)
-        .map(|(name, summary, variants)| one(name, summary, &variants));
-    quote! {
-        use crate::names::parse_and_display;
-        #(#enums)*
-    }
+    let fixed =
+        fixed.map(|(name, summary, variants)| Enum { name, summary, variants, has_ids: true });
+    fixed.into_iter().chain(declared)
 }
 
-fn one(name: &str, summary: &str, variants: &Variants<'_>) -> TokenStream {
+fn one(model: &Model, declared: &Enum<'_>) -> TokenStream {
+    let Enum { name, summary, .. } = *declared;
+    let by_value = declared.names_by_value(model);
+    let value_of = |name: &str| by_value.iter().take_while(|other| **other != name).count();
+    let mut variants = declared.variants.clone();
+    variants.sort_by_cached_key(|(name, _)| value_of(name));
+    let values = variants.iter().map(|(name, _)| idents::number(value_of(name)));
+
     let (ty, noun) = (
         variant(name, 'E'),
         if name == "op" { "operator".to_owned() } else { name.replace('_', " ") },
@@ -73,11 +117,19 @@ fn one(name: &str, summary: &str, variants: &Variants<'_>) -> TokenStream {
     let names = variants.iter().map(|(name, _)| name);
     let docs = variants.iter().map(|(name, summary)| doc(name, summary));
     let summary = if summary.is_empty() { doc(name, "") } else { format!(" {}", as_text(summary)) };
+    let ids = declared.has_ids.then(|| {
+        let place = |variant| variants.iter().take_while(|other| *other != variant).count();
+        let by_id = declared.variants.iter().map(|variant| &idents[place(variant)]);
+        quote! {
+            impl #ty { pub(crate) const BY_ID: &'static [Self] = &[#(Self::#by_id),*]; }
+            ids!(#ty);
+        }
+    });
     quote! {
         #[doc = #summary]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
-        pub enum #ty { #(#[doc = #docs] #idents),* }
+        pub enum #ty { #(#[doc = #docs] #idents = #values),* }
 
         impl #ty {
             /// Every value.
@@ -90,6 +142,7 @@ fn one(name: &str, summary: &str, variants: &Variants<'_>) -> TokenStream {
         }
 
         parse_and_display!(#ty, #noun);
+        #ids
     }
 }
 

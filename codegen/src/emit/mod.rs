@@ -9,6 +9,8 @@ mod operator;
 mod rules;
 mod spirv;
 
+#[cfg(feature = "cli")]
+pub use enums::unrecorded_variants;
 use quote::quote;
 
 use crate::model::Model;

@@ -7,7 +7,7 @@ mod operator;
 mod plan;
 mod spirv;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use catalog::*;
 pub use downgrade::*;
@@ -35,6 +35,10 @@ pub struct Model {
     pub enums: Vec<Enum>,
     /// Sorted by name.
     pub operators: Vec<Operator>,
+    /// By Rust enum, the names that have a value, which is the position.
+    pub variants: BTreeMap<String, Vec<String>>,
+    /// Where the TOML lists them, if it does.
+    pub variants_at: Option<usize>,
     pub mlir: MlirFormat,
     pub flatbuffer: FlatbufferFormat,
     pub spirv: SpirvFormat,

@@ -27,6 +27,8 @@ pub struct CatalogFile {
     pub sets: Entries<Vec<Text>>,
     /// The enums that attributes take.
     pub enums: Entries<Enum>,
+    /// For each Rust enum, its variants in the order of their values. `generate` appends to it.
+    pub variants: Option<Spanned<Entries<Vec<String>>>>,
     /// What an overlay takes away.
     pub remove: Remove,
     /// MLIR text.

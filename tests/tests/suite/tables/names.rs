@@ -101,3 +101,11 @@ fn a_wrong_target_says_what_is_wrong() {
     let long = format!("x{}", "é".repeat(30));
     assert_eq!(long.parse::<Target>().unwrap_err().word(), &long[..39]);
 }
+
+/// An insertion or a removal anywhere before it would move the last.
+#[test]
+fn the_last_variants_of_the_first_release_keep_their_values() {
+    assert_eq!(Op::WhileLoop as usize, 99);
+    assert_eq!(Extension::MxfpConv as usize, 20);
+    assert_eq!(ElementType::Bs32Fp8ue8m0Mxint8 as usize, 23);
+}
