@@ -90,14 +90,13 @@ fn is_version_suffix(text: &str) -> bool {
 pub(crate) fn parse<T: Copy>(
     text: &str,
     what: &'static str,
-    all: &[T],
-    name: fn(T) -> &'static str,
+    names: impl Iterator<Item = (&'static str, T)> + Clone,
 ) -> Result<T, ParseError> {
     let text = text.trim();
-    let exact = all.iter().copied().find(|item| name(*item).eq_ignore_ascii_case(text));
+    let exact = names.clone().find(|(name, _)| name.eq_ignore_ascii_case(text));
     // The longest name wins: `tosa.matmul_t` is not `matmul` with a type's suffix.
-    let spelt = all.iter().copied().filter(|item| spells(text, name(*item)));
-    let found = exact.or_else(|| spelt.max_by_key(|item| name(*item).len()));
+    let spelt = names.filter(|(name, _)| spells(text, name));
+    let found = exact.or_else(|| spelt.max_by_key(|(name, _)| name.len())).map(|(_, item)| item);
     found.ok_or_else(|| ParseError::new(Problem::Unknown(what), text))
 }
 
@@ -108,7 +107,7 @@ macro_rules! parse_and_display {
             type Err = $crate::ParseError;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
-                $crate::names::parse(text, $what, Self::ALL, Self::name)
+                $crate::names::parse(text, $what, Self::ALL.iter().map(|item| (item.name(), *item)))
             }
         }
 

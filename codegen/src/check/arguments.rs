@@ -3,7 +3,8 @@
 use super::SpecChecker;
 use super::names::find;
 use crate::model::{
-    Argument, ArgumentType, Arity, AttributeKind, Constness, Operator, Rank, Shape, TypeId,
+    Argument, ArgumentType, Arity, AttributeKind, Constness, Operator, Presence, Rank, Shape,
+    TypeId, VersionId,
 };
 use crate::syntax::{self, Entries, Item, OperatorFile, Spanned, Text};
 
@@ -11,9 +12,21 @@ use crate::syntax::{self, Entries, Item, OperatorFile, Spanned, Text};
 const MOST_ARGUMENTS: usize = 32;
 const HIGHEST_RANK: i64 = 64;
 
-const INPUT_KEYS: &[&str] =
-    &["shape", "shapes", "rank", "holds", "list", "scale", "constant", "constant_unless"];
-const OUTPUT_KEYS: &[&str] = &["shape", "shapes", "rank", "list", "scale", "value"];
+const INPUT_KEYS: &[&str] = &[
+    "shape",
+    "shapes",
+    "rank",
+    "holds",
+    "list",
+    "scale",
+    "constant",
+    "constant_unless",
+    "default",
+    "optional",
+    "since",
+    "help",
+];
+const OUTPUT_KEYS: &[&str] = &["shape", "shapes", "rank", "list", "scale", "value", "help"];
 
 impl SpecChecker {
     /// Returns whether every argument is there, so that rules can be checked against them.
@@ -25,6 +38,7 @@ impl SpecChecker {
             }
         }
         operator.inputs = self.side(operator, &file.inputs, "an input", INPUT_KEYS);
+        self.optional_inputs(operator, file);
         operator.outputs = self.side(operator, &file.outputs, "an output", OUTPUT_KEYS);
         let attributes = file
             .attributes
@@ -113,7 +127,18 @@ impl SpecChecker {
         let shapes = self.shapes(written);
         let rank = self.rank(written, ty, &shapes);
         let holds = written.holds.iter().map(Text::to_string).collect();
-        Argument { name: name.to_string(), ty, rank, arity, constness, shapes, holds }
+        Argument {
+            name: name.to_string(),
+            ty,
+            rank,
+            arity,
+            constness,
+            shapes,
+            holds,
+            presence: Presence::Required,
+            since: VersionId(0),
+            help: written.help.clone(),
+        }
     }
 
     pub(super) fn variable(&mut self, operator: &Operator, name: &Text) -> Option<usize> {
@@ -134,6 +159,11 @@ impl SpecChecker {
     ) -> Option<ArgumentType> {
         let words = ["shape".to_owned(), "any".to_owned()];
         let variables = operator.variables.iter().map(|variable| &variable.name);
+        let renamed = self.model.types.iter().position(|ty| ty.formerly.contains(name.get_ref()));
+        if let Some(index) = renamed.filter(|_| variables.clone().all(|own| own != name.get_ref()))
+        {
+            return Some(ArgumentType::Fixed(TypeId(index)));
+        }
         let names = words
             .iter()
             .chain(variables)
@@ -226,6 +256,7 @@ impl SpecChecker {
             takes,
             gives,
             repeats,
+            help,
         } = written;
         let given = [
             ("shape", shape.is_some()),
@@ -245,6 +276,7 @@ impl SpecChecker {
             ("takes", takes.is_some()),
             ("gives", gives.is_some()),
             ("repeats", *repeats),
+            ("help", help.is_some()),
         ];
         for (key, _) in
             given.into_iter().filter(|(key, is_given)| *is_given && !allowed.contains(key))

@@ -31,11 +31,7 @@ impl SpecChecker {
             &[own_keys, &["optional", "since", "alias"]].concat(),
         );
 
-        let presence = match &written.default {
-            Some(default) => self.default(kind, default),
-            None if written.optional => Presence::Optional,
-            None => Presence::Required,
-        };
+        let presence = self.presence(kind, written);
         let since = self.version_or(written.since.as_ref(), VersionId(0));
         if since > operator.since && presence == Presence::Required {
             self.diagnostics.error(
@@ -121,6 +117,14 @@ impl SpecChecker {
         Some(AttributeKind::Graph { takes, gives, repeats: written.repeats })
     }
 
+    pub(super) fn presence(&mut self, kind: AttributeKind, written: &syntax::Argument) -> Presence {
+        match &written.default {
+            Some(default) => self.default(kind, default),
+            None if written.optional => Presence::Optional,
+            None => Presence::Required,
+        }
+    }
+
     fn default(&mut self, kind: AttributeKind, default: &Spanned<Item>) -> Presence {
         match (kind, default.get_ref()) {
             (AttributeKind::Bool, Item::Bool(value)) => Presence::DefaultBool(*value),
@@ -146,7 +150,7 @@ impl SpecChecker {
             }
             _ => {
                 self.diagnostics
-                    .error(default.span(), "this default is not of the attribute's type");
+                    .error(default.span(), "this default is not of the argument's type");
                 Presence::Optional
             }
         }

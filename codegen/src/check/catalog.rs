@@ -4,6 +4,7 @@ use std::mem::take;
 
 use super::SpecChecker;
 use super::names::{Namespace, Numbers, Style, find, refuse_reserved, vet};
+use super::renames::former_names;
 use crate::model::{self, FeatureId, Features, TypeClass, VersionId};
 use crate::syntax::{self, CatalogFile, Entries, Text};
 
@@ -59,7 +60,7 @@ impl SpecChecker {
             &mut words,
             MOST_PROFILES,
         ) {
-            self.profile(name, profile);
+            self.profile(name, profile, &mut words);
         }
         let room = MOST_FEATURES - self.model.features.len();
         for (name, extension) in self.gather(
@@ -70,7 +71,7 @@ impl SpecChecker {
             &mut words,
             room,
         ) {
-            self.extension(name, extension);
+            self.extension(name, extension, &mut words);
         }
         for (name, members) in self.gather(
             files,
@@ -96,7 +97,7 @@ impl SpecChecker {
         for (name, ty) in
             self.gather(files, |file| &mut file.types, "a type", Style::Lower, &mut types, MOST_IDS)
         {
-            self.declare_type(name, ty);
+            self.declare_type(name, ty, &mut types);
         }
         for (name, declared) in self.gather(
             files,
@@ -175,12 +176,13 @@ impl SpecChecker {
         self.model.versions.push(model::Version { name: name.into_inner(), draft, dynamic_shapes });
     }
 
-    fn profile(&mut self, name: Text, profile: syntax::Profile) {
+    fn profile(&mut self, name: Text, profile: syntax::Profile, words: &mut Namespace) {
         let id = FeatureId(self.model.features.len());
         if profile.implied_fallback && self.model.implied_fallback.replace(id).is_some() {
             self.diagnostics.error(name.span(), "only one profile can be the `implied_fallback`");
         }
         self.model.features.push(model::Feature {
+            formerly: former_names(&mut self.diagnostics, &name, &profile.formerly, words),
             name: name.into_inner(),
             summary: profile.summary,
             is_profile: true,
@@ -190,21 +192,23 @@ impl SpecChecker {
         });
     }
 
-    fn extension(&mut self, name: Text, extension: syntax::Extension) {
+    fn extension(&mut self, name: Text, extension: syntax::Extension, words: &mut Namespace) {
         if extension.profiles.is_empty() {
             self.diagnostics.error(
                 name.span(),
                 format!("no profile owns `{name}`, so no target can meet a requirement for it"),
             );
         }
+        let formerly = former_names(&mut self.diagnostics, &name, &extension.formerly, words);
+        let owners = extension.profiles.iter().map(|owner| self.current_feature_name(owner));
+        let owners = Vec::from_iter(owners);
         let profiles = self
             .model
             .features
             .iter()
             .filter(|feature| feature.is_profile)
             .map(|feature| &feature.name);
-        let owners = extension
-            .profiles
+        let owners = owners
             .iter()
             .filter_map(|owner| find(&mut self.diagnostics, "profile", owner, profiles.clone()));
         let feature = model::Feature {
@@ -214,6 +218,7 @@ impl SpecChecker {
             owners: owners.map(FeatureId).collect(),
             since: self.version_or(extension.since.as_ref(), VersionId(0)),
             experimental: extension.experimental,
+            formerly,
         };
         self.model.features.push(feature);
     }
@@ -272,7 +277,7 @@ impl SpecChecker {
         });
     }
 
-    fn declare_type(&mut self, name: Text, ty: syntax::Type) {
+    fn declare_type(&mut self, name: Text, ty: syntax::Type, types: &mut Namespace) {
         refuse_reserved(&mut self.diagnostics, "a type", &name, &RESERVED_TYPES);
         let problem = match ty.class {
             _ if !(1..=64).contains(&ty.bits) => Some("`bits` must be from 1 to 64"),
@@ -301,6 +306,7 @@ impl SpecChecker {
             }
         }
         let ty = model::Type {
+            formerly: former_names(&mut self.diagnostics, &name, &ty.formerly, types),
             name: name.into_inner(),
             class: ty.class,
             bits: ty.bits,
@@ -310,6 +316,7 @@ impl SpecChecker {
             element: ty.element.and_then(|element| self.element_type(&element)),
             implies: self.features(&ty.implies),
             mlir: ty.mlir,
+            help: ty.help,
         };
         self.model.types.push(ty);
     }

@@ -159,10 +159,11 @@ impl Resolver<'_> {
                 && !step.attributes.contains_key(attribute.name.as_str())
                 && !is_taken_over(attribute)
         });
+        let required = operator.inputs.iter().filter(|input| input.presence == Presence::Required);
         let has_list = operator.inputs.iter().any(|input| input.arity != Arity::One);
         if !is_plain(operator) || operator.outputs.is_empty() {
             self.refuse(op, "a step must have one result, and no graph or effect")
-        } else if step.inputs.len() != count && !has_list {
+        } else if !(required.count()..=count).contains(&step.inputs.len()) && !has_list {
             let given = step.inputs.len();
             self.refuse(op, format!("this step has {given} inputs, but `{op}` takes {count}"))
         } else if let Some(attribute) = lacking {

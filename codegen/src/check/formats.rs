@@ -15,6 +15,9 @@ impl SpecChecker {
             format.retired_attributes.extend(
                 mlir.retired_attributes.iter().map(|(name, old)| (name.to_string(), old.clone())),
             );
+            format.foreign_types.extend(
+                mlir.foreign_types.iter().map(|(name, help)| (name.to_string(), help.clone())),
+            );
             format.retired_operand_counts.extend(
                 mlir.retired_operand_counts.iter().map(|(name, old)| (name.to_string(), *old)),
             );

@@ -11,9 +11,11 @@ mod llvm;
 mod load;
 mod names;
 mod operator;
+mod optional;
 mod plan;
 mod redundancy;
 mod removals;
+mod renames;
 mod rows;
 mod spirv;
 mod variants;
@@ -50,6 +52,7 @@ pub fn despite_expressions(sources: &Sources) -> Option<Model> {
 fn run(sources: &Sources) -> SpecChecker {
     let mut checker = SpecChecker::default();
     if let Some(mut files) = load::load(sources, &mut checker.diagnostics) {
+        files.follow_renames(&mut checker.diagnostics);
         checker.catalog(&mut files.catalogs);
         // Without these, every operator would only repeat the same complaint.
         if !checker.model.versions.is_empty() && !checker.model.levels.is_empty() {

@@ -82,7 +82,7 @@ pub fn refuse_reserved(diagnostics: &mut Diagnostics, what: &str, name: &Text, r
     }
 }
 
-fn loosely(name: &str) -> String {
+pub fn loosely(name: &str) -> String {
     name.replace('_', "").to_lowercase()
 }
 
@@ -147,8 +147,9 @@ impl SpecChecker {
     }
 
     pub(super) fn feature(&mut self, name: &Text) -> Option<FeatureId> {
+        let name = self.current_feature_name(name);
         let names = self.model.features.iter().map(|feature| &feature.name);
-        find(&mut self.diagnostics, "profile or extension", name, names).map(FeatureId)
+        find(&mut self.diagnostics, "profile or extension", &name, names).map(FeatureId)
     }
 
     pub(super) fn features<'a>(&mut self, names: impl IntoIterator<Item = &'a Text>) -> Features {
@@ -156,8 +157,9 @@ impl SpecChecker {
     }
 
     pub(super) fn element_type(&mut self, name: &Text) -> Option<TypeId> {
-        find(&mut self.diagnostics, "type", name, self.model.types.iter().map(|ty| &ty.name))
-            .map(TypeId)
+        let names = self.model.types.iter().map(|ty| &ty.name);
+        let known = self.model.type_named(name.get_ref());
+        known.or_else(|| find(&mut self.diagnostics, "type", name, names).map(TypeId))
     }
 
     pub(super) fn limit(&mut self, name: &Text) -> Option<LimitId> {

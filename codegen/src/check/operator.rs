@@ -6,6 +6,7 @@ use super::SpecChecker;
 use super::arguments::patterns;
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, find, vet};
+use super::renames::former_names;
 use crate::diagnostic::Severity;
 use crate::model::{self, Operator, Role, Variable, VersionId};
 use crate::syntax::{Item, OperatorFile, Text};
@@ -39,7 +40,9 @@ impl SpecChecker {
             vet(&mut self.diagnostics, "an operator", &first.name, Style::Lower);
             names.claim_loosely(&mut self.diagnostics, &first.name);
             if let Some(file) = self.assemble(&parts, files) {
-                let operator = self.operator(first, &file, files);
+                let mut operator = self.operator(first, &file, files);
+                operator.formerly =
+                    former_names(&mut self.diagnostics, &first.name, &file.formerly, &mut names);
                 self.model.operators.push(operator);
                 sources.push((first, file));
             }
@@ -80,15 +83,16 @@ impl SpecChecker {
             summary: file.summary.as_ref().map(Text::to_string).unwrap_or_default(),
             since: self.version_or(file.since.as_ref(), VersionId(0)),
             effect: file.effect.as_ref().map(|effect| *effect.get_ref()),
+            withdrawn: file.withdrawn.clone(),
             ..Operator::default()
         };
         if let Some(excess) = excess(file) {
             self.diagnostics.error(part.name.span(), format!("an operator may have {excess}"));
             return operator;
         }
-        if file.supports.is_empty()
-            || (file.outputs.is_empty() && file.inputs.is_empty() && file.attributes.is_empty())
-        {
+        let has_no_arguments =
+            file.outputs.is_empty() && file.inputs.is_empty() && file.attributes.is_empty();
+        if (file.supports.is_empty() || has_no_arguments) && file.withdrawn.is_none() {
             let lacking = if file.supports.is_empty() { "`[[supports]]`" } else { "arguments" };
             let error = self
                 .diagnostics
@@ -174,6 +178,8 @@ fn merge(whole: &mut OperatorFile, part: OperatorFile) {
     let OperatorFile {
         summary,
         since,
+        formerly,
+        withdrawn,
         include: _,
         example_of: _,
         effect,
@@ -185,6 +191,7 @@ fn merge(whole: &mut OperatorFile, part: OperatorFile) {
         supports,
         legacy,
         removes,
+        remedies,
         equations,
         limits,
         rules,
@@ -194,6 +201,8 @@ fn merge(whole: &mut OperatorFile, part: OperatorFile) {
     } = part;
     whole.summary = summary.or(whole.summary.take());
     whole.since = since.or(whole.since.take());
+    whole.formerly.extend(formerly);
+    whole.withdrawn = withdrawn.or(whole.withdrawn.take());
     whole.effect = effect.or(whole.effect.take());
     whole.inputs.extend(inputs);
     whole.attributes.extend(attributes);
@@ -208,6 +217,7 @@ fn merge(whole: &mut OperatorFile, part: OperatorFile) {
     whole.supports.extend(supports);
     whole.legacy.extend(legacy);
     whole.removes.extend(removes);
+    whole.remedies.extend(remedies);
     whole.equations.extend(equations);
     whole.limits.extend(limits);
     whole.rules.extend(rules);

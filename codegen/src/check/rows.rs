@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::SpecChecker;
 use super::names::find;
-use crate::model::{Features, Legacy, Operator, Requirement, Role, Row, TypeId};
+use crate::model::{Features, Legacy, Operator, Remedy, Requirement, Role, Row, TypeId};
 use crate::source::Span;
-use crate::syntax::{Entries, Item, OperatorFile, Spanned, Support, Text, Tuple};
+use crate::syntax::{Entries, Item, OperatorFile, Spanned, Support, Text, Tuple, Withdrawal};
 
 /// Cells multiply, so a short file could otherwise ask for any number of rows.
 const MOST_ROWS: usize = 20_000;
@@ -84,8 +84,12 @@ impl SpecChecker {
             placed.extend(self.support(operator, support, &mut room));
         }
         self.report_redundancy(operator, &placed);
-        operator.origins = placed.iter().map(|one| (one.span.start, one.row.clone())).collect();
-        operator.rows = sorted(placed);
+        if let Some(Withdrawal { reason, instead }) = file.withdrawn.clone() {
+            operator.legacy.push(Legacy { reason, instead, rows: sorted(placed) });
+        } else {
+            operator.origins = placed.iter().map(|one| (one.span.start, one.row.clone())).collect();
+            operator.rows = sorted(placed);
+        }
 
         for support in &file.legacy {
             let rows = sorted(self.support(operator, support, &mut room));
@@ -104,6 +108,12 @@ impl SpecChecker {
             }
         }
         self.remove_rows(operator, file, &mut room);
+        for remedy in &file.remedies {
+            let cells =
+                remedy.tuples.iter().flat_map(|tuple| self.expand(operator, tuple, &mut room));
+            let tuples = cells.map(|(types, _)| types).collect();
+            operator.remedies.push(Remedy { tuples, help: remedy.help.clone() });
+        }
         self.sets.truncate(outer_sets);
     }
 

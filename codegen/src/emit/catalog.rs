@@ -48,7 +48,8 @@ pub fn tables(model: &Model) -> TokenStream {
         let (name, is_profile) = (&feature.name, feature.is_profile);
         let (since, owners) =
             (idents::version(model, feature.since), features(model, &feature.owners));
-        quote!(FeatureInfo { name: #name, is_profile: #is_profile, since: #since, owners: #owners })
+        let formerly = &feature.formerly;
+        quote!(FeatureInfo { name: #name, formerly: &[#(#formerly),*], is_profile: #is_profile, since: #since, owners: #owners })
     });
     let aliases = model.aliases.iter().map(|(name, members)| {
         let members = features(model, members);
@@ -95,7 +96,16 @@ fn type_info(ty: &Type) -> TokenStream {
         TypeClass::Shape => quote!(Shape),
     };
     let (name, bits, block, mlir) = (&ty.name, number(ty.bits), number(ty.block), &ty.mlir);
-    quote!(TypeInfo { name: #name, class: TypeClass::#class, bits: #bits, block: #block, mlir: &[#(#mlir),*] })
+    let (formerly, help) = (&ty.formerly, option(ty.help.as_ref()));
+    quote!(TypeInfo {
+        name: #name,
+        formerly: &[#(#formerly),*],
+        class: TypeClass::#class,
+        bits: #bits,
+        block: #block,
+        mlir: &[#(#mlir),*],
+        help: #help,
+    })
 }
 
 fn mlir(model: &Model) -> TokenStream {
@@ -106,7 +116,9 @@ fn mlir(model: &Model) -> TokenStream {
         let count = number(*count);
         quote!((#name, #count))
     });
+    let foreign = model.mlir.foreign_types.iter().map(|(name, help)| quote!((#name, #help)));
     quote!(MlirFormat {
+        foreign_types: &[#(#foreign),*],
         retired_operators: &[#(#operators),*],
         retired_attributes: &[#(#attributes),*],
         retired_operand_counts: &[#(#counts),*],

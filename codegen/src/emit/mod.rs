@@ -4,6 +4,7 @@ mod catalog;
 mod downgrades;
 mod enums;
 mod format;
+mod help;
 mod idents;
 mod operator;
 mod rules;

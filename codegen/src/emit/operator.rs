@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::idents::{self, features, number, option};
-use super::{downgrades, format, rules};
+use super::{downgrades, format, help, rules};
 use crate::model::{
     Argument, ArgumentType, Arity, Attribute, AttributeKind, Constness, Effect, Model, Operator,
     Presence, Rank, Role, Row, VersionId,
@@ -43,6 +43,8 @@ pub fn file(model: &Model, operator: &Operator) -> String {
         (format::table(0), (1..=operator.legacy.len()).map(format::table));
     let (downgrades, downgrade_table) = downgrades::table(model, operator);
     let rules = rules::function(model, operator);
+    let (formerly, is_withdrawn) = (&operator.formerly, operator.withdrawn.is_some());
+    let (rule_list, remedies) = (help::rule_list(model, operator), help::remedies(model, operator));
 
     let tokens = quote! {
         use ::tosa_tables::raw::{rules::*, *};
@@ -50,6 +52,8 @@ pub fn file(model: &Model, operator: &Operator) -> String {
 
         pub static OPERATOR: Operator = Operator {
             name: #name,
+            formerly: &[#(#formerly),*],
+            is_withdrawn: #is_withdrawn,
             summary: #summary,
             since: #since,
             inputs: &[#(#inputs),*],
@@ -62,8 +66,10 @@ pub fn file(model: &Model, operator: &Operator) -> String {
             rows: ROWS,
             index: &index::<{ slot_count(ROWS) }>(ROWS, &[#(#derived),*]),
             legacy: &[#(#legacy),*],
+            remedies: #remedies,
             effect: #effect,
             downgrades: #downgrades,
+            rule_list: #rule_list,
             rules,
         };
         static ROWS: &[Row] = #own_rows;
@@ -107,7 +113,20 @@ fn argument(model: &Model, argument: &Argument) -> TokenStream {
         Constness::Folded(_) => Some(quote!(Folded)),
     }
     .into_iter();
-    quote!(argument(#name, #ty, #rank) #(.arity(Arity::#arity))* #(.constness(Constness::#constness))*)
+    let optional = match argument.presence {
+        Presence::Required => None,
+        Presence::DefaultInt(value) => Some(quote!(Some(Num::Int(#value)))),
+        _ => Some(quote!(None)),
+    }
+    .into_iter();
+    let (since, help) = (since(model, argument.since), argument.help.iter());
+    quote!(argument(#name, #ty, #rank) #(.arity(Arity::#arity))* #(.constness(Constness::#constness))* #(.optional(#optional))* #since #(.help(#help))*)
+}
+
+/// The call that dates what the first version lacks.
+pub fn since(model: &Model, version: VersionId) -> Option<TokenStream> {
+    let name = idents::version(model, version);
+    (version > VersionId(0)).then(|| quote!(.since(#name)))
 }
 
 /// `Variant(index)`.
@@ -154,10 +173,8 @@ fn attribute(model: &Model, attribute: &Attribute) -> TokenStream {
         Presence::DefaultName(name) => Some(quote!(DefaultName(#name))),
     }
     .into_iter();
-    let since = (attribute.since > VersionId(0))
-        .then(|| idents::version(model, attribute.since))
-        .into_iter();
-    quote!(attribute(#name, AttributeKind::#kind) #(.alias(#alias))* #(.presence(Presence::#presence))* #(.since(#since))*)
+    let since = since(model, attribute.since);
+    quote!(attribute(#name, AttributeKind::#kind) #(.alias(#alias))* #(.presence(Presence::#presence))* #since)
 }
 
 fn attribute_kind(model: &Model, kind: AttributeKind) -> TokenStream {

@@ -18,6 +18,8 @@ pub struct Feature {
     /// no owner.
     pub owners: Features,
     pub experimental: bool,
+    /// Its earlier names.
+    pub formerly: Vec<String>,
 }
 
 pub struct Level {
@@ -37,6 +39,9 @@ pub struct Type {
     pub element: Option<TypeId>,
     pub implies: Features,
     pub mlir: Vec<String>,
+    /// Its earlier names.
+    pub formerly: Vec<String>,
+    pub help: Option<String>,
 }
 
 pub struct Enum {
@@ -59,6 +64,8 @@ pub struct MlirFormat {
     pub retired_operators: Vec<String>,
     pub retired_attributes: Vec<(String, Vec<String>)>,
     pub retired_operand_counts: Vec<(String, usize)>,
+    /// Spelling and help.
+    pub foreign_types: Vec<(String, String)>,
 }
 
 #[derive(Default)]

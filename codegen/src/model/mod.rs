@@ -16,7 +16,7 @@ pub use operator::*;
 pub use plan::*;
 pub use spirv::*;
 
-pub use crate::syntax::{Corrected, Effect, RuleKind, TypeClass};
+pub use crate::syntax::{Corrected, Effect, RuleKind, TypeClass, Withdrawal};
 
 #[derive(Default)]
 pub struct Model {
@@ -92,6 +92,12 @@ impl Model {
         Some(sorted(types.chain(sizes), ","))
             .filter(|text| !text.is_empty())
             .unwrap_or_else(|| "-".into())
+    }
+
+    /// The type that has or had this name.
+    pub fn type_named(&self, name: &str) -> Option<TypeId> {
+        let is_it = |ty: &Type| ty.name == name || ty.formerly.iter().any(|old| old == name);
+        self.types.iter().position(is_it).map(TypeId)
     }
 
     /// The type of one element of a tensor of type `id`.

@@ -2,12 +2,16 @@
 
 use super::{
     Corrected, Downgrade, Effect, EnumId, FeatureId, LimitId, Requirement, RuleKind, Step, TypeId,
-    VersionId,
+    VersionId, Withdrawal,
 };
 
 #[derive(Default)]
 pub struct Operator {
     pub name: String,
+    /// Its earlier names.
+    pub formerly: Vec<String>,
+    /// If it has left the specification, all its rows are legacy rows.
+    pub withdrawn: Option<Withdrawal>,
     /// The directory under `ops/`.
     pub group: String,
     pub summary: String,
@@ -25,6 +29,7 @@ pub struct Operator {
     /// Each row of `[[supports]]`, with the position of the tuple that gives it.
     pub origins: Vec<(usize, Row)>,
     pub legacy: Vec<Legacy>,
+    pub remedies: Vec<Remedy>,
     /// Name and expression, as written.
     pub equations: Vec<(String, String)>,
     pub limits: Vec<Limit>,
@@ -71,6 +76,13 @@ pub struct Legacy {
     pub rows: Vec<Row>,
 }
 
+/// What to do about tuples that are refused.
+pub struct Remedy {
+    /// Each as the `types` of a row.
+    pub tuples: Vec<Vec<Option<TypeId>>>,
+    pub help: String,
+}
+
 /// An input or an output.
 pub struct Argument {
     pub name: String,
@@ -81,6 +93,10 @@ pub struct Argument {
     /// None, one, or one for each position of a list.
     pub shapes: Vec<Shape>,
     pub holds: Vec<String>,
+    /// Only the last inputs may be left out, and a default is an integer.
+    pub presence: Presence,
+    pub since: VersionId,
+    pub help: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -171,6 +187,7 @@ pub struct Limit {
     pub max: LimitId,
     /// Expressions as written.
     pub of: Vec<String>,
+    pub help: Option<String>,
 }
 
 /// A rule as written.
@@ -179,6 +196,7 @@ pub struct Rule {
     pub kind: RuleKind,
     pub require: String,
     pub message: String,
+    pub help: Option<String>,
     pub unless: Option<FeatureId>,
     pub since: Option<VersionId>,
     pub until: Option<VersionId>,

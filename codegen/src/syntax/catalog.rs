@@ -61,6 +61,8 @@ pub struct Profile {
     pub summary: String,
     /// An `implied` row needs this profile when nothing else is asked of it.
     pub implied_fallback: bool,
+    /// Its earlier names, which stay readable.
+    pub formerly: Vec<Text>,
 }
 
 /// An extension.
@@ -78,6 +80,9 @@ pub struct Extension {
     /// The specification does not promise to keep it as it is.
     #[serde(default)]
     pub experimental: bool,
+    /// Its earlier names, which stay readable.
+    #[serde(default)]
+    pub formerly: Vec<Text>,
 }
 
 /// A level.
@@ -118,6 +123,11 @@ pub struct Type {
     /// Its spellings in MLIR, the usual one first.
     #[serde(default)]
     pub mlir: Vec<String>,
+    /// Its earlier names, which stay readable.
+    #[serde(default)]
+    pub formerly: Vec<Text>,
+    /// What to do where an operator or a target does not take it.
+    pub help: Option<String>,
 }
 
 /// What sort of values a type has.
@@ -196,7 +206,7 @@ pub struct Remove {
     pub types: Vec<Text>,
 }
 
-/// How to tell MLIR from before TOSA 1.0.
+/// What MLIR has that the specification does not.
 #[derive(Default, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -209,6 +219,8 @@ pub struct Mlir {
     pub retired_operand_counts: Entries<usize>,
     /// By operator, the list attributes that are an `array<i32>`; the others are an `array<i64>`.
     pub i32_arrays: Entries<Vec<Text>>,
+    /// What to do about each of these element types, which TOSA lacks.
+    pub foreign_types: Entries<String>,
 }
 
 /// The numbers in Arm's FlatBuffers schema.

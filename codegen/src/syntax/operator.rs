@@ -13,6 +13,10 @@ pub struct OperatorFile {
     pub summary: Option<Text>,
     /// The version that added it; the first if left out.
     pub since: Option<Text>,
+    /// Its earlier names, which stay readable.
+    pub formerly: Vec<Text>,
+    /// It has left the specification. Its rows are then legacy rows.
+    pub withdrawn: Option<Withdrawal>,
     /// Files of `shared/` to start from. An argument given again here replaces theirs in place.
     pub include: Vec<Text>,
     /// In a shared file, the operator on which its rules' examples run.
@@ -35,6 +39,8 @@ pub struct OperatorFile {
     pub legacy: Vec<Spanned<Support>>,
     /// In an overlay, tuples to take away.
     pub removes: Vec<Removal>,
+    /// What to do about tuples that are refused.
+    pub remedies: Vec<Remedy>,
     /// Named expressions. One that names a dimension of a result both checks and infers it.
     pub equations: Entries<Text>,
     /// What a level bounds.
@@ -47,6 +53,17 @@ pub struct OperatorFile {
     pub corrections: Vec<Correction>,
     /// A valid use, which each rule's `passes` and `breaks` start from.
     pub example: Example,
+}
+
+/// Why an operator has left the specification.
+#[derive(Clone, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Withdrawal {
+    /// What became of it.
+    pub reason: String,
+    /// What to use instead.
+    pub instead: String,
 }
 
 /// What an operator does to a variable.
@@ -95,12 +112,12 @@ pub struct Argument {
     pub value: Option<Text>,
     /// The type variable that an enum of types binds.
     pub binds: Option<Text>,
-    /// The value of an attribute that is left out.
+    /// The value of an attribute, or of an input of one element, that is left out.
     pub default: Option<Spanned<Item>>,
-    /// The attribute may be left out and has no default.
+    /// The attribute or input may be left out and has no default.
     #[serde(default)]
     pub optional: bool,
-    /// The version that added the attribute. Before it, only the default is allowed.
+    /// The version that added it. Before that, an attribute must have its default and an input be left out.
     pub since: Option<Text>,
     /// Another name that MLIR gives the attribute.
     pub alias: Option<Text>,
@@ -111,6 +128,8 @@ pub struct Argument {
     /// The graph's outputs are fed back as its inputs.
     #[serde(default)]
     pub repeats: bool,
+    /// What to do when the input or output does not have its `shape`.
+    pub help: Option<String>,
 }
 
 /// The type variables of an operator.
@@ -162,6 +181,17 @@ pub struct Removal {
     pub tuples: Vec<Tuple>,
 }
 
+/// What to do about tuples that a target refuses.
+#[derive(Clone, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Remedy {
+    /// As in `supports`.
+    pub tuples: Vec<Tuple>,
+    /// What to do.
+    pub help: String,
+}
+
 /// Values that a level bounds.
 #[derive(Clone, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
@@ -173,6 +203,8 @@ pub struct Limit {
     pub max: Text,
     /// The expressions that may not exceed it.
     pub of: Vec<Text>,
+    /// What to do when it is exceeded.
+    pub help: Option<String>,
     /// Changes to the example that just meet it.
     pub passes: Option<Example>,
     /// Further changes that break it.
@@ -193,11 +225,13 @@ pub struct Rule {
     pub require: Text,
     /// What is wrong. An expression in braces shows its value.
     pub message: Text,
+    /// What to do about it.
+    pub help: Option<String>,
     /// A profile or extension that lifts the rule. The message is then the subject of "needs".
     pub unless: Option<Text>,
     /// The first version in which it holds.
     pub since: Option<Text>,
-    /// The last version in which it holds.
+    /// The last version in which it holds. What only this rule refuses then needs a later version.
     pub until: Option<Text>,
     /// Changes to the example that just meet it.
     pub passes: Option<Example>,

@@ -53,19 +53,26 @@ impl Tables {
 
 #[doc(hidden)]
 impl Tables {
+    /// The operator that has or had this name.
     pub fn operator(&self, name: &str) -> Option<&'static Operator> {
-        let index = self.operators.binary_search_by_key(&name, |operator| operator.name).ok()?;
-        Some(self.operators[index])
+        match self.operators.binary_search_by_key(&name, |operator| operator.name) {
+            Ok(index) => Some(self.operators[index]),
+            Err(_) => self.operators.iter().copied().find(|one| one.formerly.contains(&name)),
+        }
     }
 
     pub fn parse_operator(&self, text: &str) -> Result<&'static Operator, ParseError> {
-        names::parse(text, "operator", self.operators, |operator| operator.name)
+        let names = self.operators.iter().flat_map(|one| one.names().map(move |name| (name, *one)));
+        names::parse(text, "operator", names)
     }
 
     /// Takes the specification's name or MLIR's.
     pub fn parse_type(&self, text: &str) -> Result<TypeId, ParseError> {
-        self.find_type(|ty| names::spells(text, ty.name) || ty.mlir.contains(&text))
-            .ok_or_else(|| ParseError::new(Problem::Unknown("element type"), text))
+        let spells = |name: &&str| names::spells(text, name);
+        self.find_type(|ty| {
+            spells(&ty.name) || ty.mlir.contains(&text) || ty.formerly.iter().any(spells)
+        })
+        .ok_or_else(|| ParseError::new(Problem::Unknown("element type"), text))
     }
 
     pub fn find_type(&self, wanted: impl Fn(&TypeInfo) -> bool) -> Option<TypeId> {
@@ -182,6 +189,8 @@ pub struct VersionInfo {
 
 pub struct FeatureInfo {
     pub name: &'static str,
+    /// Its earlier names.
+    pub formerly: &'static [&'static str],
     pub is_profile: bool,
     pub since: VersionId,
     /// The profiles beside which it counts. A profile owns itself; what an overlay took away has
@@ -198,12 +207,16 @@ pub struct LevelInfo {
 
 pub struct TypeInfo {
     pub name: &'static str,
+    /// Its earlier names.
+    pub formerly: &'static [&'static str],
     pub class: TypeClass,
     pub bits: u8,
     /// How many values along the last dimension share a scale; 1 unless block-scaled.
     pub block: u32,
     /// Its spellings in MLIR, the usual one first.
     pub mlir: &'static [&'static str],
+    /// What to do where an operator or a target does not take it.
+    pub help: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

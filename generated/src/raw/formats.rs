@@ -3,6 +3,8 @@
 use super::TypeId;
 
 pub struct MlirFormat {
+    /// What to do about each of these element types, which TOSA lacks.
+    pub foreign_types: &'static [(&'static str, &'static str)],
     /// Operators that TOSA 1.0 removed.
     pub retired_operators: &'static [&'static str],
     /// Attributes that TOSA 1.0 removed, by operator.

@@ -8,6 +8,7 @@
 mod catalog;
 mod downgrade;
 mod formats;
+mod help;
 mod index;
 mod missing;
 mod operator;
@@ -20,6 +21,7 @@ pub mod validate;
 pub use catalog::*;
 pub use downgrade::*;
 pub use formats::*;
+pub use help::*;
 pub use index::*;
 pub use missing::*;
 pub use operator::*;

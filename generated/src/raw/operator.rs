@@ -1,12 +1,17 @@
 //! One operator's entry in the tables.
 
-use super::rules::{Facts, Judge};
+use super::rules::{Facts, Judge, Num};
 use super::{
-    Downgrade, EnumInfo, Features, Legacy, Pattern, Row, RowIndex, Tuple, TypeId, VersionId,
+    Downgrade, EnumInfo, Features, Legacy, Pattern, Remedy, Row, RowIndex, RuleInfo, Tuple, TypeId,
+    VersionId,
 };
 
 pub struct Operator {
     pub name: &'static str,
+    /// Its earlier names.
+    pub formerly: &'static [&'static str],
+    /// It has left the specification. The first of `legacy` says why, and has its rows.
+    pub is_withdrawn: bool,
     pub summary: &'static str,
     pub since: VersionId,
     pub inputs: &'static [Argument],
@@ -23,14 +28,22 @@ pub struct Operator {
     pub rows: &'static [Row],
     pub index: &'static RowIndex,
     pub legacy: &'static [Legacy],
+    pub remedies: &'static [Remedy],
     pub effect: Option<Effect>,
     /// In the order in which they are tried.
     pub downgrades: &'static [Downgrade],
+    /// The rules, then the limits.
+    pub rule_list: &'static [RuleInfo],
     /// The compiled shape equations, limits and rules.
     pub rules: fn(&Facts<'_>, &mut Judge<'_>),
 }
 
 impl Operator {
+    /// Its name, then its earlier ones.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + Clone + use<> {
+        [self.name].into_iter().chain(self.formerly.iter().copied())
+    }
+
     pub fn columns(&self) -> &'static [&'static str] {
         &self.variables[..self.column_count]
     }
@@ -100,10 +113,28 @@ pub struct Argument {
     pub rank: Rank,
     pub arity: Arity,
     pub constness: Constness,
+    /// Only the last inputs of an operator without a list are.
+    pub is_optional: bool,
+    /// The one element that rules see when it is left out.
+    pub default: Option<Num>,
+    /// Before this version it must be left out.
+    pub since: VersionId,
+    /// What to do when it has the wrong shape.
+    pub help: Option<&'static str>,
 }
 
 pub const fn argument(name: &'static str, ty: ArgumentType, rank: Rank) -> Argument {
-    Argument { name, ty, rank, arity: Arity::One, constness: Constness::Free }
+    Argument {
+        name,
+        ty,
+        rank,
+        arity: Arity::One,
+        constness: Constness::Free,
+        is_optional: false,
+        default: None,
+        since: VersionId::FIRST,
+        help: None,
+    }
 }
 
 impl Argument {
@@ -113,6 +144,18 @@ impl Argument {
 
     pub const fn constness(self, constness: Constness) -> Self {
         Self { constness, ..self }
+    }
+
+    pub const fn optional(self, default: Option<Num>) -> Self {
+        Self { is_optional: true, default, ..self }
+    }
+
+    pub const fn since(self, since: VersionId) -> Self {
+        Self { since, ..self }
+    }
+
+    pub const fn help(self, help: &'static str) -> Self {
+        Self { help: Some(help), ..self }
     }
 
     /// The type of the argument's `item`-th value.

@@ -11,6 +11,16 @@ impl Tuple {
     const ABSENT: u8 = u8::MAX;
     pub const EMPTY: Self = Self(u64::MAX);
 
+    pub const fn of(types: &[TypeId]) -> Self {
+        let mut tuple = Self::EMPTY;
+        let mut column = 0;
+        while column < types.len() {
+            tuple = tuple.with(column, types[column]);
+            column += 1;
+        }
+        tuple
+    }
+
     /// `None` if there are too many types for any operator.
     #[inline]
     pub fn collect(types: impl Iterator<Item = TypeId>) -> Option<Self> {
@@ -96,13 +106,7 @@ pub struct Row {
 }
 
 pub const fn row(types: &[TypeId], since: VersionId, any_of: &'static [Features]) -> Row {
-    let mut tuple = Tuple::EMPTY;
-    let mut column = 0;
-    while column < types.len() {
-        tuple = tuple.with(column, types[column]);
-        column += 1;
-    }
-    Row { tuple, since, any_of, sizes: &[] }
+    Row { tuple: Tuple::of(types), since, any_of, sizes: &[] }
 }
 
 impl Row {

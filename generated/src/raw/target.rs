@@ -69,7 +69,9 @@ impl Tables {
     }
 
     fn features_called(&self, word: &str) -> Option<Features> {
-        let features = self.members(Features::ALL).map(|(bit, info)| (info.name, bit));
+        let features = self.members(Features::ALL).flat_map(|(bit, info)| {
+            [&info.name].into_iter().chain(info.formerly).map(move |name| (*name, bit))
+        });
         let mut all = features.chain(self.aliases.iter().copied());
         all.find(|(name, _)| spells(word, name)).map(|(_, set)| set)
     }

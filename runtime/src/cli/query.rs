@@ -36,7 +36,7 @@ pub fn run(checker: &Checker, arguments: &Query) -> Result<Status, Failure> {
     let target = checker.target.unwrap_or_else(|| tables.everything(tables.newest_version()));
     files::tell(&match (
         tables.least_missing(matching.flat_map(Row::alternatives), &target),
-        operator.nearest_row(pattern, &target),
+        operator.nearest_row(tables, pattern, &target),
     ) {
         (Some(missing), _) => {
             format!("no row of this target matches; it needs {}\n", missing.display(tables))

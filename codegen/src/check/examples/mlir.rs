@@ -176,7 +176,9 @@ impl Writer<'_> {
         let Some(item) = self.example.get(argument.name.as_str()) else {
             let is_scalar = argument.shapes == [Shape::Dimensions(vec!["1".into()])];
             let zero = Spanned::new(0..0, Item::Int(0));
-            return if is_scalar {
+            return if argument.presence != Presence::Required {
+                Ok(Vec::new())
+            } else if is_scalar {
                 Ok(vec![self.value(&zero, argument.ty)?])
             } else {
                 Err((None, format!("`{}` has no value", argument.name)))
@@ -329,10 +331,5 @@ fn repeats(item: &Spanned<Item>, count: &str) -> Written<usize> {
 
 fn type_named(model: &Model, name: &Spanned<Item>) -> Written<TypeId> {
     let text = text(name)?;
-    model
-        .types
-        .iter()
-        .position(|ty| ty.name == text)
-        .map(TypeId)
-        .ok_or_else(|| problem(name, &format!("unknown type `{text}`")))
+    model.type_named(&text).ok_or_else(|| problem(name, &format!("unknown type `{text}`")))
 }

@@ -26,6 +26,9 @@ impl SpecChecker {
         });
 
         for (operator, (part, file)) in operators.iter_mut().zip(sources) {
+            if operator.withdrawn.is_some() {
+                continue;
+            }
             let uses_variable =
                 matches!(operator.effect, Some(Effect::ReadsVariable | Effect::WritesVariable));
             let prelude = declaration.as_deref().filter(|_| uses_variable).unwrap_or("");

@@ -11,7 +11,7 @@ pub use sort::{Form, Sort, Typed};
 use syn::{BinOp, Lit, UnOp};
 
 use crate::diagnostic::Diagnostics;
-use crate::model::{Arithmetic, Expr, Model, TypeId};
+use crate::model::{Arithmetic, Expr, Model};
 use crate::source::Span;
 use crate::syntax::Text;
 
@@ -174,8 +174,8 @@ impl Lowering<'_> {
         if let Some(index) = self.model.limits.iter().position(|limit| limit == name) {
             return Ok(Sort::Number.of(Expr::Fact("limit", Some(index))));
         }
-        if let Some(index) = self.model.types.iter().position(|ty| ty.name == name) {
-            return Ok(Sort::Type.of(Expr::Type(TypeId(index))));
+        if let Some(id) = self.model.type_named(name) {
+            return Ok(Sort::Type.of(Expr::Type(id)));
         }
         if let Some((fact, sort)) = functions::CONTEXT.iter().find(|(fact, _)| *fact == name) {
             return Ok(sort.of(Expr::Fact(fact, None)));

@@ -82,6 +82,7 @@ impl Planner<'_> {
             kind,
             require: rule.require.to_string(),
             message: rule.message.to_string(),
+            help: rule.help.clone(),
             unless,
             since,
             until,
@@ -121,6 +122,7 @@ impl Planner<'_> {
             id: limit.id.to_string(),
             max,
             of: limit.of.iter().map(Text::to_string).collect(),
+            help: limit.help.clone(),
         })
     }
 }

@@ -38,8 +38,14 @@ impl<'a> Facts<'a> {
     #[inline]
     fn single(&self, side: Side, index: usize) -> Operand<'a> {
         let list = self.list(side, index);
-        let source =
-            list.values.and_then(<[Value<'_>]>::first).map_or(Source::Faulty, Source::Value);
+        let source = match list.values {
+            Some([value, ..]) => Source::Value(value),
+            Some([]) => match &self.operator.inputs[index].default {
+                Some(default) => Source::Integers(core::slice::from_ref(default)),
+                None => Source::Absent,
+            },
+            None => Source::Faulty,
+        };
         Operand { tables: self.tables, place: list.place, source }
     }
 

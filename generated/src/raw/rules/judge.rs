@@ -5,12 +5,14 @@ use core::fmt::{self, Display, Formatter};
 use super::list::computed;
 use super::operand::Source;
 use super::{List, Num, Operand, Sequence, Truth, Undefined};
-use crate::raw::validate::{Check, Demand, Fault, Observer};
-use crate::raw::{Alternative, Features, Kind, Tables, Target, lazy};
+use crate::raw::validate::{Check, Demand, Fault, Observer, Operation};
+use crate::raw::{Alternative, Features, Kind, Operator, Tables, Target, lazy};
 
 pub struct Judge<'a> {
     pub(crate) tables: &'static Tables,
     pub(crate) target: &'a Target,
+    pub(crate) operator: &'static Operator,
+    pub(crate) operation: &'a Operation<'a>,
     pub(crate) observer: &'a mut dyn Observer,
     /// Whether the operation has broken something already.
     pub(crate) failed: bool,
@@ -21,7 +23,9 @@ pub struct Judge<'a> {
 impl Judge<'_> {
     #[cold]
     pub(crate) fn fault(&mut self, kind: Kind, check: Check, message: &dyn Display) {
-        self.report(Fault { kind, check, message, help: None });
+        let help = self.operator.help_for_check(check);
+        let help = help.as_ref().map(|help| help as &dyn Display);
+        self.report(Fault { kind, check, message, help });
     }
 
     #[cold]
@@ -45,6 +49,7 @@ impl Judge<'_> {
                 check,
                 subject,
                 alternatives: &mut [alternative].into_iter(),
+                help: None,
             });
         }
     }
@@ -69,7 +74,10 @@ impl Judge<'_> {
 
     pub(crate) fn settle(&mut self, kind: Kind, check: Check, holds: Truth, message: &dyn Display) {
         match holds {
-            Truth::False => self.fault(kind, check, message),
+            Truth::False => match check {
+                Check::Rule(id) => self.refuse_rule(id, kind, None, message),
+                _ => self.fault(kind, check, message),
+            },
             Truth::Unknown => self.observer.skipped(check),
             Truth::Undefined(why) if self.is_news(why) => {
                 self.fault(kind, check, &format_args!("{why}: {message}"));
@@ -87,10 +95,12 @@ impl Judge<'_> {
         message: impl Fn(&mut Formatter<'_>) -> fmt::Result,
     ) {
         let alternative = Alternative::features(features);
-        if holds == Truth::False {
-            self.demand(alternative, None, Check::Rule(id), &lazy(message));
-        } else if !alternative.is_on(self.target) {
-            self.require(id, Kind::Attribute, holds, message);
+        match holds {
+            _ if alternative.is_on(self.target) => {}
+            Truth::False => {
+                self.refuse_rule(id, Kind::Attribute, Some(alternative), &lazy(message))
+            }
+            _ => self.require(id, Kind::Attribute, holds, message),
         }
     }
 

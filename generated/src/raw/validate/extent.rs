@@ -53,6 +53,7 @@ impl Judge<'_> {
                     .version_ids()
                     .filter(|id| tables[*id].dynamic_shapes)
                     .map(Alternative::version),
+                help: None,
             });
         }
         self.check_blocks(place, value, element, dims.last().copied().unwrap_or(Num::Int(1)));

@@ -7,6 +7,7 @@ mod operation;
 mod signature;
 mod tensors;
 mod types;
+mod versions;
 
 pub use observer::{Check, Demand, Fault, Kind, Observer};
 pub use operation::{AttributeValue, Element, Elements, Operation, Summary, Value};
@@ -44,7 +45,18 @@ impl Validator {
         rules: impl FnOnce(&Facts<'_>, &mut Judge<'_>),
     ) {
         let (tables, target) = (self.tables, &self.target);
-        let mut judge = Judge { tables, target, observer, failed: false, inferred_size: None };
+        let mut judge = Judge {
+            tables,
+            target,
+            operator,
+            operation,
+            observer,
+            failed: false,
+            inferred_size: None,
+        };
+        if operator.is_withdrawn && !self.allow_legacy_rows {
+            return judge.refuse_withdrawn();
+        }
         if !signature::check_counts(operator, operation, &mut judge) {
             return;
         }

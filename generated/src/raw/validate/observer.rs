@@ -67,9 +67,11 @@ pub enum Check {
     ShapeOf(&'static str),
     SignatureOf(&'static str),
     Count,
+    OptionalInput,
     ArgumentType,
     Types,
     LegacyRow,
+    Withdrawn,
     Rank,
     Unranked,
     DynamicShape,
@@ -88,9 +90,11 @@ impl Display for Check {
             Self::SignatureOf(graph) => return write!(f, "signature-of-{graph}"),
             Self::Rule(id) => id,
             Self::Count => "count",
+            Self::OptionalInput => "optional-input",
             Self::ArgumentType => "argument-type",
             Self::Types => "types",
             Self::LegacyRow => "legacy-row",
+            Self::Withdrawn => "withdrawn-operator",
             Self::Rank => "rank",
             Self::Unranked => "unranked",
             Self::DynamicShape => "dynamic-shape",
@@ -121,12 +125,19 @@ pub struct Demand<'a> {
     pub subject: &'a dyn Display,
     /// Any one of these would do.
     pub alternatives: &'a mut dyn Iterator<Item = Alternative>,
+    /// How to do without it.
+    pub help: Option<&'static str>,
 }
 
 pub trait Observer {
     fn fault(&mut self, fault: Fault<'_>);
 
     fn unmet(&mut self, demand: Demand<'_>);
+
+    /// Whether a later version should be sought for what a rule with `until` refuses.
+    fn wants_later_versions(&self) -> bool {
+        true
+    }
 
     /// A check needed a value that is unknown.
     fn skipped(&mut self, _check: Check) {}

@@ -25,7 +25,8 @@ impl Side {
         }
     }
 
-    /// The positions, among `count` values, of argument `index`. At most one argument is a list.
+    /// The positions, among `count` values, of argument `index`. At most one argument is a list,
+    /// and the range of an input that is left out is empty.
     #[inline]
     pub fn range(self, arguments: &[Argument], index: usize, count: usize) -> Range<usize> {
         if count == arguments.len() {
@@ -35,7 +36,7 @@ impl Side {
         match arguments.iter().position(|argument| argument.arity != Arity::One) {
             Some(list) if index == list => index..end_of(index).max(index),
             Some(list) if index > list => end_of(index - 1)..end_of(index),
-            _ => index..index + 1,
+            _ => index.min(count)..(index + 1).min(count),
         }
     }
 }
@@ -58,7 +59,7 @@ pub(super) fn check_counts(
         {
             Some(Arity::List) => (declared - 1, usize::MAX),
             Some(_) => (declared, declared + 1),
-            None => (declared, declared),
+            None => (arguments.iter().filter(|argument| !argument.is_optional).count(), declared),
         };
         if !(least..=most).contains(&values.len()) {
             let message = lazy(|f| {
@@ -66,7 +67,8 @@ pub(super) fn check_counts(
                 match most - least {
                     0 => {}
                     1 => write!(f, " or {most}")?,
-                    _ => f.write_str(" or more")?,
+                    _ if most == usize::MAX => f.write_str(" or more")?,
+                    _ => write!(f, " to {most}")?,
                 }
                 f.write_str(if declared == 0 { "" } else { ": " })?;
                 write_joined(f, arguments.iter().map(|argument| argument.name), ", ")

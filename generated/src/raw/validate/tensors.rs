@@ -19,6 +19,15 @@ impl State<'_> {
                 if !self.check_value(place, value, argument.type_of_item(item), argument.rank) {
                     self.faulty.sides[side as usize] |= 1 << index;
                 }
+                if argument.is_optional {
+                    let since = Alternative::version(argument.since);
+                    self.judge.demand(
+                        since,
+                        None,
+                        Check::OptionalInput,
+                        &format_args!("the input {place}"),
+                    );
+                }
                 if value.elements.is_none() {
                     self.check_constness(place, argument.constness);
                 }

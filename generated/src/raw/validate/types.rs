@@ -5,8 +5,8 @@ use core::fmt::Display;
 use super::{Check, Demand, Element, Fault, Kind, State};
 use crate::raw::rules::ArgumentSlot;
 use crate::raw::{
-    ArgumentType, Arity, AttributeKind, Legacy, Operator, Pattern, Row, Tables, Target, Tuple,
-    TypeClass, lazy, write_joined,
+    ArgumentType, Arity, AttributeKind, Legacy, Operator, Pattern, Row, Tables, Tuple, TypeClass,
+    lazy, write_joined,
 };
 
 pub(super) struct Bindings {
@@ -40,6 +40,7 @@ impl State<'_> {
         let Element::Known(id) = element else {
             let name = element.name(tables);
             self.wrong_type(
+                element,
                 wanted,
                 &format_args!("{place} is of type {name}, which TOSA does not have"),
             );
@@ -49,12 +50,17 @@ impl State<'_> {
         let is_shape = tables[id].class == TypeClass::Shape;
         if is_shape != (wanted == ArgumentType::Shape) {
             let (is, must_be) = if is_shape { ("shape", "tensor") } else { ("tensor", "shape") };
-            self.wrong_type(wanted, &format_args!("{place} is a {is}, but must be a {must_be}"));
+            self.wrong_type(
+                element,
+                wanted,
+                &format_args!("{place} is a {is}, but must be a {must_be}"),
+            );
             return false;
         }
         match wanted {
             ArgumentType::Fixed(fixed) if fixed != id => {
                 self.wrong_type(
+                    element,
                     wanted,
                     &format_args!("{place} is {actual}, but must be {}", tables[fixed].name),
                 );
@@ -67,6 +73,7 @@ impl State<'_> {
                 Some(bound) if bound != id => {
                     let (binder, bound) = (self.bindings.binders[variable], tables[bound].name);
                     self.wrong_type(
+                        element,
                         wanted,
                         &format_args!(
                             "{place} is {actual}, but must have the type of {binder}, {bound}"
@@ -81,9 +88,11 @@ impl State<'_> {
     }
 
     #[cold]
-    fn wrong_type(&mut self, wanted: ArgumentType, message: &dyn Display) {
+    fn wrong_type(&mut self, element: Element<'_>, wanted: ArgumentType, message: &dyn Display) {
         self.bindings.broken |= matches!(wanted, ArgumentType::Variable(_));
-        self.judge.fault(Kind::Type, Check::ArgumentType, message);
+        let help = element.help(self.judge.tables).filter(|_| wanted != ArgumentType::Shape);
+        let help = help.as_ref().map(|help| help as &dyn Display);
+        self.judge.report(Fault { kind: Kind::Type, check: Check::ArgumentType, message, help });
     }
 
     /// Returns the sizes that the matching row carries.
@@ -121,6 +130,7 @@ impl State<'_> {
                 check: Check::Types,
                 subject: &subject,
                 alternatives,
+                help: operator.help_for_tuple(tables, pattern, target),
             });
         } else {
             self.refuse_tuple(pattern, &subject, legacy);
@@ -164,7 +174,10 @@ impl State<'_> {
             });
         }
         let help = lazy(|f| {
-            let Some(row) = operator.nearest_row(pattern, target) else {
+            if let Some(remedy) = operator.help_for_tuple(tables, pattern, target) {
+                write!(f, "{remedy}; ")?;
+            }
+            let Some(row) = operator.nearest_row(tables, pattern, target) else {
                 return f.write_str("these tables have no row for this operator");
             };
             let shown = (0..operator.column_count).filter(|&column| pattern.is_wild(column));
@@ -188,15 +201,6 @@ impl State<'_> {
 }
 
 impl Operator {
-    /// The row that differs least. Ties go to rows that `target` has, then to those that keep the
-    /// earlier columns, which are the inputs'.
-    pub fn nearest_row(&self, pattern: Pattern, target: &Target) -> Option<&'static Row> {
-        self.rows.iter().min_by_key(|row| {
-            let first = pattern.differences(row.tuple).next();
-            (pattern.differences(row.tuple).count(), !row.is_on(target), core::cmp::Reverse(first))
-        })
-    }
-
     /// As in `conv2d on i16 x i8 -> i48 (acc_t i48)`.
     pub fn describe(&self, tables: &'static Tables, pattern: Pattern) -> impl Display {
         let name = move |column: usize| {
