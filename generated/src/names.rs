@@ -100,14 +100,15 @@ pub(crate) fn parse<T: Copy>(
     found.ok_or_else(|| ParseError::new(Problem::Unknown(what), text))
 }
 
-/// Gives a generated enum `FromStr` and `Display` from its `ALL` and `name`.
+/// Gives a generated enum `FromStr` and `Display` from its `ALL`, `name` and `FORMER_NAMES`.
 macro_rules! parse_and_display {
     ($name:ident, $what:literal) => {
         impl core::str::FromStr for $name {
             type Err = $crate::ParseError;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
-                $crate::names::parse(text, $what, Self::ALL.iter().map(|item| (item.name(), *item)))
+                let names = Self::ALL.iter().map(|item| (item.name(), *item));
+                $crate::names::parse(text, $what, names.chain(Self::FORMER_NAMES.iter().copied()))
             }
         }
 

@@ -7,8 +7,38 @@ use quote::quote;
 use super::idents::{self, variant};
 use crate::model::{Feature, Model};
 
-/// The name and the summary of each variant.
-type Variants<'a> = Vec<(&'a str, &'a str)>;
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Variant<'a> {
+    name: &'a str,
+    summary: &'a str,
+    formerly: &'a [String],
+    /// What to use instead, if it has left the specification.
+    instead: Option<&'a str>,
+}
+
+type Variants<'a> = Vec<Variant<'a>>;
+
+impl<'a> Variant<'a> {
+    fn new(name: &'a str, summary: &'a str) -> Self {
+        Self { name, summary, ..Self::default() }
+    }
+
+    fn names(self) -> impl Iterator<Item = &'a str> {
+        [self.name].into_iter().chain(self.formerly.iter().map(String::as_str))
+    }
+
+    /// The documentation of one of its names, and what to use if that one is out of date.
+    fn attributes(self, name: &str, initial: char) -> TokenStream {
+        let doc = doc(self.name, self.summary);
+        let current = variant(self.name, initial);
+        let note = match self.instead {
+            Some(instead) => Some(format!("it has left the specification; use {}", as_text(instead))),
+            None => (variant(name, initial) != current).then(|| format!("renamed to `{current}`")),
+        };
+        let note = note.into_iter();
+        quote!(#[doc = #doc] #(#[deprecated(note = #note)])*)
+    }
+}
 
 /// Its variants are in the order of the tables.
 struct Enum<'a> {
@@ -24,9 +54,9 @@ impl<'a> Enum<'a> {
     fn names_by_value(&self, model: &'a Model) -> Vec<&'a str> {
         let recorded = model.variants.get(self.name).into_iter().flatten().map(String::as_str);
         let mut names: Vec<&str> = recorded.collect();
-        for (name, _) in &self.variants {
-            if !names.contains(name) {
-                names.push(name);
+        for variant in &self.variants {
+            if !variant.names().any(|name| names.contains(&name)) {
+                names.push(variant.name);
             }
         }
         names
@@ -58,41 +88,46 @@ fn enums(model: &Model) -> impl Iterator<Item = Enum<'_>> {
             .features
             .iter()
             .filter(move |feature: &&Feature| feature.is_profile == is_profile);
-        chosen.map(|feature| (&*feature.name, &*feature.summary)).collect()
+        chosen.map(|one| Variant { formerly: &one.formerly, ..Variant::new(&one.name, &one.summary) }).collect()
     };
+    let operators = model.operators.iter().map(|operator| Variant {
+        formerly: &operator.formerly,
+        instead: operator.withdrawn.as_ref().map(|withdrawal| &*withdrawal.instead),
+        ..Variant::new(&operator.name, &operator.summary)
+    });
     let fixed: [(&str, &str, Variants<'_>); 7] = [
         (
             "version",
             "A version of TOSA. Older versions compare as less.",
-            model.versions.iter().map(|version| (&*version.name, "")).collect(),
+            model.versions.iter().map(|version| Variant::new(&version.name, "")).collect(),
         ),
         ("profile", "A profile: a base set of operators and types.", features(true)),
         ("extension", "An extension: operators or types that a profile may add.", features(false)),
         (
             "level",
             "A level: bounds on ranks, sizes and arguments.",
-            model.levels.iter().map(|level| (&*level.name, &*level.summary)).collect(),
+            model.levels.iter().map(|level| Variant::new(&level.name, &level.summary)).collect(),
         ),
         (
             "limit",
             "One of the bounds that a level sets.",
-            model.limits.iter().map(|limit| (&**limit, "")).collect(),
+            model.limits.iter().map(|limit| Variant::new(limit, "")).collect(),
         ),
         (
             "element_type",
             "The type of a tensor's elements.",
-            model.types.iter().map(|ty| (&*ty.name, "")).collect(),
+            model.types.iter().map(|ty| Variant { formerly: &ty.formerly, ..Variant::new(&ty.name, "") }).collect(),
         ),
         (
             "op",
             "An operator.",
-            model.operators.iter().map(|operator| (&*operator.name, &*operator.summary)).collect(),
+            operators.collect(),
         ),
     ];
     let declared = model.enums.iter().map(|declared| Enum {
         name: &declared.name,
         summary: &declared.summary,
-        variants: declared.values.iter().map(|value| (&*value.name, "")).collect(),
+        variants: declared.values.iter().map(|value| Variant::new(&value.name, "")).collect(),
         has_ids: false,
     });
     let fixed =
@@ -103,19 +138,34 @@ fn enums(model: &Model) -> impl Iterator<Item = Enum<'_>> {
 fn one(model: &Model, declared: &Enum<'_>) -> TokenStream {
     let Enum { name, summary, .. } = *declared;
     let by_value = declared.names_by_value(model);
-    let value_of = |name: &str| by_value.iter().take_while(|other| **other != name).count();
+    let value_of = |one: &Variant<'_>| {
+        by_value.iter().take_while(|other| one.names().all(|name| name != **other)).count()
+    };
     let mut variants = declared.variants.clone();
-    variants.sort_by_cached_key(|(name, _)| value_of(name));
-    let values = variants.iter().map(|(name, _)| idents::number(value_of(name)));
+    variants.sort_by_cached_key(value_of);
+    let values = variants.iter().map(|one| idents::number(value_of(one)));
 
     let (ty, noun) = (
         variant(name, 'E'),
         if name == "op" { "operator".to_owned() } else { name.replace('_', " ") },
     );
     let initial = name.chars().next().unwrap_or('V').to_ascii_uppercase();
-    let idents = idents::variants(variants.iter().map(|(name, _)| *name), initial);
-    let names = variants.iter().map(|(name, _)| name);
-    let docs = variants.iter().map(|(name, summary)| doc(name, summary));
+    // A variant keeps the name on record, and any other is a constant, since `use` can import only
+    // a variant.
+    let recorded = |one: &Variant<'_>| by_value[value_of(one)];
+    let idents = idents::variants(variants.iter().map(recorded), initial);
+    let names = variants.iter().map(|one| one.name);
+    let attributes = variants.iter().map(|one| one.attributes(recorded(one), initial));
+    let aliases = variants.iter().zip(&idents).flat_map(|(one, ident)| {
+        let others = one.names().map(move |name| (name, variant(name, initial)));
+        others.filter(|(_, alias)| !idents.contains(alias)).map(move |(name, alias)| {
+            let attributes = one.attributes(name, initial);
+            quote!(#attributes pub const #alias: Self = Self::#ident;)
+        })
+    });
+    let former_names = variants.iter().zip(&idents).flat_map(|(one, ident)| {
+        one.formerly.iter().map(move |name| quote!((#name, Self::#ident)))
+    });
     let summary = if summary.is_empty() { doc(name, "") } else { format!(" {}", as_text(summary)) };
     let ids = declared.has_ids.then(|| {
         let place = |variant| variants.iter().take_while(|other| *other != variant).count();
@@ -129,11 +179,13 @@ fn one(model: &Model, declared: &Enum<'_>) -> TokenStream {
         #[doc = #summary]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
-        pub enum #ty { #(#[doc = #docs] #idents = #values),* }
+        pub enum #ty { #(#attributes #idents = #values),* }
 
         impl #ty {
             /// Every value.
             pub const ALL: &'static [Self] = &[#(Self::#idents),*];
+            const FORMER_NAMES: &'static [(&'static str, Self)] = &[#(#former_names),*];
+            #(#aliases)*
 
             /// The name that `Display` writes and `FromStr` reads.
             pub const fn name(self) -> &'static str {
