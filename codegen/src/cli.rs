@@ -140,7 +140,7 @@ fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
     let record = if is_base { variants::extended(&model, &spec.sources()?) } else { None };
     if !check_only {
         if let Some((path, text)) = &record {
-            output::write_atomically(path, text)?;
+            output::write_file(path, |out| out.write_all(text.as_bytes()))?;
             print(&format!("{}: recorded the values of the added variants\n", path.display()))?;
         }
         let changed = output::write_all(&out, &files)?;

@@ -16,6 +16,7 @@ pub enum Version {
 impl Version {
     /// Every value.
     pub const ALL: &'static [Self] = &[Self::V1_0, Self::V1_1];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {
@@ -44,6 +45,7 @@ pub enum Profile {
 impl Profile {
     /// Every value.
     pub const ALL: &'static [Self] = &[Self::ProInt, Self::ProFp];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {
@@ -132,6 +134,7 @@ impl Extension {
         Self::Shape,
         Self::MxfpConv,
     ];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {
@@ -201,6 +204,7 @@ pub enum Level {
 impl Level {
     /// Every value.
     pub const ALL: &'static [Self] = &[Self::None, Self::L8k];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {
@@ -250,6 +254,7 @@ impl Limit {
         Self::MaxTensorListSize,
         Self::MaxShapeLen,
     ];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {
@@ -362,6 +367,7 @@ impl ElementType {
         Self::Bs32Fp8ue8m0Fp8e5m2,
         Self::Bs32Fp8ue8m0Mxint8,
     ];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {
@@ -734,6 +740,7 @@ impl Op {
         Self::VariableWrite,
         Self::WhileLoop,
     ];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {
@@ -961,6 +968,7 @@ pub enum ResizeMode {
 impl ResizeMode {
     /// Every value.
     pub const ALL: &'static [Self] = &[Self::NearestNeighbor, Self::Bilinear];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {
@@ -984,6 +992,7 @@ pub enum NanPropagationMode {
 impl NanPropagationMode {
     /// Every value.
     pub const ALL: &'static [Self] = &[Self::Propagate, Self::Ignore];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {
@@ -1013,6 +1022,7 @@ impl RoundingMode {
         Self::InexactRound,
         Self::DoubleRound,
     ];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {
@@ -1037,6 +1047,7 @@ pub enum BlockSize {
 impl BlockSize {
     /// Every value.
     pub const ALL: &'static [Self] = &[Self::BlockSize32, Self::BlockSize1];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {
@@ -1058,6 +1069,7 @@ pub enum BlockShape {
 impl BlockShape {
     /// Every value.
     pub const ALL: &'static [Self] = &[Self::BlockShape32];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {
@@ -1092,6 +1104,7 @@ impl AccType {
         Self::Int48,
         Self::Bf16,
     ];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {
@@ -1136,6 +1149,7 @@ impl Var {
         Self::Bf16,
         Self::Fp32,
     ];
+    const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
     pub const fn name(self) -> &'static str {
         match self {

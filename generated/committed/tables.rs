@@ -2,6 +2,7 @@
 // Refresh with `cargo run -p tosa-codegen -- generate`.
 
 pub use catalog::TABLES;
+#[allow(deprecated, non_upper_case_globals)]
 pub mod enums {
     include!("enums.rs");
 }

@@ -32,7 +32,9 @@ impl<'a> Variant<'a> {
         let doc = doc(self.name, self.summary);
         let current = variant(self.name, initial);
         let note = match self.instead {
-            Some(instead) => Some(format!("it has left the specification; use {}", as_text(instead))),
+            Some(instead) => {
+                Some(format!("it has left the specification; use {}", as_text(instead)))
+            }
             None => (variant(name, initial) != current).then(|| format!("renamed to `{current}`")),
         };
         let note = note.into_iter();
@@ -88,7 +90,9 @@ fn enums(model: &Model) -> impl Iterator<Item = Enum<'_>> {
             .features
             .iter()
             .filter(move |feature: &&Feature| feature.is_profile == is_profile);
-        chosen.map(|one| Variant { formerly: &one.formerly, ..Variant::new(&one.name, &one.summary) }).collect()
+        chosen
+            .map(|one| Variant { formerly: &one.formerly, ..Variant::new(&one.name, &one.summary) })
+            .collect()
     };
     let operators = model.operators.iter().map(|operator| Variant {
         formerly: &operator.formerly,
@@ -116,13 +120,13 @@ fn enums(model: &Model) -> impl Iterator<Item = Enum<'_>> {
         (
             "element_type",
             "The type of a tensor's elements.",
-            model.types.iter().map(|ty| Variant { formerly: &ty.formerly, ..Variant::new(&ty.name, "") }).collect(),
+            model
+                .types
+                .iter()
+                .map(|ty| Variant { formerly: &ty.formerly, ..Variant::new(&ty.name, "") })
+                .collect(),
         ),
-        (
-            "op",
-            "An operator.",
-            operators.collect(),
-        ),
+        ("op", "An operator.", operators.collect()),
     ];
     let declared = model.enums.iter().map(|declared| Enum {
         name: &declared.name,

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "assert_equal_shape",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Demands that two shapes are equal, or that they broadcast.",
     since: V1_1,
     inputs: &[
@@ -23,8 +25,22 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new("same-length", Kind::Shape, "len(input1) == len(input2)"),
+        RuleInfo::new(
+            "equal",
+            Kind::Shape,
+            "if allow_broadcast { broadcasts_with(input1, input2) } else { input1 == input2 }",
+        ),
+        RuleInfo::new(
+            "length-limit",
+            Kind::Level,
+            "len(input1) <= MAX_SHAPE_LEN && len(input2) <= MAX_SHAPE_LEN",
+        ),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "cast",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Converts each value to another type.",
     since: V1_0,
     inputs: &[argument("input", ArgumentType::Variable(0), Rank::up_to_level(0, 0))],
@@ -22,8 +24,16 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new(
+            "unsigned-integers",
+            Kind::Attribute,
+            "!input_unsigned || is_integer(in_t)",
+        ),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "cast_from_block_scaled",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Multiplies microscaled values by their scales.",
     since: V1_1,
     inputs: &[
@@ -23,8 +25,13 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("block-size", Kind::Attribute, "block_size != BLOCK_SIZE_1"),
+        RuleInfo::new("whole-blocks", Kind::Shape, "C % block_size == 0"),
+    ],
     rules,
 };
 

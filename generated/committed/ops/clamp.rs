@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "clamp",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Limits each value to a range.",
     since: V1_0,
     inputs: &[argument("input", ArgumentType::Variable(0), Rank::up_to_level(0, 0))],
@@ -23,8 +25,17 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("bounds-ordered", Kind::Attribute, "!(max_val < min_val)"),
+        RuleInfo::new(
+            "bounds-not-nan",
+            Kind::Attribute,
+            "!is_nan(min_val) && !is_nan(max_val)",
+        ),
+    ],
     rules,
 };
 

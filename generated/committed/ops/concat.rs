@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "concat",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Joins tensors along an axis.",
     since: V1_0,
     inputs: &[
@@ -21,8 +23,24 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("not-empty", Kind::Structure, "len(input1) >= 1"),
+        RuleInfo::new("same-rank", Kind::Shape, "all_equal(ranks)"),
+        RuleInfo::new(
+            "axis-range",
+            Kind::Attribute,
+            "axis >= 0 && axis < common(ranks)",
+        ),
+        RuleInfo::new(
+            "same-other-dimensions",
+            Kind::Shape,
+            "all(0..common(ranks), |i| i == axis || all_equal(map(input1, |item| dim(item, i))))",
+        ),
+        RuleInfo::new("list-limit", Kind::Level, "len(input1) <= MAX_TENSOR_LIST_SIZE"),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "concat_shape",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Joins shapes.",
     since: V1_1,
     inputs: &[
@@ -25,8 +27,19 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new("not-empty", Kind::Structure, "len(input) >= 1"),
+        RuleInfo::new(
+            "no-empty-shape",
+            Kind::Shape,
+            "all(input, |item| size(item) >= 1)",
+        ),
+        RuleInfo::new("list-limit", Kind::Level, "len(input) <= MAX_TENSOR_LIST_SIZE"),
+        RuleInfo::new("length-limit", Kind::Level, "len(output) <= MAX_SHAPE_LEN"),
+    ],
     rules,
 };
 

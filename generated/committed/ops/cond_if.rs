@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "cond_if",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Runs one of two graphs, as a condition decides.",
     since: V1_0,
     inputs: &[
@@ -38,8 +40,22 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("nesting-limit", Kind::Level, "nesting < MAX_NESTING"),
+        RuleInfo::new(
+            "condition-size",
+            Kind::Shape,
+            "all(shape(condition), |size| size == 1)",
+        ),
+        RuleInfo::new(
+            "list-limit",
+            Kind::Level,
+            "len(input_list) <= MAX_TENSOR_LIST_SIZE && len(output_list) <= MAX_TENSOR_LIST_SIZE",
+        ),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "const",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "A constant tensor.",
     since: V1_0,
     inputs: &[],
@@ -26,8 +28,10 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[],
     rules,
 };
 

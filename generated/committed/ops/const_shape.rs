@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "const_shape",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "A constant shape.",
     since: V1_0,
     inputs: &[],
@@ -23,8 +25,10 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "conv2d",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Convolution over the height and width of an image.",
     since: V1_0,
     inputs: &[
@@ -42,8 +44,48 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[4, 5]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new(
+            "dilation-positive",
+            Kind::Attribute,
+            "all(dilation, |step| step >= 1)",
+        ),
+        RuleInfo::new(
+            "stride-positive",
+            Kind::Attribute,
+            "all(stride, |step| step >= 1)",
+        ),
+        RuleInfo::new("pad-not-negative", Kind::Attribute, "all(pad, |side| side >= 0)"),
+        RuleInfo::new("bias-channels", Kind::Shape, "BC == OC || BC == 1"),
+        RuleInfo::new(
+            "input-zero-point",
+            Kind::Attribute,
+            "in_t == i8 || input_zp == 0",
+        ),
+        RuleInfo::new(
+            "weight-zero-point",
+            Kind::Attribute,
+            "weight_t == i8 || weight_zp == 0",
+        ),
+        RuleInfo::new(
+            "kernel-limit",
+            Kind::Level,
+            "dilation_y * KH <= MAX_KERNEL && dilation_x * KW <= MAX_KERNEL",
+        ),
+        RuleInfo::new(
+            "stride-limit",
+            Kind::Level,
+            "stride_y <= MAX_STRIDE && stride_x <= MAX_STRIDE",
+        ),
+        RuleInfo::new(
+            "pad-limit",
+            Kind::Level,
+            "pad_top <= MAX_KERNEL && pad_bottom <= MAX_KERNEL && pad_left <= MAX_KERNEL && pad_right <= MAX_KERNEL",
+        ),
+    ],
     rules,
 };
 

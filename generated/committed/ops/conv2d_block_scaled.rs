@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "conv2d_block_scaled",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Convolution of an image whose values and weights have their scales in separate tensors.",
     since: V1_1,
     inputs: &[
@@ -30,8 +32,40 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new(
+            "dilation-positive",
+            Kind::Attribute,
+            "all(dilation, |step| step >= 1)",
+        ),
+        RuleInfo::new(
+            "stride-positive",
+            Kind::Attribute,
+            "all(stride, |step| step >= 1)",
+        ),
+        RuleInfo::new("pad-not-negative", Kind::Attribute, "all(pad, |side| side >= 0)"),
+        RuleInfo::new("bias-channels", Kind::Shape, "BC == OC || BC == 1"),
+        RuleInfo::new("block-size", Kind::Attribute, "block_size != BLOCK_SIZE_1"),
+        RuleInfo::new("whole-blocks", Kind::Shape, "C % block_size == 0"),
+        RuleInfo::new(
+            "kernel-limit",
+            Kind::Level,
+            "dilation_y * KH <= MAX_KERNEL && dilation_x * KW <= MAX_KERNEL",
+        ),
+        RuleInfo::new(
+            "stride-limit",
+            Kind::Level,
+            "stride_y <= MAX_STRIDE && stride_x <= MAX_STRIDE",
+        ),
+        RuleInfo::new(
+            "pad-limit",
+            Kind::Level,
+            "pad_top <= MAX_KERNEL && pad_bottom <= MAX_KERNEL && pad_left <= MAX_KERNEL && pad_right <= MAX_KERNEL",
+        ),
+    ],
     rules,
 };
 

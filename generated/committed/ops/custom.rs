@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "custom",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "An operation that the implementation defines.",
     since: V1_0,
     inputs: &[argument("input_list", ArgumentType::Any, Rank::Any).arity(Arity::List)],
@@ -22,8 +24,16 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new(
+            "list-limit",
+            Kind::Level,
+            "len(input_list) <= MAX_TENSOR_LIST_SIZE && len(output_list) <= MAX_TENSOR_LIST_SIZE",
+        ),
+    ],
     rules,
 };
 

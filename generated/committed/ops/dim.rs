@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "dim",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "The size of one dimension of a tensor, as a shape.",
     since: V1_1,
     inputs: &[argument("input1", ArgumentType::Variable(0), Rank::up_to_level(1, 0))],
@@ -21,8 +23,12 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input1)"),
+    ],
     rules,
 };
 

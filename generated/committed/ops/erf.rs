@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "erf",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "The error function of each value.",
     since: V1_0,
     inputs: &[argument("input", ArgumentType::Variable(0), Rank::up_to_level(0, 0))],
@@ -18,8 +20,10 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "exp2_shape",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Two to the power of each size.",
     since: V1_1,
     inputs: &[
@@ -24,8 +26,22 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new(
+            "exponent-not-negative",
+            Kind::Shape,
+            "all(input, |exponent| exponent >= 0)",
+        ),
+        RuleInfo::new(
+            "exponent-limit",
+            Kind::Level,
+            "all(input, |exponent| exponent < MAX_LOG2_SIZE)",
+        ),
+        RuleInfo::new("length-limit", Kind::Level, "len(input) <= MAX_SHAPE_LEN"),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "gather",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Picks rows of a tensor by index.",
     since: V1_0,
     inputs: &[
@@ -21,8 +23,16 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new(
+            "index-range",
+            Kind::Attribute,
+            "min(indices) >= 0 && max(indices) < K",
+        ),
+    ],
     rules,
 };
 

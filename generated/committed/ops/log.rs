@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "log",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "The natural logarithm of each value.",
     since: V1_0,
     inputs: &[argument("input1", ArgumentType::Variable(0), Rank::up_to_level(0, 0))],
@@ -18,8 +20,10 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "log2_ceil_shape",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "The base-two logarithm of each size, rounded up.",
     since: V1_1,
     inputs: &[
@@ -24,8 +26,13 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new("positive", Kind::Shape, "all(input, |value| value >= 1)"),
+        RuleInfo::new("length-limit", Kind::Level, "len(input) <= MAX_SHAPE_LEN"),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "logical_right_shift",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Shifts each value right, filling with zeros.",
     since: V1_0,
     inputs: &[
@@ -21,8 +23,22 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("same-rank", Kind::Shape, "rank(input1) == rank(input2)"),
+        RuleInfo::new(
+            "broadcast",
+            Kind::Shape,
+            "rank(input1) != rank(input2) || broadcasts_with(shape(input1), shape(input2))",
+        ),
+        RuleInfo::new(
+            "shift-range",
+            Kind::Attribute,
+            "min(input2) >= 0 && max(input2) < bits(in_out_t)",
+        ),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "matmul",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Batched matrix product.",
     since: V1_0,
     inputs: &[
@@ -25,8 +27,13 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new("a-zero-point", Kind::Attribute, "A_t == i8 || A_zp == 0"),
+        RuleInfo::new("b-zero-point", Kind::Attribute, "B_t == i8 || B_zp == 0"),
+    ],
     rules,
 };
 

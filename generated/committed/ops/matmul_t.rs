@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "matmul_t",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Batched matrix product whose second operand is transposed.",
     since: V1_1,
     inputs: &[
@@ -31,8 +33,14 @@ pub static OPERATOR: Operator = Operator {
             rows: LEGACY_ROWS_1,
         },
     ],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new("batch-broadcast", Kind::Shape, "D == N || D == 1"),
+        RuleInfo::new("a-zero-point", Kind::Attribute, "A_t == i8 || A_zp == 0"),
+        RuleInfo::new("b-zero-point", Kind::Attribute, "B_t == i8 || B_zp == 0"),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "matmul_t_block_scaled",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Batched matrix product, second operand transposed, with the scales in separate tensors.",
     since: V1_1,
     inputs: &[
@@ -23,8 +25,14 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("batch-broadcast", Kind::Shape, "D == N || D == 1"),
+        RuleInfo::new("block-size", Kind::Attribute, "block_size != BLOCK_SIZE_1"),
+        RuleInfo::new("whole-blocks", Kind::Shape, "C % block_size == 0"),
+    ],
     rules,
 };
 

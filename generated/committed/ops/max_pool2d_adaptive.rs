@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "max_pool2d_adaptive",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "The greatest value in each window of an image, with the window given by shape operands.",
     since: V1_1,
     inputs: &[
@@ -29,8 +31,42 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new(
+            "kernel-positive",
+            Kind::Attribute,
+            "all(kernel, |size| size >= 1)",
+        ),
+        RuleInfo::new(
+            "pad-within-kernel",
+            Kind::Attribute,
+            "max(pad_top, pad_bottom) < kernel_y && max(pad_left, pad_right) < kernel_x",
+        ),
+        RuleInfo::new(
+            "stride-positive",
+            Kind::Attribute,
+            "all(stride, |step| step >= 1)",
+        ),
+        RuleInfo::new("pad-not-negative", Kind::Attribute, "all(pad, |side| side >= 0)"),
+        RuleInfo::new(
+            "kernel-limit",
+            Kind::Level,
+            "kernel_y <= MAX_KERNEL && kernel_x <= MAX_KERNEL",
+        ),
+        RuleInfo::new(
+            "stride-limit",
+            Kind::Level,
+            "stride_y <= MAX_STRIDE && stride_x <= MAX_STRIDE",
+        ),
+        RuleInfo::new(
+            "pad-limit",
+            Kind::Level,
+            "pad_top <= MAX_KERNEL && pad_bottom <= MAX_KERNEL && pad_left <= MAX_KERNEL && pad_right <= MAX_KERNEL",
+        ),
+    ],
     rules,
 };
 

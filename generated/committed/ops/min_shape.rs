@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "min_shape",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "The lesser of each pair of sizes.",
     since: V1_1,
     inputs: &[
@@ -26,8 +28,17 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new("same-length", Kind::Shape, "len(input1) == len(input2)"),
+        RuleInfo::new(
+            "length-limit",
+            Kind::Level,
+            "len(input1) <= MAX_SHAPE_LEN && len(input2) <= MAX_SHAPE_LEN",
+        ),
+    ],
     rules,
 };
 

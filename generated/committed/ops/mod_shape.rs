@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "mod_shape",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "The remainders of dividing one shape by another.",
     since: V1_1,
     inputs: &[
@@ -26,8 +28,19 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new("same-length", Kind::Shape, "len(input1) == len(input2)"),
+        RuleInfo::new("dividend", Kind::Shape, "all(input1, |value| value >= 0)"),
+        RuleInfo::new("divisor", Kind::Shape, "all(input2, |value| value >= 1)"),
+        RuleInfo::new(
+            "length-limit",
+            Kind::Level,
+            "len(input1) <= MAX_SHAPE_LEN && len(input2) <= MAX_SHAPE_LEN",
+        ),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "mul",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Multiplies two tensors, then shifts an i32 product right.",
     since: V1_0,
     inputs: &[
@@ -23,8 +25,19 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("same-rank", Kind::Shape, "rank(input1) == rank(input2)"),
+        RuleInfo::new(
+            "broadcast",
+            Kind::Shape,
+            "rank(input1) != rank(input2) || broadcasts_with(shape(input1), shape(input2))",
+        ),
+        RuleInfo::new("shift-range", Kind::Attribute, "shift >= 0 && shift <= 63"),
+        RuleInfo::new("shift-only-i32", Kind::Attribute, "in_t == i32 || shift == 0"),
+    ],
     rules,
 };
 

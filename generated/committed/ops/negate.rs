@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "negate",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Changes the sign of each value.",
     since: V1_0,
     inputs: &[
@@ -24,8 +26,21 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new(
+            "input-zero-point",
+            Kind::Attribute,
+            "in_out_t == i8 || input1_zp == 0",
+        ),
+        RuleInfo::new(
+            "output-zero-point",
+            Kind::Attribute,
+            "in_out_t == i8 || output_zp == 0",
+        ),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "pad",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Surrounds a tensor with a constant.",
     since: V1_0,
     inputs: &[
@@ -24,8 +26,16 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new(
+            "padding-not-negative",
+            Kind::Shape,
+            "all(padding, |side| side >= 0)",
+        ),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "pow",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Raises the first tensor to the power of the second.",
     since: V1_0,
     inputs: &[
@@ -21,8 +23,28 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("same-rank", Kind::Shape, "rank(input1) == rank(input2)"),
+        RuleInfo::new(
+            "broadcast",
+            Kind::Shape,
+            "rank(input1) != rank(input2) || broadcasts_with(shape(input1), shape(input2))",
+        ),
+        RuleInfo::new("base-not-negative", Kind::Attribute, "!(min(input1) < 0)"),
+        RuleInfo::new(
+            "zero-base",
+            Kind::Attribute,
+            "!(has_zero(input1) && max(input2) <= 0) && !(max(input1) == 0 && min(input2) <= 0)",
+        ),
+        RuleInfo::new(
+            "finite",
+            Kind::Attribute,
+            "is_finite(input1) && is_finite(input2)",
+        ),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "reciprocal",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "One divided by each value.",
     since: V1_0,
     inputs: &[argument("input1", ArgumentType::Variable(0), Rank::up_to_level(0, 0))],
@@ -18,8 +20,10 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "reduce_min",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "The least value along an axis.",
     since: V1_0,
     inputs: &[argument("input", ArgumentType::Variable(0), Rank::up_to_level(1, 0))],
@@ -22,8 +24,12 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input)"),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "rescale",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Moves integers to another scale and zero point, by a multiplier and a shift.",
     since: V1_0,
     inputs: &[
@@ -34,8 +36,57 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new(
+            "multiplier-type",
+            Kind::Type,
+            "if scale32 { mul_t == i32 } else { mul_t == i16 }",
+        ),
+        RuleInfo::new(
+            "input-zero-point",
+            Kind::Attribute,
+            "in_t == i8 || input_zp == 0 || in_t == i16 && input_unsigned && (input_zp == 32768 || input_zp == -32768)",
+        ),
+        RuleInfo::new(
+            "output-zero-point",
+            Kind::Attribute,
+            "out_t == i8 || output_zp == 0 || out_t == i16 && output_unsigned && (output_zp == 32768 || output_zp == -32768)",
+        ),
+        RuleInfo::new("i48-needs-scale16", Kind::Attribute, "!(scale32 && in_t == i48)"),
+        RuleInfo::new(
+            "double-round-needs-scale32",
+            Kind::Attribute,
+            "scale32 || rounding_mode != DOUBLE_ROUND",
+        ),
+        RuleInfo::new(
+            "one-side-unsigned",
+            Kind::Attribute,
+            "!(input_unsigned && output_unsigned)",
+        ),
+        RuleInfo::new(
+            "unsigned-width",
+            Kind::Attribute,
+            "!(input_unsigned || output_unsigned) || bits(in_t) <= 16 && bits(out_t) <= 16",
+        ),
+        RuleInfo::new(
+            "per-channel-rank",
+            Kind::Shape,
+            "!per_channel || rank(input) >= 1",
+        ),
+        RuleInfo::new(
+            "multiplier-not-negative",
+            Kind::Attribute,
+            "min(multiplier) >= 0 && max(multiplier) < pow2(bits(mul_t) - 1)",
+        ),
+        RuleInfo::new(
+            "shift-range",
+            Kind::Attribute,
+            "min(shift) >= 2 && max(shift) <= 62",
+        ),
+    ],
     rules,
 };
 

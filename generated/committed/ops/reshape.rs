@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "reshape",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Gives a tensor another shape, with the same values in the same order.",
     since: V1_0,
     inputs: &[
@@ -22,8 +24,26 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new(
+            "sizes-positive",
+            Kind::Shape,
+            "all(shape, |size| size >= 1 || wildcards && size == -1)",
+        ),
+        RuleInfo::new(
+            "one-inferred-size",
+            Kind::Shape,
+            "count(shape, |size| size == -1) <= 1",
+        ),
+        RuleInfo::new(
+            "same-count",
+            Kind::Shape,
+            "size(input1) == common([size(output), product(new_shape)])",
+        ),
+    ],
     rules,
 };
 

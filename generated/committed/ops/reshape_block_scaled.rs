@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "reshape_block_scaled",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Gives a tensor, and the tensor of its scales if it has one, another shape.",
     since: V1_1,
     inputs: &[
@@ -26,8 +28,32 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("same-list-length", Kind::Structure, "len(output) == len(input)"),
+        RuleInfo::new(
+            "block-size",
+            Kind::Attribute,
+            "(len(input) == 1) == (block_size == BLOCK_SIZE_1)",
+        ),
+        RuleInfo::new(
+            "sizes-positive",
+            Kind::Shape,
+            "all(new_value_shape, |size| size >= 1 || wildcards && size == -1) && count(new_value_shape, |size| size == -1) <= 1",
+        ),
+        RuleInfo::new(
+            "same-count",
+            Kind::Shape,
+            "product(values) == common([size(output[0]), product(new_shape)])",
+        ),
+        RuleInfo::new(
+            "whole-blocks",
+            Kind::Shape,
+            "len(input) == 1 || len(values) > 0 && len(new_shape) > 0 && last(values) % block_size == 0 && last(new_shape) % block_size == 0",
+        ),
+    ],
     rules,
 };
 

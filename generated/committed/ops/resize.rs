@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "resize",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Samples an image at another resolution.",
     since: V1_0,
     inputs: &[
@@ -26,8 +28,52 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("scale-positive", Kind::Shape, "all(scale, |term| term >= 1)"),
+        RuleInfo::new(
+            "scale-numerator",
+            Kind::Shape,
+            "scale_y_n <= 2048 && scale_x_n <= 2048",
+        ),
+        RuleInfo::new(
+            "downscale",
+            Kind::Shape,
+            "scale_y_d < 16 * scale_y_n && scale_x_d < 16 * scale_x_n",
+        ),
+        RuleInfo::new(
+            "offset-range",
+            Kind::Shape,
+            "-scale_y_n <= offset_y && offset_y < 16 * scale_y_n && -scale_x_n <= offset_x && offset_x < 16 * scale_x_n",
+        ),
+        RuleInfo::new(
+            "border-range",
+            Kind::Shape,
+            "-16 * scale_y_n <= border_y && border_y < scale_y_n && -16 * scale_x_n <= border_x && border_x < scale_x_n",
+        ),
+        RuleInfo::new(
+            "integer-mode",
+            Kind::Type,
+            "!is_integer(in_t) || (mode == BILINEAR) == (in_t != out_t)",
+        ),
+        RuleInfo::new(
+            "block-scaled-mode",
+            Kind::Attribute,
+            "!is_block_scaled(in_t) || mode == NEAREST_NEIGHBOR",
+        ),
+        RuleInfo::new(
+            "image-size",
+            Kind::Shape,
+            "all([IH, IW, OH, OW], |size| size < 16384)",
+        ),
+        RuleInfo::new(
+            "scale-limit",
+            Kind::Level,
+            "scale_y_n / scale_y_d <= MAX_SCALE && scale_x_n / scale_x_d <= MAX_SCALE",
+        ),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "reverse",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Reverses the order of the values along an axis.",
     since: V1_0,
     inputs: &[argument("input1", ArgumentType::Variable(0), Rank::up_to_level(1, 0))],
@@ -18,8 +20,12 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input1)"),
+    ],
     rules,
 };
 

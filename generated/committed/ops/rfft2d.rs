@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "rfft2d",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "The discrete Fourier transform of real images.",
     since: V1_0,
     inputs: &[argument("input_real", ArgumentType::Variable(0), Rank::Exactly(3))],
@@ -24,8 +26,17 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new(
+            "power-of-two",
+            Kind::Shape,
+            "is_power_of_two(H) && is_power_of_two(W)",
+        ),
+        RuleInfo::new("size-limit", Kind::Level, "H <= MAX_KERNEL && W <= MAX_KERNEL"),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "row_gather",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Picks runs of consecutive rows of a tensor by index.",
     since: V1_1,
     inputs: &[
@@ -23,8 +25,17 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new("row-count", Kind::Attribute, "row_count >= 1 && row_count <= K"),
+        RuleInfo::new(
+            "index-range",
+            Kind::Attribute,
+            "min(indices) >= 0 && max(indices) + row_count <= K",
+        ),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "row_gather_block_scaled",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Picks runs of consecutive rows of a tensor, and of the tensor of its scales if it has one.",
     since: V1_1,
     inputs: &[
@@ -27,8 +29,24 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("row-count", Kind::Attribute, "row_count >= 1 && row_count <= K"),
+        RuleInfo::new(
+            "index-range",
+            Kind::Attribute,
+            "min(indices) >= 0 && max(indices) + row_count <= K",
+        ),
+        RuleInfo::new("same-list-length", Kind::Structure, "len(output) == len(values)"),
+        RuleInfo::new(
+            "block-size",
+            Kind::Attribute,
+            "(len(values) == 1) == (block_size == BLOCK_SIZE_1)",
+        ),
+        RuleInfo::new("whole-blocks", Kind::Shape, "C % block_size == 0"),
+    ],
     rules,
 };
 

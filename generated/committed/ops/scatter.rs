@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "scatter",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Replaces rows of a tensor by index.",
     since: V1_0,
     inputs: &[
@@ -22,8 +24,18 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new(
+            "index-range",
+            Kind::Attribute,
+            "min(indices) >= 0 && max(indices) < K",
+        ),
+        RuleInfo::new("enough-rows", Kind::Shape, "W <= K"),
+        RuleInfo::new("indices-distinct", Kind::Attribute, "!has_repeats(indices)"),
+    ],
     rules,
 };
 

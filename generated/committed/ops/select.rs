@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "select",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Takes each value from the second tensor where the first is true, else from the third.",
     since: V1_0,
     inputs: &[
@@ -22,8 +24,17 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("same-rank", Kind::Shape, "same_rank"),
+        RuleInfo::new(
+            "broadcast",
+            Kind::Shape,
+            "!same_rank || broadcasts_with(shape1, shape2) && broadcasts_with(shape1, shape3) && broadcasts_with(shape2, shape3)",
+        ),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "slice",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Cuts a box out of a tensor.",
     since: V1_0,
     inputs: &[
@@ -24,8 +26,27 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new(
+            "start-not-negative",
+            Kind::Shape,
+            "all(start, |first| first >= 0)",
+        ),
+        RuleInfo::new(
+            "start-on-block",
+            Kind::Shape,
+            "!is_block_scaled(in_out_t) || last(start) % block(in_out_t) == 0",
+        ),
+        RuleInfo::new("size-positive", Kind::Shape, "all(sizes, |length| length >= 1)"),
+        RuleInfo::new(
+            "within-input",
+            Kind::Shape,
+            "all(0..len(sizes), |i| start[i] + sizes[i] <= dim(input1, i))",
+        ),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "slice_shape",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Cuts a run of sizes out of a shape.",
     since: V1_1,
     inputs: &[
@@ -28,8 +30,17 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: DOWNGRADES,
+    rule_list: &[
+        RuleInfo::new(
+            "within-input",
+            Kind::Shape,
+            "start >= 0 && size >= 1 && start + size <= len(input)",
+        ),
+        RuleInfo::new("length-limit", Kind::Level, "len(input) <= MAX_SHAPE_LEN"),
+    ],
     rules,
 };
 

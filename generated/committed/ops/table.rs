@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "table",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Looks each value up in a table, interpolating for i16.",
     since: V1_0,
     inputs: &[
@@ -22,8 +24,10 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "tile",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Repeats a tensor along each axis.",
     since: V1_0,
     inputs: &[
@@ -22,8 +24,16 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new(
+            "multiples-positive",
+            Kind::Shape,
+            "all(multiples, |times| times >= 1)",
+        ),
+    ],
     rules,
 };
 

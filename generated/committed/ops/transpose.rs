@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "transpose",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Permutes the axes of a tensor.",
     since: V1_0,
     inputs: &[argument("input1", ArgumentType::Variable(0), Rank::up_to_level(1, 0))],
@@ -23,8 +25,17 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("permutation", Kind::Attribute, "is_permutation(perms)"),
+        RuleInfo::new(
+            "blocks-stay-last",
+            Kind::Attribute,
+            "!is_block_scaled(in_out_t) || last(perms) == len(perms) - 1",
+        ),
+    ],
     rules,
 };
 

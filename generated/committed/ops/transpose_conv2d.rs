@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "transpose_conv2d",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "The transpose of a convolution, which enlarges an image.",
     since: V1_0,
     inputs: &[
@@ -38,8 +40,42 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[4, 5]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new(
+            "stride-positive",
+            Kind::Attribute,
+            "all(stride, |step| step >= 1)",
+        ),
+        RuleInfo::new("bias-channels", Kind::Shape, "BC == OC || BC == 1"),
+        RuleInfo::new(
+            "input-zero-point",
+            Kind::Attribute,
+            "in_t == i8 || input_zp == 0",
+        ),
+        RuleInfo::new(
+            "weight-zero-point",
+            Kind::Attribute,
+            "weight_t == i8 || weight_zp == 0",
+        ),
+        RuleInfo::new(
+            "out-pad-within-kernel",
+            Kind::Attribute,
+            "min(out_pad_top, out_pad_bottom) > -KH && min(out_pad_left, out_pad_right) > -KW",
+        ),
+        RuleInfo::new(
+            "stride-limit",
+            Kind::Level,
+            "stride_y <= MAX_STRIDE && stride_x <= MAX_STRIDE",
+        ),
+        RuleInfo::new(
+            "kernel-limit",
+            Kind::Level,
+            "KH <= MAX_KERNEL && KW <= MAX_KERNEL && out_pad_top <= MAX_KERNEL && out_pad_bottom <= MAX_KERNEL && out_pad_left <= MAX_KERNEL && out_pad_right <= MAX_KERNEL",
+        ),
+    ],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "variable",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Declares a tensor that keeps its value from one run to the next.",
     since: V1_0,
     inputs: &[],
@@ -30,6 +32,7 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: Some(Effect::Declares {
         name: 0,
         shape: 1,
@@ -37,6 +40,15 @@ pub static OPERATOR: Operator = Operator {
         initial: 3,
     }),
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("rank-limit", Kind::Level, "len(var_shape) <= MAX_RANK"),
+        RuleInfo::new("sizes-positive", Kind::Shape, "all(var_shape, |size| size >= 1)"),
+        RuleInfo::new(
+            "size-limit",
+            Kind::Level,
+            "log2_floor(product(var_shape) * ceil_div(bits(in_t), 8)) < MAX_LOG2_SIZE",
+        ),
+    ],
     rules,
 };
 

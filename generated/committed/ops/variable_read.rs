@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "variable_read",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "The value of a variable.",
     since: V1_0,
     inputs: &[],
@@ -18,8 +20,10 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: Some(Effect::Reads { name: 0 }),
     downgrades: &[],
+    rule_list: &[],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "variable_write",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Sets a variable.",
     since: V1_0,
     inputs: &[argument("input1", ArgumentType::Variable(0), Rank::up_to_level(0, 0))],
@@ -18,8 +20,10 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: Some(Effect::Writes { name: 0 }),
     downgrades: &[],
+    rule_list: &[],
     rules,
 };
 

@@ -6,6 +6,8 @@ use super::super::ids::*;
 
 pub static OPERATOR: Operator = Operator {
     name: "while_loop",
+    formerly: &[],
+    is_withdrawn: false,
     summary: "Runs a graph again and again, for as long as another yields true.",
     since: V1_0,
     inputs: &[argument("input_list", ArgumentType::Any, Rank::Any).arity(Arity::List)],
@@ -35,8 +37,27 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
+    remedies: &[],
     effect: None,
     downgrades: &[],
+    rule_list: &[
+        RuleInfo::new("nesting-limit", Kind::Level, "nesting < MAX_NESTING"),
+        RuleInfo::new(
+            "same-lists",
+            Kind::Structure,
+            "same_types(input_list, output_list)",
+        ),
+        RuleInfo::new(
+            "condition",
+            Kind::Structure,
+            "len(verdicts) == 1 && element(verdicts[0]) == bool && all(shape(verdicts[0]), |size| size == 1)",
+        ),
+        RuleInfo::new(
+            "list-limit",
+            Kind::Level,
+            "len(input_list) <= MAX_TENSOR_LIST_SIZE && len(output_list) <= MAX_TENSOR_LIST_SIZE",
+        ),
+    ],
     rules,
 };
 
