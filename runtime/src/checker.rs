@@ -19,6 +19,7 @@ pub struct Checker {
     pub(crate) target: Option<Target>,
     pub(crate) allow_legacy_rows: bool,
     list_skipped: bool,
+    is_strict: bool,
 }
 
 impl Checker {
@@ -34,7 +35,13 @@ impl Checker {
     /// assert!(checker.target("1.0,pro_int,acme_mac").is_err());
     /// ```
     pub fn with_tables(tables: &'static Tables) -> Self {
-        Self { tables, target: None, allow_legacy_rows: false, list_skipped: false }
+        Self {
+            tables,
+            target: None,
+            allow_legacy_rows: false,
+            list_skipped: false,
+            is_strict: false,
+        }
     }
 
     /// Sets the target, from text such as `1.0,pro_int,8k` or from a [`tosa_tables::Target`].
@@ -50,6 +57,18 @@ impl Checker {
     pub fn allow_legacy_rows(mut self, allow: bool) -> Self {
         self.allow_legacy_rows = allow;
         self
+    }
+
+    /// Whether a warning, or an operation that is [not judged](Report::foreign), fails a model.
+    /// Each then adds a finding that says so.
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.is_strict = strict;
+        self
+    }
+
+    /// What every report of this checker starts from.
+    pub(crate) fn contents(&self) -> Contents {
+        Contents { tables: Some(self.tables), is_strict: self.is_strict, ..Contents::default() }
     }
 
     /// Whether [`Report::skipped`] lists each check that needed an unknown value.
@@ -172,7 +191,7 @@ impl Checker {
             operators: model.graph.operator_count(),
             skipped_count: findings.skipped_count,
             passes_with: passes_with.map(|target| self.text_of(target)),
-            ..Contents::default()
+            ..self.contents()
         };
         let mut drafts = std::mem::take(&mut model.graph.defects);
         drafts.append(&mut findings.drafts);

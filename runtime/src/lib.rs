@@ -18,7 +18,8 @@
 //! ```
 //!
 //! With `default-features = false` the crate has neither the command's dependencies nor the
-//! generator's.
+//! generator's. The feature `serde` then makes reports serialize and reads ExecuTorch's locations,
+//! which are JSON; `render` also prints reports as the command does.
 
 // Part of what a report knows is read only by the command's renderers.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
@@ -33,11 +34,19 @@ mod graph;
 mod infer;
 mod limits;
 mod location;
+mod printable;
+mod query;
 mod read;
+#[cfg(feature = "render")]
+mod render;
 mod report;
 mod rewrite;
 mod suggest;
 
 pub use checker::Checker;
-pub use report::{Finding, Report, Verdict};
+pub use location::SourceLine;
+pub use query::{Query, QueryError};
+#[cfg(feature = "render")]
+pub use render::{Format, Printer};
+pub use report::{Finding, Missing, Report, Verdict};
 pub use tosa_tables::{Kind, ParseError, Tables};

@@ -13,6 +13,9 @@ pub const OPERANDS: usize = 4096;
 pub const OPERATIONS: usize = 10_000_000;
 /// Values, their uses and integers in attributes: each is numbered in 32 bits.
 pub const ENTRIES: usize = 200_000_000;
+/// Past either of these, findings of one severity are counted and not listed.
+pub const LISTED_FINDINGS: usize = 1_000_000;
+pub const LISTED_MESSAGE_BYTES: usize = 16 << 20;
 pub const FILE_BYTES: u64 = 64 << 30;
 /// A pipe cannot be mapped, so all that comes through it is held in memory.
 pub const STREAM_BYTES: u64 = 1 << 30;

@@ -85,6 +85,9 @@ pub struct Validate {
     /// List each check that needed a value which is unknown until the model runs
     #[arg(long)]
     pub list_skipped: bool,
+    /// Fail a model that has a warning, or an operation of another dialect
+    #[arg(long)]
+    pub strict: bool,
     #[command(flatten)]
     pub models: Models,
 }

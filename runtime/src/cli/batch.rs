@@ -18,13 +18,13 @@ const TICK: Duration = Duration::from_millis(100);
 pub fn for_each<T: Send>(
     files: &[PathBuf],
     work: impl Fn(&Path) -> T + Sync,
-    mut deliver: impl FnMut(T) -> Result<(), Failure>,
+    mut deliver: impl FnMut(&Path, T) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     if files.iter().filter(|file| *file == Path::new("-")).count() > 1 {
         return Err(Failure("standard input can be read only once".into(), None));
     }
     if let [only] = files {
-        return deliver(work(only));
+        return deliver(only, work(only));
     }
     let next = AtomicUsize::new(0);
     thread::scope(|scope| {
@@ -54,7 +54,7 @@ pub fn for_each<T: Send>(
             }
             while let Some(result) = waiting.remove(&delivered) {
                 progress.clear();
-                deliver(result)?;
+                deliver(&files[delivered], result)?;
                 delivered += 1;
             }
             progress.show(delivered + waiting.len());

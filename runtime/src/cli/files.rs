@@ -1,6 +1,6 @@
 //! Reading models, and writing to files and to the standard streams.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::ops::Deref;
 use std::path::Path;
@@ -11,6 +11,7 @@ use memmap2::Mmap;
 use super::Failure;
 use crate::draft::Draft;
 use crate::limits;
+use crate::render::{Format, Named, Printer};
 use crate::report::Report;
 
 /// Below this size, copying a file is quicker than mapping it.
@@ -78,33 +79,20 @@ pub fn save(
     path: Option<&Path>,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Failure> {
-    let buffered = |out: &mut dyn Write| {
-        let mut out = BufWriter::new(out);
-        write(&mut out).and_then(|()| out.flush())
-    };
-    let Some(path) = path.filter(|path| *path != Path::new("-")) else {
-        return unless_closed(buffered(&mut io::stdout().lock()));
-    };
-    let replace = || {
-        // Follow a link, and write straight to what renaming would destroy, such as a device.
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let old = fs::metadata(&path).ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return buffered(&mut File::create(&path)?);
+    match path.filter(|path| *path != Path::new("-")) {
+        None => {
+            let mut out = BufWriter::new(io::stdout().lock());
+            Ok(unless_closed(write(&mut out).and_then(|()| out.flush()))?)
         }
-        let mut file = tempfile::Builder::new()
-            .make_in(path.parent().unwrap_or(Path::new(".")), |path| File::create_new(path))?;
-        buffered(&mut file)?;
-        old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
-        file.persist(&path).map(drop).map_err(io::Error::from)
-    };
-    replace().map_err(|error| Failure(format!("cannot write {}: {error}", path.display()), None))
+        Some(path) => unless_closed(tosa_codegen::output::write_file(path, write))
+            .map_err(|error| Failure(format!("cannot write {error}"), None)),
+    }
 }
 
 /// A reader that stops early, as `head` does, is no error, and does not change the exit status.
-fn unless_closed(result: io::Result<()>) -> Result<(), Failure> {
+fn unless_closed(result: io::Result<()>) -> io::Result<()> {
     match result {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
         _ => Ok(()),
     }
 }
@@ -119,10 +107,24 @@ impl Stdout {
     }
 
     pub fn print(&self, text: &[u8]) -> Result<(), Failure> {
-        let choice = if self.is_colored { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
-        let mut out = AutoStream::new(io::stdout().lock(), choice);
-        unless_closed(out.write_all(text).and_then(|()| out.flush()))
+        self.write(|out| out.write_all(text))
     }
+
+    pub fn write(
+        &self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        let choice = if self.is_colored { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
+        let mut out = BufWriter::new(AutoStream::new(io::stdout().lock(), choice));
+        Ok(unless_closed(write(&mut out).and_then(|()| out.flush()))?)
+    }
+}
+
+/// Writes a report to standard error.
+pub fn complain(named: Named<'_>, report: &Report) {
+    let mut out = BufWriter::new(anstream::stderr());
+    // There is nowhere left to report a failure of this.
+    let _ = Printer::new(Format::Text).colored(true).print_named(&mut out, named, report);
 }
 
 /// Writes to standard error, without colour unless that is a terminal.

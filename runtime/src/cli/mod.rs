@@ -5,7 +5,6 @@ mod batch;
 mod files;
 mod progress;
 mod query;
-mod render;
 mod rewrite;
 mod validate;
 
@@ -16,7 +15,7 @@ use arguments::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use tosa_tables::Tables;
 
-use crate::report::make_printable;
+use crate::printable::make_printable;
 use crate::suggest::did_you_mean;
 use crate::{Checker, Verdict};
 

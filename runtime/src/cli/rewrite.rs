@@ -1,8 +1,8 @@
 //! The commands that write a changed model.
 
 use super::arguments::{Infer, Rewrite};
-use super::render::{Named, text};
 use super::{Failure, Status, files};
+use crate::render::Named;
 use crate::rewrite::Edits;
 use crate::{Checker, Report};
 
@@ -34,6 +34,6 @@ fn rewrite(
 
 /// Standard output may be taking the model, so findings go to standard error.
 fn complain(arguments: &Rewrite, report: &Report) -> Status {
-    files::tell(&text::report(Named { path: &arguments.file, chunk_line: None }, report, true));
+    files::complain(Named::file(&arguments.file), report);
     report.verdict().into()
 }

@@ -4,113 +4,89 @@ use std::path::Path;
 
 use super::arguments::{Format, Models, ReportFormat, Requires, Validate};
 use super::files::{self, Stdout};
-use super::render::{Named, json, sarif, text};
 use super::{Failure, Status, batch};
 use crate::read::Source;
+use crate::render::{self, Named, Printer, json};
 use crate::{Checker, Report, Verdict};
-
-/// What one model adds to the output.
-#[derive(Default)]
-struct Answer {
-    stdout: String,
-    stderr: String,
-    /// `None` stands for passed.
-    verdict: Option<Verdict>,
-}
 
 pub fn validate(checker: Checker, arguments: &Validate) -> Result<Status, Failure> {
     let checker = checker
         .allow_legacy_rows(arguments.models.allow_legacy_rows)
-        .list_skipped(arguments.list_skipped);
-    let stdout = Stdout::new();
-    let answer = |named: Named<'_>, source: Result<Source<'_>, Report>| {
-        let report = source.map_or_else(
-            |report| checker.with_own_target(report),
-            |source| checker.validate_source(source),
-        );
-        let mut answer = Answer { verdict: Some(report.verdict()), ..Answer::default() };
-        match arguments.format {
-            ReportFormat::Json => answer.stdout = json::report(named, &report, None),
-            ReportFormat::Sarif => answer.stdout = sarif::results(named, &report),
-            ReportFormat::Text if report.verdict() == Verdict::Unreadable => {
-                answer.stderr = text::report(named, &report, true)
-            }
-            ReportFormat::Text => answer.stdout = text::report(named, &report, stdout.is_colored),
-        }
-        answer
+        .list_skipped(arguments.list_skipped)
+        .strict(arguments.strict);
+    let format = match arguments.format {
+        ReportFormat::Text => render::Format::Text,
+        ReportFormat::Json => render::Format::Json,
+        ReportFormat::Sarif => render::Format::Sarif,
     };
-    if arguments.format != ReportFormat::Sarif {
-        return answer_all(&arguments.models, answer, |text| stdout.print(text.as_bytes()));
-    }
-    stdout.print(sarif::opening().as_bytes())?;
-    let mut is_first = true;
-    let status = answer_all(&arguments.models, answer, |results| {
-        // Each result comes with a comma before it.
-        let results = if results.is_empty() || !std::mem::take(&mut is_first) {
-            results
-        } else {
-            &results[1..]
-        };
-        stdout.print(results.as_bytes())
+    let stdout = Stdout::new();
+    let mut printer = Printer::new(format).colored(stdout.is_colored);
+    let check = |source: Result<Source<'_>, Report>| match source {
+        Ok(source) => checker.validate_source(source),
+        Err(report) => checker.with_own_target(report),
+    };
+    let status = answer_all(&arguments.models, check, |named, report| {
+        for model in report.models() {
+            if format == render::Format::Text && model.verdict() == Verdict::Unreadable {
+                files::complain(named, model);
+            } else {
+                stdout.write(|out| printer.print_named(out, named, model))?;
+            }
+        }
+        Ok(report.verdict())
     })?;
-    stdout.print(sarif::CLOSING.as_bytes()).map(|()| status)
+    stdout.write(|out| printer.finish(out)).map(|()| status)
 }
 
 pub fn requires(checker: Checker, arguments: &Requires) -> Result<Status, Failure> {
     let models = &arguments.models;
     let checker = checker.allow_legacy_rows(models.allow_legacy_rows);
     let are_several = models.files.len() > 1 || models.split_input_file;
-    let answer = |named: Named<'_>, source: Result<Source<'_>, Report>| match (
-        source.and_then(|source| checker.requires_source(source)),
-        arguments.format,
-    ) {
-        (Ok(targets), Format::Json) => {
-            Answer { stdout: json::targets(named, &targets), ..Answer::default() }
-        }
-        (Ok(targets), Format::Text) => {
-            let prefix = if are_several { format!("{named}: ") } else { String::new() };
-            Answer {
-                stdout: targets.iter().map(|target| format!("{prefix}{target}\n")).collect(),
-                ..Answer::default()
-            }
-        }
-        (Err(report), Format::Json) => Answer {
-            stdout: json::report(named, &report, Some(&[])),
-            verdict: Some(report.verdict()),
-            ..Answer::default()
-        },
-        (Err(report), Format::Text) => Answer {
-            stderr: text::report(named, &report, true),
-            verdict: Some(report.verdict()),
-            ..Answer::default()
-        },
-    };
     let stdout = Stdout::new();
-    answer_all(models, answer, |text| stdout.print(text.as_bytes()))
+    let least = |source: Result<Source<'_>, Report>| checker.requires_source(source?);
+    answer_all(models, least, |named, answer| {
+        let prefix = if are_several { format!("{named}: ") } else { String::new() };
+        stdout.write(|out| match (&answer, arguments.format) {
+            (Ok(targets), Format::Text) => {
+                targets.iter().try_for_each(|target| writeln!(out, "{prefix}{target}"))
+            }
+            (Ok(targets), Format::Json) => json::line(out, named, None, Some(targets)),
+            (Err(report), Format::Text) => {
+                files::complain(named, report);
+                Ok(())
+            }
+            (Err(report), Format::Json) => report
+                .models()
+                .iter()
+                .try_for_each(|model| json::line(out, named, Some(model), Some(&[]))),
+        })?;
+        Ok(answer.map_or_else(|report| report.verdict(), |_| Verdict::Pass))
+    })
 }
 
-fn answer_all(
+/// Works out the answers in parallel, and prints them in order.
+fn answer_all<T: Send>(
     models: &Models,
-    answer: impl Fn(Named<'_>, Result<Source<'_>, Report>) -> Answer + Sync,
-    mut print: impl FnMut(&str) -> Result<(), Failure>,
+    answer: impl Fn(Result<Source<'_>, Report>) -> T + Sync,
+    mut print: impl FnMut(Named<'_>, T) -> Result<Verdict, Failure>,
 ) -> Result<Status, Failure> {
-    let work = |path: &Path| -> Vec<Answer> {
-        let whole = Named { path, chunk_line: None };
+    let work = |path: &Path| -> Vec<(Option<usize>, T)> {
         match files::load(path) {
-            Err(report) => vec![answer(whole, Err(report))],
-            Ok(bytes) if !models.split_input_file => vec![answer(whole, Ok(Source::whole(&bytes)))],
+            Err(report) => vec![(None, answer(Err(report)))],
+            Ok(bytes) if !models.split_input_file => {
+                vec![(None, answer(Ok(Source::whole(&bytes))))]
+            }
             Ok(bytes) => Source::split(&bytes)
                 .into_iter()
-                .map(|chunk| answer(Named { path, chunk_line: Some(chunk.first_line) }, Ok(chunk)))
+                .map(|chunk| (Some(chunk.first_line), answer(Ok(chunk))))
                 .collect(),
         }
     };
     let mut status = Status::Passed;
-    batch::for_each(&models.files, work, |answers| {
-        answers.into_iter().try_for_each(|answer| {
-            status = status.max(answer.verdict.map_or(Status::Passed, Status::from));
-            files::tell(&answer.stderr);
-            print(&answer.stdout)
+    batch::for_each(&models.files, work, |path, answers| {
+        answers.into_iter().try_for_each(|(chunk_line, answer)| {
+            status = status.max(print(Named { chunk_line, ..Named::file(path) }, answer)?.into());
+            Ok(())
         })
     })?;
     Ok(status)

@@ -76,7 +76,7 @@ impl Checker {
         drafts.append(&mut model.graph.defects);
         if drafts.iter().any(|draft| draft.severity == Severity::Error) {
             let target = Some(self.text_of(target));
-            let contents = Contents { target, operators, ..Contents::default() };
+            let contents = Contents { target, operators, ..self.contents() };
             return Err(Report::new(contents, drafts, &mut *model.locator));
         }
         let mut edits = respell::edits(text, &model.graph, &mentions, &fates, target);

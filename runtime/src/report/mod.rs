@@ -1,14 +1,24 @@
 //! What checking a model comes to.
 
+mod causes;
 mod finding;
+mod foreign;
+mod list;
+mod parts;
+#[cfg(feature = "serde")]
+mod serialize;
 
 use std::fmt;
 
-pub use finding::Finding;
-#[cfg(feature = "cli")]
-pub(crate) use finding::make_printable;
+#[cfg(feature = "render")]
+pub(crate) use causes::Cause;
+pub use finding::{Finding, Missing};
+pub(crate) use foreign::Foreign;
+pub(crate) use list::List;
+use tosa_tables::Tables;
+use tosa_tables::raw::counted;
 
-use crate::draft::{Draft, Severity};
+use crate::draft::{Draft, Drafts, Severity};
 use crate::location::Locate;
 
 /// Whether a model fits its target.
@@ -19,7 +29,7 @@ pub enum Verdict {
     Pass,
     /// It has at least one finding.
     Fail,
-    /// It could not be read, or holds no TOSA operation. The one finding says why.
+    /// It could not be read, or holds no TOSA operation. A finding says why.
     Unreadable,
 }
 
@@ -33,7 +43,8 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// The outcome for one model. As an error it displays its first finding.
+/// The outcome for one model, or for a file of several [parts](Self::parts). As an error it
+/// displays its first finding.
 ///
 /// ```
 /// use tosa_compliance::{Checker, Verdict};
@@ -42,37 +53,48 @@ impl fmt::Display for Verdict {
 /// assert_eq!(report.verdict(), Verdict::Unreadable);
 /// assert_eq!(report.to_string(), "there is no TOSA operation in this file");
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Report(pub(crate) Box<Contents>);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Contents {
+    /// They name what a target lacks.
+    pub tables: Option<&'static Tables>,
+    pub is_strict: bool,
     pub is_unreadable: bool,
     pub target: Option<String>,
     pub operators: usize,
-    pub findings: Vec<Finding>,
-    pub warnings: Vec<Finding>,
+    pub foreign: Vec<Foreign>,
+    pub findings: List,
+    pub warnings: List,
     pub skipped_count: usize,
-    pub skipped: Vec<Finding>,
+    pub skipped: List,
     pub passes_with: Option<String>,
+    /// How to give locations to a model that fails and has none.
+    pub advice: Option<&'static str>,
+    pub part: Option<String>,
+    pub parts: Vec<Report>,
 }
 
 impl Report {
     /// Places the drafts in their file, and sorts them by that.
     pub(crate) fn new(
         mut contents: Contents,
-        mut drafts: Vec<Draft>,
+        drafts: impl Into<Drafts>,
         locator: &mut dyn Locate,
     ) -> Self {
-        drafts.sort_by_key(|draft| draft.site.map(|site| site.start));
-        for draft in drafts {
-            let list = match draft.severity {
-                Severity::Error => &mut contents.findings,
-                Severity::Warning => &mut contents.warnings,
-                Severity::Skipped => &mut contents.skipped,
-            };
-            let location = draft.site.map(|site| locator.locate(site)).unwrap_or_default();
-            list.push(Finding::new(draft, location));
+        let mut drafts: Drafts = drafts.into();
+        contents.foreign = foreign::tally(contents.foreign);
+        if contents.is_strict {
+            let objections = strict_objections(&contents.foreign, &drafts);
+            // No other target would mend these.
+            contents.passes_with.take_if(|_| !objections.is_empty());
+            drafts.extend(objections);
+        }
+        [contents.findings, contents.warnings, contents.skipped] =
+            drafts.into_lists().map(|drafts| List::new(drafts, contents.tables, locator));
+        if !contents.is_unreadable && !contents.findings.kept.is_empty() {
+            contents.advice = locator.advice();
         }
         Self(Box::new(contents))
     }
@@ -83,7 +105,7 @@ impl Report {
 
     /// Whether the model fits.
     pub fn verdict(&self) -> Verdict {
-        match (self.0.is_unreadable, self.0.findings.is_empty()) {
+        match (self.0.is_unreadable, self.findings().is_empty()) {
             (true, _) => Verdict::Unreadable,
             (false, true) => Verdict::Pass,
             (false, false) => Verdict::Fail,
@@ -100,14 +122,26 @@ impl Report {
         self.0.operators
     }
 
-    /// Every fault, in the order of the file.
+    /// The operations of other dialects, which were not judged: each name and its count, the
+    /// most frequent first. Those that only hold, name or retype values are left out.
+    pub fn foreign(&self) -> impl ExactSizeIterator<Item = (&str, usize)> {
+        self.0.foreign.iter().map(|foreign| (&*foreign.name, foreign.count))
+    }
+
+    /// Every fault, in the order of the file, short of the [unlisted](Self::unlisted_count).
     pub fn findings(&self) -> &[Finding] {
-        &self.0.findings
+        &self.0.findings.kept
+    }
+
+    /// How many findings and warnings were only counted. A report lists a million of each, or
+    /// fewer if their different messages take 16 MiB.
+    pub fn unlisted_count(&self) -> usize {
+        self.0.findings.unlisted + self.0.warnings.unlisted
     }
 
     /// What is worth knowing and does not fail the model, such as the use of a legacy row.
     pub fn warnings(&self) -> &[Finding] {
-        &self.0.warnings
+        &self.0.warnings.kept
     }
 
     /// How many checks needed a value that is unknown until the model runs.
@@ -117,7 +151,7 @@ impl Report {
 
     /// Those checks, if [`Checker::list_skipped`](crate::Checker::list_skipped) asked for them.
     pub fn skipped(&self) -> &[Finding] {
-        &self.0.skipped
+        &self.0.skipped.kept
     }
 
     /// For a model that fails, the nearest target that it passes, if there is one.
@@ -126,13 +160,46 @@ impl Report {
     }
 }
 
+/// What fails a model only under [`Checker::strict`](crate::Checker::strict).
+fn strict_objections(foreign: &[Foreign], drafts: &Drafts) -> Vec<Draft> {
+    let objection = |rule, site, message| Draft {
+        site,
+        ..Draft::structure(rule, "", Default::default(), message)
+    };
+    let unjudged = foreign.iter().map(|Foreign { name, count, site }| {
+        let message = format!("{} cannot be judged", counted(*count, &format!("{name} operation")));
+        objection("strict-foreign", *site, message)
+            .help("--strict allows only TOSA operations; lower the others to TOSA")
+    });
+    let warnings = drafts.count_of(Severity::Warning);
+    let warned = (warnings > 0).then(|| {
+        let message = format!("the model has {}", counted(warnings, "warning"));
+        objection("strict-warning", None, message).help("--strict allows none")
+    });
+    unjudged.chain(warned).collect()
+}
+
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.findings() {
-            [] => f.write_str("the model passes"),
-            [only] => only.fmt(f),
-            [first, rest @ ..] => write!(f, "{first} (and {} more)", rest.len()),
+        let first = self.models().iter().find_map(|model| Some((model, model.findings().first()?)));
+        let Some((model, first)) = first else { return f.write_str("the model passes") };
+        model.part().map_or(Ok(()), |part| write!(f, "{part}: "))?;
+        match self.0.findings.count() - 1 {
+            0 => first.fmt(f),
+            more => write!(f, "{first} (and {more} more)"),
         }
+    }
+}
+
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Report")
+            .field("verdict", &self.verdict())
+            .field("target", &self.target())
+            .field("operators", &self.operators())
+            .field("findings", &self.findings())
+            .field("warnings", &self.warnings())
+            .finish_non_exhaustive()
     }
 }
 

@@ -1,8 +1,15 @@
 //! Says where in a `.tosa` file a finding is.
 
+use hashbrown::HashMap;
+
 use super::schema::Text;
 use crate::draft::Site;
-use crate::location::{Locate, Location, OperatorPlace};
+use crate::location::{Locate, Location, OperatorPlace, Origin};
+use crate::read::mlir;
+
+const ADVICE: &str = "this model has no locations, which would name your layers and source lines; \
+    in ExecuTorch, call `dump_debug_info(TosaCompileSpec.DebugMode.TOSA)` on the compile spec; \
+    from MLIR, serialize a model that has its `loc`s";
 
 /// What a [`Site`] of this format indexes.
 #[derive(Clone, Copy, Default)]
@@ -13,29 +20,48 @@ pub struct Place<'a> {
     pub location: Text<'a>,
 }
 
-pub struct Locator<'a>(pub(super) Vec<Place<'a>>);
+pub struct Locator<'a> {
+    places: Vec<Place<'a>>,
+    /// What each location says, by its address: operators may share one, and it may be long.
+    origins: HashMap<*const [u8], Origin>,
+}
+
+impl<'a> Locator<'a> {
+    pub(super) fn new(places: Vec<Place<'a>>) -> Self {
+        Self { places, origins: HashMap::new() }
+    }
+}
 
 impl Locate for Locator<'_> {
     fn locate(&mut self, site: Site) -> Location {
-        let Some(place) = self.0.get(site.start) else { return Location::default() };
-        // A converter stores the text of MLIR's location, of which only a name says anything.
-        let location = shown(place.location);
-        let mut parts = location.split('"');
-        let layer = match (parts.next(), parts.next(), parts.next()) {
-            (Some(plain), None, _) if !plain.starts_with("loc(") => plain,
-            (_, Some(name), Some(after)) if !after.starts_with(':') => name,
-            _ => "",
-        };
-        let operator = OperatorPlace {
+        let operator = self.places.get(site.start).map(|place| OperatorPlace {
             block: shown(place.block),
             index: place.index.map(|index| index as usize),
             tensor: shown(place.tensor),
-        };
-        Location {
-            operator: Some(operator),
-            layer: (!layer.is_empty()).then(|| layer.to_owned()),
-            ..Location::default()
+        });
+        Location { line: None, operator, origin: self.origin(site) }
+    }
+
+    fn origin(&mut self, site: Site) -> Origin {
+        match self.places.get(site.start).map(|place| place.location.0) {
+            None | Some([]) => Origin::default(),
+            Some(text) => self.origins.entry(text).or_insert_with(|| origin_in(text)).clone(),
         }
+    }
+
+    fn advice(&self) -> Option<&'static str> {
+        let mut locations = self.places.iter().map(|place| place.location.0);
+        locations.all(|text| text.is_empty() || text == b"loc(unknown)").then_some(ADVICE)
+    }
+}
+
+/// The schema leaves the text free: it is MLIR's location, ExecuTorch's JSON or a bare name.
+fn origin_in(text: &[u8]) -> Origin {
+    let starts: [&[u8]; 4] = [b"loc(", b"\"", b"callsite(", b"fused["];
+    if starts.iter().any(|start| text.starts_with(start)) {
+        mlir::origin_in(text)
+    } else {
+        Origin::name(&String::from_utf8_lossy(text))
     }
 }
 

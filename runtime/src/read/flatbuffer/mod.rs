@@ -74,7 +74,7 @@ pub fn read<'a>(tables: &'static Tables, file: &'a [u8]) -> Read<'a, Model<'a>> 
         Ok(version) => Ok(Model {
             graph: reader.graph,
             default_target: DefaultTarget::Version(version),
-            locator: Box::new(Locator(reader.places)),
+            locator: Box::new(Locator::new(reader.places)),
         }),
         Err(cause) => Err(Box::new(Unreadable(
             Draft::unreadable(None, format!("this .tosa file cannot be read: {cause}")),

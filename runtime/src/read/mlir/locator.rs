@@ -5,33 +5,39 @@ use memchr::{memchr, memchr_iter, memrchr};
 
 use super::cursor::Cursor;
 use crate::draft::Site;
-use crate::location::{Excerpt, Locate, Location};
+use crate::limits;
+use crate::location::{Excerpt, Locate, Location, Origin};
 use crate::read::Source;
 
 /// How much of a line is shown around the position. A line may hold megabytes of weights.
 const SHOWN_BEFORE: usize = 48;
 const SHOWN_AFTER: usize = 72;
-/// These bound the search for a name, since locations may nest deeply or refer to each other.
-const MOST_LOCATION_TOKENS: usize = 64;
-const LONGEST_LOCATION: usize = 4096;
+/// A shorter location is read again sooner than remembered.
+const LEAST_REMEMBERED: usize = 256;
+
+const ADVICE: &str = "this model has no locations, which would name your layers and source lines; \
+    keep them with `mlir-opt --mlir-print-debuginfo`, torch-mlir's `get_asm(enable_debug_info=True)` \
+    or the TFLite converter's `TosaConverterDebugInfo.Enable`";
 
 pub struct Locator<'a> {
     source: Source<'a>,
     aliases: HashMap<&'a [u8], usize>,
+    /// What the location at each position says, for aliases and for long ones.
+    origins: HashMap<usize, Origin>,
     /// The position last asked for, with its line and column. Counting goes on from there.
     last: (usize, usize, usize),
 }
 
 impl<'a> Locator<'a> {
     pub(super) fn new(source: Source<'a>, aliases: HashMap<&'a [u8], usize>) -> Self {
-        Self { source, aliases, last: (usize::MAX, 0, 0) }
+        Self { source, aliases, origins: HashMap::new(), last: (usize::MAX, 0, 0) }
     }
 }
 
 impl Locate for Locator<'_> {
     fn locate(&mut self, site: Site) -> Location {
         let text = self.source.bytes;
-        let first = if text.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 };
+        let first = self.first_position();
         let position = site.start.clamp(first, text.len());
         let (from, line, column) =
             if self.last.0 <= position { self.last } else { (first, self.source.first_line, 1) };
@@ -44,60 +50,109 @@ impl Locate for Locator<'_> {
             |newline| 1 + characters(&passed[newline + 1..]),
         );
         self.last = (position, line, column);
+        Location { line: Some((line, column)), operator: None, origin: self.origin(site) }
+    }
 
-        let layer = (site.end > site.start).then(|| self.layer(site.end)).flatten();
-        Location {
-            line: Some((line, column)),
-            excerpt: Some(excerpt(&text[first..], position - first)),
-            layer,
-            operator: None,
-        }
+    fn origin(&mut self, site: Site) -> Origin {
+        if site.end > site.start { self.location_at(site.end, 0) } else { Origin::default() }
+    }
+
+    fn excerpt(&self, site: Site) -> Option<Excerpt> {
+        let first = self.first_position();
+        let text = &self.source.bytes[first..];
+        Some(excerpt(text, site.start.saturating_sub(first).min(text.len())))
+    }
+
+    fn advice(&self) -> Option<&'static str> {
+        let text = self.source.bytes;
+        let says_nothing =
+            |at: usize| text[at + 4..].starts_with(b"#") || text[at + 4..].starts_with(b"unknown");
+        // Other words end in `loc`, such as `memref.alloc`.
+        let is_word = |at: &usize| !text[..*at].last().is_some_and(u8::is_ascii_alphanumeric);
+        memchr::memmem::find_iter(text, b"loc(").filter(is_word).all(says_nothing).then_some(ADVICE)
     }
 }
 
+/// What the text of a location says, where another format holds it.
+pub fn origin_in(location: &[u8]) -> Origin {
+    let mut cursor = Cursor::new(location);
+    cursor.eat_word(b"loc");
+    Locator::new(Source::whole(location), HashMap::new()).read_location(&mut cursor, 0)
+}
+
 impl<'a> Locator<'a> {
-    /// The name in the `loc(...)` that follows `position`.
-    fn layer(&self, position: usize) -> Option<String> {
-        let mut cursor = Cursor::at(self.source.bytes, position);
-        let mut budget = MOST_LOCATION_TOKENS;
-        cursor
-            .eat_word(b"loc")
-            .then(|| self.first_name(cursor, &mut budget))?
-            .map(|name| String::from_utf8_lossy(name).into_owned())
+    fn first_position(&self) -> usize {
+        if self.source.bytes.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 }
     }
 
-    /// The first string in the parentheses at `cursor` that is not the file of a `"file":1:2`.
-    fn first_name(&self, mut cursor: Cursor<'a>, budget: &mut usize) -> Option<&'a [u8]> {
-        let mut depth = 0;
-        cursor.text = &cursor.text[..cursor.text.len().min(cursor.position + LONGEST_LOCATION)];
+    /// What the `loc(...)` at `position` says, which `depth` aliases lead to.
+    fn location_at(&mut self, position: usize, depth: usize) -> Origin {
+        if let Some(known) = self.origins.get(&position) {
+            return known.clone();
+        }
+        let mut cursor = Cursor::at(self.source.bytes, position);
+        if depth > limits::NESTING || !cursor.eat_word(b"loc") {
+            return Origin::default();
+        }
+        if depth > 0 {
+            // An alias may lead back to itself.
+            self.origins.insert(position, Origin::default());
+        }
+        let origin = self.read_location(&mut cursor, depth);
+        if depth > 0 || cursor.position - position >= LEAST_REMEMBERED {
+            self.origins.insert(position, origin.clone());
+        }
+        origin
+    }
+
+    /// Names, call sites and fused locations all put first what is nearest to the operation, so
+    /// only the order of the strings matters, and not how they nest.
+    fn read_location(&mut self, cursor: &mut Cursor<'a>, depth: usize) -> Origin {
+        let (mut origin, mut open) = (Origin::default(), 0);
         while !cursor.at_end() {
-            *budget = budget.checked_sub(1)?;
             match cursor.peek() {
                 b'"' => {
-                    let name = cursor.string().ok()?;
-                    if cursor.peek() != b':' {
-                        return Some(name);
-                    }
+                    let Ok(text) = cursor.string() else { break };
+                    origin = origin.or(if cursor.eat(b':') {
+                        let line = cursor.small_number().unwrap_or(0);
+                        Origin::frame(&unescaped(text), line as usize)
+                    } else {
+                        Origin::name(&unescaped(text))
+                    });
                 }
                 b'#' => {
-                    let definition = self
-                        .aliases
-                        .get(cursor.name())
-                        .map(|at| Cursor::at(self.source.bytes, *at));
-                    if let Some(name) = definition.and_then(|mut inner| {
-                        inner.eat_word(b"loc").then(|| self.first_name(inner, budget))?
-                    }) {
-                        return Some(name);
+                    if let Some(&definition) = self.aliases.get(cursor.name()) {
+                        origin = origin.or(self.location_at(definition, depth + 1));
                     }
                 }
-                b'<' => cursor.skip_brackets().ok()?,
-                b'(' => depth += cursor.take(1).len(),
-                b')' if depth <= 1 => return None,
-                b')' => depth -= cursor.take(1).len(),
+                b'<' if cursor.skip_brackets().is_err() => break,
+                b'<' => {}
+                b'(' => open += cursor.take(1).len(),
+                b')' if open <= 1 => break,
+                b')' => open -= cursor.take(1).len(),
                 _ => cursor.skip_plain(),
             }
         }
-        None
+        origin
+    }
+}
+
+fn unescaped(mut text: &[u8]) -> String {
+    let mut bytes = Vec::with_capacity(text.len());
+    let digit = |byte: &u8| char::from(*byte).to_digit(16).map(|digit| digit as u8);
+    loop {
+        let (byte, rest) = match text {
+            [] => return String::from_utf8_lossy(&bytes).into_owned(),
+            [b'\\', b'n', rest @ ..] => (b'\n', rest),
+            [b'\\', b't', rest @ ..] => (b'\t', rest),
+            [b'\\', byte @ (b'"' | b'\\'), rest @ ..] => (*byte, rest),
+            [b'\\', high, low, rest @ ..] if digit(high).and(digit(low)).is_some() => {
+                (digit(high).unwrap_or(0) << 4 | digit(low).unwrap_or(0), rest)
+            }
+            [byte, rest @ ..] => (*byte, rest),
+        };
+        bytes.push(byte);
+        text = rest;
     }
 }
 

@@ -24,6 +24,7 @@ mod types;
 use cursor::{Cursor, Parsed};
 use hashbrown::HashMap;
 use locator::Locator;
+pub use locator::origin_in;
 pub use mentions::{Mentions, Span, Spelling, Statement};
 use tosa_tables::raw::{Operator, Tables};
 

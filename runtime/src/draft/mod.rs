@@ -1,17 +1,20 @@
 //! A finding before it is placed in its file.
 
+mod collector;
+
+pub use collector::{Drafts, Gathered};
 use tosa_tables::Kind;
 use tosa_tables::raw::Missing;
 use tosa_tables::raw::validate::Check;
 
 /// Where something stands in its file. Only the reader knows what the numbers mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Site {
     pub start: usize,
     pub end: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Severity {
     Error,
     Warning,
@@ -19,7 +22,7 @@ pub enum Severity {
     Skipped,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Draft {
     pub severity: Severity,
     pub kind: Kind,
@@ -27,6 +30,8 @@ pub struct Draft {
     /// Empty if it is about no one operation.
     pub op: String,
     pub site: Option<Site>,
+    /// For a constant, the operation that uses it, whose layer is the one to report.
+    pub user: Option<Site>,
     pub message: String,
     pub help: Option<String>,
     /// What the target lacks, if that is the cause.
@@ -57,6 +62,7 @@ impl Draft {
             check,
             op: String::new(),
             site,
+            user: None,
             message,
             help: None,
             missing: None,
@@ -69,6 +75,11 @@ impl Draft {
 
     pub fn help_if(self, help: Option<String>) -> Self {
         Self { help, ..self }
+    }
+
+    #[allow(dead_code)]
+    pub fn used_at(self, user: Site) -> Self {
+        Self { user: Some(user), ..self }
     }
 
     pub fn warning(self) -> Self {

@@ -1,7 +1,12 @@
 //! Where a finding is, in the terms of its file and of its author.
 
-use std::fmt;
+#[cfg(feature = "serde")]
+mod executorch;
+mod origin;
+
 use std::ops::Range;
+
+pub use origin::{Origin, SourceLine};
 
 use crate::draft::Site;
 
@@ -9,6 +14,21 @@ use crate::draft::Site;
 pub trait Locate {
     /// Sites in ascending order are the quickest.
     fn locate(&mut self, site: Site) -> Location;
+
+    /// Only the origin, of sites in any order.
+    fn origin(&mut self, site: Site) -> Origin {
+        self.locate(site).origin
+    }
+
+    /// The text around a site. It is asked for only where a report will show it.
+    fn excerpt(&self, _site: Site) -> Option<Excerpt> {
+        None
+    }
+
+    /// If the file tells the origin of nothing, how its producer can be made to.
+    fn advice(&self) -> Option<&'static str> {
+        None
+    }
 }
 
 /// For what has no places to point at.
@@ -24,9 +44,8 @@ impl Locate for Nowhere {
 pub struct Location {
     /// The line and the column, from 1.
     pub line: Option<(usize, usize)>,
-    pub excerpt: Option<Excerpt>,
-    pub layer: Option<String>,
     pub operator: Option<OperatorPlace>,
+    pub origin: Origin,
 }
 
 /// The part of a line around a finding.
@@ -36,18 +55,10 @@ pub struct Excerpt {
     pub mark: Range<usize>,
 }
 
-/// A place in a `.tosa` file.
+/// A place in a file that has no lines.
 #[derive(Clone, Debug)]
 pub struct OperatorPlace {
     pub block: String,
     pub index: Option<usize>,
     pub tensor: String,
-}
-
-impl fmt::Display for OperatorPlace {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "block {}", self.block)?;
-        self.index.map_or(Ok(()), |index| write!(f, ", operator {index}"))?;
-        if self.tensor.is_empty() { Ok(()) } else { write!(f, ", tensor {}", self.tensor) }
-    }
 }

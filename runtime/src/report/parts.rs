@@ -1,0 +1,82 @@
+//! A report on a file that holds several models.
+
+use super::{Contents, List, Report, foreign};
+use crate::draft::Draft;
+use crate::location::Nowhere;
+use crate::printable::printable;
+
+impl Report {
+    /// One report on several models, each with a name. Its verdict is the worst of theirs, its
+    /// findings and counts are those of all, and it has a target if they have the same.
+    ///
+    /// A part's own parts take its place, named `outer/inner`. With no part, it is unreadable.
+    ///
+    /// ```
+    /// use tosa_compliance::{Checker, Report, Verdict};
+    ///
+    /// let model = "func.func @main(%x: tensor<4xf32>) {
+    ///   %y = tosa.exp %x : (tensor<4xf32>) -> tensor<4xf32>
+    ///   return
+    /// }";
+    /// let report = Report::from_parts([
+    ///     ("gpu", Checker::new().target("1.0,pro_fp")?.validate(model)),
+    ///     ("npu", Checker::new().target("1.0,pro_int")?.validate(model)),
+    /// ]);
+    /// assert_eq!((report.verdict(), report.operators()), (Verdict::Fail, 2));
+    /// assert_eq!(report.parts()[0].verdict(), Verdict::Pass);
+    /// assert_eq!(report.to_string(), "npu: 2:8: exp on fp32 needs the pro_fp profile");
+    /// # Ok::<(), tosa_compliance::ParseError>(())
+    /// ```
+    pub fn from_parts(named: impl IntoIterator<Item = (impl AsRef<str>, Self)>) -> Self {
+        let mut parts = Vec::new();
+        for (name, report) in named {
+            let name = printable(name.as_ref());
+            for mut part in if report.parts().is_empty() { vec![report] } else { report.0.parts } {
+                let inner = part.part().map(|inner| format!("{name}/{inner}"));
+                part.0.part = Some(inner.unwrap_or_else(|| name.clone()));
+                parts.push(part);
+            }
+        }
+        if parts.is_empty() {
+            let draft = Draft::unreadable(None, "there is no model in this file");
+            return Self::unreadable(draft, &mut Nowhere);
+        }
+        let all = || parts.iter().map(|part| &*part.0);
+        let joined = |list: fn(&Contents) -> &List| List {
+            kept: all().flat_map(|part| &list(part).kept).cloned().collect(),
+            unlisted: all().map(|part| list(part).unlisted).sum(),
+            causes: Vec::new(),
+        };
+        let common = |text: fn(&Contents) -> &Option<String>| {
+            text(&parts[0].0).clone().filter(|_| all().all(|part| text(part) == text(&parts[0].0)))
+        };
+        let whole = Contents {
+            is_unreadable: all().any(|part| part.is_unreadable),
+            target: common(|part| &part.target),
+            operators: all().map(|part| part.operators).sum(),
+            foreign: foreign::tally(all().flat_map(|part| &part.foreign).cloned().collect()),
+            findings: joined(|part| &part.findings),
+            warnings: joined(|part| &part.warnings),
+            skipped_count: all().map(|part| part.skipped_count).sum(),
+            skipped: joined(|part| &part.skipped),
+            passes_with: common(|part| &part.passes_with),
+            ..Contents::default()
+        };
+        Self(Box::new(Contents { parts, ..whole }))
+    }
+
+    /// The report on each model of a container. A file that is one model has none.
+    pub fn parts(&self) -> &[Self] {
+        &self.0.parts
+    }
+
+    /// The name of this part of a container.
+    pub fn part(&self) -> Option<&str> {
+        self.0.part.as_deref()
+    }
+
+    /// The parts, or else the report itself.
+    pub(crate) fn models(&self) -> &[Self] {
+        if self.parts().is_empty() { std::slice::from_ref(self) } else { self.parts() }
+    }
+}

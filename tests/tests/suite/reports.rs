@@ -1,0 +1,99 @@
+//! Reports as a library gives them: serialized, printed, and in parts.
+
+use serde_json::{Value, json};
+use tosa_compliance::{Checker, Format, Printer, Report, Verdict};
+
+use crate::support::check;
+
+/// `count` operations on fp32.
+fn model(count: usize) -> String {
+    let operations: String = (0..count)
+        .map(|n| format!("%{n} = tosa.exp %x : (tensor<4xf32>) -> tensor<4xf32> loc(\"l{n}\")\n"))
+        .collect();
+    format!("func.func @main(%x: tensor<4xf32>) {{\n{operations}return\n}}")
+}
+
+fn validate(target: &str, model: &str) -> Report {
+    Checker::new().target(target).unwrap().validate(model)
+}
+
+fn printed(format: Format, file: &str, report: &Report) -> String {
+    let (mut printer, mut out) = (Printer::new(format), Vec::new());
+    printer.print(&mut out, file, report).unwrap();
+    printer.finish(&mut out).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+fn container() -> Report {
+    let inner =
+        [("0", validate("1.0,pro_fp", &model(1))), ("1", validate("1.0,pro_int", &model(2)))];
+    Report::from_parts([("forward", Report::from_parts(inner)), ("other", validate("all", ""))])
+}
+
+#[test]
+fn the_library_prints_what_the_command_does() {
+    let report = validate("1.0,pro_int", &model(3));
+    for (format, name) in [(Format::Text, "text"), (Format::Json, "json"), (Format::Sarif, "sarif")]
+    {
+        let run = check(&["validate", "-t", "1.0,pro_int", "--format", name, "-"], model(3));
+        assert_eq!(printed(format, "-", &report), run.stdout);
+    }
+}
+
+#[test]
+fn a_report_serializes_with_what_is_missing() {
+    let report = json!(validate("1.0,pro_int", &model(1).replace("f32", "bf16")));
+    assert_eq!((&report["verdict"], &report["foreign"]), (&json!("fail"), &json!({})));
+    assert_eq!(
+        report["findings"][0]["missing"],
+        json!({"version": null, "profiles": ["pro_fp"], "extensions": ["bf16"]})
+    );
+    let dynamic = validate("1.0,pro_fp", &model(1).replace("<4x", "<?x"));
+    assert_eq!(dynamic.findings()[0].missing().unwrap().version(), Some("1.1"));
+}
+
+#[test]
+fn a_container_has_the_worst_verdict_and_the_findings_of_all() {
+    let report = container();
+    assert_eq!((report.verdict(), report.target()), (Verdict::Unreadable, None));
+    assert_eq!((report.findings().len(), report.operators()), (3, 3));
+    assert_eq!(json!(report)["parts"][1]["part"], "forward/1");
+    assert_eq!(Report::from_parts(Vec::<(&str, Report)>::new()).verdict(), Verdict::Unreadable);
+}
+
+#[test]
+fn each_part_is_named_in_each_format() {
+    let print = |format| printed(format, "m.pte", &container());
+    let lines = print(Format::Json);
+    let lines = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    assert_eq!(
+        Value::from_iter(lines.map(|line| json!([line["file"], line["part"], line["verdict"]]))),
+        json!([
+            ["m.pte", "forward/0", "pass"],
+            ["m.pte", "forward/1", "fail"],
+            ["m.pte", "other", "unreadable"]
+        ])
+    );
+    let text = print(Format::Text);
+    for summary in
+        ["(forward/0): passes 1.0,pro_fp", "(forward/1): fails 1.0,pro_int", "(other): unr"]
+    {
+        assert!(text.contains(&format!("m.pte {summary}")), "{text}");
+    }
+    let log: Value = serde_json::from_str(&print(Format::Sarif)).unwrap();
+    let properties = &log["runs"][0]["results"][0]["properties"];
+    assert_eq!([&properties["part"], &properties["target"]], ["forward/1", "1.0,pro_int"]);
+}
+
+#[test]
+fn sarif_stays_within_its_limit_and_keeps_each_cause() {
+    let many = validate("1.0,pro_int", &model(25_010));
+    assert_eq!(many.findings().len(), 25_010);
+    let late = validate("all", &model(1).replace("f32", "i8"));
+    let log = printed(Format::Sarif, "m", &Report::from_parts([("many", many), ("late", late)]));
+    let lines: Vec<&str> = log.lines().collect();
+    assert_eq!(lines.len(), 25_000 + 2);
+    assert!(lines[0].contains("11 results left out"), "{}", lines[0]);
+    assert!(lines[25_000].contains("no target allows exp on i8"), "{}", lines[25_000]);
+    serde_json::from_str::<Value>(&[lines[0], lines[25_000], lines[25_001]].concat()).unwrap();
+}
