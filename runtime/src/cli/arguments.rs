@@ -46,12 +46,12 @@ pub enum Command {
         after_help = "Examples:\n  tosa-check query matmul\n  tosa-check query conv2d input=fp8e4m3 acc_t=fp32 --target 1.0,all"
     )]
     Query(Query),
-    /// Refine the unranked and `?` shapes of a model in MLIR text
+    /// Refine the unranked and `?` shapes of a model; reads and writes MLIR text
     #[command(
         after_help = "Examples:\n  tosa-check infer m.mlir --input batch=1 -o static.mlir\n  tosa-check infer m.mlir --input %arg0=1x224x224x3 | tosa-check validate -"
     )]
     Infer(Infer),
-    /// Rewrite a model in MLIR text so that it passes TOSA 1.0
+    /// Rewrite a model so that it passes TOSA 1.0; reads and writes MLIR text
     #[command(
         after_help = "If something cannot be rewritten, it is listed with the reason and nothing is written.\n\nExamples:\n  tosa-check downgrade m.mlir -o m-1.0.mlir\n  tosa-check downgrade m.mlir --target 1.0,pro_fp,8k"
     )]
@@ -120,7 +120,7 @@ pub struct Query {
 pub struct Rewrite {
     /// MLIR text; `-` is standard input
     pub file: PathBuf,
-    /// Write here, atomically, and not to standard output
+    /// Write the MLIR text here, all or nothing, and not to standard output
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
 }

@@ -128,16 +128,19 @@ impl<'a> Entry<'a> {
         }
     }
 
-    /// The other layers that share the cause, or if none is named, the other lines of source.
-    fn other_origins(&self) -> Option<String> {
+    /// The other layers that share the cause, and the other lines of source.
+    fn other_origins(&self) -> impl Iterator<Item = String> {
         let (layers, more) = first_few(self.findings().filter_map(layer), layer(self.first()));
-        if !layers.is_empty() {
-            let plural = if layers.len() > 1 { "s" } else { "" };
-            return Some(format!("also in layer{plural} {}", listed(&layers, more)));
-        }
+        let plural = if layers.len() > 1 { "s" } else { "" };
+        let also_in = (!layers.is_empty())
+            .then(|| format!("also in layer{plural} {}", listed(&layers, more)));
+        // Beside a layer's name, a line of the framework says nothing more.
         let sources = self.findings().filter_map(Finding::source);
+        let sources = sources.filter(|source| layers.is_empty() || source.is_users_own());
         let (sources, more) = first_few(sources, self.first().source());
-        (!sources.is_empty()).then(|| format!("also from {}", listed(&sources, more)))
+        let also_from =
+            (!sources.is_empty()).then(|| format!("also from {}", listed(&sources, more)));
+        also_in.into_iter().chain(also_from)
     }
 }
 

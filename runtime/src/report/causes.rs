@@ -40,15 +40,21 @@ fn key(fault: &Fault) -> Key<'_> {
     }
 }
 
+fn is_about_sizes(fault: &Fault) -> bool {
+    matches!(fault.check, Check::Rule(_) | Check::ShapeOf(_) | Check::Value)
+        && fault.kind == Kind::Shape
+        && fault.missing.is_none()
+}
+
 pub fn group(findings: &[Finding]) -> Vec<Cause> {
     let mut positions: HashMap<Key<'_>, usize> = HashMap::new();
     let mut causes: Vec<Cause> = Vec::new();
     let mut start = 0;
     for operation in findings.chunk_by(Finding::is_at_same_operation) {
-        // What else is wrong with the shapes of an operation on an empty tensor follows from that.
+        // What else is wrong with the sizes in an operation on an empty tensor follows from that.
         let empty = operation.iter().find(|finding| finding.fault.check == Check::Extent);
         for (index, finding) in (start..).zip(operation) {
-            let root = empty.filter(|empty| empty.kind() == finding.kind()).unwrap_or(finding);
+            let root = empty.filter(|_| is_about_sizes(&finding.fault)).unwrap_or(finding);
             let position = *positions.entry(key(&root.fault)).or_insert(causes.len());
             causes.resize_with(causes.len().max(position + 1), Cause::default);
             causes[position].findings.push(index);

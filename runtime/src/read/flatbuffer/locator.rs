@@ -8,7 +8,7 @@ use crate::location::{Locate, Location, OperatorPlace, Origin};
 use crate::read::mlir;
 
 const ADVICE: &str = "this model has no locations, which would name your layers and source lines; \
-    in ExecuTorch, call `dump_debug_info(TosaCompileSpec.DebugMode.TOSA)` on the compile spec; \
+    in ExecuTorch, call `dump_debug_info(ArmCompileSpec.DebugMode.TOSA)` on the compile spec; \
     from MLIR, serialize a model that has its `loc`s";
 
 /// What a [`Site`] of this format indexes.
