@@ -23,6 +23,8 @@ pub enum Severity {
 pub struct Diagnostic {
     severity: Severity,
     span: Option<Span>,
+    /// The part of the string at `span` that is meant, as positions in its value.
+    within: Option<Span>,
     message: String,
     related: Option<(Span, String)>,
     help: Option<String>,
@@ -31,6 +33,12 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = Some(help.into());
+        self
+    }
+
+    /// Narrows the place, which is a string, to a part of its value.
+    pub fn within(&mut self, part: Option<Span>) -> &mut Self {
+        self.within = part;
         self
     }
 
@@ -78,6 +86,7 @@ impl Diagnostics {
         self.0.entry(key).or_insert(Diagnostic {
             severity,
             span,
+            within: None,
             message,
             related: None,
             help: None,
@@ -131,10 +140,14 @@ fn group<'a>(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Group<'a> {
             Snippet::source(&file.text).path(&file.shown).annotation(kind.span(local).label(label)),
         )
     };
+    let narrowed = diagnostic.span.as_ref().zip(diagnostic.within.as_ref());
+    let span = narrowed.and_then(|(span, part)| sources.within_string(span, part));
     let related = diagnostic.related.as_ref();
     Group::with_title(level.primary_title(&diagnostic.message))
         .elements(
-            diagnostic.span.as_ref().and_then(|span| snippet(span, AnnotationKind::Primary, None)),
+            span.as_ref()
+                .or(diagnostic.span.as_ref())
+                .and_then(|span| snippet(span, AnnotationKind::Primary, None)),
         )
         .elements(
             related.and_then(|(span, label)| snippet(span, AnnotationKind::Context, Some(label))),

@@ -20,7 +20,8 @@ mod emit;
 mod export;
 #[cfg(feature = "cli")]
 mod import;
-mod model;
+#[doc(hidden)]
+pub mod model;
 #[doc(hidden)]
 pub mod output;
 mod source;

@@ -55,6 +55,38 @@ impl Sources {
     pub fn file_at(&self, position: usize) -> Option<&File> {
         self.files[..self.files.partition_point(|file| file.start <= position)].last()
     }
+
+    /// Where `part` of the value of the TOML string at `string` is written.
+    pub fn within_string(&self, string: &Span, part: &Span) -> Option<Span> {
+        let file = self.file_at(string.start)?;
+        let written = file.text.get(string.start - file.start..string.end - file.start)?;
+        let quotes = ["\"\"\"\n", "'''\n", "\"\"\"", "'''", "\"", "'"];
+        let mut rest = quotes.iter().find_map(|quote| written.strip_prefix(quote))?;
+        // For each byte of the value, where its character is written.
+        let mut places: Vec<Span> = Vec::new();
+        while let Some(first) = rest.chars().next() {
+            let code = |digits: usize| {
+                let code = u32::from_str_radix(rest.get(2..2 + digits)?, 16).ok()?;
+                Some((2 + digits, char::from_u32(code)?.len_utf8()))
+            };
+            let (width, bytes) = match rest.as_bytes() {
+                _ if written.starts_with('\'') => (first.len_utf8(), first.len_utf8()),
+                [b'\\', b' ' | b'\t' | b'\n', ..] => {
+                    (rest.len() - rest[1..].trim_ascii_start().len(), 0)
+                }
+                [b'\\', b'x', ..] => code(2)?,
+                [b'\\', b'u', ..] => code(4)?,
+                [b'\\', b'U', ..] => code(8)?,
+                [b'\\', ..] => (2, 1),
+                _ => (first.len_utf8(), first.len_utf8()),
+            };
+            let start = string.end - rest.len();
+            places.extend(std::iter::repeat_n(start..start + width, bytes));
+            rest = rest.get(width..)?;
+        }
+        let last = part.end.max(part.start + 1) - 1;
+        Some(places.get(part.start)?.start..places.get(last)?.end)
+    }
 }
 
 /// Every specification file under `root`, as `(path, text)`.

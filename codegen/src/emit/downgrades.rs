@@ -83,8 +83,8 @@ fn list(model: &Model, formula: &Formula) -> TokenStream {
 }
 
 fn body(model: &Model, formula: &Formula) -> (TokenStream, TokenStream) {
-    let lets = formula.lets.iter().map(|(name, value)| {
-        let (name, value) = (idents::local(model, name), rules::expression(model, value));
+    let lets = formula.lets.iter().map(|(local, value)| {
+        let (name, value) = (idents::local(model, &local.name), rules::expression(model, value));
         quote!(let #name = #value;)
     });
     (lets.collect(), rules::expression(model, &formula.value))

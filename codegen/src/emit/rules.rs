@@ -1,10 +1,15 @@
 //! Emits an operator's plan as one function.
 
-use proc_macro2::TokenStream;
+use std::fmt::Debug;
+
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::idents::{self, number};
-use crate::model::{Arithmetic, Expr, Message, Model, Operator, Part, Require, Step};
+use crate::model::{
+    Arithmetic, Branches, Expr, Fact, Function, Logic, Message, Model, Operator, Part, Require,
+    Step,
+};
 
 pub fn function(model: &Model, operator: &Operator) -> TokenStream {
     let steps = operator.plan.iter().map(|step| Emitter(model).step(step));
@@ -30,8 +35,8 @@ enum Binding {
 impl Emitter<'_> {
     fn step(self, step: &Step) -> TokenStream {
         match step {
-            Step::Let { name, value } => {
-                let (name, value) = (idents::local(self.0, name), self.expr(value));
+            Step::Let { local, value } => {
+                let (name, value) = (idents::local(self.0, &local.name), self.expr(value));
                 quote!(let #name = #value;)
             }
             Step::Dimension { operand, axis, expected, origin } => {
@@ -79,8 +84,13 @@ impl Emitter<'_> {
         for part in message {
             match part {
                 Part::Text(text) => template += &text.replace('{', "{{").replace('}', "}}"),
-                Part::Value(Expr::Local(name)) => {
-                    template += &format!("{{{}}}", idents::local(self.0, name))
+                Part::Value(Expr::Local(local)) => {
+                    template += &format!("{{{}}}", idents::local(self.0, &local.name))
+                }
+                Part::List(list) => {
+                    template += "{}";
+                    let list = self.expr(list);
+                    arguments.push(quote!(#list.show()));
                 }
                 Part::Value(value) => {
                     template += "{}";
@@ -108,17 +118,16 @@ impl Emitter<'_> {
                     quote!(Truth::False)
                 }
             }
-            Expr::Name(name) => quote!(#name),
             Expr::Type(id) => {
                 let ty = idents::ty(self.0, *id);
                 quote!(facts.ty(#ty))
             }
-            Expr::Local(name) => {
-                let name = idents::local(self.0, name);
+            Expr::Local(local) => {
+                let name = idents::local(self.0, &local.name);
                 quote!(#name)
             }
-            Expr::Fact(method, index) => {
-                let (method, index) = (format_ident!("{method}"), index.map(number));
+            Expr::Fact(fact) => {
+                let (method, index) = (method(fact), index(*fact).map(number));
                 quote!(facts.#method(#index))
             }
             Expr::Array(items) => {
@@ -141,19 +150,42 @@ impl Emitter<'_> {
                     (self.within(left, binding(expr)), self.argument(right, right_binding));
                 quote!(#left #sign #right)
             }
-            Expr::Method(receiver, method, arguments) => {
-                let (receiver, method) =
-                    (self.within(receiver, Binding::Tightest), format_ident!("{method}"));
-                let arguments =
-                    arguments.iter().map(|argument| self.argument(argument, Binding::Sum));
-                quote!(#receiver.#method(#(#arguments),*))
+            Expr::Logic(logic, left, right) => {
+                let (left, right) = (self.receiver(left), self.expr(right));
+                match logic {
+                    Logic::And => quote!(#left.and(|| #right)),
+                    Logic::Or => quote!(#left.or(|| #right)),
+                }
             }
-            Expr::Closure(parameter, body) => {
-                let (parameter, body) =
-                    (parameter.as_ref().map(|name| idents::local(self.0, name)), self.expr(body));
-                quote!(|#parameter| #body)
+            Expr::If(branches, parts) => {
+                let [condition, then, otherwise] = &**parts;
+                let (condition, then, otherwise) =
+                    (self.receiver(condition), self.expr(then), self.expr(otherwise));
+                match branches {
+                    Branches::Numbers => quote!(#condition.choose(|| #then, || #otherwise)),
+                    Branches::Truths => quote!(#condition.decide(|| #then, || #otherwise)),
+                    Branches::Lists => quote!(#condition.pick(#then, #otherwise)),
+                }
+            }
+            Expr::Is(choice, value) => {
+                let choice = self.receiver(choice);
+                quote!(#choice.is(#value))
+            }
+            Expr::Call(function, first, others) => {
+                let (first, method) = (self.receiver(first), method(family_member(function)));
+                let others = others.iter().map(|other| self.argument(other, Binding::Sum));
+                quote!(#first.#method(#(#others),*))
+            }
+            Expr::Each(each, items, item, body) => {
+                let (items, method, body) = (self.receiver(items), method(each), self.expr(body));
+                let item = idents::local(self.0, &item.name);
+                quote!(#items.#method(|#item| #body))
             }
         }
+    }
+
+    fn receiver(self, expr: &Expr) -> TokenStream {
+        self.within(expr, Binding::Tightest)
     }
 
     fn within(self, expr: &Expr, least: Binding) -> TokenStream {
@@ -179,5 +211,46 @@ fn binding(expr: &Expr) -> Binding {
         Expr::Arithmetic(..) => Binding::Product,
         Expr::Not(_) => Binding::Prefix,
         _ => Binding::Tightest,
+    }
+}
+
+/// The method of `raw::rules` that a variant stands for: `ExactDiv` is `exact_div`.
+fn method(variant: &dyn Debug) -> Ident {
+    let mut name = String::new();
+    for letter in format!("{variant:?}").chars().take_while(char::is_ascii_alphanumeric) {
+        name.extend((letter.is_ascii_uppercase() && !name.is_empty()).then_some('_'));
+        name.push(letter.to_ascii_lowercase());
+    }
+    format_ident!("{name}")
+}
+
+fn family_member(function: &Function) -> &dyn Debug {
+    match function {
+        Function::Number(function) => function,
+        Function::Truth(function) => function,
+        Function::List(function) => function,
+        Function::Type(function) => function,
+        Function::Enum(function) => function,
+        Function::Tensor(function) => function,
+        Function::Tensors(function) => function,
+        Function::Graph(function) => function,
+    }
+}
+
+fn index(fact: Fact) -> Option<usize> {
+    match fact {
+        Fact::Input(index)
+        | Fact::InputList(index)
+        | Fact::Output(index)
+        | Fact::OutputList(index)
+        | Fact::Flag(index)
+        | Fact::Number(index)
+        | Fact::Choice(index)
+        | Fact::Tensor(index)
+        | Fact::Graph(index)
+        | Fact::Variable(index)
+        | Fact::Size(index)
+        | Fact::Limit(index) => Some(index),
+        Fact::Level | Fact::Nesting | Fact::Wildcards => None,
     }
 }

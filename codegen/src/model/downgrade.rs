@@ -1,6 +1,6 @@
 //! One checked way to write an operation with older operators.
 
-use super::{Expr, TypeId};
+use super::{Expr, Local, TypeId};
 
 pub struct Downgrade {
     pub id: String,
@@ -47,6 +47,6 @@ pub enum StepResult {
 pub struct Formula {
     /// As written.
     pub text: String,
-    pub lets: Vec<(String, Expr)>,
+    pub lets: Vec<(Local, Expr)>,
     pub value: Expr,
 }

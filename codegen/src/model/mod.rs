@@ -2,6 +2,7 @@
 
 mod catalog;
 mod downgrade;
+mod expr;
 mod llvm;
 mod operator;
 mod plan;
@@ -11,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use catalog::*;
 pub use downgrade::*;
+pub use expr::*;
 pub use llvm::LlvmFormat;
 pub use operator::*;
 pub use plan::*;

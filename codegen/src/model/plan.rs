@@ -1,10 +1,13 @@
-//! Rules compiled to straight-line steps over the machinery of `tosa_tables::raw::rules`.
+//! Rules as straight-line steps over typed expressions. The emitter writes a plan as Rust and the
+//! runtime's loader evaluates it, both as calls of `tosa_tables::raw::rules`.
 
-use super::{FeatureId, RuleKind, TypeId, VersionId};
+use super::{Expr, FeatureId, Local, RuleKind, VersionId};
 
+#[derive(Clone)]
 pub enum Step {
+    /// A name may be bound again, with what a later argument knows of it.
     Let {
-        name: String,
+        local: Local,
         value: Expr,
     },
     /// One dimension of an operand must be `expected`.
@@ -28,6 +31,7 @@ pub enum Step {
     Require(Require),
 }
 
+#[derive(Clone)]
 pub struct Require {
     pub id: String,
     pub kind: RuleKind,
@@ -38,75 +42,13 @@ pub struct Require {
     pub until: Option<VersionId>,
 }
 
-#[derive(Clone)]
-pub enum Expr {
-    Int(i64),
-    Truth(bool),
-    /// The name of an enum's value.
-    Name(String),
-    Type(TypeId),
-    Local(String),
-    /// A method of `Facts`, with its index if it takes one.
-    Fact(&'static str, Option<usize>),
-    Array(Vec<Expr>),
-    Not(Box<Expr>),
-    Arithmetic(Arithmetic, Box<Expr>, Box<Expr>),
-    Method(Box<Expr>, &'static str, Vec<Expr>),
-    Closure(Option<String>, Box<Expr>),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Arithmetic {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-}
-
-impl Expr {
-    pub fn call(self, method: &'static str, arguments: impl IntoIterator<Item = Self>) -> Self {
-        Self::Method(Box::new(self), method, arguments.into_iter().collect())
-    }
-
-    /// Evaluated only if needed.
-    pub fn lazy(self) -> Self {
-        Self::Closure(None, Box::new(self))
-    }
-
-    /// How many methods it calls in a row or on its arguments.
-    pub fn calls(&self) -> usize {
-        match self {
-            Self::Method(receiver, _, arguments) => {
-                1 + receiver.calls() + arguments.iter().map(Self::calls).sum::<usize>()
-            }
-            _ => 0,
-        }
-    }
-
-    pub fn for_each_local<'a>(&'a self, visit: &mut impl FnMut(&'a str)) {
-        match self {
-            Self::Local(name) => visit(name),
-            Self::Array(items) => items.iter().for_each(|item| item.for_each_local(visit)),
-            Self::Not(inner) | Self::Closure(_, inner) => inner.for_each_local(visit),
-            Self::Arithmetic(_, left, right) => {
-                [left, right].into_iter().for_each(|side| side.for_each_local(visit))
-            }
-            Self::Method(receiver, _, arguments) => {
-                [&**receiver]
-                    .into_iter()
-                    .chain(arguments)
-                    .for_each(|part| part.for_each_local(visit));
-            }
-            Self::Int(_) | Self::Truth(_) | Self::Name(_) | Self::Type(_) | Self::Fact(..) => {}
-        }
-    }
-}
-
 pub type Message = Vec<Part>;
 
+#[derive(Clone)]
 pub enum Part {
     Text(String),
+    List(Expr),
+    /// Of any other sort but a graph.
     Value(Expr),
 }
 
@@ -120,7 +62,7 @@ impl Step {
             Self::Require(require) => (vec![&require.holds], &require.message),
         };
         expressions.extend(message.iter().filter_map(|part| match part {
-            Part::Value(value) => Some(value),
+            Part::Value(value) | Part::List(value) => Some(value),
             Part::Text(_) => None,
         }));
         expressions

@@ -47,7 +47,7 @@ impl Model {
         Version::parse(&self[id].name).unwrap_or(Version { major: u32::MAX, minor: u32::MAX })
     }
 
-    pub fn feature_names(&self, features: &Features) -> Names {
+    pub(crate) fn feature_names(&self, features: &Features) -> Names {
         features.iter().map(|id| self[*id].name.clone()).collect()
     }
 }

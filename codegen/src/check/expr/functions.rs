@@ -2,111 +2,136 @@
 
 use std::fmt;
 
-use Parameter::{Closure, Value};
 use Sort::{Graph, List, Number, Operands, Text, Truth, Type};
 
 use super::{Form, Sort};
+use crate::model::{
+    Each, EnumId, Fact, Function, OfGraph, OfList, OfNumber, OfTensor, OfTensors, OfType,
+};
 
-/// Names for where an operation stands. Each is a method of `Facts`.
-pub const CONTEXT: &[(&str, Sort)] = &[("nesting", Number), ("wildcards", Truth), ("level", Text)];
+/// Names for where an operation stands. Any other name hides one of these.
+pub const CONTEXT: &[(&str, Fact, Sort)] = &[
+    ("nesting", Fact::Nesting, Number),
+    ("wildcards", Fact::Wildcards, Truth),
+    ("level", Fact::Level, Text),
+];
 
-/// A function, which compiles to `method` on its first argument.
-pub struct Function {
+pub struct Signature {
     pub name: &'static str,
+    /// The sort of the first argument.
     pub receiver: Sort,
-    pub parameters: &'static [Parameter],
+    pub meaning: Meaning,
     pub result: Sort,
-    pub method: &'static str,
 }
 
 #[derive(Clone, Copy)]
-pub enum Parameter {
-    Value(Sort),
-    /// From an item of the first argument to this sort.
-    Closure(Sort),
+pub enum Meaning {
+    /// With the sorts of the other arguments.
+    Call(Function, &'static [Sort]),
+    /// With the sort that the closure gives.
+    Each(Each, Sort),
 }
 
-const TENSOR: Sort = Sort::Operand(Form::Tensor);
+const fn call(
+    name: &'static str,
+    function: Function,
+    others: &'static [Sort],
+    result: Sort,
+) -> Signature {
+    let receiver = match function {
+        Function::Number(_) => Number,
+        Function::Truth(_) => Truth,
+        Function::List(_) => List,
+        Function::Type(_) => Type,
+        Function::Enum(_) => Sort::Enum(EnumId(0)),
+        Function::Tensor(_) => Sort::Operand(Form::Tensor),
+        Function::Tensors(_) => Operands,
+        Function::Graph(_) => Graph,
+    };
+    Signature { name, receiver, meaning: Meaning::Call(function, others), result }
+}
 
-const fn function(
+const fn each(
     name: &'static str,
     receiver: Sort,
-    parameters: &'static [Parameter],
+    each: Each,
+    gives: Sort,
     result: Sort,
-) -> Function {
-    Function { name, receiver, parameters, result, method: name }
-}
-
-impl Function {
-    const fn by(self, method: &'static str) -> Self {
-        Self { method, ..self }
-    }
+) -> Signature {
+    Signature { name, receiver, meaning: Meaning::Each(each, gives), result }
 }
 
 /// Of two entries with one name, the first that takes the arguments is used.
-pub const FUNCTIONS: &[Function] = &[
-    function("exact_div", Number, &[Value(Number)], Number),
-    function("ceil_div", Number, &[Value(Number)], Number),
-    function("min", Number, &[Value(Number)], Number).by("least"),
-    function("max", Number, &[Value(Number)], Number).by("greatest"),
-    function("abs", Number, &[], Number),
-    function("repeat", Number, &[Value(Number)], List),
-    function("pow2", Number, &[], Number),
-    function("log2_floor", Number, &[], Number),
-    function("log2_ceil", Number, &[], Number),
-    function("is_power_of_two", Number, &[], Truth),
-    function("is_nan", Number, &[], Truth),
-    function("len", List, &[], Number).by("length"),
-    function("last", List, &[], Number),
-    function("sum", List, &[], Number),
-    function("product", List, &[], Number),
-    function("common", List, &[], Number),
-    function("all_equal", List, &[], Truth),
-    function("is_permutation", List, &[], Truth),
-    function("all", List, &[Closure(Truth)], Truth),
-    function("any", List, &[Closure(Truth)], Truth),
-    function("count", List, &[Closure(Truth)], Number),
-    function("map", List, &[Closure(Number)], List),
-    function("with", List, &[Value(Number), Value(Number)], List),
-    function("without", List, &[Value(Number)], List),
-    function("concat", List, &[Value(List)], List),
-    function("broadcast", List, &[Value(List)], List),
-    function("broadcasts_with", List, &[Value(List)], Truth),
-    function("shape", TENSOR, &[], List),
-    function("rank", TENSOR, &[], Number),
-    function("dim", TENSOR, &[Value(Number)], Number),
-    function("size", TENSOR, &[], Number),
-    function("element", TENSOR, &[], Type),
-    function("values", TENSOR, &[], List),
-    function("min", TENSOR, &[], Number).by("least"),
-    function("max", TENSOR, &[], Number).by("greatest"),
-    function("has_zero", TENSOR, &[], Truth),
-    function("has_repeats", TENSOR, &[], Truth),
-    function("is_finite", TENSOR, &[], Truth),
-    function("is_present", TENSOR, &[], Truth),
-    function("len", Operands, &[], Number).by("length"),
-    function("all", Operands, &[Closure(Truth)], Truth),
-    function("any", Operands, &[Closure(Truth)], Truth),
-    function("map", Operands, &[Closure(Number)], List),
-    function("join", Operands, &[], List),
-    function("same_types", Operands, &[Value(Operands)], Truth),
-    function("inputs", Graph, &[], Operands),
-    function("outputs", Graph, &[], Operands),
-    function("is_integer", Type, &[], Truth),
-    function("is_float", Type, &[], Truth),
-    function("is_block_scaled", Type, &[], Truth),
-    function("bits", Type, &[], Number),
-    function("block", Type, &[], Number),
+pub const FUNCTIONS: &[Signature] = &[
+    call("exact_div", Function::Number(OfNumber::ExactDiv), &[Number], Number),
+    call("ceil_div", Function::Number(OfNumber::CeilDiv), &[Number], Number),
+    call("min", Function::Number(OfNumber::Least), &[Number], Number),
+    call("max", Function::Number(OfNumber::Greatest), &[Number], Number),
+    call("abs", Function::Number(OfNumber::Abs), &[], Number),
+    call("repeat", Function::Number(OfNumber::Repeat), &[Number], List),
+    call("pow2", Function::Number(OfNumber::Pow2), &[], Number),
+    call("log2_floor", Function::Number(OfNumber::Log2Floor), &[], Number),
+    call("log2_ceil", Function::Number(OfNumber::Log2Ceil), &[], Number),
+    call("is_power_of_two", Function::Number(OfNumber::IsPowerOfTwo), &[], Truth),
+    call("is_nan", Function::Number(OfNumber::IsNan), &[], Truth),
+    call("len", Function::List(OfList::Length), &[], Number),
+    call("last", Function::List(OfList::Last), &[], Number),
+    call("sum", Function::List(OfList::Sum), &[], Number),
+    call("product", Function::List(OfList::Product), &[], Number),
+    call("common", Function::List(OfList::Common), &[], Number),
+    call("all_equal", Function::List(OfList::AllEqual), &[], Truth),
+    call("is_permutation", Function::List(OfList::IsPermutation), &[], Truth),
+    each("all", List, Each::All, Truth, Truth),
+    each("any", List, Each::Any, Truth, Truth),
+    each("count", List, Each::Count, Truth, Number),
+    each("map", List, Each::Map, Number, List),
+    call("with", Function::List(OfList::With), &[Number, Number], List),
+    call("without", Function::List(OfList::Without), &[Number], List),
+    call("concat", Function::List(OfList::Concat), &[List], List),
+    call("broadcast", Function::List(OfList::Broadcast), &[List], List),
+    call("broadcasts_with", Function::List(OfList::BroadcastsWith), &[List], Truth),
+    call("shape", Function::Tensor(OfTensor::Shape), &[], List),
+    call("rank", Function::Tensor(OfTensor::Rank), &[], Number),
+    call("dim", Function::Tensor(OfTensor::Dim), &[Number], Number),
+    call("size", Function::Tensor(OfTensor::Size), &[], Number),
+    call("element", Function::Tensor(OfTensor::Element), &[], Type),
+    call("values", Function::Tensor(OfTensor::Values), &[], List),
+    call("min", Function::Tensor(OfTensor::Least), &[], Number),
+    call("max", Function::Tensor(OfTensor::Greatest), &[], Number),
+    call("has_zero", Function::Tensor(OfTensor::HasZero), &[], Truth),
+    call("has_repeats", Function::Tensor(OfTensor::HasRepeats), &[], Truth),
+    call("is_finite", Function::Tensor(OfTensor::IsFinite), &[], Truth),
+    call("is_present", Function::Tensor(OfTensor::IsPresent), &[], Truth),
+    call("len", Function::Tensors(OfTensors::Length), &[], Number),
+    each("all", Operands, Each::All, Truth, Truth),
+    each("any", Operands, Each::Any, Truth, Truth),
+    each("map", Operands, Each::Map, Number, List),
+    call("join", Function::Tensors(OfTensors::Join), &[], List),
+    call("same_types", Function::Tensors(OfTensors::SameTypes), &[Operands], Truth),
+    call("inputs", Function::Graph(OfGraph::Inputs), &[], Operands),
+    call("outputs", Function::Graph(OfGraph::Outputs), &[], Operands),
+    call("is_integer", Function::Type(OfType::IsInteger), &[], Truth),
+    call("is_float", Function::Type(OfType::IsFloat), &[], Truth),
+    call("is_block_scaled", Function::Type(OfType::IsBlockScaled), &[], Truth),
+    call("bits", Function::Type(OfType::Bits), &[], Number),
+    call("block", Function::Type(OfType::Block), &[], Number),
 ];
 
-impl fmt::Display for Function {
+impl Signature {
+    pub fn arity(&self) -> usize {
+        match self.meaning {
+            Meaning::Call(_, others) => 1 + others.len(),
+            Meaning::Each(..) => 2,
+        }
+    }
+}
+
+impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}({}", self.name, self.receiver)?;
-        for parameter in self.parameters {
-            match parameter {
-                Value(sort) => write!(f, ", {sort}")?,
-                Closure(sort) => write!(f, ", |item| {sort}")?,
-            }
+        match self.meaning {
+            Meaning::Call(_, others) => others.iter().try_for_each(|sort| write!(f, ", {sort}"))?,
+            Meaning::Each(_, gives) => write!(f, ", |item| {gives}")?,
         }
         f.write_str(")")
     }
@@ -126,7 +151,7 @@ mod tests {
             let call = format!("`{}(", function.name);
             assert!(section.is_some_and(|text| text.contains(&call)), "{path} lacks {function}");
         }
-        for (name, _) in CONTEXT {
+        for (name, ..) in CONTEXT {
             assert!(page.contains(&format!("`{name}`")), "{path} lacks {name}");
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Compiled;
-use crate::model::{EnumId, Expr};
+use crate::model::{EnumId, Expr, Function, OfEnum, OfTensor, Part};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sort {
@@ -39,13 +39,13 @@ impl Sort {
         Typed { expr, sort: self }
     }
 
-    /// The method that converts this sort to `wanted`; `Some(None)` if none is needed.
-    fn conversion(self, wanted: Self) -> Option<Option<&'static str>> {
+    /// The function that converts this sort to `wanted`; `Some(None)` if none is needed.
+    fn conversion(self, wanted: Self) -> Option<Option<Function>> {
         match (self, wanted) {
             (Self::Operand(_), Self::Operand(_)) => Some(None),
-            (Self::Operand(Form::Scalar), Self::Number) => Some(Some("value")),
-            (Self::Operand(Form::Vector), Self::List) => Some(Some("values")),
-            (Self::Enum(_), Self::Number) => Some(Some("number")),
+            (Self::Operand(Form::Scalar), Self::Number) => Some(Some(OfTensor::Value.into())),
+            (Self::Operand(Form::Vector), Self::List) => Some(Some(OfTensor::Values.into())),
+            (Self::Enum(_), Self::Number) => Some(Some(OfEnum::Number.into())),
             _ => (self == wanted).then_some(None),
         }
     }
@@ -58,7 +58,7 @@ impl Sort {
 impl Typed {
     pub(super) fn into_sort(self, wanted: Sort) -> Compiled<Expr> {
         match self.sort.conversion(wanted) {
-            Some(Some(method)) => Ok(self.expr.call(method, [])),
+            Some(Some(function)) => Ok(self.expr.call(function, [])),
             Some(None) => Ok(self.expr),
             None if self.sort == Sort::Operand(Form::Tensor) && wanted == Sort::List => {
                 Err("expected a list, found a tensor; its dimensions are `shape(...)`".into())
@@ -67,15 +67,15 @@ impl Typed {
         }
     }
 
-    /// The expression that prints this value, if it can be printed.
-    pub fn shown(self) -> Option<Expr> {
-        match self.sort {
-            Sort::List => Some(self.expr.call("show", [])),
-            Sort::Operand(Form::Vector) => Some(self.expr.call("values", []).call("show", [])),
-            Sort::Operand(Form::Scalar) => Some(self.expr.call("value", [])),
-            Sort::Graph => None,
-            _ => Some(self.expr),
-        }
+    /// The part of a message that shows this value, if it can be shown.
+    pub fn shown(self) -> Option<Part> {
+        Some(match self.sort {
+            Sort::List => Part::List(self.expr),
+            Sort::Operand(Form::Vector) => Part::List(self.expr.call(OfTensor::Values, [])),
+            Sort::Operand(Form::Scalar) => Part::Value(self.expr.call(OfTensor::Value, [])),
+            Sort::Graph => return None,
+            _ => Part::Value(self.expr),
+        })
     }
 }
 

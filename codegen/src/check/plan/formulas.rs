@@ -23,11 +23,11 @@ impl Planner<'_> {
         let (mut needed, mut lets) = (BTreeSet::new(), Vec::new());
         value.for_each_local(&mut |name| _ = needed.insert(name));
         for step in self.steps.iter().rev() {
-            if let Step::Let { name, value } = step
-                && needed.remove(name.as_str())
+            if let Step::Let { local, value } = step
+                && needed.remove(local.name.as_str())
             {
                 value.for_each_local(&mut |name| _ = needed.insert(name));
-                lets.push((name.clone(), value.clone()));
+                lets.push((local.clone(), value.clone()));
             }
         }
         lets.reverse();

@@ -14,11 +14,11 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use formulas::Formulas;
 
 use super::SpecChecker;
-use super::expr::{Compiler, Form, Sort, Typed, identifiers};
+use super::expr::{Compiler, Form, Scope, Sort, Typed, identifiers};
 use super::names::{Namespace, Style, vet};
 use crate::model::{
-    Argument, ArgumentType, Arity, Attribute, AttributeKind, Constness, Expr, Operator, Rank,
-    Shape, Step,
+    Argument, ArgumentType, Arity, Attribute, AttributeKind, Constness, Expr, Fact, OfList,
+    OfTensor, Operator, Rank, Shape, Step,
 };
 use crate::source::Span;
 use crate::syntax::{OperatorFile, Text};
@@ -30,7 +30,7 @@ struct Planner<'a> {
     checker: &'a mut SpecChecker,
     file: &'a OperatorFile,
     names: Namespace,
-    scope: BTreeMap<String, Sort>,
+    scope: Scope,
     /// Symbols that ought to be used, with where they were declared.
     symbols: BTreeMap<String, Span>,
     /// For a symbol that a shape binds, the argument that has that shape.
@@ -49,7 +49,7 @@ impl SpecChecker {
             checker: self,
             file,
             names: Namespace::default(),
-            scope: BTreeMap::new(),
+            scope: Scope::default(),
             symbols: BTreeMap::new(),
             binders: BTreeMap::new(),
             begun: BTreeSet::new(),
@@ -59,12 +59,12 @@ impl SpecChecker {
         };
         planner.bind_arguments(operator);
         let computed =
-            planner.bind_shapes(shapes::slots(file.inputs.iter().chain(&file.attributes)));
-        let outputs = shapes::slots(file.outputs.iter());
-        outputs.iter().for_each(|slot| planner.complete_symbol(slot));
+            planner.bind_shapes(planner.places(file.inputs.iter().chain(&file.attributes)));
+        let outputs = planner.places(file.outputs.iter());
+        outputs.iter().for_each(|place| planner.complete_symbol(place));
         let late = planner.late_symbols(&outputs);
         planner.rules(operator, &late, false);
-        computed.into_iter().chain(outputs).for_each(|slot| planner.unify(&slot));
+        computed.into_iter().chain(outputs).for_each(|place| planner.unify(&place));
         planner.rules(operator, &late, true);
         planner.folds(operator);
         file.equations.keys().for_each(|name| planner.evaluate(name.get_ref()));
@@ -84,7 +84,7 @@ impl Planner<'_> {
     fn bind_arguments(&mut self, operator: &Operator) {
         let file = self.file;
         for (index, (name, input)) in file.inputs.keys().zip(&operator.inputs).enumerate() {
-            self.bind(name, argument(input, index, ["input", "input_list"]));
+            self.bind(name, argument(input, index, [Fact::Input, Fact::InputList]));
         }
         for (index, (name, declared)) in
             file.attributes.keys().zip(&operator.attributes).enumerate()
@@ -95,7 +95,7 @@ impl Planner<'_> {
             }
         }
         for (index, (name, output)) in file.outputs.keys().zip(&operator.outputs).enumerate() {
-            self.bind(name, argument(output, index, ["output", "output_list"]));
+            self.bind(name, argument(output, index, [Fact::Output, Fact::OutputList]));
         }
         for (index, name) in file
             .types
@@ -105,15 +105,18 @@ impl Planner<'_> {
             .chain(&file.types.free)
             .enumerate()
         {
-            self.bind(name, Sort::Type.of(Expr::Fact("variable", Some(index))));
+            self.bind(name, Sort::Type.of(Expr::Fact(Fact::Variable(index))));
         }
         for (index, name) in file.types.sizes.iter().enumerate() {
-            self.bind(name, Sort::Number.of(Expr::Fact("size", Some(index))));
+            self.bind(name, Sort::Number.of(Expr::Fact(Fact::Size(index))));
         }
         for (vector, written) in file.inputs.iter().chain(&file.attributes) {
             for (index, name) in written.holds.iter().enumerate() {
-                let values = Expr::Local(vector.to_string()).call("values", []);
-                self.bind(name, Sort::Number.of(values.call("at", [Expr::Int(index as i64)])));
+                let values = self.local(vector.get_ref()).call(OfTensor::Values, []);
+                self.bind(
+                    name,
+                    Sort::Number.of(values.call(OfList::At, [Expr::Int(index as i64)])),
+                );
             }
         }
         for name in file.equations.keys() {
@@ -141,8 +144,13 @@ impl Planner<'_> {
         if value.sort == Sort::List {
             self.bound_list(name, &value.expr);
         }
-        self.scope.insert(name.to_string(), value.sort);
-        self.steps.push(Step::Let { name: name.to_string(), value: value.expr });
+        let local = self.scope.bind(name.get_ref(), value.sort);
+        self.steps.push(Step::Let { local, value: value.expr });
+    }
+
+    /// An argument. Only one that has a mistake, for which no plan is used, is not in scope.
+    fn local(&self, name: &str) -> Expr {
+        self.scope.get(name).map_or(Expr::Int(0), |argument| argument.expr)
     }
 
     fn bound_list(&mut self, name: &Text, list: &Expr) {
@@ -160,7 +168,7 @@ impl Planner<'_> {
     /// Emits the equation called `name`, if there is one and it has not been emitted.
     fn evaluate(&mut self, name: &str) {
         let Some((declared, text)) = self.file.equations.get_key_value(name) else { return };
-        if self.scope.contains_key(name) || self.wrong.contains(name) {
+        if self.scope.contains(name) || self.wrong.contains(name) {
             return;
         }
         if !self.begun.insert(name.to_owned()) {
@@ -196,16 +204,14 @@ impl Planner<'_> {
             if let (Constness::Folded(_), Some(text)) = (&output.constness, &written.value)
                 && let Some(value) = self.expression(text, Some(Sort::List))
             {
-                self.steps.push(Step::Fold {
-                    operand: Expr::Local(output.name.clone()),
-                    value: value.expr,
-                });
+                self.steps
+                    .push(Step::Fold { operand: self.local(&output.name), value: value.expr });
             }
         }
     }
 }
 
-fn argument(argument: &Argument, index: usize, [single, list]: [&'static str; 2]) -> Typed {
+fn argument(argument: &Argument, index: usize, [single, list]: [fn(usize) -> Fact; 2]) -> Typed {
     match argument.arity {
         Arity::One => Sort::Operand(form(
             argument.ty,
@@ -213,29 +219,30 @@ fn argument(argument: &Argument, index: usize, [single, list]: [&'static str; 2]
             argument.shapes.first(),
             &argument.holds,
         ))
-        .of(Expr::Fact(single, Some(index))),
-        Arity::List | Arity::WithScale(_) => Sort::Operands.of(Expr::Fact(list, Some(index))),
+        .of(Expr::Fact(single(index))),
+        Arity::List | Arity::WithScale(_) => Sort::Operands.of(Expr::Fact(list(index))),
     }
 }
 
 fn attribute(attribute: &Attribute, index: usize) -> Option<Typed> {
     let (sort, fact) = match attribute.kind {
-        AttributeKind::Bool => (Sort::Truth, "flag"),
-        AttributeKind::Number(_) => (Sort::Number, "number"),
-        AttributeKind::Enum(id) => (Sort::Enum(id), "choice"),
-        AttributeKind::Graph { .. } => (Sort::Graph, "graph"),
+        AttributeKind::Bool => (Sort::Truth, Fact::Flag(index)),
+        AttributeKind::Number(_) => (Sort::Number, Fact::Number(index)),
+        AttributeKind::Enum(id) => (Sort::Enum(id), Fact::Choice(index)),
+        AttributeKind::Graph { .. } => (Sort::Graph, Fact::Graph(index)),
         AttributeKind::Tensor(ArgumentType::Fixed(_), Rank::Exactly(1)) => {
-            (Sort::Operand(Form::Vector), "tensor")
+            (Sort::Operand(Form::Vector), Fact::Tensor(index))
         }
-        AttributeKind::Tensor(ty, rank) => {
-            (Sort::Operand(form(ty, rank, attribute.shape.as_ref(), &attribute.holds)), "tensor")
-        }
+        AttributeKind::Tensor(ty, rank) => (
+            Sort::Operand(form(ty, rank, attribute.shape.as_ref(), &attribute.holds)),
+            Fact::Tensor(index),
+        ),
         AttributeKind::Type(_, variable) => {
-            return Some(Sort::Type.of(Expr::Fact("variable", Some(variable))));
+            return Some(Sort::Type.of(Expr::Fact(Fact::Variable(variable))));
         }
         AttributeKind::Text => return None,
     };
-    Some(sort.of(Expr::Fact(fact, Some(index))))
+    Some(sort.of(Expr::Fact(fact)))
 }
 
 fn form(ty: ArgumentType, rank: Rank, shape: Option<&Shape>, holds: &[String]) -> Form {
@@ -252,7 +259,7 @@ fn without_dead_lets(steps: Vec<Step>) -> Vec<Step> {
     let mut live: BTreeSet<String> = BTreeSet::new();
     let mut kept: Vec<Step> = Vec::new();
     for step in steps.into_iter().rev() {
-        if matches!(&step, Step::Let { name, .. } if !live.remove(name)) {
+        if matches!(&step, Step::Let { local, .. } if !live.remove(&local.name)) {
             continue;
         }
         for expression in step.expressions() {

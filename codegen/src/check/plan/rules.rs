@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Planner;
 use crate::check::expr::{Sort, identifiers};
 use crate::check::names::{Namespace, Style, vet};
-use crate::model::{self, Expr, Operator, Part, Require, RuleKind, Step};
+use crate::model::{self, Expr, Fact, OfNumber, Operator, Part, Require, RuleKind, Step};
 use crate::syntax::{self, Text};
 
 /// The names inside the braces of a message.
@@ -91,7 +91,7 @@ impl Planner<'_> {
 
     fn limit(&mut self, limit: &syntax::Limit) -> Option<model::Limit> {
         let max = self.checker.limit(&limit.max)?;
-        let bound = Expr::Fact("limit", Some(max.0));
+        let bound = Expr::Fact(Fact::Limit(max.0));
         for text in &limit.of {
             let Some(value) = self.expression(text, Some(Sort::Number)).map(|typed| typed.expr)
             else {
@@ -101,12 +101,12 @@ impl Planner<'_> {
                 Part::Text(format!("{text} is ")),
                 Part::Value(value.clone()),
                 Part::Text("; level ".into()),
-                Part::Value(Expr::Fact("level", None)),
+                Part::Value(Expr::Fact(Fact::Level)),
                 Part::Text(" allows at most ".into()),
                 Part::Value(bound.clone()),
                 Part::Text(format!(" ({})", limit.max)),
             ];
-            let holds = value.call("at_most", [bound.clone()]);
+            let holds = value.call(OfNumber::AtMost, [bound.clone()]);
             let (id, kind) = (limit.id.to_string(), RuleKind::Level);
             self.steps.push(Step::Require(Require {
                 id,
