@@ -1,5 +1,7 @@
 //! One change, as data.
 
+use std::collections::BTreeMap;
+
 use crate::statements::{Expression, Requirement, Tuple, Version};
 
 pub struct Change {
@@ -49,12 +51,16 @@ pub enum Difference {
         old: String,
         new: String,
     },
-    /// A side that lacks the tuple has no terms.
-    Row {
-        tuple: Tuple,
-        old: Vec<Terms>,
-        new: Vec<Terms>,
-    },
+    Row(RowChange),
+}
+
+/// A side that lacks the tuple has no terms.
+pub struct RowChange {
+    pub tuple: Tuple,
+    pub old: Vec<Terms>,
+    pub new: Vec<Terms>,
+    /// The variables that are always the element type of another.
+    pub element_of: BTreeMap<String, String>,
 }
 
 /// On what terms a tuple is allowed.
@@ -62,6 +68,8 @@ pub enum Difference {
 pub struct Terms {
     pub since: Version,
     pub requirement: Requirement,
+    /// The rest of it, if it has all that the types of the tuple imply.
+    pub beside_types: Option<Requirement>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,14 +87,23 @@ pub enum Kind {
     Added,
 }
 
+/// As in `in_t=i8 out_t=i32`.
+pub fn tuple_text(tuple: &Tuple) -> String {
+    Vec::from_iter(tuple.iter().map(|(variable, cell)| format!("{variable}={cell}"))).join(" ")
+}
+
 impl Change {
+    pub fn row(&self) -> Option<&RowChange> {
+        if let Difference::Row(row) = &self.difference { Some(row) } else { None }
+    }
+
     pub fn kind(&self) -> Kind {
         match &self.difference {
             Difference::Added(_) => Kind::Added,
             Difference::Removed(_) => Kind::Removed,
-            Difference::Row { old, .. } if old.is_empty() => Kind::Added,
-            Difference::Row { new, .. } if new.is_empty() => Kind::Removed,
-            Difference::Changed { .. } | Difference::Row { .. } => Kind::Changed,
+            Difference::Row(row) if row.old.is_empty() => Kind::Added,
+            Difference::Row(row) if row.new.is_empty() => Kind::Removed,
+            Difference::Changed { .. } | Difference::Row(_) => Kind::Changed,
         }
     }
 }

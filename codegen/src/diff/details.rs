@@ -9,7 +9,7 @@ use crate::model::{
     Argument, Attribute, AttributeKind, Constness, Model, Operator, Presence, Role, Rule, Shape,
     VersionId,
 };
-use crate::statements::{Statements, Version};
+use crate::statements::{self, Expression, Statements, Version};
 
 impl Inventory {
     pub fn details(&mut self, model: &Model, statements: &Statements) {
@@ -156,10 +156,12 @@ impl Inventory {
             }
         }
         for (symbol, formula) in &operator.equations {
-            self.item(name, Subject::Equation, symbol)
-                .describe(formula)
-                .since(Some(since))
-                .set("value", Value::exact(formula));
+            let item = self.item(name, Subject::Equation, symbol);
+            item.describe(formula).since(Some(since)).set("value", Value::exact(formula));
+            // Only the equation of a dimension demands something; any other names a value.
+            if !is_dimension(symbol, operator) {
+                (item.if_added, item.if_removed) = (Effect::Neutral, Effect::Neutral);
+            }
         }
         for limit in &operator.limits {
             for of in &limit.of {
@@ -172,9 +174,18 @@ impl Inventory {
         }
         for downgrade in &operator.downgrades {
             self.item(name, Subject::Downgrade, &downgrade.id)
-                .set("steps", Value::note(super::downgrade::text(model, operator, downgrade)));
+                .set("steps", Value::Note(super::downgrade::text(model, operator, downgrade)));
         }
     }
+}
+
+fn is_dimension(symbol: &String, operator: &Operator) -> bool {
+    let operands = operator.inputs.iter().chain(&operator.outputs).flat_map(|one| &one.shapes);
+    let mut shapes = operands.chain(operator.attributes.iter().flat_map(|one| &one.shape));
+    shapes.any(|shape| match shape {
+        Shape::Dimensions(dimensions) => dimensions.contains(symbol),
+        Shape::Whole(formula) => formula == symbol,
+    })
 }
 
 fn operand_details(item: &mut Item, operand: &Argument, operator: &Operator) {
@@ -216,11 +227,16 @@ fn attribute_details(item: &mut Item, attribute: &Attribute, operator: &Operator
 
 /// Two TOML sides can be compared on any shape, so this replaces the cautious comparison.
 fn shape_details(item: &mut Item, shapes: &[Shape], holds: &[String]) {
+    let shape = match item.properties.get("shape") {
+        Some(Value::Shape(shape)) => shape.clone(),
+        _ => statements::Shape::Opaque,
+    };
     let texts = shapes.iter().map(|shape| match shape {
         Shape::Dimensions(dimensions) => format!("[{}]", dimensions.join(", ")),
         Shape::Whole(formula) => formula.clone(),
     });
-    item.set("shape", Value::demand((!shapes.is_empty()).then(|| listed(texts))));
+    let text = (!shapes.is_empty()).then(|| listed(texts));
+    item.set("shape", Value::Pattern(text.map(Expression::new), shape));
     item.set("holds", Value::allowance((!holds.is_empty()).then(|| listed(holds))));
 }
 
@@ -229,7 +245,7 @@ fn rule_details(item: &mut Item, rule: &Rule, model: &Model, operator_since: Ver
     let until = rule.until.map(|id| Value::allowed_from(model.number(id)));
     item.describe(&rule.require)
         .since(later.or(Some(operator_since)))
-        .set("require", Value::exact(&rule.require))
+        .set("require", Value::Condition(Expression::new(&rule.require)))
         .set("unless", Value::allowance(rule.unless.map(|id| &model[id].name)))
         .set("since", later.map_or(Value::graded("always", -1), Value::forbidden_from))
         .set("until", until.unwrap_or(Value::graded("always", i128::MIN)))

@@ -3,9 +3,17 @@
 use crate::model::{
     Downgrade, DowngradeStep, Formula, Model, Operator, StepAttribute, StepInput, StepResult,
 };
+use crate::statements::Expression;
 
 /// As in `when in_t == bool: wide = cast(input) as i8; output = cast(wide)`.
-pub fn text(model: &Model, rewritten: &Operator, downgrade: &Downgrade) -> String {
+pub fn text(model: &Model, rewritten: &Operator, downgrade: &Downgrade) -> Expression {
+    Expression::made_of(|spell| spelled(model, rewritten, downgrade, spell))
+}
+
+fn spelled(model: &Model, rewritten: &Operator, downgrade: &Downgrade, spell: fn(&str) -> String) -> String {
+    let within = |before: &str, formula: &Option<Formula>, after: &str| {
+        formula.as_ref().map(|one| format!("{before}{}{after}", spell(&one.text))).unwrap_or_default()
+    };
     let step = |step: &DowngradeStep| {
         let operator = &model.operators[step.operator];
         let inputs = step.inputs.iter().map(|input| match *input {
@@ -15,7 +23,7 @@ pub fn text(model: &Model, rewritten: &Operator, downgrade: &Downgrade) -> Strin
         let attributes = step.attributes.iter().map(|(index, value)| {
             let name = &operator.attributes[*index].name;
             match value {
-                StepAttribute::List(list, _) => format!("{name} = {}", list.text),
+                StepAttribute::List(list, _) => format!("{name} = {}", spell(&list.text)),
                 StepAttribute::Fill(fill) => format!("{name} = {fill}"),
             }
         });
@@ -29,8 +37,4 @@ pub fn text(model: &Model, rewritten: &Operator, downgrade: &Downgrade) -> Strin
     };
     let steps = Vec::from_iter(downgrade.steps.iter().map(step));
     within("when ", &downgrade.when, ": ") + &steps.join("; ")
-}
-
-fn within(before: &str, formula: &Option<Formula>, after: &str) -> String {
-    formula.as_ref().map(|one| format!("{before}{}{after}", one.text)).unwrap_or_default()
 }

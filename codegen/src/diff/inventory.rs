@@ -86,6 +86,17 @@ impl Inventory {
         })
     }
 
+    /// Whether `item` is a rule that demands no more than one which its operator has here.
+    pub fn has_as_strict(&self, key: &Key, item: &Item) -> bool {
+        let first = Key { name: Expression::new(""), ..key.clone() };
+        let is_sibling = |other: &Key| other.operator == key.operator && other.subject == Subject::Rule;
+        let mut rules = self.items.range(first..).take_while(|(other, _)| is_sibling(other));
+        key.subject == Subject::Rule && rules.any(|(_, rule)| {
+            let mut pairs = rule.properties.values().zip(item.properties.values());
+            pairs.all(|(old, new)| old.effect_of(new) != Some(Effect::Narrows))
+        })
+    }
+
     fn catalog(&mut self, statements: &Statements) {
         for (version, draft) in &statements.versions {
             let status = if *draft { "draft" } else { "released" };

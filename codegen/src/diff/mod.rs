@@ -17,9 +17,10 @@ use std::collections::BTreeSet;
 
 pub use change::Change;
 use change::{Difference, Key, Subject};
-use inventory::{Inventory, Item};
+use inventory::Inventory;
 pub use render::{Format, Report, printable};
 pub use side::{Side, checked, read_pair};
+use value::Effect;
 
 use crate::statements::Version;
 
@@ -43,12 +44,7 @@ pub fn compare(old: &Side, new: &Side) -> Vec<Change> {
     let mut changes = Vec::new();
     for key in keys {
         if key.subject == Subject::Operator || key.operator.iter().all(is_on_both_sides) {
-            changes.extend(compare_items(
-                key,
-                before.items.get(key),
-                after.items.get(key),
-                released,
-            ));
+            changes.extend(compare_items(key, &before, &after, released));
         }
     }
     changes.extend(rows::compare(old, new, released));
@@ -67,14 +63,9 @@ impl Released {
     }
 }
 
-fn compare_items(
-    key: &Key,
-    old: Option<&Item>,
-    new: Option<&Item>,
-    released: Released,
-) -> Vec<Change> {
+fn compare_items(key: &Key, before: &Inventory, after: &Inventory, released: Released) -> Vec<Change> {
     let change = |difference, impact| Change { key: key.clone(), difference, impact };
-    match (old, new) {
+    match (before.items.get(key), after.items.get(key)) {
         (Some(old), Some(new)) => {
             let released = released.includes(old.since.min(new.since));
             let changed = old.properties.iter().filter_map(|(property, before)| {
@@ -90,7 +81,8 @@ fn compare_items(
             vec![change(Difference::Removed(old.description.clone()), impact)]
         }
         (None, Some(new)) => {
-            let impact = new.if_added.impact(released.includes(new.since));
+            let effect = if before.has_as_strict(key, new) { Effect::Neutral } else { new.if_added };
+            let impact = effect.impact(released.includes(new.since));
             vec![change(Difference::Added(new.description.clone()), impact)]
         }
         (None, None) => Vec::new(),

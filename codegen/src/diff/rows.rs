@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::change::{Change, Difference, Impact, Key, Subject, Terms};
+use super::change::{Change, Difference, Impact, Key, RowChange, Subject, Terms, tuple_text};
 use super::{Released, Side};
-use crate::model::Model;
-use crate::statements::{Expression, Operator, Row, Statements, Tuple};
+use crate::model::{Model, Role};
+use crate::statements::{Expression, Operator, Requirement, Row, Tuple};
 
 pub fn compare(old: &Side, new: &Side, released: Released) -> Vec<Change> {
     let names: BTreeSet<&String> =
@@ -14,7 +14,7 @@ pub fn compare(old: &Side, new: &Side, released: Released) -> Vec<Change> {
     for name in names {
         let [before, after] = [old, new].map(|side| side.statements.operators.get(name));
         let columns = before.zip(after).map(|(old, new)| corresponding(old, new));
-        let table = Table { operator: name, columns, statements: &old.statements, released };
+        let table = Table { operator: name, columns, sides: [old, new], released };
         let rows =
             [before, after].map(|side| Vec::from_iter(side.into_iter().flat_map(|one| &one.rows)));
         changes.extend(table.compare(Subject::Row, &rows, &[]));
@@ -56,7 +56,7 @@ struct Table<'a> {
     operator: &'a str,
     /// `None` if only one side has the operator.
     columns: Option<BTreeSet<[&'a String; 2]>>,
-    statements: &'a Statements,
+    sides: [&'a Side; 2],
     released: Released,
 }
 
@@ -74,24 +74,39 @@ impl Table<'_> {
                 matched.entry(self.identity(row, slot.min(1))).or_default()[slot].push(row);
             }
         }
+        let [before, after] = self.sides;
+        let element_of = self.sides.map(|side| element_variables(side, self.operator));
         let mut changes = Vec::new();
-        for [old, new, others] in matched.values().filter(|[old, new, _]| terms(old) != terms(new))
-        {
-            let allowed = [&new[..], others].concat();
+        for [old, new, others] in matched.values().filter(|[old, new, _]| !self.agree(old, new)) {
+            let allowed = after.statements.targets(&[&new[..], others].concat());
             let impact = Impact {
                 // Legacy rows are no part of any version.
                 released: subject == Subject::Row
-                    && self.released_terms(old) != self.released_terms(new),
-                breaking: !old.iter().all(|row| self.statements.covers(&allowed, row)),
+                    && !self.agree(&self.released_rows(old), &self.released_rows(new)),
+                breaking: !allowed.includes(&before.statements.targets(old)),
             };
-            let shown = if new.is_empty() { old } else { new };
+            let (shown, element_of) =
+                if new.is_empty() { (old, &element_of[0]) } else { (new, &element_of[1]) };
             for tuple in BTreeSet::from_iter(shown.iter().map(|row| &row.tuple)) {
-                let difference =
-                    Difference::Row { tuple: tuple.clone(), old: terms(old), new: terms(new) };
+                let difference = Difference::Row(RowChange {
+                    tuple: tuple.clone(),
+                    old: terms(old, before),
+                    new: terms(new, after),
+                    element_of: element_of.clone(),
+                });
                 changes.push(Change { key: self.key(subject, tuple), difference, impact });
             }
         }
         changes
+    }
+
+    /// Whether they allow the same targets. A change of an extension's owners is told only once.
+    fn agree(&self, old: &[&Row], new: &[&Row]) -> bool {
+        let [before, after] = self.sides.map(|side| &side.statements);
+        let ways = |rows: &[&Row]| -> BTreeSet<_> {
+            rows.iter().flat_map(|row| row.requirement.0.iter().map(|way| (row.since, way.clone()))).collect()
+        };
+        ways(old) == ways(new) || before.targets(old).is_same_as(&after.targets(new))
     }
 
     /// What a row of this side (0 for old, 1 for new) is matched by.
@@ -102,23 +117,47 @@ impl Table<'_> {
         }
     }
 
-    fn released_terms(&self, rows: &[&Row]) -> Vec<Terms> {
-        terms(rows).into_iter().filter(|terms| self.released.includes(Some(terms.since))).collect()
+    fn released_rows<'r>(&self, rows: &[&'r Row]) -> Vec<&'r Row> {
+        rows.iter().copied().filter(|row| self.released.includes(Some(row.since))).collect()
     }
 
     fn key(&self, subject: Subject, tuple: &Tuple) -> Key {
-        let cells = tuple.iter().map(|(variable, cell)| format!("{variable}={cell}"));
-        let name = Expression::new(Vec::from_iter(cells).join(" "));
+        let name = Expression::new(tuple_text(tuple));
         Key { operator: Some(self.operator.to_owned()), subject, name }
     }
 }
 
+/// The variables that are the element type of an earlier one, and not simply the same type.
+fn element_variables(side: &Side, operator_name: &str) -> BTreeMap<String, String> {
+    let Some(operator) = side.statements.operators.get(operator_name) else { return BTreeMap::new() };
+    let source = |(index, name): (usize, &String)| {
+        let follows = |column: &&String| {
+            side.types.is_element_of(operator, name, column)
+                && operator.rows.iter().any(|row| row.tuple[name] != row.tuple[*column])
+        };
+        Some((name.clone(), operator.variables[..index].iter().find(follows)?.clone()))
+    };
+    // A legacy row need not follow a pattern that the TOML does not declare.
+    let is_declared = |(name, _): &(String, String)| {
+        let mut operators = side.model.iter().flat_map(|model| &model.operators);
+        let declared = operators.find(|one| one.name == *operator_name);
+        declared.is_none_or(|one| one.variables.iter().any(|of| of.name == *name && of.role != Role::Written))
+    };
+    operator.variables.iter().enumerate().filter_map(source).filter(is_declared).collect()
+}
+
 /// One for each version, since two rows of one version say what one row with both ways says.
-fn terms(rows: &[&Row]) -> Vec<Terms> {
-    let mut by_version = BTreeMap::new();
+fn terms(rows: &[&Row], side: &Side) -> Vec<Terms> {
+    let mut by_version: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for Row { since, requirement, .. } in rows {
-        let fresh = || Terms { since: *since, requirement: requirement.clone() };
-        by_version.entry(since).or_insert_with(fresh).requirement.0.extend(requirement.0.clone());
+        by_version.entry(*since).or_default().extend(requirement.0.iter().cloned());
     }
-    by_version.into_values().collect()
+    let implied = side.types.implied_by(rows.iter().take(1).flat_map(|row| row.tuple.values()));
+    let terms = |(since, ways): (_, BTreeSet<_>)| {
+        // With its owners, the rest is the same for the rows whose types imply nothing.
+        let rest = |way| implied.is_subset(way).then(|| &side.statements.with_sole_owners(way) - &implied);
+        let beside_types = ways.iter().map(rest).collect::<Option<_>>().map(Requirement);
+        Terms { since, requirement: Requirement(ways), beside_types }
+    };
+    by_version.into_iter().map(terms).collect()
 }

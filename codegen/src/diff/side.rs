@@ -14,13 +14,14 @@ use crate::xml::{self, Types};
 
 pub struct Side {
     pub statements: Statements,
+    pub types: Types,
     /// `None` for a `tosa.xml`.
     pub model: Option<Model>,
 }
 
 impl Side {
     pub fn of(model: Model) -> Self {
-        Self { statements: Statements::of(&model), model: Some(model) }
+        Self { statements: Statements::of(&model), types: Types::of(&model), model: Some(model) }
     }
 }
 
@@ -38,10 +39,10 @@ pub fn checked(sources: &Sources) -> io::Result<Model> {
 pub fn read_pair(old: &Path, new: &Path) -> io::Result<[Side; 2]> {
     let (old_toml, new_toml) = (read_toml(old)?, read_toml(new)?);
     let models = old_toml.iter().chain(&new_toml).flat_map(|side| &side.model);
-    let types = models.map(Types::of).fold(Types::built_in(), Types::or);
+    let types = models.map(Types::of).fold(Types::default(), Types::or).or(Types::bundled());
     let or_xml = |toml: Option<Side>, path| match toml {
         Some(side) => Ok(side),
-        None => xml::read(path, &types).map(|statements| Side { statements, model: None }),
+        None => xml::read(path, &types).map(|statements| Side { statements, types: types.clone(), model: None }),
     };
     Ok([or_xml(old_toml, old)?, or_xml(new_toml, new)?])
 }

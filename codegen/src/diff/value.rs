@@ -30,6 +30,8 @@ pub enum Value {
         text: Expression,
         leniency: i128,
     },
+    /// What a model must meet.
+    Condition(Expression),
     /// Any one of these will do.
     Choices(Names),
     /// Only the order of the names that both sides have counts.
@@ -40,7 +42,10 @@ pub enum Value {
         is_variable: bool,
     },
     Rank(Option<Rank>),
+    /// What an XML can tell of a shape.
     Shape(Shape),
+    /// A shape as the TOML writes it, and what can be told of it.
+    Pattern(Option<Expression>, Shape),
 }
 
 impl Value {
@@ -86,6 +91,12 @@ impl Value {
                 Self::Graded { text: old, leniency: from },
                 Self::Graded { text: new, leniency: to },
             ) => (old != new).then_some(widens(to > from)),
+            (Self::Condition(old), Self::Condition(new)) => {
+                (old != new).then(|| match (old.implies(new), new.implies(old)) {
+                    (true, true) => Effect::Neutral,
+                    (is_laxer, _) => widens(is_laxer),
+                })
+            }
             (Self::Choices(old), Self::Choices(new)) => {
                 (old != new).then_some(widens(new.is_superset(old)))
             }
@@ -102,7 +113,10 @@ impl Value {
             (Self::Rank(old), Self::Rank(new)) => (old != new)
                 .then_some(widens(old.zip(*new).is_some_and(|(old, new)| includes(new, old)))),
             (Self::Shape(old), Self::Shape(new)) => {
-                old.contradicts(new).then_some(widens(matches!(new, Shape::Free)))
+                old.contradicts(new).then_some(widens(new.is_laxer_than(old)))
+            }
+            (Self::Pattern(old, before), Self::Pattern(new, after)) => {
+                (old != new).then_some(widens(after.is_laxer_than(before)))
             }
             _ => Some(Effect::Narrows),
         }
@@ -129,11 +143,12 @@ fn includes(wide: Rank, narrow: Rank) -> bool {
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Note(text) | Self::Graded { text, .. } => text.fmt(f),
+            Self::Note(text) | Self::Condition(text) | Self::Graded { text, .. } => text.fmt(f),
             Self::Choices(names) => f.write_str(&listed(names)),
             Self::Order(names) => f.write_str(&listed(names)),
             Self::Type { text, .. } => f.write_str(text),
             Self::Shape(shape) => shape.fmt(f),
+            Self::Pattern(text, _) => f.write_str(&listed(text)),
             Self::Rank(None) => f.write_str("no tensor"),
             Self::Rank(Some(rank)) => match *rank {
                 Rank::Exactly(rank) => write!(f, "{rank}"),

@@ -57,7 +57,7 @@ impl Catalog<'_> {
             self.remove("profiles", name);
         }
         for name in new.profiles.iter().filter(|name| !old.profiles.contains(name)) {
-            let is_fallback = vocabulary.implied_fallback.as_ref() == Some(name);
+            let is_fallback = vocabulary.types.fallback.as_ref() == Some(name);
             set(self.entry("profiles", name, headed()), "implied_fallback", flag(is_fallback));
         }
     }
@@ -120,7 +120,7 @@ impl Catalog<'_> {
     /// None is removed: the XML has no list of types, and a rule may name one that no row has.
     fn types(&mut self) {
         let Self { model, vocabulary, .. } = *self;
-        for (name, ty) in vocabulary.types.0.iter().skip(model.types.len()) {
+        for (name, ty) in vocabulary.types.all.iter().skip(model.types.len()) {
             let form = if ty.block.is_some() { headed() } else { edit::inline() };
             describe_type(self.entry("types", name, form), ty);
         }

@@ -50,9 +50,8 @@ impl Layout {
         let keeps_columns = self.columns.iter().all(|name| variables.contains(name));
         for name in in_order_of(if keeps_columns { &self.columns } else { &[] }, variables) {
             let is_element_of = |column: &&String| {
-                let elements = cells(column).into_iter().map(|cell| types.element_of(cell));
                 // Two columns that merely hold the same types are better left apart.
-                elements.eq(cells(&name))
+                types.is_element_of(wanted, &name, column)
                     && (cells(column) != cells(&name) || self.element_of.get(&name) == Some(column))
             };
             match layout.columns.iter().find(is_element_of) {

@@ -55,10 +55,11 @@ impl Import {
     pub fn plan(xml: &Path, root: &Path) -> io::Result<Self> {
         let mut draft = Draft::read(root)?;
         let mut present = Present::of(&draft)?;
-        let wanted = xml::read(xml, &Types::built_in().or(Types::of(&present.model)))?;
+        let types = Types::of(&present.model).or(Types::bundled());
+        let wanted = xml::read(xml, &types)?;
         refuse_older(xml, &wanted, &present.statements)?;
 
-        let vocabulary = Vocabulary::new(&present.model, &wanted);
+        let vocabulary = Vocabulary::new(&present.model, &wanted, &types);
         let mut notes = unshare::where_needed(&mut draft, &present, &vocabulary);
         if !notes.is_empty() {
             present = Present::of(&draft)?;
@@ -80,7 +81,7 @@ impl Import {
 
         let sources = draft.sources();
         let (model, diagnostics) = check(&sources);
-        let wanted = Side { statements: wanted, model: None };
+        let wanted = Side { statements: wanted, types, model: None };
         Ok(Self {
             files: draft.changes(),
             notes,

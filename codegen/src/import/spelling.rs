@@ -1,11 +1,12 @@
 //! How a block writes its requirement, and the choice of few blocks for many rows.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use toml_edit::{Table, Value};
 
 use super::edit::{array, flag, nonempty_array, set};
 use super::vocabulary::Vocabulary;
+use crate::statements::products::by_vote;
 use crate::statements::{Names, Requirement, Row, Version};
 use crate::syntax::{Item, Support, Text};
 
@@ -34,7 +35,7 @@ impl Spelling {
     fn gives(&self, row: &Row, vocabulary: &Vocabulary<'_>) -> bool {
         let with_implied = || {
             let implied = vocabulary.types.implied_by(row.tuple.values());
-            self.written.with_implied(&implied, vocabulary.implied_fallback.as_deref())
+            self.written.with_implied(&implied, vocabulary.types.fallback.as_deref())
         };
         self.since == row.since
             && if self.implied {
@@ -85,29 +86,26 @@ impl Spelling {
     }
 }
 
-/// Gives each row the spelling that suits the most rows, and one of `existing` before any other.
+/// Gives each row the spelling that suits the most rows, so that a product stays in one block.
+///
+/// A row comes with the spelling that it has. That wins a tie, and then one of `existing`; a new
+/// one is taken only if some row needs it.
 pub fn group<'r>(
-    rows: &[&'r Row],
+    rows: &[(&'r Row, Option<&Spelling>)],
     existing: &[Spelling],
     vocabulary: &Vocabulary<'_>,
 ) -> Vec<(Spelling, Vec<&'r Row>)> {
-    let candidates = Vec::from_iter(rows.iter().map(|row| {
-        let fitting = existing.iter().filter(|spelling| spelling.gives(row, vocabulary));
-        let fitting: BTreeSet<Spelling> = fitting.cloned().collect();
-        if fitting.is_empty() { Spelling::candidates(row, vocabulary) } else { fitting }
-    }));
-    let mut votes: BTreeMap<&Spelling, usize> = BTreeMap::new();
-    for spelling in candidates.iter().flatten() {
-        *votes.entry(spelling).or_default() += 1;
-    }
-    let mut groups: BTreeMap<Spelling, Vec<&Row>> = BTreeMap::new();
-    for (row, candidates) in rows.iter().zip(&candidates) {
-        // Of equals, the plainest: spelled out rather than implied.
-        if let Some(best) = candidates.iter().rev().max_by_key(|spelling| votes[spelling]) {
-            groups.entry(best.clone()).or_default().push(row);
-        }
-    }
-    let mut groups = Vec::from_iter(groups);
+    let is_homeless = |row: &&Row| !existing.iter().any(|one| one.gives(row, vocabulary));
+    let homeless = rows.iter().map(|(row, _)| *row).filter(is_homeless);
+    // Of equals, the plainest comes first: spelled out rather than implied.
+    let new = by_vote(homeless, |row| Vec::from_iter(Spelling::candidates(row, vocabulary)));
+    let choices = |(row, own): &&(&Row, Option<&Spelling>)| {
+        let all = own.iter().copied().chain(existing).chain(new.keys());
+        all.filter(|spelling| spelling.gives(row, vocabulary)).cloned().collect()
+    };
+    let groups = by_vote(rows, choices).into_iter();
+    let mut groups =
+        Vec::from_iter(groups.map(|(key, rows)| (key, rows.iter().map(|(row, _)| *row).collect())));
     groups.sort_by_cached_key(|(spelling, _)| spelling.rank(vocabulary));
     groups
 }

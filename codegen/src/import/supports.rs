@@ -1,4 +1,5 @@
-//! Updates `[[supports]]`. A tuple whose rows all stay is left as it is written.
+//! Updates `[[supports]]`. A tuple whose rows all stay is left as it is written, unless its
+//! product has grown. The rest are pooled with the new rows, and written as few products.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,10 +20,12 @@ struct Block<'a> {
     is_new: bool,
     /// One for each tuple that it has.
     written: Vec<Written<'a>>,
-    added: Vec<&'a Row>,
+    /// The rows that it is to have beside its whole tuples.
+    loose: Vec<&'a Row>,
 }
 
 struct Written<'a> {
+    /// Those of its rows that the XML has.
     kept: Vec<&'a Row>,
     is_whole: bool,
 }
@@ -78,16 +81,29 @@ fn plan<'a>(wanted: &Wanted<'a>) -> Vec<Block<'a>> {
         blocks.flat_map(|block| existing.rows_of(block)).flatten()
     });
     let shared = shared.filter_map(|row| wanted.counterpart(&row));
-    let present: BTreeSet<&Row> = blocks.iter().flat_map(Block::rows).chain(shared).collect();
-    let missing = Vec::from_iter(update.wanted.rows.iter().filter(|row| !present.contains(row)));
+    let kept = blocks.iter().flat_map(|block| &block.written).flat_map(|one| &one.kept).copied();
+    let present: BTreeSet<&Row> = kept.chain(shared).collect();
 
     let spellings = Vec::from_iter(blocks.iter().map(|block| block.spelling.clone()));
-    for (spelling, added) in spelling::group(&missing, &spellings, update.vocabulary) {
-        match spellings.iter().position(|known| *known == spelling) {
-            Some(index) => blocks[index].added = added,
-            None => blocks.push(Block { spelling, is_new: true, written: Vec::new(), added }),
+    // By row, the block whose tuple is cut.
+    let mut homes = BTreeMap::new();
+    for (index, block) in blocks.iter().enumerate() {
+        let cut = block.written.iter().filter(|written| !written.is_whole);
+        homes.extend(cut.flat_map(|written| &written.kept).map(|row| (*row, index)));
+    }
+    let loose = update.wanted.rows.iter().filter(|row| homes.contains_key(row) || !present.contains(row));
+    let loose = Vec::from_iter(loose.map(|row| (row, homes.get(row).map(|home| &spellings[*home]))));
+    for (spelling, rows) in spelling::group(&loose, &spellings, update.vocabulary) {
+        let Some(first) = spellings.iter().position(|known| *known == spelling) else {
+            blocks.push(Block { spelling, is_new: true, written: Vec::new(), loose: rows });
+            continue;
+        };
+        for row in rows {
+            let home = homes.get(row).copied().filter(|home| spellings[*home] == spelling);
+            blocks[home.unwrap_or(first)].loose.push(row);
         }
     }
+    blocks.iter_mut().for_each(|block| block.take_in_grown_tuples(update));
     blocks
 }
 
@@ -104,7 +120,7 @@ fn own_blocks<'a>(wanted: &Wanted<'a>) -> Vec<Block<'a>> {
             spelling: Spelling::of(block.get_ref(), since),
             is_new: false,
             written: existing.rows_of(block).into_iter().map(written).collect(),
-            added: Vec::new(),
+            loose: Vec::new(),
         }
     });
     blocks.collect()
@@ -112,7 +128,23 @@ fn own_blocks<'a>(wanted: &Wanted<'a>) -> Vec<Block<'a>> {
 
 impl<'a> Block<'a> {
     fn rows(&self) -> impl Iterator<Item = &'a Row> {
-        self.written.iter().flat_map(|written| &written.kept).chain(&self.added).copied()
+        let whole = self.written.iter().filter(|written| written.is_whole);
+        whole.flat_map(|written| &written.kept).chain(&self.loose).copied()
+    }
+
+    /// A tuple with which the loose rows make fewer products than without is part of one of them.
+    fn take_in_grown_tuples(&mut self, update: &Update<'_>) {
+        let mut count = products::write(&self.loose, update).len();
+        for written in self.written.iter_mut().filter(|written| written.is_whole) {
+            if count < 2 {
+                return;
+            }
+            let together = [&self.loose[..], &written.kept].concat();
+            let fewer = products::write(&together, update).len();
+            if fewer < count {
+                (self.loose, written.is_whole, count) = (together, false, fewer);
+            }
+        }
     }
 
     fn write(&self, table: &mut Table, update: &Update<'_>) {
@@ -124,7 +156,7 @@ impl<'a> Block<'a> {
         }
         if update.layout.written().next().is_none() {
             table.remove("tuples");
-        } else if !self.added.is_empty() || self.written.iter().any(|written| !written.is_whole) {
+        } else if !self.loose.is_empty() || self.written.iter().any(|written| !written.is_whole) {
             let old = table.get("tuples").and_then(Item::as_array).cloned().unwrap_or_default();
             set(table, "tuples", Value::Array(self.tuples(old, update)));
         }
@@ -133,19 +165,22 @@ impl<'a> Block<'a> {
     fn tuples(&self, old: Array, update: &Update<'_>) -> Array {
         let mut tuples = old.clone();
         tuples.clear();
+        let mut products = products::write(&self.loose, update);
         for (tuple, written) in old.into_iter().zip(&self.written) {
             if written.is_whole {
                 tuples.push_formatted(tuple);
                 continue;
             }
-            // The first of what is left inherits any comment.
+            // What has some of its rows takes its place, and the first of that any comment.
+            let kept = BTreeSet::from_iter(&written.kept);
+            let heirs = products.extract_if(.., |one| one.rows.iter().any(|row| kept.contains(row)));
             let mut decor = Some(tuple.decor().clone());
-            for mut part in products::tuples(&written.kept, update) {
-                *part.decor_mut() = decor.take().unwrap_or_default();
-                tuples.push_formatted(part);
+            for mut heir in heirs.flat_map(|product| product.tuples) {
+                *heir.decor_mut() = decor.take().unwrap_or_default();
+                tuples.push_formatted(heir);
             }
         }
-        tuples.extend(products::tuples(&self.added, update));
+        tuples.extend(products.into_iter().flat_map(|product| product.tuples));
         edit::lay_out("tuples", &mut tuples);
         tuples
     }
@@ -163,7 +198,7 @@ impl<'a> Redundancy<'a> {
         for row in &update.wanted.rows {
             by_tuple.entry(&row.tuple).or_default().push(row);
         }
-        let covers = |wide: &Row, narrow: &Row| update.vocabulary.wanted.covers(&[wide], narrow);
+        let covers = |wide: &Row, narrow: &Row| update.vocabulary.wanted.covers(wide, narrow);
         let is_covered =
             |row: &&Row| by_tuple[&row.tuple].iter().any(|wide| wide != row && covers(wide, row));
         let mut seen = BTreeSet::new();

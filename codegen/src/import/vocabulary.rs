@@ -2,7 +2,7 @@
 
 use crate::model::{Model, TypeClass, TypeId};
 use crate::statements::{Names, Statements};
-use crate::xml::{IMPLIED_FALLBACK, Types};
+use crate::xml::Types;
 
 /// Their names are too long to spell out in each tuple.
 const BLOCK_SCALED_SET: &str = "block_scaled";
@@ -13,34 +13,25 @@ pub struct Vocabulary<'a> {
     pub types: Types,
     /// Likewise its sets.
     pub sets: Vec<(String, Names)>,
-    pub implied_fallback: Option<String>,
     /// The enums whose values stand for element types.
     pub type_enums: Names,
 }
 
 impl<'a> Vocabulary<'a> {
-    pub fn new(model: &Model, wanted: &'a Statements) -> Self {
-        let types = Types::of(model).or(needed_types(model, wanted));
+    /// `known` are the types by which the XML was read.
+    pub fn new(model: &Model, wanted: &'a Statements, known: &Types) -> Self {
+        let types = Types::of(model).or(needed_types(model, wanted, known.clone()));
         let names = |ids: &[TypeId]| ids.iter().map(|id| model[*id].name.clone()).collect();
         let mut sets: Vec<(String, Names)> =
             model.sets.iter().map(|(name, ids)| (name.clone(), names(ids))).collect();
-        let gained = types.0.iter().skip(model.types.len());
+        let gained = types.all.iter().skip(model.types.len());
         let scaled: Names =
             gained.filter(|(_, ty)| ty.block.is_some()).map(|(name, _)| name.clone()).collect();
         if scaled.len() > 1 && sets.iter().all(|(name, _)| name != BLOCK_SCALED_SET) {
             sets.push((BLOCK_SCALED_SET.to_owned(), scaled));
         }
-        let gains_fallback = model.features.iter().all(|feature| feature.name != IMPLIED_FALLBACK);
-        let implied_fallback = match model.implied_fallback {
-            Some(id) => Some(model[id].name.clone()),
-            None => wanted
-                .profiles
-                .iter()
-                .find(|one| gains_fallback && *one == IMPLIED_FALLBACK)
-                .cloned(),
-        };
         let mut vocabulary =
-            Self { wanted, types, sets, implied_fallback, type_enums: Names::new() };
+            Self { wanted, types, sets, type_enums: Names::new() };
         let type_enums = wanted.enums.keys().filter(|name| vocabulary.is_type_enum(name, model));
         vocabulary.type_enums = type_enums.cloned().collect();
         vocabulary
@@ -56,7 +47,7 @@ impl<'a> Vocabulary<'a> {
     /// `INT32` stands for `i32`, and `BOOLEAN` for `bool`.
     pub fn type_of_value(&self, value: &str) -> Option<String> {
         let name = value.to_lowercase().replacen("int", "i", 1).replace("boolean", "bool");
-        self.types.0.contains_key(&name).then_some(name)
+        self.types.all.contains_key(&name).then_some(name)
     }
 
     /// Profiles come before extensions, each in the order of the XML.
@@ -65,17 +56,19 @@ impl<'a> Vocabulary<'a> {
     }
 }
 
-/// The built-in types that the XML uses, or that a directory cannot do without.
-fn needed_types(model: &Model, wanted: &Statements) -> Types {
-    let mut types = Types::built_in();
+/// Those of `types` that the XML uses, or that a directory cannot do without.
+fn needed_types(model: &Model, wanted: &Statements, mut types: Types) -> Types {
+    // Only a profile that the import adds is made the fallback.
+    let is_new = |name: &String| model.features.iter().all(|feature| feature.name != *name);
+    types.fallback = types.fallback.filter(|name| wanted.profiles.contains(name) && is_new(name));
     let operators = wanted.operators.values();
     let cells = operators.clone().flat_map(|one| &one.rows).flat_map(|row| row.tuple.values());
     let fixed = operators.flat_map(|one| &one.arguments).map(|argument| &argument.ty);
     let used = cells.chain(fixed).flat_map(|name| [name.as_str(), types.element_of(name)]);
     let used: Names = used.map(str::to_owned).collect();
     let lacks_shape = model.types.iter().all(|ty| ty.class != TypeClass::Shape);
-    types.0.retain(|name, ty| used.contains(name) || (lacks_shape && ty.class == TypeClass::Shape));
-    for ty in types.0.values_mut() {
+    types.all.retain(|name, ty| used.contains(name) || (lacks_shape && ty.class == TypeClass::Shape));
+    for ty in types.all.values_mut() {
         ty.implies.retain(|extension| wanted.extensions.contains_key(extension));
     }
     types

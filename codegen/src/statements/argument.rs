@@ -100,6 +100,17 @@ impl Shape {
         }
     }
 
+    /// Whether it is seen to allow all that `other` does.
+    pub fn is_laxer_than(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Dimensions(ours), Self::Dimensions(theirs)) => {
+                let allows = |(a, b): (&Dimension, _)| a.text.as_str() == "_" || a.agrees(b);
+                ours.len() == theirs.len() && ours.iter().zip(theirs).all(allows)
+            }
+            _ => matches!(self, Self::Free),
+        }
+    }
+
     /// Whether the two are known to differ.
     pub fn contradicts(&self, other: &Self) -> bool {
         match (self, other) {

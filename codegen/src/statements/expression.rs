@@ -1,45 +1,60 @@
-//! Text in which white space means nothing.
+//! Text that is compared by its meaning.
 
 use std::cmp::Ordering;
 use std::fmt;
 
-/// Shown as it was written, on one line; compared without its white space.
+use super::term::Term;
+
+/// Shown as it was written, on one line. Text that is no formula is compared without white space.
 #[derive(Clone)]
-pub struct Expression(String);
+pub struct Expression {
+    text: String,
+    meaning: String,
+}
 
 impl Expression {
     pub fn new(text: impl fmt::Display) -> Self {
-        Self(Vec::from_iter(text.to_string().split_whitespace()).join(" "))
+        let text = Vec::from_iter(text.to_string().split_whitespace()).join(" ");
+        let term = Term::parse(&text);
+        Self { meaning: term.map_or_else(|| text.replace(' ', ""), |term| term.to_string()), text }
+    }
+
+    /// Text that `write` makes of formulas, each of which it passes through the function it is given.
+    pub fn made_of(write: impl Fn(fn(&str) -> String) -> String) -> Self {
+        let meaning = write(|formula| Self::new(formula).meaning);
+        Self { meaning, ..Self::new(write(str::to_owned)) }
+    }
+
+    /// Whether the condition `other` is seen to hold wherever this one does.
+    pub fn implies(&self, other: &Self) -> bool {
+        let terms = Term::parse(&self.text).zip(Term::parse(&other.text));
+        terms.is_some_and(|(ours, theirs)| ours.implies(&theirs))
     }
 
     pub fn as_str(&self) -> &str {
-        &self.0
+        &self.text
     }
 
     /// The arguments and symbols that it mentions.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        crate::check::identifiers(&self.0)
+        crate::check::identifiers(&self.text)
     }
 
     /// The name, if it is nothing else.
     pub fn symbol(&self) -> Option<&str> {
-        self.names().next().filter(|name| *name == self.0)
-    }
-
-    fn significant(&self) -> impl Iterator<Item = u8> {
-        self.0.bytes().filter(|byte| *byte != b' ')
+        self.names().next().filter(|name| *name == self.text)
     }
 }
 
 impl fmt::Display for Expression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.text)
     }
 }
 
 impl Ord for Expression {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.significant().cmp(other.significant())
+        self.meaning.cmp(&other.meaning)
     }
 }
 

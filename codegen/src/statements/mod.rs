@@ -6,14 +6,16 @@
 mod argument;
 mod expression;
 mod lower;
+pub mod products;
 mod row;
+mod term;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use argument::{Argument, Category, Constant, Dimension, Shape};
 pub use expression::Expression;
 use indexmap::IndexMap;
-pub use row::{ABSENT, Names, Requirement, Row, Tuple, Version};
+pub use row::{ABSENT, Names, Requirement, Row, Targets, Tuple, Version};
 
 #[derive(Default)]
 pub struct Statements {
@@ -71,19 +73,39 @@ impl Statements {
         self.first_row(|row| row.requirement.0.iter().any(|way| way.contains(extension)))
     }
 
-    /// Whether every target that enables `narrow` enables one of `wide`.
-    pub fn covers(&self, wide: &[&Row], narrow: &Row) -> bool {
-        let in_time = wide.iter().filter(|row| row.since <= narrow.since);
-        let ways = in_time.flat_map(|row| &row.requirement.0);
-        let mut targets = narrow.requirement.0.iter().map(|way| self.with_sole_owners(way));
-        targets.all(|has| ways.clone().any(|needs| needs.is_subset(&has)))
+    /// The least targets that enable one of `rows`. Some may be more than the least.
+    pub fn targets(&self, rows: &[&Row]) -> Targets {
+        let of_row = |row: &&Row| {
+            let ways = row.requirement.0.iter().flat_map(|way| self.with_owners(way));
+            Vec::from_iter(ways.map(|features| (row.since, features)))
+        };
+        Targets(rows.iter().flat_map(of_row).collect())
+    }
+
+    /// Each way to give the extensions among `features` a profile that owns them.
+    fn with_owners(&self, features: &Names) -> BTreeSet<Names> {
+        let extensions = features.iter().filter_map(|name| self.extensions.get(name));
+        extensions.fold(BTreeSet::from([features.clone()]), |targets, extension| {
+            let with_owner = |target: &Names| match extension.profiles.is_disjoint(target) {
+                true => extension.profiles.iter().map(|one| target | &[one.clone()].into()).collect(),
+                false => vec![target.clone()],
+            };
+            targets.iter().flat_map(with_owner).collect()
+        })
     }
 
     /// `features`, with the profile that each extension cannot do without.
-    fn with_sole_owners(&self, features: &Names) -> Names {
+    pub fn with_sole_owners(&self, features: &Names) -> Names {
         let extensions = features.iter().filter_map(|name| self.extensions.get(name));
         let owners = extensions.map(|extension| &extension.profiles).filter(|of| of.len() == 1);
         owners.flatten().chain(features).cloned().collect()
+    }
+
+    /// Whether every target that enables `narrow` enables `wide`, as the checker can tell.
+    pub fn covers(&self, wide: &Row, narrow: &Row) -> bool {
+        let mut targets = narrow.requirement.0.iter().map(|way| self.with_sole_owners(way));
+        wide.since <= narrow.since
+            && targets.all(|has| wide.requirement.0.iter().any(|needs| needs.is_subset(&has)))
     }
 }
 

@@ -59,3 +59,18 @@ impl fmt::Display for Requirement {
         f.write_str(&Vec::from_iter(ways).join("|"))
     }
 }
+
+/// Versions with their profiles and extensions. Each stands for every target that has as much.
+pub struct Targets(pub BTreeSet<(Version, Names)>);
+
+impl Targets {
+    pub fn includes(&self, others: &Self) -> bool {
+        others.0.iter().all(|(version, has)| {
+            self.0.iter().any(|(since, needs)| since <= version && needs.is_subset(has))
+        })
+    }
+
+    pub fn is_same_as(&self, others: &Self) -> bool {
+        self.includes(others) && others.includes(self)
+    }
+}

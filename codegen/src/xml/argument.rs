@@ -103,7 +103,7 @@ impl<'a> Signature<'a> {
         free: &mut Vec<String>,
     ) -> Read<String> {
         if let Some(name) = self.types.named(text) {
-            let is_shape = self.types.0[name].class == TypeClass::Shape;
+            let is_shape = self.types.all[name].class == TypeClass::Shape;
             return Ok(if is_shape { "shape" } else { name }.to_owned());
         }
         let name = element.identifier(text)?;

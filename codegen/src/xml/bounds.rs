@@ -15,6 +15,8 @@ pub const MOST_ROWS: usize = 50_000;
 /// Of one operator, as in the TOML.
 pub const MOST_VARIABLES: usize = 8;
 pub const MOST_LIMITS: usize = 256;
+/// As in the TOML. To compare requirements, every set of profiles may be tried.
+pub const MOST_PROFILES: usize = 8;
 pub const MOST_OPERATORS: usize = 1024;
 const LONGEST_MESSAGE: usize = 300;
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
+use super::bounds::MOST_PROFILES;
 use super::{Element, Read};
 use crate::statements::{EnumValue, Extension, Statements, Version};
 
@@ -12,6 +13,9 @@ pub fn read(root: Element<'_>) -> Read<Statements> {
     for element in root.child("profiles")?.some_children("profile")? {
         let name = feature_name(element, element.attribute("name")?)?;
         element.first(&name, statements.profiles.iter().find(|known| **known == name))?;
+        if statements.profiles.len() == MOST_PROFILES {
+            return Err(element.fault(format!("the file may have {MOST_PROFILES} profiles")));
+        }
         statements.profiles.push(name);
     }
     for element in root.child("profile_extensions")?.children("profile_extension") {

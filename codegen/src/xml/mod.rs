@@ -15,7 +15,7 @@ use std::path::Path;
 use bounds::MOST_OPERATORS;
 use element::Element;
 use roxmltree::{Document, ParsingOptions};
-pub use types::{ElementType, IMPLIED_FALLBACK, Types};
+pub use types::{ElementType, Types};
 
 use crate::source::read_text;
 use crate::statements::Statements;

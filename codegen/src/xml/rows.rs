@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::bounds::MOST_ROWS;
 use super::catalog::{feature, is_feature, version_added};
-use super::{Element, IMPLIED_FALLBACK, Read, Types};
+use super::{Element, Read, Types};
 use crate::statements::{ABSENT, Names, Requirement, Row, Statements, Tuple};
 
 /// Stands for the extensions that a row's types imply.
@@ -67,7 +67,7 @@ impl<'a> Table<'a> {
             needs.extend(self.types.implied_by(tuple.values()));
         }
         if needs.is_empty() {
-            needs.insert(IMPLIED_FALLBACK.to_owned());
+            needs.extend(self.types.fallback.clone());
         }
         match needs.iter().find(|name| !is_feature(name, self.statements)) {
             Some(name) => {

@@ -1,47 +1,12 @@
-//! The element types. The XML uses them but declares none, so the reader must bring them.
+//! The element types. The XML uses them but declares none, so the reader takes them from TOML.
 
 use indexmap::IndexMap;
 
+use crate::diagnostic::Diagnostics;
 use crate::model::{Model, TypeClass};
-use crate::statements::Names;
-
-/// What a `DEDUCE-EXT` row needs when its types bring no extension.
-pub const IMPLIED_FALLBACK: &str = "pro_fp";
-
-/// Name, class, bits, exponent bits, infinity, implied extension, and spelling in MLIR.
-type Scalar = (&'static str, TypeClass, u8, u8, bool, Option<&'static str>, Option<&'static str>);
-
-const SCALARS: [Scalar; 18] = [
-    ("bool", TypeClass::Bool, 1, 0, false, None, Some("i1")),
-    ("i4", TypeClass::Integer, 4, 0, false, Some("int4"), Some("i4")),
-    ("i8", TypeClass::Integer, 8, 0, false, None, Some("i8")),
-    ("i16", TypeClass::Integer, 16, 0, false, Some("int16"), Some("i16")),
-    ("i32", TypeClass::Integer, 32, 0, false, None, Some("i32")),
-    ("i48", TypeClass::Integer, 48, 0, false, None, Some("i48")),
-    ("i64", TypeClass::Integer, 64, 0, false, Some("int64"), Some("i64")),
-    ("fp8e4m3", TypeClass::Float, 8, 4, false, Some("fp8e4m3"), Some("f8E4M3FN")),
-    ("fp8e5m2", TypeClass::Float, 8, 5, true, Some("fp8e5m2"), Some("f8E5M2")),
-    ("fp16", TypeClass::Float, 16, 5, true, None, Some("f16")),
-    ("bf16", TypeClass::Float, 16, 8, true, Some("bf16"), Some("bf16")),
-    ("fp32", TypeClass::Float, 32, 8, true, None, Some("f32")),
-    ("fp4e2m1", TypeClass::Float, 4, 2, false, Some("mx_fp4e2m1"), Some("f4E2M1FN")),
-    ("fp6e2m3", TypeClass::Float, 6, 2, false, Some("mx_fp6e2m3"), Some("f6E2M3FN")),
-    ("fp6e3m2", TypeClass::Float, 6, 3, false, Some("mx_fp6e3m2"), Some("f6E3M2FN")),
-    ("mxint8", TypeClass::Opaque, 8, 0, false, Some("mx_int8"), Some("!tosa.mxint8")),
-    ("fp8ue8m0", TypeClass::Opaque, 8, 0, false, Some("mx_common"), Some("f8E8M0FNU")),
-    ("tensor_size", TypeClass::Shape, 64, 0, false, None, None),
-];
-
-/// The values of each block-scaled type, and the extension that it implies beside its scale's.
-const BLOCK_VALUES: [(&str, &str); 6] = [
-    ("fp4e2m1", "mx_fp4e2m1"),
-    ("fp6e2m3", "mx_fp6e2m3"),
-    ("fp6e3m2", "mx_fp6e3m2"),
-    ("fp8e4m3", "mx_fp8e4m3"),
-    ("fp8e5m2", "mx_fp8e5m2"),
-    ("mxint8", "mx_int8"),
-];
-const BLOCK_PREFIX: &str = "bs32_fp8ue8m0_";
+use crate::source::Sources;
+use crate::statements::{Names, Operator};
+use crate::syntax::{self, CatalogFile, Text};
 
 #[derive(Clone)]
 pub struct ElementType {
@@ -56,24 +21,39 @@ pub struct ElementType {
 }
 
 #[derive(Clone, Default)]
-pub struct Types(pub IndexMap<String, ElementType>);
+pub struct Types {
+    pub all: IndexMap<String, ElementType>,
+    /// What a `DEDUCE-EXT` row needs when its types bring no extension.
+    pub fallback: Option<String>,
+}
 
 impl Types {
-    /// Those of TOSA 1.0 and the 1.1 draft.
-    pub fn built_in() -> Self {
-        let mut types = IndexMap::new();
-        for (name, class, bits, exponent_bits, infinity, implies, mlir) in SCALARS {
-            let implies = implies.into_iter().map(str::to_owned).collect();
-            let mlir = mlir.map(str::to_owned);
-            let ty =
-                ElementType { class, bits, exponent_bits, infinity, block: None, implies, mlir };
-            types.insert(name.to_owned(), ty);
+    /// Those of the specification that this program was built with.
+    pub fn bundled() -> Self {
+        let catalogs = tosa_spec::FILES.iter().filter(|(path, _)| !path.contains('/'));
+        let mut sources = Sources::default();
+        sources.add("spec", catalogs.map(|(path, text)| (path.to_string(), text.to_string())));
+        let mut types = Self::default();
+        // They are not checked, so that this works while a maintainer has mistakes in them.
+        let parse = |file| syntax::parse::<CatalogFile>(file, &mut Diagnostics::default());
+        for catalog in sources.files.iter().filter_map(parse) {
+            let mut profiles = catalog.profiles.into_iter();
+            let fallback = profiles.find(|(_, profile)| profile.implied_fallback);
+            types.fallback = fallback.map(|(name, _)| name.into_inner()).or(types.fallback);
+            for (name, ty) in catalog.types {
+                let declared = ElementType {
+                    class: ty.class,
+                    bits: ty.bits,
+                    exponent_bits: ty.exponent_bits,
+                    infinity: ty.infinity,
+                    block: ty.block.zip(ty.element.map(Text::into_inner)),
+                    implies: ty.implies.into_iter().map(Text::into_inner).collect(),
+                    mlir: ty.mlir.into_iter().next(),
+                };
+                types.all.insert(name.into_inner(), declared);
+            }
         }
-        for (values, extension) in BLOCK_VALUES {
-            let ty = block_scaled(&types[values], extension);
-            types.insert(format!("{BLOCK_PREFIX}{values}"), ty);
-        }
-        Self(types)
+        types
     }
 
     /// Those that `model` declares.
@@ -90,27 +70,28 @@ impl Types {
             };
             (ty.name.clone(), declared)
         });
-        Self(types.collect())
+        let fallback = model.implied_fallback.map(|id| model[id].name.clone());
+        Self { all: types.collect(), fallback }
     }
 
     /// These, then those of `others` that have a new name.
     pub fn or(mut self, others: Self) -> Self {
-        for (name, ty) in others.0 {
-            self.0.entry(name).or_insert(ty);
+        for (name, ty) in others.all {
+            self.all.entry(name).or_insert(ty);
         }
-        self
+        Self { fallback: self.fallback.or(others.fallback), ..self }
     }
 
     /// The type that the XML writes as `text`.
     pub(super) fn named<'a>(&self, text: &'a str) -> Option<&'a str> {
-        text.strip_suffix("_t").filter(|name| self.0.contains_key(*name))
+        text.strip_suffix("_t").filter(|name| self.all.contains_key(*name))
     }
 
     /// The types that `text` stands for in a type set, which may be a family of block-scaled ones.
     pub(super) fn family<'a>(&'a self, text: &'a str) -> Vec<&'a str> {
         match text.strip_suffix("set_t").filter(|prefix| prefix.ends_with('_')) {
             Some(prefix) => {
-                self.0.keys().map(String::as_str).filter(|name| name.starts_with(prefix)).collect()
+                self.all.keys().map(String::as_str).filter(|name| name.starts_with(prefix)).collect()
             }
             None => Vec::from_iter(self.named(text)),
         }
@@ -118,25 +99,17 @@ impl Types {
 
     /// The type of one element of a tensor of type `name`.
     pub fn element_of<'a>(&'a self, name: &'a str) -> &'a str {
-        self.0.get(name).and_then(|ty| ty.block.as_ref()).map_or(name, |(_, element)| element)
+        self.all.get(name).and_then(|ty| ty.block.as_ref()).map_or(name, |(_, element)| element)
+    }
+
+    /// Whether in every row of `operator` the variable `name` is the element type of `column`.
+    pub fn is_element_of(&self, operator: &Operator, name: &str, column: &str) -> bool {
+        operator.rows.iter().all(|row| self.element_of(&row.tuple[column]) == row.tuple[name])
     }
 
     /// The extensions that `names` bring to a row.
     pub fn implied_by<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> Names {
-        let types = names.into_iter().filter_map(|name| self.0.get(name));
+        let types = names.into_iter().filter_map(|name| self.all.get(name));
         types.flat_map(|ty| &ty.implies).cloned().collect()
-    }
-}
-
-fn block_scaled(values: &ElementType, extension: &str) -> ElementType {
-    let spelled = |values| format!("!tosa.block_scaled<BLOCK_SHAPE_32:f8E8M0FNU:{values}>");
-    ElementType {
-        class: TypeClass::BlockScaled,
-        bits: values.bits,
-        exponent_bits: 0,
-        infinity: false,
-        block: Some((32, "fp32".to_owned())),
-        implies: Names::from(["mx_common".to_owned(), extension.to_owned()]),
-        mlir: values.mlir.as_ref().map(spelled),
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::diff::change::{Change, Difference, Terms};
+use crate::diff::change::{Change, Difference, RowChange, Terms};
 
 pub fn render(report: &Report<'_>) -> String {
     let changes: Vec<Value> = report.changes.iter().map(change).collect();
@@ -36,7 +36,7 @@ fn change(change: &Change) -> Value {
             object["old"] = json!(old);
             object["new"] = json!(new);
         }
-        Difference::Row { tuple, old, new } => {
+        Difference::Row(RowChange { tuple, old, new, .. }) => {
             object["tuple"] = json!(tuple);
             object["old"] = old.iter().map(terms).collect();
             object["new"] = new.iter().map(terms).collect();

@@ -3,6 +3,7 @@
 mod json;
 mod markdown;
 mod outline;
+mod rows;
 mod text;
 
 use super::Change;

@@ -1,11 +1,11 @@
 //! Words the changes for a person. Text and Markdown differ only in how they set this outline.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use crate::diff::change::{Change, Difference, Impact, Kind, Subject, Terms};
-use crate::diff::value::listed;
+use super::rows::{Run, runs, wording};
+use crate::diff::change::{Change, Difference, Impact, Kind, RowChange, Subject, tuple_text};
 
-/// More rows than this, of one operator and changed alike, are summed up.
+/// More rows than this, of one operator and changed alike, are shown as products.
 const MOST_ROWS_LISTED: usize = 12;
 
 /// Sets text from the specification so that it stays text.
@@ -56,7 +56,7 @@ fn entry(change: &Change, quote: Quote) -> Entry {
         Difference::Changed { property, old, new } => {
             format!(", {property}: {}", from_to(old, new))
         }
-        Difference::Row { old, new, .. } => format!(": {}", terms_change(old, new, quote)),
+        Difference::Row(row) => format!(": {}", terms_change(&wording(row, false), quote)),
     };
     let line = match change.key.name.as_str() {
         "" => format!("{}{what}", change.key.subject.name()),
@@ -65,13 +65,8 @@ fn entry(change: &Change, quote: Quote) -> Entry {
     Entry { kind: change.kind(), impact: change.impact, line, details: Vec::new() }
 }
 
-fn terms_change(old: &[Terms], new: &[Terms], quote: Quote) -> String {
-    let text = |terms: &[Terms]| {
-        let each = terms.iter().map(|one| format!("{} since {}", one.requirement, one.since));
-        quote(&listed(each))
-    };
-    let sides = [old, new].into_iter().filter(|terms| !terms.is_empty());
-    Vec::from_iter(sides.map(text)).join(" -> ")
+fn terms_change(sides: &[String], quote: Quote) -> String {
+    Vec::from_iter(sides.iter().map(|side| quote(side))).join(" -> ")
 }
 
 fn row_entries(changes: &[Change], quote: Quote) -> Vec<Entry> {
@@ -81,45 +76,28 @@ fn row_entries(changes: &[Change], quote: Quote) -> Vec<Entry> {
     }
     let entries = alike.into_values().flat_map(|changes| match changes.len() {
         ..=MOST_ROWS_LISTED => changes.iter().map(|change| entry(change, quote)).collect(),
-        _ => vec![summary(&changes, quote)],
+        _ => product_entries(&changes, quote),
     });
     entries.collect()
 }
 
-/// The types that each variable takes among these rows, and what the rows need.
-fn summary(changes: &[&Change], quote: Quote) -> Entry {
-    let mut cells: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-    let mut all_terms = [(); 2].map(|()| Vec::new());
-    for change in changes {
-        let Difference::Row { tuple, old, new } = &change.difference else { continue };
-        for (variable, cell) in tuple {
-            cells.entry(variable).or_default().insert(cell);
-        }
-        all_terms[0].extend(old);
-        all_terms[1].extend(new);
-    }
-    let cells =
-        cells.iter().map(|(name, types)| format!("{}: {}", quote(name), quote(&listed(types))));
-    let sides = all_terms.iter().filter(|terms| !terms.is_empty());
-    let terms = Vec::from_iter(sides.map(|terms| quote(&common_terms(terms)))).join(" -> ");
-    let first = changes[0];
-    Entry {
-        kind: first.kind(),
-        impact: first.impact,
-        line: format!("{} {}s: {terms}; among", changes.len(), first.key.subject.name()),
-        details: cells.collect(),
-    }
-}
-
-/// As in `7 requirements with pro_fp since 1.1`.
-fn common_terms(terms: &[&Terms]) -> String {
-    let requirements = BTreeSet::from_iter(terms.iter().map(|one| &one.requirement));
-    let ways = requirements.iter().flat_map(|requirement| &requirement.0);
-    let common = ways.cloned().reduce(|common, way| &common & &way).unwrap_or_default();
-    let needs = match requirements.len() {
-        1 => listed(requirements),
-        count if common.is_empty() => format!("{count} requirements"),
-        count => format!("{count} requirements with {}", listed(common)),
+fn product_entries(changes: &[&Change], quote: Quote) -> Vec<Entry> {
+    let rows: Vec<&RowChange> = changes.iter().filter_map(|change| change.row()).collect();
+    let (first, noun) = (changes[0], changes[0].key.subject.name());
+    let entry = |run: Run<'_>| {
+        let (line, details) = match run.rows[..] {
+            [row] => {
+                let terms = terms_change(&wording(row, false), quote);
+                (format!("{noun} {}: {terms}", quote(&tuple_text(&row.tuple))), Vec::new())
+            }
+            _ => {
+                let terms = terms_change(&run.terms, quote);
+                let cell = |(name, types): &(&str, String)| format!("{}: {}", quote(name), quote(types));
+                let line = format!("{} {noun}s: {terms}; each combination of", run.rows.len());
+                (line, run.cells.iter().map(cell).collect())
+            }
+        };
+        Entry { kind: first.kind(), impact: first.impact, line, details }
     };
-    format!("{needs} since {}", listed(BTreeSet::from_iter(terms.iter().map(|one| one.since))))
+    runs(&rows).into_iter().map(entry).collect()
 }
