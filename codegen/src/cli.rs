@@ -138,16 +138,16 @@ fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
     let (Some(model), _) = spec.load()? else { return Ok(false) };
     let files = emit::files(&model, is_base);
     let record = if is_base { variants::extended(&model, &spec.sources()?) } else { None };
+    let mut stale = output::changes(&out, &files);
+    let changed = stale.len();
+    stale.extend(record.iter().map(|(path, text)| (path.clone(), Some(text.as_str()))));
     if !check_only {
-        if let Some((path, text)) = &record {
-            output::write_file(path, |out| out.write_all(text.as_bytes()))?;
+        output::write_together(&stale)?;
+        if let Some((path, _)) = &record {
             print(&format!("{}: recorded the values of the added variants\n", path.display()))?;
         }
-        let changed = output::write_all(&out, &files)?;
         return print(&format!("{}: {changed} of {} files changed\n", out.display(), files.len()));
     }
-    let mut stale = output::changes(&out, &files);
-    stale.extend(record.map(|(path, _)| (path, None)));
     for (path, _) in &stale {
         anstream::eprintln!("stale: {}", path.display());
     }
@@ -177,7 +177,7 @@ fn import(xml: &Path, spec: &Path) -> Outcome {
         print(&format!("{} {}\n", file.verb(), diff::printable(&file.path.to_string_lossy())))?;
     }
     anstream::eprint!("{}", import.diagnostics);
-    for (label, lines) in [("note", &import.notes), ("to do", &import.orphans)] {
+    for (label, lines) in [("note", &import.remarks.notes), ("to do", &import.remarks.to_do)] {
         lines.iter().for_each(|line| anstream::eprintln!("{label}: {}", diff::printable(line)));
     }
     match import.remaining.as_deref() {

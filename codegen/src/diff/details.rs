@@ -138,16 +138,27 @@ impl Inventory {
     fn operator_details(&mut self, model: &Model, operator: &Operator) {
         let (name, since) = (Some(operator.name.as_str()), model.number(operator.since));
         self.item(name, Subject::Operator, &operator.name)
+            .since(Some(since))
             .set("since", Value::allowed_from(since))
+            .set(
+                "status",
+                operator
+                    .withdrawn
+                    .as_ref()
+                    .map_or(Value::graded("in force", 1), |_| Value::exact("withdrawn")),
+            )
             .set("effect", Value::demand(operator.effect.map(snake_case)));
+        let since_of = |added: VersionId| {
+            let later = Some(model.number(added)).filter(|added| *added > since);
+            later.map_or(Value::graded("always", 1), Value::allowed_from)
+        };
         for operand in operator.inputs.iter().chain(&operator.outputs) {
-            operand_details(self.item(name, Subject::Argument, &operand.name), operand, operator);
+            let item = self.item(name, Subject::Argument, &operand.name);
+            operand_details(item.set("since", since_of(operand.since)), operand, operator);
         }
         for attribute in &operator.attributes {
-            let later = Some(model.number(attribute.since)).filter(|added| *added > since);
             let item = self.item(name, Subject::Argument, &attribute.name);
-            item.set("since", later.map_or(Value::graded("always", 1), Value::allowed_from));
-            attribute_details(item, attribute, operator);
+            attribute_details(item.set("since", since_of(attribute.since)), attribute, operator);
         }
         for variable in &operator.variables {
             if let Role::ElementOf(column) = variable.role {
@@ -190,6 +201,7 @@ fn is_dimension(symbol: &String, operator: &Operator) -> bool {
 
 fn operand_details(item: &mut Item, operand: &Argument, operator: &Operator) {
     shape_details(item, &operand.shapes, &operand.holds);
+    presence_details(item, &operand.presence);
     let value = match &operand.constness {
         Constness::Attribute(index) => Some(&operator.attributes[*index].name),
         Constness::Folded(formula) => Some(formula),
@@ -203,15 +215,8 @@ fn operand_details(item: &mut Item, operand: &Argument, operator: &Operator) {
 
 fn attribute_details(item: &mut Item, attribute: &Attribute, operator: &Operator) {
     shape_details(item, attribute.shape.as_slice(), &attribute.holds);
-    let presence = match &attribute.presence {
-        Presence::Required => Value::graded("required", -1),
-        Presence::Optional => Value::exact("optional"),
-        Presence::DefaultBool(value) => Value::exact(format!("default {value}")),
-        Presence::DefaultInt(value) => Value::exact(format!("default {value}")),
-        Presence::DefaultName(value) => Value::exact(format!("default {value}")),
-    };
-    item.properties.shift_remove("optional");
-    item.set("presence", presence).set("alias", Value::allowance(attribute.alias.as_ref()));
+    presence_details(item, &attribute.presence);
+    item.set("alias", Value::allowance(attribute.alias.as_ref()));
     match attribute.kind {
         AttributeKind::Enum(_) => item.set("binds", Value::demand(None::<&str>)),
         AttributeKind::Type(_, variable) => {
@@ -223,6 +228,18 @@ fn attribute_details(item: &mut Item, attribute: &Attribute, operator: &Operator
             .set("repeats", Value::graded(repeats, !repeats)),
         _ => item,
     };
+}
+
+fn presence_details(item: &mut Item, presence: &Presence) {
+    let presence = match presence {
+        Presence::Required => Value::graded("required", -1),
+        Presence::Optional => Value::exact("optional"),
+        Presence::DefaultBool(value) => Value::exact(format!("default {value}")),
+        Presence::DefaultInt(value) => Value::exact(format!("default {value}")),
+        Presence::DefaultName(value) => Value::exact(format!("default {value}")),
+    };
+    item.properties.shift_remove("optional");
+    item.set("presence", presence);
 }
 
 /// Two TOML sides can be compared on any shape, so this replaces the cautious comparison.
@@ -250,7 +267,8 @@ fn rule_details(item: &mut Item, rule: &Rule, model: &Model, operator_since: Ver
         .set("since", later.map_or(Value::graded("always", -1), Value::forbidden_from))
         .set("until", until.unwrap_or(Value::graded("always", i128::MIN)))
         .set("kind", Value::note(snake_case(rule.kind)))
-        .set("message", Value::note(&rule.message));
+        .set("message", Value::note(&rule.message))
+        .set("help", Value::note(listed(&rule.help)));
 }
 
 /// A variant's name as the TOML writes it.

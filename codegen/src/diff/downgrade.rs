@@ -10,9 +10,17 @@ pub fn text(model: &Model, rewritten: &Operator, downgrade: &Downgrade) -> Expre
     Expression::made_of(|spell| spelled(model, rewritten, downgrade, spell))
 }
 
-fn spelled(model: &Model, rewritten: &Operator, downgrade: &Downgrade, spell: fn(&str) -> String) -> String {
+fn spelled(
+    model: &Model,
+    rewritten: &Operator,
+    downgrade: &Downgrade,
+    spell: fn(&str) -> String,
+) -> String {
     let within = |before: &str, formula: &Option<Formula>, after: &str| {
-        formula.as_ref().map(|one| format!("{before}{}{after}", spell(&one.text))).unwrap_or_default()
+        formula
+            .as_ref()
+            .map(|one| format!("{before}{}{after}", spell(&one.text)))
+            .unwrap_or_default()
     };
     let step = |step: &DowngradeStep| {
         let operator = &model.operators[step.operator];

@@ -54,6 +54,10 @@ impl Inventory {
         }
         if let Some(model) = side.model.as_ref().filter(|_| in_detail) {
             inventory.details(model, &side.statements);
+            for (subject, name, called) in &side.names {
+                let operator = (*subject == Subject::Operator).then_some(name.as_str());
+                inventory.item(operator, *subject, name).set("name", Value::Called(called.clone()));
+            }
         }
         inventory
     }
@@ -83,17 +87,6 @@ impl Inventory {
             if_added,
             if_removed,
             properties: IndexMap::new(),
-        })
-    }
-
-    /// Whether `item` is a rule that demands no more than one which its operator has here.
-    pub fn has_as_strict(&self, key: &Key, item: &Item) -> bool {
-        let first = Key { name: Expression::new(""), ..key.clone() };
-        let is_sibling = |other: &Key| other.operator == key.operator && other.subject == Subject::Rule;
-        let mut rules = self.items.range(first..).take_while(|(other, _)| is_sibling(other));
-        key.subject == Subject::Rule && rules.any(|(_, rule)| {
-            let mut pairs = rule.properties.values().zip(item.properties.values());
-            pairs.all(|(old, new)| old.effect_of(new) != Some(Effect::Narrows))
         })
     }
 
@@ -177,7 +170,7 @@ fn describe_argument(item: &mut Item, argument: &Argument, operator: &Operator, 
     let (category, text) = (argument.category.name(), argument.type_text());
     item.describe(format!("{category} of type {text}")).set("category", Value::exact(category));
     if argument.optional != Some(false) {
-        // The XML does not date an attribute, so it cannot tell which versions gain it.
+        // The XML does not date an argument, so it cannot tell which versions gain it.
         item.if_added = if argument.since.is_some() { Effect::Widens } else { Effect::Neutral };
     }
     if let Some(optional) = argument.optional {

@@ -9,6 +9,7 @@ mod downgrade;
 mod git;
 mod inventory;
 mod render;
+mod restated;
 mod rows;
 mod side;
 mod value;
@@ -17,10 +18,9 @@ use std::collections::BTreeSet;
 
 pub use change::Change;
 use change::{Difference, Key, Subject};
-use inventory::Inventory;
+use inventory::{Inventory, Item};
 pub use render::{Format, Report, printable};
 pub use side::{Side, checked, read_pair};
-use value::Effect;
 
 use crate::statements::Version;
 
@@ -44,9 +44,15 @@ pub fn compare(old: &Side, new: &Side) -> Vec<Change> {
     let mut changes = Vec::new();
     for key in keys {
         if key.subject == Subject::Operator || key.operator.iter().all(is_on_both_sides) {
-            changes.extend(compare_items(key, &before, &after, released));
+            changes.extend(compare_items(
+                key,
+                before.items.get(key),
+                after.items.get(key),
+                released,
+            ));
         }
     }
+    changes.iter_mut().for_each(|change| restated::acquit(change, old, new, released));
     changes.extend(rows::compare(old, new, released));
     changes.sort_by(|a, b| (&a.key.operator, a.key.subject).cmp(&(&b.key.operator, b.key.subject)));
     changes
@@ -63,9 +69,14 @@ impl Released {
     }
 }
 
-fn compare_items(key: &Key, before: &Inventory, after: &Inventory, released: Released) -> Vec<Change> {
+fn compare_items(
+    key: &Key,
+    old: Option<&Item>,
+    new: Option<&Item>,
+    released: Released,
+) -> Vec<Change> {
     let change = |difference, impact| Change { key: key.clone(), difference, impact };
-    match (before.items.get(key), after.items.get(key)) {
+    match (old, new) {
         (Some(old), Some(new)) => {
             let released = released.includes(old.since.min(new.since));
             let changed = old.properties.iter().filter_map(|(property, before)| {
@@ -81,8 +92,7 @@ fn compare_items(key: &Key, before: &Inventory, after: &Inventory, released: Rel
             vec![change(Difference::Removed(old.description.clone()), impact)]
         }
         (None, Some(new)) => {
-            let effect = if before.has_as_strict(key, new) { Effect::Neutral } else { new.if_added };
-            let impact = effect.impact(released.includes(new.since));
+            let impact = new.if_added.impact(released.includes(new.since));
             vec![change(Difference::Added(new.description.clone()), impact)]
         }
         (None, None) => Vec::new(),

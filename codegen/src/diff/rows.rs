@@ -104,7 +104,9 @@ impl Table<'_> {
     fn agree(&self, old: &[&Row], new: &[&Row]) -> bool {
         let [before, after] = self.sides.map(|side| &side.statements);
         let ways = |rows: &[&Row]| -> BTreeSet<_> {
-            rows.iter().flat_map(|row| row.requirement.0.iter().map(|way| (row.since, way.clone()))).collect()
+            rows.iter()
+                .flat_map(|row| row.requirement.0.iter().map(|way| (row.since, way.clone())))
+                .collect()
         };
         ways(old) == ways(new) || before.targets(old).is_same_as(&after.targets(new))
     }
@@ -129,7 +131,9 @@ impl Table<'_> {
 
 /// The variables that are the element type of an earlier one, and not simply the same type.
 fn element_variables(side: &Side, operator_name: &str) -> BTreeMap<String, String> {
-    let Some(operator) = side.statements.operators.get(operator_name) else { return BTreeMap::new() };
+    let Some(operator) = side.statements.operators.get(operator_name) else {
+        return BTreeMap::new();
+    };
     let source = |(index, name): (usize, &String)| {
         let follows = |column: &&String| {
             side.types.is_element_of(operator, name, column)
@@ -141,7 +145,9 @@ fn element_variables(side: &Side, operator_name: &str) -> BTreeMap<String, Strin
     let is_declared = |(name, _): &(String, String)| {
         let mut operators = side.model.iter().flat_map(|model| &model.operators);
         let declared = operators.find(|one| one.name == *operator_name);
-        declared.is_none_or(|one| one.variables.iter().any(|of| of.name == *name && of.role != Role::Written))
+        declared.is_none_or(|one| {
+            one.variables.iter().any(|of| of.name == *name && of.role != Role::Written)
+        })
     };
     operator.variables.iter().enumerate().filter_map(source).filter(is_declared).collect()
 }
@@ -155,7 +161,8 @@ fn terms(rows: &[&Row], side: &Side) -> Vec<Terms> {
     let implied = side.types.implied_by(rows.iter().take(1).flat_map(|row| row.tuple.values()));
     let terms = |(since, ways): (_, BTreeSet<_>)| {
         // With its owners, the rest is the same for the rows whose types imply nothing.
-        let rest = |way| implied.is_subset(way).then(|| &side.statements.with_sole_owners(way) - &implied);
+        let rest =
+            |way| implied.is_subset(way).then(|| &side.statements.with_sole_owners(way) - &implied);
         let beside_types = ways.iter().map(rest).collect::<Option<_>>().map(Requirement);
         Terms { since, requirement: Requirement(ways), beside_types }
     };

@@ -5,11 +5,13 @@ use std::path::Path;
 
 use annotate_snippets::Renderer;
 
+use super::change::Subject;
 use super::git;
+use super::value::Called;
 use crate::check::check;
 use crate::model::Model;
 use crate::source::Sources;
-use crate::statements::Statements;
+use crate::statements::{Renames, Statements};
 use crate::xml::{self, Types};
 
 pub struct Side {
@@ -17,12 +19,50 @@ pub struct Side {
     pub types: Types,
     /// `None` for a `tosa.xml`.
     pub model: Option<Model>,
+    /// What the TOML itself calls each thing, by the name under which that is compared.
+    pub names: Vec<(Subject, String, Called)>,
 }
 
 impl Side {
-    pub fn of(model: Model) -> Self {
-        Self { statements: Statements::of(&model), types: Types::of(&model), model: Some(model) }
+    pub fn of_xml(statements: Statements, types: Types) -> Self {
+        Self { statements, types, model: None, names: Vec::new() }
     }
+
+    /// `other` has the renames of the other side, if that is TOML too.
+    pub fn of_toml(mut model: Model, other: Option<&Renames>) -> Self {
+        let own_names = names_of(&model);
+        Renames::of(&model).apply(&mut model);
+        other.inspect(|renames| renames.apply(&mut model));
+        let names = names_of(&model).into_iter().zip(own_names);
+        Self {
+            statements: if other.is_some() {
+                Statements::of(&model)
+            } else {
+                Statements::in_force(&model)
+            },
+            types: Types::of(&model),
+            names: names
+                .map(|((subject, present), (_, own))| (subject, present.name, own))
+                .collect(),
+            model: Some(model),
+        }
+    }
+}
+
+fn names_of(model: &Model) -> Vec<(Subject, Called)> {
+    let types = model.types.iter().map(|one| (Subject::Type, &one.name, &one.formerly));
+    let features = model.features.iter().map(|one| {
+        (
+            if one.is_profile { Subject::Profile } else { Subject::Extension },
+            &one.name,
+            &one.formerly,
+        )
+    });
+    let operators = model.operators.iter().map(|one| (Subject::Operator, &one.name, &one.formerly));
+    let called = |(subject, name, formerly): (_, &String, &Vec<String>)| {
+        (subject, Called { name: name.clone(), formerly: formerly.iter().cloned().collect() })
+    };
+    types.chain(features).chain(operators).map(called).collect()
 }
 
 /// Fails with the checker's report if the TOML has errors.
@@ -37,18 +77,24 @@ pub fn checked(sources: &Sources) -> io::Result<Model> {
 
 /// The TOML is read first, since the XML may use a type that only the TOML declares.
 pub fn read_pair(old: &Path, new: &Path) -> io::Result<[Side; 2]> {
-    let (old_toml, new_toml) = (read_toml(old)?, read_toml(new)?);
-    let models = old_toml.iter().chain(&new_toml).flat_map(|side| &side.model);
-    let types = models.map(Types::of).fold(Types::default(), Types::or).or(Types::bundled());
-    let or_xml = |toml: Option<Side>, path| match toml {
-        Some(side) => Ok(side),
-        None => xml::read(path, &types).map(|statements| Side { statements, types: types.clone(), model: None }),
+    let [old_toml, new_toml] = [read_toml(old)?, read_toml(new)?];
+    let types = old_toml.as_ref().or(new_toml.as_ref()).map(Types::of).unwrap_or_default();
+    let [old_renames, new_renames] =
+        [&old_toml, &new_toml].map(|one| one.as_ref().map(Renames::of));
+    // If each side has the other's name as an earlier one, the new side decides.
+    let old_renames = old_renames.map(|old| new_renames.iter().fold(old, Renames::yielding_to));
+    let side = |toml, path, other: Option<Renames>| match toml {
+        Some(model) => Ok(Side::of_toml(model, other.as_ref())),
+        None => {
+            let types = types.clone().or(Types::bundled());
+            xml::read(path, &types).map(|statements| Side::of_xml(statements, types))
+        }
     };
-    Ok([or_xml(old_toml, old)?, or_xml(new_toml, new)?])
+    Ok([side(old_toml, old, new_renames)?, side(new_toml, new, old_renames)?])
 }
 
 /// `None` for a file. A path that exists wins over a revision of the same name.
-fn read_toml(name: &Path) -> io::Result<Option<Side>> {
+fn read_toml(name: &Path) -> io::Result<Option<Model>> {
     let mut sources = Sources::default();
     if name.is_dir() {
         sources.add_directory(name)?;
@@ -57,5 +103,5 @@ fn read_toml(name: &Path) -> io::Result<Option<Side>> {
     } else {
         git::add_revision(&mut sources, &name.to_string_lossy())?;
     }
-    checked(&sources).map(Side::of).map(Some)
+    checked(&sources).map(Some)
 }

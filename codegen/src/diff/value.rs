@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::change::Impact;
 use crate::model::Rank;
-use crate::statements::{Expression, Names, Shape, Version};
+use crate::statements::{Expression, Names, Shape, Version, includes};
 
 /// What a change does to the set of models that pass.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,6 +22,13 @@ impl Effect {
     }
 }
 
+/// The name of a thing, and those under which it can still be read.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Called {
+    pub name: String,
+    pub formerly: Names,
+}
+
 pub enum Value {
     /// It decides no verdict.
     Note(Expression),
@@ -34,6 +41,7 @@ pub enum Value {
     Condition(Expression),
     /// Any one of these will do.
     Choices(Names),
+    Called(Called),
     /// Only the order of the names that both sides have counts.
     Order(Vec<String>),
     /// Which variable stands for a type is a matter of the rows.
@@ -92,13 +100,18 @@ impl Value {
                 Self::Graded { text: new, leniency: to },
             ) => (old != new).then_some(widens(to > from)),
             (Self::Condition(old), Self::Condition(new)) => {
-                (old != new).then(|| match (old.implies(new), new.implies(old)) {
+                (old != new).then(|| match (new.follows_from([old]), old.follows_from([new])) {
                     (true, true) => Effect::Neutral,
                     (is_laxer, _) => widens(is_laxer),
                 })
             }
             (Self::Choices(old), Self::Choices(new)) => {
                 (old != new).then_some(widens(new.is_superset(old)))
+            }
+            (Self::Called(old), Self::Called(new)) => {
+                let mut names = old.formerly.iter().chain([&old.name]);
+                let stay = names.all(|name| *name == new.name || new.formerly.contains(name));
+                (old != new).then_some(if stay { Effect::Neutral } else { Effect::Narrows })
             }
             (Self::Order(old), Self::Order(new)) => {
                 let kept = old.iter().filter(|name| new.contains(name));
@@ -127,24 +140,15 @@ fn ordinal(version: Version) -> i128 {
     (i128::from(version.major) << 32) + i128::from(version.minor)
 }
 
-/// Whether `wide` allows every rank that `narrow` does.
-fn includes(wide: Rank, narrow: Rank) -> bool {
-    // A fixed rank is taken to be within every level.
-    let bounds = |rank| match rank {
-        Rank::Exactly(rank) => (rank, rank as i64),
-        Rank::Between(min, max) => (min, max as i64),
-        Rank::UpToLevel { min, below_max } => (min, i64::MAX - 1 - below_max),
-        Rank::Any => (0, i64::MAX),
-    };
-    let (wide, narrow) = (bounds(wide), bounds(narrow));
-    wide.0 <= narrow.0 && narrow.1 <= wide.1
-}
-
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Note(text) | Self::Condition(text) | Self::Graded { text, .. } => text.fmt(f),
             Self::Choices(names) => f.write_str(&listed(names)),
+            Self::Called(Called { name, formerly }) if formerly.is_empty() => f.write_str(name),
+            Self::Called(Called { name, formerly }) => {
+                write!(f, "{name}, formerly {}", listed(formerly))
+            }
             Self::Order(names) => f.write_str(&listed(names)),
             Self::Type { text, .. } => f.write_str(text),
             Self::Shape(shape) => shape.fmt(f),

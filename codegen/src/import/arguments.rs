@@ -75,7 +75,7 @@ pub fn stale_keys(old: &Argument, new: &Argument, wanted: &Operator) -> Vec<&'st
             stands(Corrected::Constant) && constant_differs,
             &["constant", "constant_unless", "value"],
         ),
-        (old.optional.is_some() && old.optional != new.optional, &["optional"]),
+        (old.optional.is_some() && old.optional != new.optional, &["optional", "default", "since"]),
     ];
     groups
         .into_iter()

@@ -6,13 +6,19 @@ use toml_edit::{Item, Table, TableLike, Value};
 use super::draft::Draft;
 use super::edit::{self, array, flag, nonempty_array, set};
 use super::present::Present;
+use super::remarks::Remarks;
 use super::vocabulary::Vocabulary;
 use crate::check::FORMAT;
 use crate::model::Model;
 use crate::statements::{EnumValue, Statements, Version};
 use crate::xml::ElementType;
 
-pub fn update(draft: &mut Draft, present: &Present, vocabulary: &Vocabulary<'_>) {
+pub fn update(
+    draft: &mut Draft,
+    present: &Present,
+    vocabulary: &Vocabulary<'_>,
+    remarks: &mut Remarks,
+) {
     if present.sources.files.is_empty() {
         set(draft.open("spec.toml").as_table_mut(), "format", Value::from(FORMAT));
     }
@@ -24,6 +30,11 @@ pub fn update(draft: &mut Draft, present: &Present, vocabulary: &Vocabulary<'_>)
     catalog.levels();
     catalog.types();
     catalog.enums();
+    for name in old.extensions.keys().filter(|name| !new.extensions.contains_key(*name)) {
+        remarks.notes.push(format!(
+            "the XML has no extension `{name}`; if it only has a new name, undo this import, rename it, and add `formerly = [\"{name}\"]`"
+        ));
+    }
 }
 
 struct Catalog<'a> {
@@ -71,6 +82,13 @@ impl Catalog<'_> {
                 let mut profiles = Vec::from_iter(&extension.profiles);
                 profiles.sort_by_key(|name| vocabulary.feature_rank(name));
                 set(self.entry("extensions", name, headed()), "profiles", array(profiles));
+            }
+            if self.model.aliases.iter().any(|(alias, _)| alias == name) {
+                self.remove("aliases", name);
+            }
+            if before.is_none() {
+                let formerly = nonempty_array(vocabulary.types.renames.features.former(name));
+                set(self.entry("extensions", name, headed()), "formerly", formerly);
             }
             if let Some(since) = self.new_since(name) {
                 let is_first = new.versions.keys().next() == Some(&since);
@@ -122,7 +140,9 @@ impl Catalog<'_> {
         let Self { model, vocabulary, .. } = *self;
         for (name, ty) in vocabulary.types.all.iter().skip(model.types.len()) {
             let form = if ty.block.is_some() { headed() } else { edit::inline() };
-            describe_type(self.entry("types", name, form), ty);
+            let entry = self.entry("types", name, form);
+            describe_type(entry, ty);
+            set(entry, "formerly", nonempty_array(vocabulary.types.renames.types.former(name)));
         }
         for (name, members) in &vocabulary.sets[model.sets.len()..] {
             let mut members = members.iter().collect();

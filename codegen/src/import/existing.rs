@@ -65,12 +65,12 @@ impl<'a> Existing<'a> {
         positions.into_iter().map(rows_at).collect()
     }
 
-    /// Each equation and rule, named for a message, with the names that it mentions.
+    /// Each equation, rule and downgrade, named for a message, with the names that it mentions.
     pub fn conditions(&self) -> Vec<(String, Names)> {
         let names = |texts: &[&str]| {
             Expression::new(texts.join(" , ")).names().map(str::to_owned).collect::<Names>()
         };
-        let model::Operator { equations, rules, .. } = self.checked;
+        let model::Operator { equations, rules, downgrades, .. } = self.checked;
         let equations = equations
             .iter()
             .map(|(name, text)| (format!("equation `{name}`"), names(&[name, text])));
@@ -79,7 +79,24 @@ impl<'a> Existing<'a> {
             let texts = Vec::from_iter(shown.chain([rule.require.as_str()]));
             (format!("rule `{}`", rule.id), names(&texts))
         });
-        equations.chain(rules).collect()
+        let downgrades = downgrades.iter().map(|downgrade| {
+            let texts = Vec::from_iter(
+                downgrade
+                    .steps
+                    .iter()
+                    .flat_map(|step| {
+                        let lists = step.attributes.iter().filter_map(|(_, value)| match value {
+                            model::StepAttribute::List(list, _) => Some(list),
+                            model::StepAttribute::Fill(_) => None,
+                        });
+                        lists.chain(&step.when).chain(&step.shape)
+                    })
+                    .chain(&downgrade.when)
+                    .map(|formula| formula.text.as_str()),
+            );
+            (format!("downgrade `{}`", downgrade.id), names(&texts))
+        });
+        equations.chain(rules).chain(downgrades).collect()
     }
 }
 

@@ -60,19 +60,10 @@ fn expressions_of(block: &Table) -> impl Iterator<Item = Limit> {
     texts.map(|text| Limit { of: Expression::new(text), max: max_of(block).to_owned() })
 }
 
-/// `kernel-limit` for `MAX_KERNEL`, with a number if that is taken.
+/// `kernel-limit` for `MAX_KERNEL`.
 fn new_id(max: &str, update: &Update<'_>) -> String {
-    let is_taken = |id: &String| {
-        update.existing.is_some_and(|existing| {
-            let rules = existing.checked.rules.iter().map(|rule| &rule.id);
-            rules.chain(existing.checked.limits.iter().map(|limit| &limit.id)).any(|one| one == id)
-        })
-    };
-    let stem = format!("{}-limit", max.trim_start_matches("MAX_").to_lowercase().replace('_', "-"));
-    let (mut id, mut number) = (stem.clone(), 1);
-    while is_taken(&id) {
-        number += 1;
-        id = format!("{stem}-{number}");
-    }
-    id
+    update.unused_id(&format!(
+        "{}-limit",
+        max.trim_start_matches("MAX_").to_lowercase().replace('_', "-")
+    ))
 }

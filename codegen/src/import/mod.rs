@@ -7,7 +7,9 @@
 mod arguments;
 mod catalog;
 mod comments;
+mod departures;
 mod draft;
+mod earlier;
 mod edit;
 mod existing;
 mod layout;
@@ -16,6 +18,7 @@ mod operator;
 mod orphans;
 mod present;
 mod products;
+mod remarks;
 mod spelling;
 mod supports;
 mod unshare;
@@ -30,6 +33,8 @@ use draft::Draft;
 pub use draft::FileChange;
 use existing::Existing;
 use present::Present;
+use remarks::Remarks;
+use update::Update;
 use vocabulary::Vocabulary;
 
 use crate::check::check;
@@ -41,10 +46,7 @@ use crate::xml::{self, Types};
 /// An import that is worked out and not yet written.
 pub struct Import {
     pub files: Vec<FileChange>,
-    /// What was done that a maintainer might not expect.
-    pub notes: Vec<String>,
-    /// The rules, limits and equations that mention something that is gone.
-    pub orphans: Vec<String>,
+    pub remarks: Remarks,
     /// What the checker says of the result.
     pub diagnostics: String,
     /// How the result still differs from the XML; `None` if it has errors.
@@ -60,34 +62,35 @@ impl Import {
         refuse_older(xml, &wanted, &present.statements)?;
 
         let vocabulary = Vocabulary::new(&present.model, &wanted, &types);
-        let mut notes = unshare::where_needed(&mut draft, &present, &vocabulary);
-        if !notes.is_empty() {
+        let mut remarks = Remarks::default();
+        remarks.notes.extend(departures::readmit(&mut draft, &wanted));
+        if !remarks.notes.is_empty() {
             present = Present::of(&draft)?;
         }
-        catalog::update(&mut draft, &present, &vocabulary);
-        notes.extend(operator::remove_unwanted(&mut draft, &present, &wanted));
-        let mut orphans = Vec::new();
+        let copies = unshare::where_needed(&mut draft, &present, &vocabulary);
+        if !copies.is_empty() {
+            present = Present::of(&draft)?;
+        }
+        remarks.notes.extend(copies);
+        catalog::update(&mut draft, &present, &vocabulary, &mut remarks);
+        departures::remove_unwanted(&mut draft, &present, &wanted, &mut remarks);
         for (name, operator) in &wanted.operators {
             let existing = Existing::find(&present, name);
-            notes.extend(operator::update(
-                &mut draft,
-                name,
-                operator,
-                existing.as_ref(),
-                &vocabulary,
-            ));
-            orphans.extend(existing.iter().flat_map(|existing| orphans::find(existing, operator)));
+            let update = Update::new(operator, existing.as_ref(), &vocabulary);
+            operator::update(&mut draft, name, &update, &mut remarks);
+            if existing.is_none() && !present.model.operators.is_empty() {
+                remarks.notes.push(format!("`{name}` is new; the XML does not tell its summary, defaults, result shapes, rules, example or codes in formats/"));
+            }
         }
 
         let sources = draft.sources();
         let (model, diagnostics) = check(&sources);
-        let wanted = Side { statements: wanted, types, model: None };
+        let wanted = Side::of_xml(wanted, types);
         Ok(Self {
             files: draft.changes(),
-            notes,
-            orphans,
+            remarks,
             diagnostics: diagnostics.render(&sources, &Renderer::styled()),
-            remaining: model.map(|model| diff::compare(&Side::of(model), &wanted)),
+            remaining: model.map(|model| diff::compare(&Side::of_toml(model, None), &wanted)),
         })
     }
 
@@ -99,7 +102,7 @@ impl Import {
 
     /// Whether it leaves nothing to be done by hand.
     pub fn is_complete(&self) -> bool {
-        self.orphans.is_empty() && self.remaining.as_ref().is_some_and(Vec::is_empty)
+        self.remarks.to_do.is_empty() && self.remaining.as_ref().is_some_and(Vec::is_empty)
     }
 }
 

@@ -1,18 +1,19 @@
-//! Creates, updates and removes the file of an operator.
+//! Creates or updates the file of an operator.
+
+use std::collections::BTreeSet;
 
 use toml_edit::{Item, Table, Value};
 
 use super::draft::Draft;
 use super::edit::set;
 use super::existing::Existing;
-use super::present::Present;
+use super::remarks::Remarks;
 use super::update::{Update, is_datable};
-use super::vocabulary::Vocabulary;
-use super::{arguments, limits, supports};
-use crate::statements::{Argument, Operator, Statements};
+use super::{arguments, earlier, limits, orphans, supports};
+use crate::statements::Category;
 
 /// The order in which an operator's file is read best.
-const SECTIONS: [&str; 14] = [
+const SECTIONS: [&str; 15] = [
     "inputs",
     "attributes",
     "outputs",
@@ -21,6 +22,7 @@ const SECTIONS: [&str; 14] = [
     "supports",
     "legacy",
     "removes",
+    "remedies",
     "equations",
     "limits",
     "rules",
@@ -29,15 +31,8 @@ const SECTIONS: [&str; 14] = [
     "example",
 ];
 
-/// Returns a note for each argument that is newer than the operator.
-pub fn update(
-    draft: &mut Draft,
-    name: &str,
-    wanted: &Operator,
-    existing: Option<&Existing<'_>>,
-    vocabulary: &Vocabulary<'_>,
-) -> Vec<String> {
-    let update = Update::new(wanted, existing, vocabulary);
+pub fn update(draft: &mut Draft, name: &str, update: &Update<'_>, remarks: &mut Remarks) {
+    let Update { wanted, existing, .. } = *update;
     let path = existing
         .map_or_else(|| format!("ops/{}/{name}.toml", wanted.group), |one| one.own.path.to_owned());
     let parts = existing.iter().flat_map(|existing| &existing.shared);
@@ -48,24 +43,61 @@ pub fn update(
     if update.since() != update.old_since() {
         set(document, "since", update.since().map(|since| Value::from(since.to_string())));
     }
-    arguments::update(document, &shared, &update);
+    arguments::update(document, &shared, update);
     update.layout.write(document, &update.old_layout());
-    supports::update(document, &update);
-    limits::update(document, &update);
+    supports::update(document, update);
+    limits::update(document, update);
+    if let Some((id, until)) = earlier::keep_ranks(document, update) {
+        remarks.notes.push(format!(
+            "`{name}` takes more ranks; its rule `{id}` holds {until} to the old ones"
+        ));
+    }
     if document.len() > sections_before {
         place_new_sections(document);
     }
-    let note = |argument: &Argument| {
-        let (version, added) = (update.draft_of_addition(argument)?, &argument.name);
-        Some(if is_datable(argument) {
-            format!(
-                "`{name}` gains `{added}` in {version}; if the XML's text gives it a default, add that"
-            )
+    if let Some(existing) = existing {
+        remark_on_arguments(name, update, remarks);
+        remark_on_dropped_rows(existing, update, remarks);
+        remarks.to_do.extend(orphans::find(existing, wanted));
+    }
+}
+
+fn remark_on_arguments(name: &str, update: &Update<'_>, remarks: &mut Remarks) {
+    for argument in &update.wanted.arguments {
+        let Some(version) = update.draft_of_addition(argument) else { continue };
+        let gains = format!("`{name}` gains `{}`", argument.name);
+        if !is_datable(argument) {
+            remarks.notes.push(format!("{gains}, which binds the versions before {version} too"));
+        } else if argument.category == Category::Input {
+            remarks.to_do.push(format!(
+                "{gains} in {version}; take its `default`, and what it does to shapes and rules, from the specification's text"
+            ));
         } else {
-            format!("`{name}` gains `{added}`, which binds the versions before {version} too")
-        })
-    };
-    wanted.arguments.iter().filter_map(note).collect()
+            remarks.notes.push(format!(
+                "{gains} in {version}; if the XML's text gives it a default, add that"
+            ));
+        }
+    }
+    let lost = earlier::lost_shapes(update);
+    if !lost.is_empty() {
+        remarks.to_do.push(format!(
+            "the XML no longer lists dimensions of `{name}`, so state them in equations and rules: {}",
+            lost.join(", ")
+        ));
+    }
+}
+
+fn remark_on_dropped_rows(existing: &Existing<'_>, update: &Update<'_>, remarks: &mut Remarks) {
+    let (old, new) = (existing.statements, update.wanted);
+    let [before, after] =
+        [old, new].map(|operator| BTreeSet::from_iter(operator.rows.iter().map(|row| &row.tuple)));
+    let count = before.difference(&after).count();
+    if count > 0 && BTreeSet::from_iter(&old.variables) == BTreeSet::from_iter(&new.variables) {
+        remarks.notes.push(format!(
+            "`{}` loses {count} of its tuples; keep under `[[legacy]]` any that LLVM shipped",
+            existing.checked.name
+        ));
+    }
 }
 
 /// A new table is printed after the one before it in this order; the others keep their places.
@@ -73,24 +105,4 @@ pub fn place_new_sections(document: &mut Table) {
     let rank =
         |key: &str, item: &Item| SECTIONS.iter().position(|one| *one == key && !item.is_value());
     document.sort_values_by(|a, a_item, b, b_item| rank(a, a_item).cmp(&rank(b, b_item)));
-}
-
-/// Returns a note for each operator that goes.
-pub fn remove_unwanted(draft: &mut Draft, present: &Present, wanted: &Statements) -> Vec<String> {
-    let unwanted =
-        present.statements.operators.keys().filter(|name| !wanted.operators.contains_key(*name));
-    let mut notes = Vec::new();
-    for existing in unwanted.filter_map(|name| Existing::find(present, name)) {
-        let name = &existing.checked.name;
-        draft.documents.remove(existing.own.path);
-        for document in draft.documents.values_mut() {
-            if document.get("example_of").and_then(Item::as_str) == Some(name) {
-                document.remove("example_of");
-            }
-        }
-        let rules = existing.own.file.rules.iter().map(|rule| format!(", with rule `{}`", rule.id));
-        notes
-            .push(format!("the XML has no `{name}`, so its file goes{}", String::from_iter(rules)));
-    }
-    notes
 }

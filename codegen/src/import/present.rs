@@ -24,6 +24,6 @@ impl Present {
             None if sources.files.is_empty() => Model::default(),
             None => diff::checked(&sources)?,
         };
-        Ok(Self { statements: Statements::of(&model), model, sources })
+        Ok(Self { statements: Statements::in_force(&model), model, sources })
     }
 }

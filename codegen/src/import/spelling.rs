@@ -19,11 +19,13 @@ pub struct Spelling {
 }
 
 impl Spelling {
-    pub fn of(block: &Support, since: Version) -> Self {
-        let all_of: Names = block.all_of.iter().map(Text::to_string).collect();
+    pub fn of(block: &Support, since: Version, vocabulary: &Vocabulary<'_>) -> Self {
+        let present =
+            |name: &Text| vocabulary.types.renames.features.present(name.get_ref()).to_owned();
+        let all_of: Names = block.all_of.iter().map(present).collect();
         let way = |way| {
             let names = Item::one_or_many(way).iter().filter_map(Item::text);
-            names.map(Text::into_inner).chain(all_of.clone()).collect()
+            names.map(|name| present(&name)).chain(all_of.clone()).collect()
         };
         let ways = match &block.any_of {
             Some(any_of) => any_of.get_ref().iter().map(way).collect(),
@@ -96,9 +98,10 @@ pub fn group<'r>(
     vocabulary: &Vocabulary<'_>,
 ) -> Vec<(Spelling, Vec<&'r Row>)> {
     let is_homeless = |row: &&Row| !existing.iter().any(|one| one.gives(row, vocabulary));
-    let homeless = rows.iter().map(|(row, _)| *row).filter(is_homeless);
     // Of equals, the plainest comes first: spelled out rather than implied.
-    let new = by_vote(homeless, |row| Vec::from_iter(Spelling::candidates(row, vocabulary)));
+    let all = rows.iter().map(|(row, _)| *row);
+    let mut new = by_vote(all, |row| Vec::from_iter(Spelling::candidates(row, vocabulary)));
+    new.retain(|_, rows| rows.iter().any(is_homeless));
     let choices = |(row, own): &&(&Row, Option<&Spelling>)| {
         let all = own.iter().copied().chain(existing).chain(new.keys());
         all.filter(|spelling| spelling.gives(row, vocabulary)).cloned().collect()

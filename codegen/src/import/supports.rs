@@ -91,8 +91,10 @@ fn plan<'a>(wanted: &Wanted<'a>) -> Vec<Block<'a>> {
         let cut = block.written.iter().filter(|written| !written.is_whole);
         homes.extend(cut.flat_map(|written| &written.kept).map(|row| (*row, index)));
     }
-    let loose = update.wanted.rows.iter().filter(|row| homes.contains_key(row) || !present.contains(row));
-    let loose = Vec::from_iter(loose.map(|row| (row, homes.get(row).map(|home| &spellings[*home]))));
+    let loose =
+        update.wanted.rows.iter().filter(|row| homes.contains_key(row) || !present.contains(row));
+    let loose =
+        Vec::from_iter(loose.map(|row| (row, homes.get(row).map(|home| &spellings[*home]))));
     for (spelling, rows) in spelling::group(&loose, &spellings, update.vocabulary) {
         let Some(first) = spellings.iter().position(|known| *known == spelling) else {
             blocks.push(Block { spelling, is_new: true, written: Vec::new(), loose: rows });
@@ -117,7 +119,7 @@ fn own_blocks<'a>(wanted: &Wanted<'a>) -> Vec<Block<'a>> {
         let since = block.get_ref().since.as_ref().and_then(|text| Version::parse(text.get_ref()));
         let since = since.unwrap_or(existing.model.number(existing.checked.since));
         Block {
-            spelling: Spelling::of(block.get_ref(), since),
+            spelling: Spelling::of(block.get_ref(), since, wanted.update.vocabulary),
             is_new: false,
             written: existing.rows_of(block).into_iter().map(written).collect(),
             loose: Vec::new(),
@@ -173,7 +175,8 @@ impl<'a> Block<'a> {
             }
             // What has some of its rows takes its place, and the first of that any comment.
             let kept = BTreeSet::from_iter(&written.kept);
-            let heirs = products.extract_if(.., |one| one.rows.iter().any(|row| kept.contains(row)));
+            let heirs =
+                products.extract_if(.., |one| one.rows.iter().any(|row| kept.contains(row)));
             let mut decor = Some(tuple.decor().clone());
             for mut heir in heirs.flat_map(|product| product.tuples) {
                 *heir.decor_mut() = decor.take().unwrap_or_default();

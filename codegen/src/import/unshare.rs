@@ -86,7 +86,16 @@ fn suits(part: &Part<'_>, existing: &Existing<'_>, update: &Update<'_>) -> bool 
 fn absorb(own: &mut Table, mut shared: Table, include: &str, operator: &str) {
     let example_of = shared.remove("example_of");
     let has_foreign_examples = example_of.is_some_and(|of| of.as_str() != Some(operator));
-    for key in ["supports", "legacy", "removes", "limits", "rules", "downgrades", "corrections"] {
+    for key in [
+        "supports",
+        "legacy",
+        "removes",
+        "remedies",
+        "limits",
+        "rules",
+        "downgrades",
+        "corrections",
+    ] {
         for mut block in std::mem::take(edit::blocks(&mut shared, key)) {
             if has_foreign_examples {
                 block.retain(|key, _| key != "passes" && key != "breaks");

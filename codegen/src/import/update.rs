@@ -3,7 +3,7 @@
 use super::existing::Existing;
 use super::layout::Layout;
 use super::vocabulary::Vocabulary;
-use crate::statements::{Argument, Category, Operator, Version};
+use crate::statements::{Argument, Operator, Version};
 
 pub struct Update<'a> {
     pub wanted: &'a Operator,
@@ -42,15 +42,38 @@ impl<'a> Update<'a> {
         }
     }
 
+    /// The XML's own version, if that is a draft and the operator is older.
+    pub fn draft(&self) -> Option<Version> {
+        let (newest, is_draft) = self.vocabulary.wanted.versions.last_key_value()?;
+        (*is_draft && self.since() < Some(*newest)).then_some(*newest)
+    }
+
     /// The XML dates no argument. One that a draft adds to an older operator is the draft's.
     pub fn draft_of_addition(&self, argument: &Argument) -> Option<Version> {
-        let (newest, is_draft) = self.vocabulary.wanted.versions.last_key_value()?;
         let is_new = self.existing?.statements.argument(&argument.name).is_none();
-        (is_new && *is_draft && self.since() < Some(*newest)).then_some(*newest)
+        self.draft().filter(|_| is_new)
+    }
+
+    /// `stem`, with a number if a rule or a limit has that id.
+    pub fn unused_id(&self, stem: &str) -> String {
+        let is_taken = |id: &String| {
+            self.existing.is_some_and(|existing| {
+                let rules = existing.checked.rules.iter().map(|rule| &rule.id);
+                rules
+                    .chain(existing.checked.limits.iter().map(|limit| &limit.id))
+                    .any(|one| one == id)
+            })
+        };
+        let (mut id, mut number) = (stem.to_owned(), 1);
+        while is_taken(&id) {
+            number += 1;
+            id = format!("{stem}-{number}");
+        }
+        id
     }
 }
 
-/// Only an attribute that may be left out can have a `since`.
+/// Only an argument that may be left out can have a `since`.
 pub fn is_datable(argument: &Argument) -> bool {
-    argument.category == Category::Attribute && argument.optional == Some(true)
+    argument.optional == Some(true)
 }

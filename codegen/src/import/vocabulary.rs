@@ -30,8 +30,7 @@ impl<'a> Vocabulary<'a> {
         if scaled.len() > 1 && sets.iter().all(|(name, _)| name != BLOCK_SCALED_SET) {
             sets.push((BLOCK_SCALED_SET.to_owned(), scaled));
         }
-        let mut vocabulary =
-            Self { wanted, types, sets, type_enums: Names::new() };
+        let mut vocabulary = Self { wanted, types, sets, type_enums: Names::new() };
         let type_enums = wanted.enums.keys().filter(|name| vocabulary.is_type_enum(name, model));
         vocabulary.type_enums = type_enums.cloned().collect();
         vocabulary
@@ -47,7 +46,8 @@ impl<'a> Vocabulary<'a> {
     /// `INT32` stands for `i32`, and `BOOLEAN` for `bool`.
     pub fn type_of_value(&self, value: &str) -> Option<String> {
         let name = value.to_lowercase().replacen("int", "i", 1).replace("boolean", "bool");
-        self.types.all.contains_key(&name).then_some(name)
+        let name = self.types.renames.types.present(&name);
+        self.types.all.contains_key(name).then(|| name.to_owned())
     }
 
     /// Profiles come before extensions, each in the order of the XML.
@@ -67,7 +67,9 @@ fn needed_types(model: &Model, wanted: &Statements, mut types: Types) -> Types {
     let used = cells.chain(fixed).flat_map(|name| [name.as_str(), types.element_of(name)]);
     let used: Names = used.map(str::to_owned).collect();
     let lacks_shape = model.types.iter().all(|ty| ty.class != TypeClass::Shape);
-    types.all.retain(|name, ty| used.contains(name) || (lacks_shape && ty.class == TypeClass::Shape));
+    types
+        .all
+        .retain(|name, ty| used.contains(name) || (lacks_shape && ty.class == TypeClass::Shape));
     for ty in types.all.values_mut() {
         ty.implies.retain(|extension| wanted.extensions.contains_key(extension));
     }

@@ -22,7 +22,7 @@ pub struct Argument {
     pub constant: Option<Constant>,
     /// `None` for an attribute with a default, which the XML gives only in prose.
     pub optional: Option<bool>,
-    /// Only the TOML dates an attribute.
+    /// Only the TOML dates an argument.
     pub since: Option<Version>,
     /// Where the TOML departs from the XML on purpose.
     pub corrected: Vec<Corrected>,
@@ -82,6 +82,20 @@ pub struct Dimension {
 }
 
 impl Argument {
+    /// What its rank demands, in the rule language.
+    pub fn rank_condition(&self) -> Option<String> {
+        let rank = format!("rank({})", self.name);
+        Some(match self.rank? {
+            Rank::Exactly(only) => format!("{rank} == {only}"),
+            Rank::Between(min, max) => format!("{rank} >= {min} && {rank} <= {max}"),
+            Rank::UpToLevel { min, below_max: 0 } => format!("{rank} >= {min}"),
+            Rank::UpToLevel { min, below_max } => {
+                format!("{rank} >= {min} && {rank} <= MAX_RANK - {below_max}")
+            }
+            Rank::Any => return None,
+        })
+    }
+
     /// As in `list of in_t`.
     pub fn type_text(&self) -> String {
         match &self.scale {
@@ -90,6 +104,19 @@ impl Argument {
             None => self.ty.clone(),
         }
     }
+}
+
+/// Whether `wide` allows every rank that `narrow` does.
+pub fn includes(wide: Rank, narrow: Rank) -> bool {
+    // A fixed rank is taken to be within every level.
+    let bounds = |rank| match rank {
+        Rank::Exactly(rank) => (rank, rank as i64),
+        Rank::Between(min, max) => (min, max as i64),
+        Rank::UpToLevel { min, below_max } => (min, i64::MAX - 1 - below_max),
+        Rank::Any => (0, i64::MAX),
+    };
+    let (wide, narrow) = (bounds(wide), bounds(narrow));
+    wide.0 <= narrow.0 && narrow.1 <= wide.1
 }
 
 impl Shape {

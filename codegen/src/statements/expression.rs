@@ -15,7 +15,11 @@ pub struct Expression {
 impl Expression {
     pub fn new(text: impl fmt::Display) -> Self {
         let text = Vec::from_iter(text.to_string().split_whitespace()).join(" ");
-        let term = Term::parse(&text);
+        // Most texts are names or tuples, which have one spelling.
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "_ =".contains(c);
+        let is_formula =
+            text.starts_with('0') || text.contains("==") || !text.chars().all(is_plain);
+        let term = is_formula.then(|| Term::parse(&text)).flatten();
         Self { meaning: term.map_or_else(|| text.replace(' ', ""), |term| term.to_string()), text }
     }
 
@@ -25,10 +29,10 @@ impl Expression {
         Self { meaning, ..Self::new(write(str::to_owned)) }
     }
 
-    /// Whether the condition `other` is seen to hold wherever this one does.
-    pub fn implies(&self, other: &Self) -> bool {
-        let terms = Term::parse(&self.text).zip(Term::parse(&other.text));
-        terms.is_some_and(|(ours, theirs)| ours.implies(&theirs))
+    /// Whether this condition is seen to hold wherever all of `facts` do.
+    pub fn follows_from<'a>(&self, facts: impl IntoIterator<Item = &'a Self>) -> bool {
+        let facts = Term::all_of(facts.into_iter().filter_map(|fact| Term::parse(&fact.text)));
+        Term::parse(&self.text).is_some_and(|term| facts.implies(&term))
     }
 
     pub fn as_str(&self) -> &str {

@@ -39,6 +39,15 @@ impl Statements {
             operators: model.operators.iter().map(|op| (op.name.clone(), operator(op))).collect(),
         }
     }
+
+    /// Only what an XML would have too: a withdrawn operator is left out.
+    pub fn in_force(model: &Model) -> Self {
+        let mut statements = Self::of(model);
+        for operator in model.operators.iter().filter(|operator| operator.withdrawn.is_some()) {
+            statements.operators.remove(&operator.name);
+        }
+        statements
+    }
 }
 
 impl Model {
@@ -119,8 +128,8 @@ impl Lowering<'_> {
                 }
                 Constness::Folded(_) => None,
             },
-            optional: Some(false),
-            since: None,
+            optional: Some(operand.presence != Presence::Required),
+            since: Some(self.model.number(operand.since)),
             corrected: self.corrected(&operand.name),
         }
     }

@@ -7,14 +7,16 @@ mod argument;
 mod expression;
 mod lower;
 pub mod products;
+mod renames;
 mod row;
 mod term;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use argument::{Argument, Category, Constant, Dimension, Shape};
+pub use argument::{Argument, Category, Constant, Dimension, Shape, includes};
 pub use expression::Expression;
 use indexmap::IndexMap;
+pub use renames::Renames;
 pub use row::{ABSENT, Names, Requirement, Row, Targets, Tuple, Version};
 
 #[derive(Default)]
@@ -87,7 +89,9 @@ impl Statements {
         let extensions = features.iter().filter_map(|name| self.extensions.get(name));
         extensions.fold(BTreeSet::from([features.clone()]), |targets, extension| {
             let with_owner = |target: &Names| match extension.profiles.is_disjoint(target) {
-                true => extension.profiles.iter().map(|one| target | &[one.clone()].into()).collect(),
+                true => {
+                    extension.profiles.iter().map(|one| target | &[one.clone()].into()).collect()
+                }
                 false => vec![target.clone()],
             };
             targets.iter().flat_map(with_owner).collect()
@@ -116,6 +120,22 @@ impl Operator {
 
     pub fn arguments_of(&self, category: Category) -> impl Iterator<Item = &Argument> {
         self.arguments.iter().filter(move |argument| argument.category == category)
+    }
+
+    /// Conditions that its arguments' ranks and shapes put on every use.
+    pub fn facts(&self) -> Vec<Expression> {
+        let tensors = self.arguments.iter().filter(|argument| !argument.list);
+        let mut facts = Vec::from_iter(tensors.clone().filter_map(Argument::rank_condition));
+        let mut first_uses = BTreeMap::new();
+        for argument in tensors {
+            let dimensions = argument.shape.dimensions().iter().enumerate();
+            for (axis, dimension) in dimensions.filter(|(_, one)| one.text.as_str() != "_") {
+                let size = format!("dim({}, {axis})", argument.name);
+                let first = first_uses.entry(&dimension.text).or_insert(size.clone());
+                facts.push(format!("{first} == {size}"));
+            }
+        }
+        facts.into_iter().map(Expression::new).collect()
     }
 
     /// The version of its oldest row.

@@ -54,7 +54,8 @@ pub fn gives<T: Ord>(product: &Product<T>, tuple: &Product<T>) -> bool {
 fn merged<T: Clone + Ord>(tuples: Vec<Product<T>>) -> Vec<Product<T>> {
     let count = tuples.first().map_or(0, Vec::len);
     let rotation = |first: usize| (first..count).chain(0..first);
-    let backwards = (0..count).map(|first| rotation(first).rev().fold(tuples.clone(), merged_along));
+    let backwards =
+        (0..count).map(|first| rotation(first).rev().fold(tuples.clone(), merged_along));
     let forwards = (0..count).map(|first| rotation(first).fold(tuples.clone(), merged_along));
     backwards.chain(forwards).min_by_key(Vec::len).unwrap_or(tuples)
 }
@@ -79,11 +80,12 @@ fn merged_along<T: Ord>(products: Vec<Product<T>>, column: usize) -> Vec<Product
 }
 
 fn with_references<T: Clone + Ord>(tuple: &Product<T>) -> Product<T> {
-    let cell = |(column, cell): (usize, &Cell<T>)| {
-        match tuple[..column].iter().position(|one| one == cell) {
-            Some(earlier) if matches!(cell, Cell::AnyOf(_)) => Cell::SameAs(earlier),
-            _ => cell.clone(),
-        }
+    let cell = |(column, cell): (usize, &Cell<T>)| match tuple[..column]
+        .iter()
+        .position(|one| one == cell)
+    {
+        Some(earlier) if matches!(cell, Cell::AnyOf(_)) => Cell::SameAs(earlier),
+        _ => cell.clone(),
     };
     tuple.iter().enumerate().map(cell).collect()
 }

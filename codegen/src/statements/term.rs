@@ -22,8 +22,14 @@ impl Term {
     /// `None` for text that is not of the rule language.
     pub fn parse(text: &str) -> Option<Self> {
         let signs = text.matches(|c: char| c.is_ascii_punctuation() && c != '_').count();
-        let expression = (signs + identifiers(text).count() <= MOST_SYMBOLS).then(|| syn::parse_str(text).ok())??;
+        let expression = (signs + identifiers(text).count() <= MOST_SYMBOLS)
+            .then(|| syn::parse_str(text).ok())??;
         lower(&expression, &[])
+    }
+
+    pub fn all_of(conditions: impl Iterator<Item = Self>) -> Self {
+        let mut all = Self::new("&&", conditions.collect());
+        if all.operands.len() == 1 { all.operands.remove(0) } else { all }
     }
 
     fn leaf(head: impl ToString) -> Self {
@@ -74,12 +80,12 @@ impl Term {
 
     /// The inequalities in a comparison that is one of `signs`: both directions for the last.
     fn bounds(&self, signs: [&str; 3]) -> impl Iterator<Item = Bound<'_>> {
-        let directions = match (signs.iter().position(|sign| *sign == self.head), &self.operands[..])
-        {
-            (Some(2), [left, right]) => vec![(left, right), (right, left)],
-            (Some(_), [left, right]) => vec![(left, right)],
-            _ => Vec::new(),
-        };
+        let directions =
+            match (signs.iter().position(|sign| *sign == self.head), &self.operands[..]) {
+                (Some(2), [left, right]) => vec![(left, right), (right, left)],
+                (Some(_), [left, right]) => vec![(left, right)],
+                _ => Vec::new(),
+            };
         directions.into_iter().map(|(lesser, greater)| {
             let is_strict = matches!(self.head.as_str(), "<" | "!=");
             let mut bound = Bound { factors: BTreeMap::new(), constant: 0, is_strict };
@@ -147,7 +153,8 @@ fn lower(expression: &Expr, parameters: &[String]) -> Option<Term> {
         Expr::Array(array) => apply("[]", array.elems.iter().collect()),
         Expr::Index(index) => apply("[.]", vec![&index.expr, &index.index]),
         Expr::Range(range) => {
-            let head = format!("{}{}", if range.start.is_some() { "_" } else { "" }, sign(&range.limits));
+            let head =
+                format!("{}{}", if range.start.is_some() { "_" } else { "" }, sign(&range.limits));
             apply(&head, range.start.iter().chain(&range.end).map(Box::as_ref).collect())
         }
         Expr::If(choice) => {

@@ -89,7 +89,7 @@ impl<'a> Signature<'a> {
         Ok((ty.to_owned(), form))
     }
 
-    fn scalar<'t>(&self, text: &'t str) -> Option<&'t str> {
+    fn scalar<'t>(&'t self, text: &'t str) -> Option<&'t str> {
         let variable = self.variables.iter().any(|name| name == text).then_some(text);
         let stem = text.strip_suffix("_t").unwrap_or(text);
         let declared = self.statements.enums.contains_key(stem).then_some(stem);
@@ -110,7 +110,7 @@ impl<'a> Signature<'a> {
         if !self.variables.contains(&name) && !free.contains(&name) {
             // An element type has its width in its name, and must not pass for a variable.
             if !name.ends_with("_t") || name.contains(|c: char| c.is_ascii_digit()) {
-                return Err(element.unknown("element type", text));
+                return Err(element.unknown_type(text));
             }
             free.push(name.clone());
         }
@@ -156,7 +156,7 @@ impl<'a> Signature<'a> {
             if profile.optional("and_name").or(profile.optional("and_name2")).is_some() {
                 return Err(profile.fault("a demand for a constant cannot depend on two names"));
             }
-            feature(profile, profile.attribute("name")?, self.statements)
+            feature(profile, profile.attribute("name")?, self.statements, self.types)
         };
         let demand = element.optional_child("ctc")?;
         for profile in demand.iter().flat_map(|demand| demand.children("op_profile")) {
@@ -232,7 +232,8 @@ fn unknown_combination(argument: &Argument) -> Option<&'static str> {
         Category::Attribute => None,
         Category::Output if is_lifted => Some("<ctc_remove> on an output"),
         _ if argument.rank.is_none() => Some("an input or output that is no tensor or shape"),
-        _ if argument.optional == Some(true) => Some("an optional input or output"),
+        Category::Output if argument.optional == Some(true) => Some("an optional output"),
+        _ if argument.optional == Some(true) && argument.list => Some("an optional list"),
         _ => None,
     }
 }

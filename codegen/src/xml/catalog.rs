@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use super::bounds::MOST_PROFILES;
-use super::{Element, Read};
+use super::{Element, Read, Types};
 use crate::statements::{EnumValue, Extension, Statements, Version};
 
-pub fn read(root: Element<'_>) -> Read<Statements> {
+pub fn read(root: Element<'_>, types: &Types) -> Read<Statements> {
     let mut statements = Statements { versions: versions(root)?, ..Statements::default() };
     for element in root.child("profiles")?.some_children("profile")? {
-        let name = feature_name(element, element.attribute("name")?)?;
+        let name = feature_name(element, element.attribute("name")?, types)?;
         element.first(&name, statements.profiles.iter().find(|known| **known == name))?;
         if statements.profiles.len() == MOST_PROFILES {
             return Err(element.fault(format!("the file may have {MOST_PROFILES} profiles")));
@@ -19,8 +19,8 @@ pub fn read(root: Element<'_>) -> Read<Statements> {
         statements.profiles.push(name);
     }
     for element in root.child("profile_extensions")?.children("profile_extension") {
-        let name = feature_name(element, element.attribute("name")?)?;
-        let extension = extension(element, &statements)?;
+        let name = feature_name(element, element.attribute("name")?, types)?;
+        let extension = extension(element, &statements, types)?;
         element.first(&name, statements.extensions.insert(name.clone(), extension))?;
     }
     for element in root.child("levels")?.some_children("level")? {
@@ -31,7 +31,7 @@ pub fn read(root: Element<'_>) -> Read<Statements> {
     for element in root.children("enum") {
         let name = element.name()?;
         let name = name.strip_suffix("_t").unwrap_or(&name);
-        let values = enum_values(element, &statements)?;
+        let values = enum_values(element, &statements, types)?;
         element.first(name, statements.enums.insert(name.to_owned(), values))?;
     }
     Ok(statements)
@@ -62,14 +62,20 @@ pub fn version_added(support: Element<'_>) -> Read<Version> {
 }
 
 /// `PRO-INT` is `pro_int`, and `EXT-MX-COMMON` is `mx_common`.
-fn feature_name(element: Element<'_>, text: &str) -> Read<String> {
+fn feature_name(element: Element<'_>, text: &str, types: &Types) -> Read<String> {
     let text = element.words(text, '-')?;
-    element.identifier(&text.strip_prefix("EXT-").unwrap_or(&text).to_lowercase().replace('-', "_"))
+    let name = text.strip_prefix("EXT-").unwrap_or(&text).to_lowercase().replace('-', "_");
+    element.identifier(types.renames.features.present(&name))
 }
 
 /// A profile or an extension that the file declares.
-pub fn feature(element: Element<'_>, text: &str, statements: &Statements) -> Read<String> {
-    Some(feature_name(element, text)?)
+pub fn feature(
+    element: Element<'_>,
+    text: &str,
+    statements: &Statements,
+    types: &Types,
+) -> Read<String> {
+    Some(feature_name(element, text, types)?)
         .filter(|name| is_feature(name, statements))
         .ok_or_else(|| element.unknown("profile or extension", text))
 }
@@ -78,9 +84,9 @@ pub fn is_feature(name: &String, statements: &Statements) -> bool {
     statements.profiles.contains(name) || statements.extensions.contains_key(name)
 }
 
-fn extension(element: Element<'_>, statements: &Statements) -> Read<Extension> {
+fn extension(element: Element<'_>, statements: &Statements, types: &Types) -> Read<Extension> {
     let profile = |owner: Element<'_>| {
-        Some(feature_name(owner, &owner.text())?)
+        Some(feature_name(owner, &owner.text(), types)?)
             .filter(|name| statements.profiles.contains(name))
             .ok_or_else(|| owner.unknown("profile", &owner.text()))
     };
@@ -112,7 +118,11 @@ fn level(element: Element<'_>, statements: &Statements) -> Read<IndexMap<String,
     Ok(limits)
 }
 
-fn enum_values(element: Element<'_>, statements: &Statements) -> Read<IndexMap<String, EnumValue>> {
+fn enum_values(
+    element: Element<'_>,
+    statements: &Statements,
+    types: &Types,
+) -> Read<IndexMap<String, EnumValue>> {
     let mut values = IndexMap::new();
     for value in element.some_children("enumval")? {
         let needs = match (value.optional("extension"), element.optional("extension")) {
@@ -120,7 +130,7 @@ fn enum_values(element: Element<'_>, statements: &Statements) -> Read<IndexMap<S
                 return Err(value.fault("this value and its enum need different extensions"));
             }
             (own, shared) => {
-                own.or(shared).map(|text| feature(value, text, statements)).transpose()?
+                own.or(shared).map(|text| feature(value, text, statements, types)).transpose()?
             }
         };
         let (name, number) = (value.name()?, value.parsed("value")?);

@@ -113,6 +113,15 @@ impl<'a> Element<'a> {
         self.fault(format!("unknown {what} `{value}` in <{}>", self.tag()))
     }
 
+    pub fn unknown_type(self, text: &str) -> Fault {
+        let Fault { position, cause } = self.unknown("element type", text);
+        Fault {
+            position,
+            cause: cause
+                + "; declare it in types.toml, or rename a type there and give it `formerly`",
+        }
+    }
+
     /// Fails if something `earlier` had this element's `name`.
     pub fn first<T>(self, name: &str, earlier: Option<T>) -> Read<()> {
         match earlier {

@@ -43,7 +43,7 @@ fn parse(text: &str, types: &Types) -> Read<Statements> {
     let document =
         Document::parse_with_options(text, options).map_err(|error| malformed(text, &error))?;
     let root = Element::root(&document)?;
-    let mut statements = catalog::read(root)?;
+    let mut statements = catalog::read(root, types)?;
     let mut room = bounds::MOST_ROWS;
     for group in root.child("operators")?.children("operatorgroup") {
         for element in group.children("operator") {
@@ -51,7 +51,8 @@ fn parse(text: &str, types: &Types) -> Read<Statements> {
                 return Err(element.fault(format!("the file may have {MOST_OPERATORS} operators")));
             }
             let name = element.child("name")?;
-            let name = name.identifier(&name.text().to_lowercase())?;
+            let name =
+                name.identifier(types.renames.operators.present(&name.text().to_lowercase()))?;
             let operator = operator::read(element, group, &statements, types, &mut room)?;
             element.first(&name, statements.operators.insert(name.clone(), operator))?;
         }

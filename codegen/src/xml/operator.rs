@@ -7,7 +7,7 @@ use super::bounds::{MOST_LIMITS, MOST_VARIABLES};
 use super::expression::{Translated, is_rank, translate};
 use super::rows::Table;
 use super::{Element, Read, Types};
-use crate::statements::{Argument, Expression, Limit, Operator, Shape, Statements};
+use crate::statements::{Argument, Category, Expression, Limit, Operator, Shape, Statements};
 
 /// `room` is how many more rows the file may have.
 pub fn read(
@@ -25,6 +25,12 @@ pub fn read(
         let argument = signature.argument(element, &mut free)?;
         element
             .first(&argument.name, arguments.iter().find(|known| known.name == argument.name))?;
+        let is_input = |one: &Argument, optional| {
+            one.category == Category::Input && one.optional == Some(optional)
+        };
+        if is_input(&argument, false) && arguments.iter().any(|earlier| is_input(earlier, true)) {
+            return Err(element.fault("an input that is required cannot follow an optional one"));
+        }
         arguments.push(argument);
     }
     arguments.sort_by_key(|argument| argument.category);

@@ -57,7 +57,8 @@ impl<'a> Table<'a> {
         let others = ["and_name", "and_name2"].into_iter().filter_map(|key| element.optional(key));
         let (deduced, named): (Vec<&str>, Vec<&str>) =
             others.chain([element.attribute("name")?]).partition(|name| *name == DEDUCED);
-        let names = named.into_iter().map(|name| feature(element, name, self.statements));
+        let names =
+            named.into_iter().map(|name| feature(element, name, self.statements, self.types));
         Ok(OpProfile { names: names.collect::<Read<_>>()?, is_deduced: !deduced.is_empty() })
     }
 
@@ -71,7 +72,7 @@ impl<'a> Table<'a> {
         }
         match needs.iter().find(|name| !is_feature(name, self.statements)) {
             Some(name) => {
-                Err(support.fault(format!("{DEDUCED} gives `{name}`, which is not declared")))
+                Err(support.fault(format!("{DEDUCED} gives `{name}`, which is not declared; if it has a new name, rename it in the TOML and give it `formerly`")))
             }
             None => Ok(needs),
         }
@@ -108,7 +109,7 @@ impl<'a> Table<'a> {
             return is_size.then_some(text).ok_or_else(|| support.unknown("size", text));
         }
         let absent = (text == ABSENT).then_some(text);
-        absent.or(self.types.named(text)).ok_or_else(|| support.unknown("element type", text))
+        absent.or(self.types.named(text)).ok_or_else(|| support.unknown_type(text))
     }
 
     fn sets(&self, support: Element<'a>) -> Read<BTreeMap<&'a str, Vec<&'a str>>> {
@@ -118,7 +119,7 @@ impl<'a> Table<'a> {
             for text in element.attribute("values")?.split_whitespace() {
                 match self.types.family(text) {
                     family if family.is_empty() => {
-                        return Err(element.unknown("element type", text));
+                        return Err(element.unknown_type(text));
                     }
                     family => members.extend(family),
                 }

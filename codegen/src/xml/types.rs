@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::diagnostic::Diagnostics;
 use crate::model::{Model, TypeClass};
 use crate::source::Sources;
-use crate::statements::{Names, Operator};
+use crate::statements::{Names, Operator, Renames};
 use crate::syntax::{self, CatalogFile, Text};
 
 #[derive(Clone)]
@@ -25,6 +25,8 @@ pub struct Types {
     pub all: IndexMap<String, ElementType>,
     /// What a `DEDUCE-EXT` row needs when its types bring no extension.
     pub fallback: Option<String>,
+    /// The XML may call a thing by any name that it has had.
+    pub renames: Renames,
 }
 
 impl Types {
@@ -37,10 +39,16 @@ impl Types {
         // They are not checked, so that this works while a maintainer has mistakes in them.
         let parse = |file| syntax::parse::<CatalogFile>(file, &mut Diagnostics::default());
         for catalog in sources.files.iter().filter_map(parse) {
+            let extensions = catalog.extensions.iter().map(|(name, one)| (name, &one.formerly));
+            let profiles = catalog.profiles.iter().map(|(name, one)| (name, &one.formerly));
+            for (name, formerly) in profiles.chain(extensions) {
+                types.renames.features.add(name.get_ref(), formerly);
+            }
             let mut profiles = catalog.profiles.into_iter();
             let fallback = profiles.find(|(_, profile)| profile.implied_fallback);
             types.fallback = fallback.map(|(name, _)| name.into_inner()).or(types.fallback);
             for (name, ty) in catalog.types {
+                types.renames.types.add(name.get_ref(), &ty.formerly);
                 let declared = ElementType {
                     class: ty.class,
                     bits: ty.bits,
@@ -52,6 +60,10 @@ impl Types {
                 };
                 types.all.insert(name.into_inner(), declared);
             }
+        }
+        for ty in types.all.values_mut() {
+            let present = |name: &String| types.renames.features.present(name).to_owned();
+            ty.implies = ty.implies.iter().map(present).collect();
         }
         types
     }
@@ -71,27 +83,41 @@ impl Types {
             (ty.name.clone(), declared)
         });
         let fallback = model.implied_fallback.map(|id| model[id].name.clone());
-        Self { all: types.collect(), fallback }
+        Self { all: types.collect(), fallback, renames: Renames::of(model) }
     }
 
-    /// These, then those of `others` that have a new name.
+    /// These, then those of `others` that these have under no name.
     pub fn or(mut self, others: Self) -> Self {
+        if self.all.is_empty() {
+            return others;
+        }
         for (name, ty) in others.all {
-            self.all.entry(name).or_insert(ty);
+            let is_known = |name: &String| self.all.contains_key(self.renames.types.present(name));
+            if !others.renames.types.former(&name).chain([&name]).any(is_known) {
+                self.all.insert(name, ty);
+            }
         }
         Self { fallback: self.fallback.or(others.fallback), ..self }
     }
 
     /// The type that the XML writes as `text`.
-    pub(super) fn named<'a>(&self, text: &'a str) -> Option<&'a str> {
-        text.strip_suffix("_t").filter(|name| self.all.contains_key(*name))
+    pub(super) fn named<'a>(&'a self, text: &'a str) -> Option<&'a str> {
+        let name = self.renames.types.present(text.strip_suffix("_t")?);
+        self.all.contains_key(name).then_some(name)
     }
 
     /// The types that `text` stands for in a type set, which may be a family of block-scaled ones.
     pub(super) fn family<'a>(&'a self, text: &'a str) -> Vec<&'a str> {
         match text.strip_suffix("set_t").filter(|prefix| prefix.ends_with('_')) {
             Some(prefix) => {
-                self.all.keys().map(String::as_str).filter(|name| name.starts_with(prefix)).collect()
+                let is_member = |name: &&String| {
+                    self.renames
+                        .types
+                        .former(name)
+                        .chain([*name])
+                        .any(|one| one.starts_with(prefix))
+                };
+                self.all.keys().filter(is_member).map(String::as_str).collect()
             }
             None => Vec::from_iter(self.named(text)),
         }

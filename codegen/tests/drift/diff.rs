@@ -84,7 +84,7 @@ fn each_edit_to_the_xml_is_told() {
             ("new.xml", r#"<ctc_remove><op_profile name="EXT-DYNAMIC"/></ctc_remove>"#, ""),
             ("new.xml", r#"value="span_y""#, r#"value="H*span_y""#),
             ("new.xml", "fp16_t bf16_t", "bf16_t"),
-            ("new.xml", r#"name="EXT-INT16"/>"#, r#"name="EXT-INT16" and_name="PRO-INT"/>"#),
+            ("new.xml", r#"name="EXT-INT16"/>"#, r#"name="EXT-INT16" and_name="PRO-FP"/>"#),
             ("new.xml", "BUNDLE", "GROUP"),
         ]
     ));
@@ -148,7 +148,7 @@ fn large_change() -> Toy {
 }
 
 #[test]
-fn text_and_markdown_sum_up_rows_and_keep_text_as_text() {
+fn text_and_markdown_show_products_and_keep_text_as_text() {
     let toy = large_change();
     assert_snapshot!("text", toy.run("diff old new").out);
     assert_snapshot!("markdown", toy.run("diff old new --format markdown").out);

@@ -2,9 +2,9 @@ use std::collections::BTreeMap;
 
 use insta::assert_snapshot;
 
-use crate::toy::{BLEND, BUNDLE, PAIR, SMEAR, Toy};
+use crate::toy::{BLEND, BUNDLE, PAIR, SMEAR, Toy, XML};
 
-const IMPORT: &str = "import new.xml --spec new";
+pub const IMPORT: &str = "import new.xml --spec new";
 
 fn listing(files: impl IntoIterator<Item = (String, String)>) -> String {
     files.into_iter().map(|(path, text)| format!("==> {path}\n{text}\n")).collect()
@@ -12,7 +12,7 @@ fn listing(files: impl IntoIterator<Item = (String, String)>) -> String {
 
 /// Imports `new.xml`, which must leave nothing to do, and returns the files that changed.
 #[track_caller]
-fn import(toy: &Toy) -> BTreeMap<String, String> {
+pub fn import(toy: &Toy) -> BTreeMap<String, String> {
     let before = toy.files("new");
     let run = toy.run(IMPORT);
     assert_eq!(run.status, 0, "{run:?}");
@@ -22,7 +22,7 @@ fn import(toy: &Toy) -> BTreeMap<String, String> {
 }
 
 #[track_caller]
-fn assert_no_warning(toy: &Toy, directory: &str) {
+pub fn assert_no_warning(toy: &Toy, directory: &str) {
     let run = toy.run(&format!("check --spec {directory}"));
     assert_eq!(run.status, 0, "{run:?}");
 }
@@ -59,6 +59,37 @@ fn rows_change_in_place_and_comments_stay() {
         .edit("new.xml", r#"in_t="fp32_t""#, r#"in_t="i48_t""#);
     assert_snapshot!(listing(import(&toy)));
     assert_no_warning(&toy, "new");
+}
+
+/// Gives `blend` one more product from 1.1: each pair of `types`.
+fn add_square(toy: &Toy, types: &str, profile: &str) {
+    let product = format!(
+        r#"<typesupport version_added="1.1"><op_profile name="DEDUCE-EXT" {profile}/>
+        <type_set name="S" values="{types}"/><type_bind type="in_t" set="S"/>
+        <type_bind type="out_t" set="S"/></typesupport></operator>"#
+    );
+    toy.write("new.xml", XML.replacen("</operator>", &product, 1));
+}
+
+#[test]
+fn a_product_stays_whole_as_it_grows_shrinks_and_changes_its_needs() {
+    let toy = Toy::new();
+    for (types, profile, tuple) in [
+        ("bf16_t fp32_t", "", r#"[["bf16", "fp32"], ["bf16", "fp32"]]"#),
+        ("fp16_t bf16_t fp32_t", "", r#"["@floats", "@floats"]"#),
+        // The pairs without bf16 need just what they did, and could stay in their block.
+        ("fp16_t bf16_t fp32_t", r#"and_name="PRO-FP""#, r#"["@floats", "@floats"]"#),
+        ("fp16_t bf16_t", r#"and_name="PRO-FP""#, r#"[["fp16", "bf16"], ["fp16", "bf16"]]"#),
+    ] {
+        add_square(&toy, types, profile);
+        import(&toy);
+        let text = toy.read(BLEND);
+        let blocks = Vec::from_iter(text.split("since = \"1.1\"").skip(1));
+        assert!(
+            blocks.len() == 1 && blocks[0].ends_with(&format!("tuples = [{tuple}]\n")),
+            "{text}"
+        );
+    }
 }
 
 #[test]

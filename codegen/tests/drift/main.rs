@@ -2,8 +2,10 @@
 
 #![cfg(feature = "cli")]
 
+mod announced;
 mod diff;
 mod import;
+mod meaning;
 mod output;
 mod toy;
 mod xml;

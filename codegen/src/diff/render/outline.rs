@@ -92,7 +92,8 @@ fn product_entries(changes: &[&Change], quote: Quote) -> Vec<Entry> {
             }
             _ => {
                 let terms = terms_change(&run.terms, quote);
-                let cell = |(name, types): &(&str, String)| format!("{}: {}", quote(name), quote(types));
+                let cell =
+                    |(name, types): &(&str, String)| format!("{}: {}", quote(name), quote(types));
                 let line = format!("{} {noun}s: {terms}; each combination of", run.rows.len());
                 (line, run.cells.iter().map(cell).collect())
             }

@@ -21,7 +21,8 @@ pub fn runs<'a>(rows: &[&'a RowChange]) -> Vec<Run<'a>> {
     for (terms, rows) in products::by_vote(rows.iter().copied(), wordings) {
         // A variable that follows from another would cut every product along that one.
         let derived = &rows[0].element_of;
-        let columns = Vec::from_iter(rows[0].tuple.keys().filter(|one| !derived.contains_key(*one)));
+        let columns =
+            Vec::from_iter(rows[0].tuple.keys().filter(|one| !derived.contains_key(*one)));
         let tuple = |row: &'a RowChange| -> Product<&'a str> {
             columns.iter().map(|name| Cell::one(row.tuple[*name].as_str())).collect()
         };
@@ -32,7 +33,8 @@ pub fn runs<'a>(rows: &[&'a RowChange]) -> Vec<Run<'a>> {
                 Cell::SameAs(earlier) => (name.as_str(), format!("as {}", columns[*earlier])),
                 Cell::Literal(text) => (name.as_str(), text.clone()),
             });
-            let derived = derived.iter().map(|(name, of)| (name.as_str(), format!("element of {of}")));
+            let derived =
+                derived.iter().map(|(name, of)| (name.as_str(), format!("element of {of}")));
             let given = rows.iter().zip(&tuples).filter(|(_, one)| products::gives(&product, one));
             runs.push(Run {
                 rows: given.map(|(row, _)| *row).collect(),
@@ -59,7 +61,8 @@ pub fn wording(row: &RowChange, briefly: bool) -> Vec<String> {
 
 /// As in `a, long_{b,c}`.
 fn with_braces(types: &BTreeSet<&str>) -> String {
-    let parts = Vec::from_iter(types.iter().map(|name| name.rsplit_once('_').unwrap_or(("", name))));
+    let parts =
+        Vec::from_iter(types.iter().map(|name| name.rsplit_once('_').unwrap_or(("", name))));
     let names = Vec::from_iter(types.iter().zip(parts));
     let families = names.chunk_by(|(_, (a, _)), (_, (b, _))| a == b && !a.is_empty());
     listed(families.map(|family| match family {
