@@ -979,6 +979,12 @@ impl ResizeMode {
 }
 parse_and_display!(ResizeMode, "resize mode");
 
+impl ::core::convert::From<ResizeMode> for crate::ask::AttributeValue<'_> {
+    fn from(value: ResizeMode) -> Self {
+        Self::Text(value.name())
+    }
+}
+
 /// Whether a NaN wins a comparison or is passed over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -1002,6 +1008,12 @@ impl NanPropagationMode {
     }
 }
 parse_and_display!(NanPropagationMode, "nan propagation mode");
+
+impl ::core::convert::From<NanPropagationMode> for crate::ask::AttributeValue<'_> {
+    fn from(value: NanPropagationMode) -> Self {
+        Self::Text(value.name())
+    }
+}
 
 /// How a rescale rounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -1034,6 +1046,12 @@ impl RoundingMode {
 }
 parse_and_display!(RoundingMode, "rounding mode");
 
+impl ::core::convert::From<RoundingMode> for crate::ask::AttributeValue<'_> {
+    fn from(value: RoundingMode) -> Self {
+        Self::Text(value.name())
+    }
+}
+
 /// How many values share a scale that is held in a tensor of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -1058,6 +1076,12 @@ impl BlockSize {
 }
 parse_and_display!(BlockSize, "block size");
 
+impl ::core::convert::From<BlockSize> for crate::ask::AttributeValue<'_> {
+    fn from(value: BlockSize) -> Self {
+        Self::Text(value.name())
+    }
+}
+
 /// How many values share a scale in a block-scaled type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -1078,6 +1102,12 @@ impl BlockShape {
     }
 }
 parse_and_display!(BlockShape, "block shape");
+
+impl ::core::convert::From<BlockShape> for crate::ask::AttributeValue<'_> {
+    fn from(value: BlockShape) -> Self {
+        Self::Text(value.name())
+    }
+}
 
 /// The type in which sums are accumulated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -1117,6 +1147,12 @@ impl AccType {
     }
 }
 parse_and_display!(AccType, "acc type");
+
+impl ::core::convert::From<AccType> for crate::ask::AttributeValue<'_> {
+    fn from(value: AccType) -> Self {
+        Self::Text(value.name())
+    }
+}
 
 /// The element type of a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -1164,3 +1200,9 @@ impl Var {
     }
 }
 parse_and_display!(Var, "var");
+
+impl ::core::convert::From<Var> for crate::ask::AttributeValue<'_> {
+    fn from(value: Var) -> Self {
+        Self::Text(value.name())
+    }
+}

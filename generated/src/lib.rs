@@ -1,4 +1,4 @@
-//! Which TOSA operator takes which types on which target.
+//! Whether a TOSA operation is legal on a target, why not, and what its results are.
 //!
 //! The crate is `no_std`, never allocates and has no unsafe code. With
 //! `default-features = false` it also has no dependencies.
@@ -17,6 +17,9 @@
 //! # Ok::<(), tosa_tables::ParseError>(())
 //! ```
 //!
+//! [`Op::on`] asks about a whole [`Operation`], with its shapes, constants and attributes. The
+//! module [`any`] asks the same of a vendor's tables.
+//!
 //! The enums grow with the specification. A released variant keeps its numeric value, and so its
 //! order; an added one comes last.
 
@@ -26,6 +29,9 @@
 // Generated code names this crate the same way here and in a vendor's crate.
 extern crate self as tosa_tables;
 
+pub mod any;
+mod ask;
+mod element;
 mod features;
 mod names;
 mod operator;
@@ -40,6 +46,8 @@ mod generated {
     include!("../committed/tables.rs");
 }
 
+pub use ask::{Answer, AttributeValue, Legality, Operation, Problem, RuleId, Tensor};
+pub use element::Class;
 pub use features::{Missing, Requirement};
 pub use generated::TABLES;
 pub use generated::enums::*;

@@ -4,7 +4,8 @@ use core::fmt;
 
 use crate::raw::{self, Features, TypeId};
 use crate::{
-    ElementType, Extension, Missing, Op, Profile, Requirement, TABLES, Target, Version, features,
+    ElementType, Extension, Missing, Op, Operation, Profile, Requirement, TABLES, Target, Tensor,
+    Version, any, features,
 };
 
 impl Op {
@@ -15,6 +16,42 @@ impl Op {
     /// What the operator does, in one sentence.
     pub fn summary(self) -> &'static str {
         self.entry().summary
+    }
+
+    /// The version that added it.
+    pub fn since(self) -> Version {
+        Version::from_id(self.entry().since)
+    }
+
+    /// The inputs, in order.
+    ///
+    /// ```
+    /// use tosa_tables::Op;
+    /// assert!(Op::Reshape.inputs().map(|input| input.name()).eq(["input1", "shape"]));
+    /// ```
+    pub fn inputs(self) -> impl ExactSizeIterator<Item = any::Argument> {
+        any::Operator::from(self).inputs()
+    }
+
+    /// The attributes.
+    pub fn attributes(self) -> impl ExactSizeIterator<Item = any::Attribute> {
+        any::Operator::from(self).attributes()
+    }
+
+    /// The outputs, in order.
+    pub fn outputs(self) -> impl ExactSizeIterator<Item = any::Argument> {
+        any::Operator::from(self).outputs()
+    }
+
+    /// Its own rules and limits, beside the checks of types and shapes that every operator gets.
+    pub fn rules(self) -> impl ExactSizeIterator<Item = any::Rule> {
+        any::Operator::from(self).rules()
+    }
+
+    /// Starts a question about one operation: this operator on `inputs`.
+    #[inline]
+    pub fn on<'a>(self, inputs: &'a [Tensor<'a>]) -> Operation<'a> {
+        Operation::new(self.into(), inputs)
     }
 
     /// The specification's type variables, in the order that a tuple gives them.
@@ -55,8 +92,13 @@ impl Op {
             return Ok(());
         }
         let alternatives = self.rows_of(types).iter().flat_map(raw::Row::alternatives);
-        let missing = TABLES.least_missing(alternatives, &target.0);
-        Err(missing.map_or(Refusal::NoSuchTuple, |missing| Refusal::Missing(Missing(missing))))
+        Err(match TABLES.least_missing(alternatives, &target.0) {
+            Some(missing) => Refusal::Missing(Missing(missing)),
+            None if any::has_tuples_of(self.entry(), types.len()) => Refusal::NoSuchTuple,
+            None => {
+                Refusal::WrongLength { given: types.len(), expected: self.entry().column_count }
+            }
+        })
     }
 
     #[inline]
@@ -137,14 +179,25 @@ pub enum Refusal {
     NoSuchTuple,
     /// A larger target allows it.
     Missing(Missing),
+    /// No tuple of the operator has this many types.
+    WrongLength {
+        /// The length of the tuple.
+        given: usize,
+        /// How many [type variables](Op::type_variables) the operator has.
+        expected: usize,
+    },
 }
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NoSuchTuple => f.write_str("no target allows these types"),
-            Self::Missing(missing) => write!(f, "these types need {missing}"),
-        }
+        let refusal = match *self {
+            Self::NoSuchTuple => any::Refusal::NoSuchTuple,
+            Self::Missing(Missing(raw)) => {
+                any::Refusal::Missing(any::Missing { tables: &TABLES, raw })
+            }
+            Self::WrongLength { given, expected } => any::Refusal::WrongLength { given, expected },
+        };
+        fmt::Display::fmt(&refusal, f)
     }
 }
 

@@ -179,6 +179,13 @@ fn one(model: &Model, declared: &Enum<'_>) -> TokenStream {
             ids!(#ty);
         }
     });
+    let as_attribute = (!declared.has_ids).then(|| {
+        quote! {
+            impl ::core::convert::From<#ty> for crate::ask::AttributeValue<'_> {
+                fn from(value: #ty) -> Self { Self::Text(value.name()) }
+            }
+        }
+    });
     quote! {
         #[doc = #summary]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -199,6 +206,7 @@ fn one(model: &Model, declared: &Enum<'_>) -> TokenStream {
 
         parse_and_display!(#ty, #noun);
         #ids
+        #as_attribute
     }
 }
 

@@ -136,7 +136,7 @@ fn is_default(attribute: &Attribute, value: &AttributeValue<'_>) -> bool {
     }
 }
 
-fn describe(kind: &AttributeKind) -> &'static str {
+pub(crate) fn describe(kind: &AttributeKind) -> &'static str {
     match kind {
         AttributeKind::Bool => "true or false",
         AttributeKind::Text => "a string",

@@ -9,6 +9,7 @@ mod tensors;
 mod types;
 mod versions;
 
+pub(crate) use attributes::describe;
 pub use observer::{Check, Demand, Fault, Kind, Observer};
 pub use operation::{AttributeValue, Element, Elements, Operation, Summary, Value};
 pub use signature::Side;

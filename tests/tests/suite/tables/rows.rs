@@ -182,5 +182,7 @@ fn a_refusal_says_what_is_missing() {
         let refusal = op.check(types, target.parse().unwrap()).unwrap_err();
         assert_eq!(refusal.to_string(), format!("these types need {needs}"));
     }
-    assert_eq!(Op::Exp.check(&[I8; 9], "all".parse().unwrap()), Err(Refusal::NoSuchTuple));
+    let refusal = Op::Exp.check(&[I8; 9], "all".parse().unwrap()).unwrap_err();
+    assert_eq!(refusal, Refusal::WrongLength { given: 9, expected: 1 });
+    assert_eq!(refusal.to_string(), "the tuple has 9 types, but the operator has 1 type variable");
 }
