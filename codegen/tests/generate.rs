@@ -2,6 +2,7 @@
 
 mod support;
 
+use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
@@ -72,19 +73,64 @@ fn two_runs_give_the_same_bytes() {
     assert!(first.len() > 100 && first == second);
 }
 
-/// Whatever `check` accepts, rustc must accept too.
-#[test]
-fn odd_names_and_expressions_compile() {
-    let project = Project::of_tosa(&read(fixture("odd.case")));
-    project.run("generate --out out").success();
+/// Type-checks the library at `source` beside the project's generated tables, and returns what
+/// rustc says.
+#[track_caller]
+fn rustc(project: &Project, name: &str, source: PathBuf, arguments: &[&str]) -> String {
     let output = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
-        .args(["--edition=2024", "--crate-type=lib", "--crate-name=tosa_tables", "--emit=metadata"])
-        .args(["--cfg", r#"feature="generate""#, "--deny=warnings", "--out-dir"])
-        .args([project.path("target"), repository().join("generated/src/lib.rs")])
+        .args(["--edition=2024", "--crate-type=lib", "--emit=metadata", "--crate-name", name])
+        .args(["--out-dir=target", "-Ltarget"])
+        .args(arguments)
+        .arg(source)
+        .current_dir(project.path("."))
         .env("OUT_DIR", project.path("out"))
         .output()
         .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let messages = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert!(output.status.success(), "{messages}");
+    messages
+}
+
+#[track_caller]
+fn compile_tables(project: &Project) {
+    project.run("generate --out out").success();
+    let source = repository().join("generated/src/lib.rs");
+    rustc(project, "tosa_tables", source, &["--cfg", r#"feature="generate""#, "--deny=warnings"]);
+}
+
+/// Whatever `check` accepts, rustc must accept too.
+#[test]
+fn odd_names_and_expressions_compile() {
+    compile_tables(&Project::of_tosa(&read(fixture("odd.case"))));
+}
+
+#[test]
+fn a_crate_that_uses_a_renamed_or_withdrawn_variant_still_compiles() {
+    let project = Project::of_case("#--- spec/variants.toml\n[variants]\n");
+    let operator = read(project.path("spec/ops/math/abs.toml"));
+    project.write("spec/ops/math/sign.toml", &operator);
+    project.run("generate --out out").success();
+    let values = variant_values(&project);
+
+    fs::remove_file(project.path("spec/ops/math/abs.toml")).unwrap();
+    project.write("spec/ops/math/magnitude.toml", &format!("formerly = [\"abs\"]\n{operator}"));
+    project.write("spec/ops/math/sign.toml", "withdrawn = { reason = \"\", instead = \"cast\" }");
+    let catalog = read(project.path("spec/spec.toml"))
+        .replace("\ni8 = {", "\nbyte = { formerly = [\"i8\"],")
+        .replace("\nint16 = {", "\nshort = { formerly = [\"int16\"],");
+    project.write("spec/spec.toml", &catalog);
+    compile_tables(&project);
+    assert_eq!(variant_values(&project), values);
+
+    let user = "use tosa_tables::{ElementType::{self, I8}, Extension, Op::{self, *}};
+        const _: () = assert!(matches!((Abs, I8), (Op::Magnitude, ElementType::Byte)));
+        const _: () = assert!(matches!((Extension::Short, Sign), (Extension::Int16, _)));";
+    project.write("user.rs", user);
+    let messages = rustc(&project, "user", project.path("user.rs"), &["--extern=tosa_tables"]);
+    for note in ["renamed to `Magnitude`", "renamed to `Byte`", "renamed to `Short`", "use cast"] {
+        assert!(messages.contains(note), "no `{note}` in {messages}");
+    }
+    assert!(!messages.contains("Op::Magnitude`"), "{messages}");
 }
 
 /// The lines of `enums.rs` that give a variant its value.

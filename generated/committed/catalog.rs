@@ -185,6 +185,7 @@ pub static TABLES: Tables = Tables {
         ("int", PRO_INT),
         ("fp", PRO_FP),
         ("cf", EXT_CONTROLFLOW),
+        ("var", EXT_VARIABLE),
         (
             "mxfp",
             EXT_MX_COMMON
@@ -195,6 +196,9 @@ pub static TABLES: Tables = Tables {
                 .union(EXT_MX_FP8E5M2)
                 .union(EXT_MX_INT8),
         ),
+        ("+mxfp", EXT_MXFP_CONV),
+        ("+random", Features::NONE),
+        ("+blockscale_ue5m3", Features::NONE),
     ],
     levels: &[
         LevelInfo {
@@ -272,7 +276,7 @@ pub static TABLES: Tables = Tables {
             bits: 64,
             block: 1,
             mlir: &["i64", "si64", "ui64"],
-            help: None,
+            help: Some("narrow i64 to i32 in the framework, if the values fit"),
         },
         TypeInfo {
             name: "fp8e4m3",
@@ -558,7 +562,9 @@ pub static TABLES: Tables = Tables {
         &ops::while_loop::OPERATOR,
     ],
     mlir: MlirFormat {
-        foreign_types: &[],
+        foreign_types: &[
+            ("f64", "narrow f64 to f32 in the framework, before converting the model"),
+        ],
         retired_operators: &[
             "div",
             "fully_connected",

@@ -66,10 +66,10 @@ impl core::error::Error for ParseError {}
 /// or suffix that the specification, MLIR or ExecuTorch gives it.
 pub(crate) fn spells(text: &str, name: &str) -> bool {
     let bare = ["ext_", "tosa.", "tosa_"].iter().find_map(|prefix| strip_prefix(text, prefix));
-    let bare = bare.unwrap_or(text);
-    strip_prefix(bare, name).is_some_and(|rest| {
-        rest.is_empty() || rest == "_t" || (name.contains('.') && is_version_suffix(rest))
-    })
+    if name.contains('.') {
+        return is_version(bare.unwrap_or(text), name, strip_prefix(text, "tosa_").is_some());
+    }
+    strip_prefix(bare.unwrap_or(text), name).is_some_and(|rest| rest.is_empty() || rest == "_t")
 }
 
 fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
@@ -78,13 +78,14 @@ fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     head.bytes().map(fold).eq(prefix.bytes().map(fold)).then_some(rest)
 }
 
-/// A patch number or draft mark, as in `1.0.2` and `1.1.draft`.
-fn is_version_suffix(text: &str) -> bool {
-    text.strip_prefix(['.', '-']).is_some_and(|parts| {
-        parts
-            .split(['.', '-'])
-            .all(|part| part.eq_ignore_ascii_case("draft") || part.parse::<u8>().is_ok())
-    })
+/// Versions compare by their numbers, and may have a patch number or a draft mark, as `1.00.2` and
+/// `1.1.draft` do. ExecuTorch also takes `TOSA-1` for 1.0.
+fn is_version(text: &str, name: &str, may_lack_minor: bool) -> bool {
+    let number = |part: &str| part.parse::<u64>().ok();
+    let mut parts = text.split(['.', '-']);
+    let given = [parts.next(), parts.next().or(may_lack_minor.then_some("0"))];
+    given.into_iter().map(|part| number(part?)).eq(name.split('.').map(number))
+        && parts.all(|part| part.eq_ignore_ascii_case("draft") || number(part).is_some())
 }
 
 pub(crate) fn parse<T: Copy>(

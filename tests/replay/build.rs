@@ -24,7 +24,18 @@ fn main() -> Result<(), Box<dyn Error>> {
         write(&out.join(name).join("before"), &before)?;
         write(&out.join(name).join("after"), &after)?;
     }
-    Ok(())
+    write(&out.join("next_draft").join("after"), &next_draft()?)
+}
+
+fn next_draft() -> std::io::Result<Spec> {
+    let mut spec = excerpt(&[]);
+    for entry in fs::read_dir("changes/next_draft")? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let path = if name == "catalog.toml" { name } else { format!("ops/tensor/{name}") };
+        spec.insert(path, fs::read_to_string(entry.path())?);
+    }
+    Ok(spec)
 }
 
 fn add_operator(name: &str, file: &str) -> [Spec; 2] {

@@ -3,8 +3,8 @@
 use super::SpecChecker;
 use super::names::find;
 use crate::model::{
-    Argument, ArgumentType, Arity, AttributeKind, Constness, Operator, Presence, Rank, Shape,
-    TypeId, VersionId,
+    Argument, ArgumentType, Arity, AttributeKind, Constness, Effect, Operator, Presence, Rank,
+    Shape, TypeId, VersionId,
 };
 use crate::syntax::{self, Entries, Item, OperatorFile, Spanned, Text};
 
@@ -69,7 +69,29 @@ impl SpecChecker {
             }
         }
         self.effect(operator, file);
+        self.report_shapeless_outputs(operator, file);
         true
+    }
+
+    fn report_shapeless_outputs(&mut self, operator: &Operator, file: &OperatorFile) {
+        for (output, (name, written)) in operator.outputs.iter().zip(&file.outputs) {
+            let is_decided_elsewhere = written.value.is_some()
+                || output.rank == Rank::Exactly(0)
+                || (output.ty, output.arity) == (ArgumentType::Any, Arity::List)
+                || operator.effect == Some(Effect::ReadsVariable);
+            if output.shapes.is_empty() && !is_decided_elsewhere {
+                let anything =
+                    if output.arity != Arity::One { "shapes = [\"_\"]" } else { "shape = \"_\"" };
+                self.diagnostics
+                    .warning(
+                        name.span(),
+                        format!(
+                            "the output `{name}` has no shape, so any passes and none is inferred"
+                        ),
+                    )
+                    .help(format!("give its shape or, if any will do, say so with `{anything}`"));
+            }
+        }
     }
 
     fn side(

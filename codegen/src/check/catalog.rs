@@ -6,6 +6,7 @@ use super::SpecChecker;
 use super::names::{Namespace, Numbers, Style, find, refuse_reserved, vet};
 use super::renames::former_names;
 use crate::model::{self, FeatureId, Features, TypeClass, VersionId};
+use crate::source::Span;
 use crate::syntax::{self, CatalogFile, Entries, Text};
 
 /// What the ids and bit sets of `tosa-tables` can hold.
@@ -77,7 +78,7 @@ impl SpecChecker {
             files,
             |file| &mut file.aliases,
             "an alias",
-            Style::Lower,
+            Style::Alias,
             &mut words,
             MOST_IDS,
         ) {
@@ -181,15 +182,19 @@ impl SpecChecker {
         if profile.implied_fallback && self.model.implied_fallback.replace(id).is_some() {
             self.diagnostics.error(name.span(), "only one profile can be the `implied_fallback`");
         }
-        self.model.features.push(model::Feature {
-            formerly: former_names(&mut self.diagnostics, &name, &profile.formerly, words),
-            name: name.into_inner(),
-            summary: profile.summary,
-            is_profile: true,
-            since: VersionId(0),
-            owners: Features::from([id]),
-            experimental: false,
-        });
+        let formerly = former_names(&mut self.diagnostics, &name, &profile.formerly, words);
+        self.add_feature(
+            name.span(),
+            model::Feature {
+                formerly,
+                name: name.into_inner(),
+                summary: profile.summary,
+                is_profile: true,
+                since: VersionId(0),
+                owners: Features::from([id]),
+                experimental: false,
+            },
+        );
     }
 
     fn extension(&mut self, name: Text, extension: syntax::Extension, words: &mut Namespace) {
@@ -212,7 +217,7 @@ impl SpecChecker {
             .iter()
             .filter_map(|owner| find(&mut self.diagnostics, "profile", owner, profiles.clone()));
         let feature = model::Feature {
-            name: name.into_inner(),
+            name: name.to_string(),
             summary: extension.summary,
             is_profile: false,
             owners: owners.map(FeatureId).collect(),
@@ -220,6 +225,13 @@ impl SpecChecker {
             experimental: extension.experimental,
             formerly,
         };
+        self.add_feature(name.span(), feature);
+    }
+
+    fn add_feature(&mut self, at: Span, feature: model::Feature) {
+        if at.start >= self.overlay_start {
+            self.overlay_features.insert(FeatureId(self.model.features.len()));
+        }
         self.model.features.push(feature);
     }
 

@@ -1,8 +1,9 @@
 //! Sorts the files by their place in the directory, and parses each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::FORMAT;
+use super::names::loosely;
 use crate::diagnostic::Diagnostics;
 use crate::source::{File, Sources};
 use crate::syntax::{self, CatalogFile, OperatorFile, Spanned, Text};
@@ -36,7 +37,7 @@ pub fn load(sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Files> {
     }
     let mut files = Files::default();
     let mut states_format = vec![false; sources.roots.len()];
-    let mut readable = true;
+    let (mut readable, mut base_catalogs) = (true, 0);
     for file in &sources.files {
         match file.path.split_once('/') {
             Some(("ops", rest)) => {
@@ -60,6 +61,11 @@ pub fn load(sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Files> {
                         states_format[file.layer] = true;
                         readable &= check_format(format, diagnostics);
                     }
+                    if file.layer > 0 {
+                        give_up_aliases(&mut files.catalogs[..base_catalogs], &catalog);
+                    } else {
+                        base_catalogs += 1;
+                    }
                     files.catalogs.push(catalog);
                 }
                 None => readable = false,
@@ -72,6 +78,16 @@ pub fn load(sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Files> {
         report_no_format(root, diagnostics);
     }
     readable.then_some(files)
+}
+
+/// An overlay keeps a word that the base has since taken for an alias.
+fn give_up_aliases(base: &mut [CatalogFile], overlay: &CatalogFile) {
+    let CatalogFile { profiles, extensions, aliases, levels, .. } = overlay;
+    let words = profiles.keys().chain(extensions.keys()).chain(aliases.keys()).chain(levels.keys());
+    let words = BTreeSet::from_iter(words.map(|word| loosely(word.get_ref())));
+    for catalog in base {
+        catalog.aliases.retain(|alias, _| !words.contains(&loosely(alias.get_ref())));
+    }
 }
 
 fn report_no_format(root: &str, diagnostics: &mut Diagnostics) {

@@ -14,6 +14,7 @@ mod operator;
 mod optional;
 mod plan;
 mod redundancy;
+mod released;
 mod removals;
 mod renames;
 mod rows;
@@ -26,7 +27,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use expr::identifiers;
 
 use crate::diagnostic::{Diagnostics, Severity};
-use crate::model::{Model, TypeId};
+use crate::model::{Features, Model, TypeId};
 use crate::source::{Sources, Span};
 use crate::syntax::Text;
 
@@ -50,12 +51,15 @@ pub fn despite_expressions(sources: &Sources) -> Option<Model> {
 }
 
 fn run(sources: &Sources) -> SpecChecker {
-    let mut checker = SpecChecker::default();
+    let overlay = sources.files.iter().find(|file| file.layer > 0);
+    let overlay_start = overlay.map_or(usize::MAX, |file| file.start);
+    let mut checker = SpecChecker { overlay_start, ..SpecChecker::default() };
     if let Some(mut files) = load::load(sources, &mut checker.diagnostics) {
         files.follow_renames(&mut checker.diagnostics);
         checker.catalog(&mut files.catalogs);
         // Without these, every operator would only repeat the same complaint.
         if !checker.model.versions.is_empty() && !checker.model.levels.is_empty() {
+            checker.read_released(&files.catalogs);
             checker.operators(&files);
             checker.formats(&files.catalogs);
             checker.spirv(&files);
@@ -77,6 +81,11 @@ struct SpecChecker {
     sets: Vec<(Text, Vec<TypeId>)>,
     /// By operator, the expressions of its downgrades, which wait for all operators to be known.
     formulas: BTreeMap<String, plan::Formulas>,
+    /// The position from which the text is an overlay's.
+    overlay_start: usize,
+    /// The profiles and extensions that overlays add.
+    overlay_features: Features,
+    released: released::Record,
     /// What ought to be used somewhere, by position.
     declared: BTreeMap<usize, (Span, String)>,
     used: BTreeSet<usize>,

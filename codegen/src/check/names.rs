@@ -31,6 +31,8 @@ pub fn find<'a>(
 pub enum Style {
     /// `pro_int`, `conv2d`.
     Lower,
+    /// `cf`, `+mxfp`.
+    Alias,
     /// `MAX_RANK`.
     Upper,
     /// `A_zp`, `N`.
@@ -46,8 +48,9 @@ pub enum Style {
 /// Names become Rust identifiers, file names and words of a target, so their form is strict.
 pub fn vet(diagnostics: &mut Diagnostics, what: &str, name: &Text, style: Style) -> bool {
     let text = name.get_ref();
+    let text = text.strip_prefix('+').filter(|_| matches!(style, Style::Alias)).unwrap_or(text);
     let (is_letter, separator, form): (fn(&char) -> bool, char, &str) = match style {
-        Style::Lower | Style::Level => {
+        Style::Lower | Style::Alias | Style::Level => {
             (char::is_ascii_lowercase, '_', "lower-case letters and digits, joined by `_`")
         }
         Style::Upper => {

@@ -40,9 +40,9 @@ impl SpecChecker {
             vet(&mut self.diagnostics, "an operator", &first.name, Style::Lower);
             names.claim_loosely(&mut self.diagnostics, &first.name);
             if let Some(file) = self.assemble(&parts, files) {
-                let mut operator = self.operator(first, &file, files);
-                operator.formerly =
+                let formerly =
                     former_names(&mut self.diagnostics, &first.name, &file.formerly, &mut names);
+                let operator = self.operator(first, formerly, &file, files);
                 self.model.operators.push(operator);
                 sources.push((first, file));
             }
@@ -76,13 +76,20 @@ impl SpecChecker {
         is_complete.then_some(whole)
     }
 
-    fn operator(&mut self, part: &Part, file: &OperatorFile, files: &Files) -> Operator {
+    fn operator(
+        &mut self,
+        part: &Part,
+        formerly: Vec<String>,
+        file: &OperatorFile,
+        files: &Files,
+    ) -> Operator {
         let mut operator = Operator {
             name: part.name.get_ref().clone(),
             group: part.group.clone(),
             summary: file.summary.as_ref().map(Text::to_string).unwrap_or_default(),
             since: self.version_or(file.since.as_ref(), VersionId(0)),
             effect: file.effect.as_ref().map(|effect| *effect.get_ref()),
+            formerly,
             withdrawn: file.withdrawn.clone(),
             ..Operator::default()
         };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::take;
 
 use super::SpecChecker;
-use super::load::Files;
+use super::load::{Files, Part};
 use super::names::{Namespace, Style, loosely, vet};
 use crate::diagnostic::Diagnostics;
 use crate::syntax::{CatalogFile, Entries, Spanned, Text};
@@ -28,9 +28,8 @@ pub fn former_names(
 
 impl SpecChecker {
     pub(super) fn current_feature_name(&self, name: &Text) -> Text {
-        let mut features = self.model.features.iter();
-        let renamed = features.find(|feature| feature.formerly.contains(name.get_ref()));
-        Spanned::new(name.span(), renamed.map_or(name.get_ref(), |new| &new.name).clone())
+        let known = self.model.feature_named(name.get_ref());
+        Spanned::new(name.span(), known.map_or(name.get_ref(), |id| &self.model[id].name).clone())
     }
 }
 
@@ -45,9 +44,8 @@ impl Files {
         }
         for (old, (new, layer)) in &renames.0 {
             // A file beside the renamed one is no overlay of it, and its name is reported as taken.
-            let is_overlay = |parts: &Vec<_>| {
-                parts.iter().flatten().all(|part: &super::load::Part| part.layer > *layer)
-            };
+            let is_overlay =
+                |parts: &Vec<_>| parts.iter().flatten().all(|part: &Part| part.layer > *layer);
             if self.operators.get(old).is_some_and(is_overlay)
                 && self.operators.contains_key(new)
                 && let Some(overlays) = self.operators.remove(old)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::SpecChecker;
 use super::names::find;
-use crate::model::{Features, Legacy, Operator, Remedy, Requirement, Role, Row, TypeId};
+use crate::model::{Features, Legacy, Operator, Remedy, Requirement, Role, Row, TypeClass, TypeId};
 use crate::source::Span;
 use crate::syntax::{Entries, Item, OperatorFile, Spanned, Support, Text, Tuple, Withdrawal};
 
@@ -84,6 +84,7 @@ impl SpecChecker {
             placed.extend(self.support(operator, support, &mut room));
         }
         self.report_redundancy(operator, &placed);
+        self.report_undated(operator, file, &placed);
         if let Some(Withdrawal { reason, instead }) = file.withdrawn.clone() {
             operator.legacy.push(Legacy { reason, instead, rows: sorted(placed) });
         } else {
@@ -170,6 +171,9 @@ impl SpecChecker {
                         )
                         .help("give `all_of`, or make a profile the `implied_fallback`");
                 }
+                if support.implied {
+                    self.report_lost_fallback(tuple, &written, &types, &any_of);
+                }
                 if let Some(newer) = any_of
                     .iter()
                     .flatten()
@@ -235,6 +239,32 @@ impl SpecChecker {
             .iter()
             .map(|way| Some(way | &implied).filter(|way| !way.is_empty()).unwrap_or_else(fallback))
             .collect()
+    }
+
+    /// Floats imply the fallback profile only while nothing else is asked of their row.
+    fn report_lost_fallback(
+        &mut self,
+        tuple: &Tuple,
+        written: &Requirement,
+        types: &[Option<TypeId>],
+        any_of: &Requirement,
+    ) {
+        let model = &self.model;
+        let is_asked = !written.contains(&Features::new());
+        let has_float = types.iter().flatten().any(|id| model[*id].class == TypeClass::Float);
+        let Some(fallback) = model.implied_fallback.filter(|_| is_asked && has_float) else {
+            return;
+        };
+        if any_of.iter().all(|way| model.with_sole_owners(way).contains(&fallback)) {
+            return;
+        }
+        let name = &model[fallback].name;
+        self.diagnostics
+            .warning(
+                tuple.span(),
+                format!("`implied` brings `{name}` only to a row that needs nothing else, so floats pass here without it"),
+            )
+            .help(format!("add `{name}` to `all_of` or, if that is meant, move these rows to a block without `implied`"));
     }
 
     /// Every combination of the tuple's cells, with the derived columns filled in.

@@ -6,6 +6,7 @@ mod json;
 mod llvm;
 mod markdown;
 mod reference;
+mod released;
 mod rows;
 mod schema;
 
@@ -15,6 +16,8 @@ use crate::model::Model;
 pub enum Format {
     /// Every type tuple, one a line
     Rows,
+    /// The record of the released rows, for spec/released.toml
+    Released,
     /// The whole checked specification
     Json,
     /// A replacement for LLVM's TosaComplianceData.h.inc
@@ -32,6 +35,7 @@ pub enum Format {
 pub fn render(model: &Model, format: Format) -> String {
     match format {
         Format::Rows => rows::render(model),
+        Format::Released => released::render(model),
         Format::Json => json::render(model),
         Format::Llvm => llvm::render(model),
         Format::Markdown => markdown::render(model),

@@ -96,6 +96,12 @@ impl Model {
             .unwrap_or_else(|| "-".into())
     }
 
+    /// The profile or extension that has or had this name.
+    pub fn feature_named(&self, name: &str) -> Option<FeatureId> {
+        let is_it = |one: &Feature| one.name == name || one.formerly.iter().any(|old| old == name);
+        self.features.iter().position(is_it).map(FeatureId)
+    }
+
     /// The type that has or had this name.
     pub fn type_named(&self, name: &str) -> Option<TypeId> {
         let is_it = |ty: &Type| ty.name == name || ty.formerly.iter().any(|old| old == name);

@@ -29,6 +29,8 @@ pub struct CatalogFile {
     pub enums: Entries<Enum>,
     /// For each Rust enum, its variants in the order of their values. `generate` appends to it.
     pub variants: Option<Spanned<Entries<Vec<String>>>>,
+    /// By version and operator, the rows that it was released with, as `export released` writes them.
+    pub released: Entries<Entries<Vec<String>>>,
     /// What an overlay takes away.
     pub remove: Remove,
     /// MLIR text.

@@ -27,7 +27,8 @@ pub static OPERATOR: Operator = Operator {
     effect: None,
     downgrades: &[],
     rule_list: &[
-        RuleInfo::new("same-rank", Kind::Shape, "rank(input1) == rank(input2)"),
+        RuleInfo::new("same-rank", Kind::Shape, "rank(input1) == rank(input2)")
+            .help("`reshape` the input of lower rank, with sizes of 1 in front"),
         RuleInfo::new(
             "broadcast",
             Kind::Shape,

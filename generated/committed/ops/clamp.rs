@@ -25,7 +25,12 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
     legacy: &[],
-    remedies: &[],
+    remedies: &[
+        Remedy {
+            tuples: &[Tuple::of(&[I32])],
+            help: "write it as `maximum` with the lower bound, then `minimum` with the upper; both take i32",
+        },
+    ],
     effect: None,
     downgrades: &[],
     rule_list: &[

@@ -28,7 +28,8 @@ pub static OPERATOR: Operator = Operator {
     downgrades: &[],
     rule_list: &[
         RuleInfo::new("not-empty", Kind::Structure, "len(input1) >= 1"),
-        RuleInfo::new("same-rank", Kind::Shape, "all_equal(ranks)"),
+        RuleInfo::new("same-rank", Kind::Shape, "all_equal(ranks)")
+            .help("`reshape` the inputs to one rank"),
         RuleInfo::new(
             "axis-range",
             Kind::Attribute,

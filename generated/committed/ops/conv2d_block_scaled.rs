@@ -13,7 +13,10 @@ pub static OPERATOR: Operator = Operator {
     inputs: &[
         argument("input_data", ArgumentType::Variable(0), Rank::Exactly(4)),
         argument("input_scale", ArgumentType::Variable(1), Rank::Exactly(4)),
-        argument("weight_data", ArgumentType::Variable(2), Rank::Exactly(4)),
+        argument("weight_data", ArgumentType::Variable(2), Rank::Exactly(4))
+            .help(
+                "TOSA has no grouped convolution; for one, `slice` the channels, convolve each group and `concat` the results",
+            ),
         argument("weight_scale", ArgumentType::Variable(1), Rank::Exactly(4)),
         argument("bias", ArgumentType::Variable(3), Rank::Exactly(1)),
         argument("pad", ArgumentType::Shape, Rank::Exactly(1))

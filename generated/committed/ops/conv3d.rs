@@ -12,7 +12,10 @@ pub static OPERATOR: Operator = Operator {
     since: V1_0,
     inputs: &[
         argument("input", ArgumentType::Variable(0), Rank::Exactly(5)),
-        argument("weight", ArgumentType::Variable(1), Rank::Exactly(5)),
+        argument("weight", ArgumentType::Variable(1), Rank::Exactly(5))
+            .help(
+                "TOSA has no grouped convolution; for one, `slice` the channels, convolve each group and `concat` the results",
+            ),
         argument("bias", ArgumentType::Variable(2), Rank::Exactly(1)),
         argument("input_zp", ArgumentType::Variable(4), Rank::Exactly(1))
             .constness(Constness::RequiredUnless(EXT_DYNAMIC)),

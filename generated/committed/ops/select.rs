@@ -28,7 +28,8 @@ pub static OPERATOR: Operator = Operator {
     effect: None,
     downgrades: &[],
     rule_list: &[
-        RuleInfo::new("same-rank", Kind::Shape, "same_rank"),
+        RuleInfo::new("same-rank", Kind::Shape, "same_rank")
+            .help("`reshape` each input of lower rank, with sizes of 1 in front"),
         RuleInfo::new(
             "broadcast",
             Kind::Shape,

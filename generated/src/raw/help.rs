@@ -71,8 +71,8 @@ impl Operator {
         })
     }
 
-    /// The row that differs in the fewest columns. Ties go to rows that keep the values, then to
-    /// those that `target` has, that are most alike, and that keep the earlier columns, the inputs'.
+    /// The row that differs in the fewest columns. Ties go to rows of `target`'s version, then to
+    /// those that keep the values, that it has, that are most alike, and that keep the inputs' types.
     pub fn nearest_row(
         &self,
         tables: &Tables,
@@ -88,6 +88,7 @@ impl Operator {
             };
             (
                 differences().count(),
+                row.since > target.version,
                 changes().filter(|(old, new)| !new.holds_every_value_of(old)).count(),
                 !row.is_on(target),
                 changes().filter(|(old, new)| !old.has_class_of(new)).count(),

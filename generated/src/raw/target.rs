@@ -44,8 +44,9 @@ impl Tables {
 
     pub fn parse_target(&self, text: &str) -> Result<Target, ParseError> {
         let (mut version, mut level, mut named, mut all) = (None, None, Features::NONE, false);
-        let is_separator = |c: char| c == ',' || c == '+' || c.is_whitespace();
-        for word in text.split(is_separator).filter(|word| !word.is_empty()) {
+        let groups = text.split(|c: char| c == ',' || c.is_whitespace());
+        let words = groups.flat_map(|group| group.split('+').enumerate());
+        for (position, word) in words.filter(|(_, word)| !word.is_empty()) {
             if let Some(index) = self.versions.iter().position(|v| spells(word, v.name)) {
                 set_once(&mut version, VersionId(index as u8), "version", word)?;
             } else if let Some(index) = self.levels.iter().position(|l| spells(word, l.name)) {
@@ -54,8 +55,10 @@ impl Tables {
                 all = true;
             } else {
                 let unknown = Problem::Unknown("version, profile, extension or level");
-                named =
-                    named.union(self.features_called(word).ok_or(ParseError::new(unknown, word))?);
+                named = named.union(
+                    self.features_called(word, position > 0)
+                        .ok_or(ParseError::new(unknown, word))?,
+                );
             }
         }
         let version = version.unwrap_or(self.newest_version());
@@ -68,12 +71,16 @@ impl Tables {
         Ok(self.target(version, named, level.unwrap_or(LevelId::DEFAULT)))
     }
 
-    fn features_called(&self, word: &str) -> Option<Features> {
+    fn features_called(&self, word: &str, follows_plus: bool) -> Option<Features> {
         let features = self.members(Features::ALL).flat_map(|(bit, info)| {
             [&info.name].into_iter().chain(info.formerly).map(move |name| (*name, bit))
         });
-        let mut all = features.chain(self.aliases.iter().copied());
-        all.find(|(name, _)| spells(word, name)).map(|(_, set)| set)
+        let plain =
+            features.chain(self.aliases.iter().copied()).find(|(name, _)| spells(word, name));
+        let after_plus = self.aliases.iter().copied().find(|(name, _)| {
+            follows_plus && name.strip_prefix('+').is_some_and(|name| spells(word, name))
+        });
+        plain.into_iter().chain(after_plus).map(|(_, set)| set).reduce(Features::union)
     }
 }
 

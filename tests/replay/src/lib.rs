@@ -48,3 +48,5 @@ pub static FP32_ACCUMULATOR: Replay = replay!("fp32_accumulator");
 pub static MATMUL_T: Replay = replay!("matmul_t");
 /// An operator that no Rust in the workspace knows of.
 pub static SQUEEZE_PAIRS: Replay = replay!("squeeze_pairs");
+/// Renames, optional inputs, rules that end and a withdrawn operator, all made up.
+pub static NEXT_DRAFT: Spec = spec!("next_draft", "after");

@@ -59,3 +59,27 @@ pub fn run(command: &mut Command, input: &[u8]) -> Run {
     let status = output.status.code().unwrap_or_else(|| panic!("ended by a signal: {stderr}"));
     Run { status, stdout, stderr }
 }
+
+/// A function of one operation, whose operands have these tensor types. One that is written
+/// `TYPE = VALUE` is a constant.
+pub fn one_operation(name: &str, operands: &[&str], attributes: &str, result: &str) -> String {
+    let (mut parameters, mut body, mut types) = (Vec::new(), String::new(), Vec::new());
+    for (index, operand) in operands.iter().enumerate() {
+        let (ty, value) = operand.split_once(" = ").unwrap_or((operand, ""));
+        let ty = format!("tensor<{ty}>");
+        match value {
+            "" => parameters.push(format!("%v{index}: {ty}")),
+            _ => {
+                body += &format!(
+                    "  %v{index} = \"tosa.const\"() <{{values = dense<{value}> : {ty}}}> : () -> {ty}\n"
+                )
+            }
+        }
+        types.push(ty);
+    }
+    let names = Vec::from_iter((0..operands.len()).map(|index| format!("%v{index}"))).join(", ");
+    let (parameters, types) = (parameters.join(", "), types.join(", "));
+    format!(
+        "func.func @main({parameters}) {{\n{body}  %0 = tosa.{name} {names} {attributes} : ({types}) -> tensor<{result}>\n  return\n}}\n"
+    )
+}

@@ -59,6 +59,9 @@ fn a_target_is_read_in_any_order_case_and_spelling() {
         ("8K, EXT-INT16, PRO-INT, 1.0", "1.0,pro_int,int16,8k"),
         ("TOSA-1.0+INT+int16", "1.0,pro_int,int16"),
         ("TOSA-1.0+FP+INT+cf", "1.0,pro_int,pro_fp,controlflow"),
+        ("TOSA-1.00.0+INT+FP+int4+var+8k", "1.0,pro_int,pro_fp,int4,variable,8k"),
+        ("TOSA-1+INT", "1.0,pro_int"),
+        ("TOSA-01.01.300+FP+random+blockscale_ue5m3", "1.1,pro_fp"),
         ("1.1.draft,pro_fp,none", "1.1,pro_fp"),
         ("pro_fp,pro_fp,1.0,1.0.2,", "1.0,pro_fp"),
     ] {
@@ -66,6 +69,13 @@ fn a_target_is_read_in_any_order_case_and_spelling() {
         assert_eq!(target.to_string(), canonical);
         assert_eq!(canonical.parse(), Ok(target));
     }
+}
+
+#[test]
+fn mxfp_brings_the_convolution_only_as_executorch_writes_it() {
+    let plain: Target = "1.1,pro_fp,mxfp".parse().unwrap();
+    assert!(plain.extensions().all(|extension| extension != Extension::MxfpConv));
+    assert_eq!("TOSA-1.1+FP+mxfp".parse(), Ok(plain.with_extension(Extension::MxfpConv)));
 }
 
 #[test]
@@ -91,6 +101,7 @@ fn a_wrong_target_says_what_is_wrong() {
         ("", no_profile),
         ("1.0,int16,8k", no_profile),
         ("pro_int,int61", "unknown version, profile, extension or level `int61`"),
+        ("pro_int,1", "unknown version, profile, extension or level `1`"),
         ("pro_int,1.10", "unknown version, profile, extension or level `1.10`"),
         ("pro_int,\u{1b}é", "unknown version, profile, extension or level `\\u{1b}é`"),
         ("1.0,1.1,pro_int", "`1.1` is a second version; a target has one"),
