@@ -27,8 +27,14 @@ impl<'g> Viewer<'g> {
 
         let (operands, results) = self.values.split_at(node.operands.len());
         let (nesting, wildcards) = (node.nesting as usize, graph.wildcards);
-        let operation =
-            Operation { operands, results, attributes: &self.attributes, nesting, wildcards };
+        let operation = Operation {
+            operands,
+            results,
+            attributes: &self.attributes,
+            nesting,
+            wildcards,
+            neighbours: None,
+        };
         if node.operator.graphs().next().is_none() {
             return visit(&operation);
         }
