@@ -57,6 +57,11 @@ impl Type {
         if ptr::eq(self.tables, tables) {
             return Some(self.id);
         }
+        self.namesake_in(tables)
+    }
+
+    #[cold]
+    fn namesake_in(self, tables: &Tables) -> Option<TypeId> {
         tables.find_type(|ty| ty.name == self.name())
     }
 }

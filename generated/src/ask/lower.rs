@@ -60,7 +60,7 @@ impl<'s> Lowering<'s> {
         let dims = tensor.dims.map(|dims| self.numbers(dims)).transpose()?;
         let is_bad =
             |data: &Numbers<'_>| !tensor.is_filled_by(*data) || tensor.misfit(*data).is_some();
-        if let Some(data) = tensor.data.filter(is_bad) {
+        if let Some(data) = tensor.data.filter(|data| data.len() > 0 && is_bad(data)) {
             self.bad_data.get_or_insert((tensor, data));
         }
         let elements = tensor.data.map(|_| tensor as &dyn Elements);
@@ -83,9 +83,15 @@ impl<'s> Lowering<'s> {
 
     #[inline]
     fn element(&self, ty: Type) -> Element<'static> {
-        let shape = || self.tables.find_type(|other| other.class == TypeClass::Shape);
-        let id = ty.id_in(self.tables).or_else(|| shape().filter(|_| ty.class() == Class::Shape));
-        id.map_or_else(|| Element::Foreign(ty.name()), Element::Known)
+        ty.id_in(self.tables).map_or_else(|| self.element_without_namesake(ty), Element::Known)
+    }
+
+    #[cold]
+    fn element_without_namesake(&self, ty: Type) -> Element<'static> {
+        let shape = self.tables.find_type(|other| other.class == TypeClass::Shape);
+        shape
+            .filter(|_| ty.class() == Class::Shape)
+            .map_or(Element::Foreign(ty.name()), Element::Known)
     }
 
     /// Puts each attribute in its operator's slot for it.

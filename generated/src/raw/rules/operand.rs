@@ -84,7 +84,11 @@ impl<'a> Operand<'a> {
 
     #[inline]
     pub fn size(self) -> Num {
-        self.shape().product()
+        match self.source {
+            Source::Integers(items) => Num::count(items.len()),
+            Source::Value(Value { dims: Some([length]), .. }) => *length,
+            _ => self.shape().product(),
+        }
     }
 
     pub fn element(self) -> Type {

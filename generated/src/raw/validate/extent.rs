@@ -13,13 +13,19 @@ impl Judge<'_> {
         dims: &[Num],
         element: &TypeInfo,
     ) {
+        if !self.is_plain_extent(dims, element) {
+            self.check_unusual_extent(place, value, dims, element);
+        }
+    }
+
+    /// Whether the sizes are known, positive and within the level, and there are no blocks to fill.
+    #[inline]
+    pub(super) fn is_plain_extent(&self, dims: &[Num], element: &TypeInfo) -> bool {
         let step = |bytes: u64, size: &Num| {
             bytes.checked_mul(size.int().filter(|size| *size >= 1)? as u64)
         };
         let bytes = dims.iter().try_fold(u64::from(element.bits.div_ceil(8)), step);
-        if element.block > 1 || bytes.is_none_or(|bytes| self.is_too_large(bytes)) {
-            self.check_unusual_extent(place, value, dims, element);
-        }
+        element.block <= 1 && bytes.is_some_and(|bytes| !self.is_too_large(bytes))
     }
 
     #[cold]

@@ -2,12 +2,16 @@
 
 use super::{Check, Element, Fault, Kind, Side, State, Value};
 use crate::raw::rules::ArgumentSlot;
-use crate::raw::{Alternative, ArgumentType, Arity, Constness, Rank};
+use crate::raw::{Alternative, Argument, ArgumentType, Arity, Constness, Rank, TypeClass};
 
 impl State<'_> {
     pub(super) fn check_arguments(&mut self, side: Side) {
         let (arguments, values) = side.of(self.operator, self.operation);
+        let is_one_each = arguments.len() == values.len();
         for (index, argument) in arguments.iter().enumerate() {
+            if is_one_each && self.accept_plain(argument, &values[index]) {
+                continue;
+            }
             let range = side.range(arguments, index, values.len());
             for (item, position) in range.enumerate() {
                 let place = ArgumentSlot {
@@ -33,6 +37,30 @@ impl State<'_> {
                 }
             }
         }
+    }
+
+    /// Most tensors are right in every way, which takes far less to see than to say what is wrong.
+    #[inline]
+    fn accept_plain(&mut self, argument: &Argument, value: &Value<'_>) -> bool {
+        let (ArgumentType::Variable(variable), Element::Known(id), Some(dims)) =
+            (argument.ty, value.element, value.dims)
+        else {
+            return false;
+        };
+        let (tables, rank) = (self.judge.tables, dims.len());
+        let has_rank = match argument.rank {
+            Rank::Exactly(exact) => rank == exact,
+            Rank::UpToLevel { min, below_max } => {
+                rank >= min && rank as i64 <= tables[self.judge.target.level].max_rank - below_max
+            }
+            Rank::Between(..) | Rank::Any => false,
+        };
+        has_rank
+            && !argument.is_optional
+            && (value.elements.is_some() || matches!(argument.constness, Constness::Free))
+            && !matches!(tables[id].class, TypeClass::Shape)
+            && self.judge.is_plain_extent(dims, &tables[id])
+            && self.bindings.bind(variable, id, argument.name) == id
     }
 
     /// Returns whether rules can make sense of the value.

@@ -6,7 +6,7 @@ use super::{Check, Demand, Element, Fault, Kind, State};
 use crate::raw::rules::ArgumentSlot;
 use crate::raw::{
     ArgumentType, Arity, AttributeKind, Legacy, Operator, Pattern, Row, Tables, Tuple, TypeClass,
-    lazy, write_joined,
+    TypeId, lazy, write_joined,
 };
 
 pub(super) struct Bindings {
@@ -20,6 +20,16 @@ pub(super) struct Bindings {
 impl Bindings {
     pub fn new() -> Self {
         Self { types: Tuple::EMPTY, binders: [""; Tuple::CAPACITY], broken: false }
+    }
+
+    /// Binds `variable` unless it is bound, and returns its type.
+    #[inline]
+    pub fn bind(&mut self, variable: usize, id: TypeId, binder: &'static str) -> TypeId {
+        self.types.get(variable).unwrap_or_else(|| {
+            self.types = self.types.with(variable, id);
+            self.binders[variable] = binder;
+            id
+        })
     }
 
     pub fn agreed(&self) -> Tuple {
@@ -65,23 +75,21 @@ impl State<'_> {
                     &format_args!("{place} is {actual}, but must be {}", tables[fixed].name),
                 );
             }
-            ArgumentType::Variable(variable) => match self.bindings.types.get(variable) {
-                None => {
-                    self.bindings.types = self.bindings.types.with(variable, id);
-                    self.bindings.binders[variable] = place.name;
+            ArgumentType::Variable(variable) => {
+                match self.bindings.bind(variable, id, place.name) {
+                    bound if bound != id => {
+                        let (binder, bound) = (self.bindings.binders[variable], tables[bound].name);
+                        self.wrong_type(
+                            element,
+                            wanted,
+                            &format_args!(
+                                "{place} is {actual}, but must have the type of {binder}, {bound}"
+                            ),
+                        );
+                    }
+                    _ => {}
                 }
-                Some(bound) if bound != id => {
-                    let (binder, bound) = (self.bindings.binders[variable], tables[bound].name);
-                    self.wrong_type(
-                        element,
-                        wanted,
-                        &format_args!(
-                            "{place} is {actual}, but must have the type of {binder}, {bound}"
-                        ),
-                    );
-                }
-                Some(_) => {}
-            },
+            }
             _ => {}
         }
         true
