@@ -46,6 +46,8 @@ enum Command {
         format: export::Format,
         #[command(flatten)]
         spec: Spec,
+        #[command(flatten)]
+        tests: Tests,
     },
     /// Tell what a change to the specification means
     Diff {
@@ -77,6 +79,20 @@ struct Spec {
     overlay: Vec<PathBuf>,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "For `tests`")]
+struct Tests {
+    /// The directory to write them to
+    #[arg(long, value_name = "DIR", required_if_eq("format", "tests"))]
+    out: Option<PathBuf>,
+    /// Only those of this operator; may be repeated, or a comma list
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "out")]
+    op: Vec<String>,
+    /// Write them for LLVM's test runner
+    #[arg(long, requires = "out")]
+    lit: bool,
+}
+
 /// Whether all is well, or why the command could not run.
 type Outcome = Result<bool, Box<dyn Error>>;
 
@@ -84,7 +100,7 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(spec) => check(&spec),
         Command::Generate { spec, out, check } => generate(&spec, out, check),
-        Command::Export { format, spec } => export(&spec, format),
+        Command::Export { format, spec, tests } => export(&spec, format, &tests),
         Command::Diff { old, new, format } => diff(&old, &new, format),
         Command::Import { tosa_xml, spec } => import(&tosa_xml, &spec),
     };
@@ -157,9 +173,21 @@ fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
     Ok(stale.is_empty())
 }
 
-fn export(spec: &Spec, format: export::Format) -> Outcome {
+fn export(spec: &Spec, format: export::Format, tests: &Tests) -> Outcome {
     let (Some(model), _) = spec.load()? else { return Ok(false) };
-    print(&export::render(&model, format))
+    match (export::render(&model, format), &tests.out) {
+        (Some(text), None) => print(&text),
+        (None, Some(out)) => export_tests(&model, out, tests),
+        _ => Err("--out is only for `export tests`; the other exports are printed".into()),
+    }
+}
+
+fn export_tests(model: &Model, out: &Path, options: &Tests) -> Outcome {
+    let operators = export::tests::select(model, &options.op)?;
+    let tests = export::tests::render(model, &operators, options.lit);
+    output::write_all(out, &tests.files)?;
+    tests.gaps.iter().for_each(|gap| anstream::eprintln!("warning: {gap}"));
+    print(&format!("{}: {} models and {} verdicts\n", out.display(), tests.models, tests.verdicts))
 }
 
 fn diff(old: &Path, new: &Path, format: diff::Format) -> Outcome {

@@ -93,7 +93,7 @@ fn free_text_stays_text() {
     let forms = [
         ("json", r#""MARK \"</script><b>&amp; `a|b` *c* [d](e) */ \\\n# f""#, 7),
         ("markdown", r#"MARK "\</script\>\<b\>\&amp; \`a\|b\` \*c\* \[d\](e) \*/ \\ # f"#, 6),
-        ("html", r"MARK &quot;&lt;/script&gt;&lt;b&gt;&amp;amp; `a|b` *c* [d](e) */ \ # f", 9),
+        ("html", r"MARK &quot;&lt;/script&gt;&lt;b&gt;&amp;amp; `a|b` *c* [d](e) */ \ # f", 8),
         ("llvm", "MARK", 0),
     ];
     for (format, escaped, count) in forms {

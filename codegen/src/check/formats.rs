@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::SpecChecker;
-use super::names::{Numbers, find};
+use super::names::{Numbers, Style, find, vet};
 use crate::model::{FlatbufferOperator, FlatbufferType};
 use crate::syntax::{CatalogFile, Text};
 
@@ -11,6 +11,16 @@ impl SpecChecker {
     pub(super) fn formats(&mut self, files: &[CatalogFile]) {
         for mlir in files.iter().map(|file| &file.mlir) {
             let format = &mut self.model.mlir;
+            for (name, spelling) in &mlir.enums {
+                let enums = self.model.enums.iter().map(|one| &one.name);
+                find(&mut self.diagnostics, "enum", name, enums);
+                vet(&mut self.diagnostics, "an enum", spelling, Style::Lower);
+                format.enums.insert(name.to_string(), spelling.to_string());
+            }
+            for (name, attributes) in &mlir.i32_arrays {
+                let each = attributes.iter().map(|one| (name.to_string(), one.to_string()));
+                format.i32_arrays.extend(each);
+            }
             format.retired_operators.extend(mlir.retired_operators.iter().cloned());
             format.retired_attributes.extend(
                 mlir.retired_attributes.iter().map(|(name, old)| (name.to_string(), old.clone())),

@@ -1,5 +1,6 @@
 //! The examples of the operator files, as chunks of MLIR.
 
+use super::mlir::{self, Framing};
 use crate::model::{Expectation, Model};
 
 /// Each chunk starts with a comment: `// OPERATOR valid|passes|breaks|lacks RULE TARGET`.
@@ -14,10 +15,9 @@ pub fn render(model: &Model) -> String {
                 Expectation::Lacking => "lacks",
             };
             let rule = example.rule.as_deref().unwrap_or("-");
-            chunks.push(format!(
-                "// {} {verb} {rule} {}\n{}",
-                operator.name, example.target, example.mlir
-            ));
+            let write = |case| mlir::function(model, operator, case, Framing::default());
+            let text = example.case.as_ref().map(write).unwrap_or_default();
+            chunks.push(format!("// {} {verb} {rule} {}\n{text}", operator.name, example.target));
         }
     }
     chunks.join("\n// -----\n")

@@ -39,6 +39,7 @@ impl<'a> Json<'a> {
             "profiles": array(profiles, |profile| json!({
                 "name": profile.name,
                 "summary": profile.summary,
+                "formerly": profile.formerly,
                 "available": !profile.owners.is_empty(),
             })),
             "extensions": array(extensions, |extension| self.extension(extension)),
@@ -74,6 +75,7 @@ impl<'a> Json<'a> {
         json!({
             "name": extension.name,
             "summary": extension.summary,
+            "formerly": extension.formerly,
             "since": self.version(extension.since),
             "profiles": self.features(&extension.owners),
             "experimental": extension.experimental,
@@ -92,6 +94,8 @@ impl<'a> Json<'a> {
             "element": ty.element.map(|id| self.ty(id)),
             "implies": self.features(&ty.implies),
             "mlir": ty.mlir,
+            "formerly": ty.formerly,
+            "help": ty.help,
         })
     }
 
@@ -114,6 +118,11 @@ impl<'a> Json<'a> {
             "name": operator.name,
             "group": operator.group,
             "summary": operator.summary,
+            "formerly": operator.formerly,
+            "withdrawn": operator.withdrawn.as_ref().map(|withdrawal| json!({
+                "reason": withdrawal.reason,
+                "instead": withdrawal.instead,
+            })),
             "since": self.version(operator.since),
             "effect": operator.effect.map(|effect| match effect {
                 Effect::DeclaresVariable => "declares_variable",
@@ -136,6 +145,11 @@ impl<'a> Json<'a> {
                 "id": limit.id,
                 "max": self.0[limit.max],
                 "of": limit.of,
+                "help": limit.help,
+            })),
+            "remedies": array(&operator.remedies, |remedy| json!({
+                "tuples": array(&remedy.tuples, |tuple| self.tuple(operator, tuple)),
+                "help": remedy.help,
             })),
             "rules": array(&operator.rules, |rule| self.rule(rule)),
             "downgrades": array(&operator.downgrades, |one| self.downgrade(operator, one)),
@@ -177,10 +191,14 @@ impl<'a> Json<'a> {
         })
     }
 
-    fn row(self, operator: &Operator, row: &Row) -> Value {
+    fn tuple(self, operator: &Operator, types: &[Option<TypeId>]) -> Value {
         let columns = operator.columns().iter().map(|column| &column.name);
+        object(columns.zip(types.iter().map(|ty| ty.map(|id| self.ty(id)))))
+    }
+
+    fn row(self, operator: &Operator, row: &Row) -> Value {
         json!({
-            "types": object(columns.zip(row.types.iter().map(|ty| ty.map(|id| self.ty(id))))),
+            "types": self.tuple(operator, &row.types),
             "sizes": object(operator.sizes.iter().zip(row.sizes.iter().copied())),
             "since": self.version(row.since),
             "any_of": array(&row.any_of, |way| self.features(way)),
@@ -209,6 +227,10 @@ impl<'a> Json<'a> {
             "constant": constant,
             "constant_unless": unless,
             "value": value,
+            "since": self.version(argument.since.max(operator.since)),
+            "required": argument.presence == Presence::Required,
+            "default": default(&argument.presence),
+            "help": argument.help,
         })
     }
 
@@ -229,12 +251,7 @@ impl<'a> Json<'a> {
         fields["alias"] = json!(attribute.alias);
         fields["since"] = json!(self.version(attribute.since.max(operator.since)));
         fields["required"] = json!(attribute.presence == Presence::Required);
-        fields["default"] = match &attribute.presence {
-            Presence::Required | Presence::Optional => Value::Null,
-            Presence::DefaultBool(value) => json!(value),
-            Presence::DefaultInt(value) => json!(value),
-            Presence::DefaultName(name) => json!(name),
-        };
+        fields["default"] = default(&attribute.presence);
         fields
     }
 
@@ -279,10 +296,20 @@ impl<'a> Json<'a> {
             },
             "require": rule.require,
             "message": rule.message,
+            "help": rule.help,
             "unless": rule.unless.map(|id| self.feature(id)),
             "since": rule.since.map(|id| self.version(id)),
             "until": rule.until.map(|id| self.version(id)),
         })
+    }
+}
+
+fn default(presence: &Presence) -> Value {
+    match presence {
+        Presence::Required | Presence::Optional => Value::Null,
+        Presence::DefaultBool(value) => json!(value),
+        Presence::DefaultInt(value) => json!(value),
+        Presence::DefaultName(name) => json!(name),
     }
 }
 

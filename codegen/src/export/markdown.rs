@@ -6,17 +6,20 @@ use crate::model::{Model, Operator};
 pub fn render(model: &Model) -> String {
     let mut text = String::from("# TOSA operators\n\n");
     text += &index(model);
-    text.extend(reference::catalog(model).iter().map(|one| table("##", one)));
+    let tables = reference::additions(model).into_iter().chain(reference::catalog(model));
+    text.extend(tables.map(|one| table("##", &one)));
     text.extend(model.operators.iter().map(|one| operator(model, one)));
     text
 }
 
 fn index(model: &Model) -> String {
     let lines = model.operators.iter().map(|operator| {
+        let tables = reference::operator(model, operator);
+        let features = reference::gates(&tables).flat_map(|gate| &gate.any_of).flatten().copied();
         vec![
-            format!("[`{0}`](#{0})", operator.name),
+            cell(&Cell::Operator(operator.name.clone())),
             model[operator.since].name.clone(),
-            code(&reference::names(model, &reference::features(operator), ", ")),
+            code(&reference::names(model, &features.collect(), ", ")),
         ]
     });
     grid(&["Operator", "Since", "Profiles and extensions"], lines)
@@ -26,21 +29,31 @@ fn operator(model: &Model, operator: &Operator) -> String {
     let tables = reference::operator(model, operator);
     let tables: String = tables.iter().map(|one| table("###", one)).collect();
     // Leading with the version keeps a summary from starting a list or a heading.
-    let (since, summary) = (&model[operator.since].name, prose(&operator.summary));
+    let (since, summary) = (&model[operator.since].name, prose(&reference::summary(operator)));
     format!("\n## `{}`\n\nSince TOSA {since}. {summary}\n{tables}", operator.name)
 }
 
-fn table(heading: &str, table: &Table<'_>) -> String {
-    let cell = |cell: &Cell| match cell {
-        Cell::Code(text) => code(text),
-        Cell::Prose(text) => prose(text),
-    };
+fn table(heading: &str, table: &Table) -> String {
     let lines = table.lines.iter().map(|line| line.cells.iter().map(cell).collect());
     format!("\n{heading} {}\n\n{}", table.title, grid(&table.header, lines))
 }
 
-fn grid(header: &[&str], lines: impl Iterator<Item = Vec<String>>) -> String {
-    let top = [header.iter().map(|name| prose(name)).collect(), vec!["---".into(); header.len()]];
+fn cell(content: &Cell) -> String {
+    match content {
+        Cell::Code(text) | Cell::Limit(text) => code(text),
+        Cell::Prose(text) => prose(text),
+        Cell::Value(text) => format!("‹{}›", code(text)),
+        Cell::Operator(name) => format!("[`{name}`](#{name})"),
+        Cell::Run(cells) => cells.iter().map(cell).collect(),
+        Cell::Stack(cells) => Vec::from_iter(cells.iter().map(cell)).join("<br>"),
+    }
+}
+
+fn grid(header: &[impl AsRef<str>], lines: impl Iterator<Item = Vec<String>>) -> String {
+    let top = [
+        header.iter().map(|name| prose(name.as_ref())).collect(),
+        vec!["---".into(); header.len()],
+    ];
     top.into_iter().chain(lines).map(|cells| format!("| {} |\n", cells.join(" | "))).collect()
 }
 
@@ -60,5 +73,5 @@ fn code(text: &str) -> String {
 
 fn prose(text: &str) -> String {
     let escaped = |c: char| ["\\`*_[]<>|~&$".contains(c).then_some('\\'), Some(c)];
-    one_line(text).chars().flat_map(escaped).flatten().collect()
+    text.replace(char::is_control, " ").chars().flat_map(escaped).flatten().collect()
 }

@@ -5,10 +5,12 @@ mod html;
 mod json;
 mod llvm;
 mod markdown;
+mod mlir;
 mod reference;
 mod released;
 mod rows;
 mod schema;
+pub mod tests;
 
 use crate::model::Model;
 
@@ -30,10 +32,13 @@ pub enum Format {
     Schema,
     /// Every example as MLIR, for `tosa-check validate --split-input-file`
     Examples,
+    /// Labelled models for every row, rule and limit, written under `--out`
+    Tests,
 }
 
-pub fn render(model: &Model, format: Format) -> String {
-    match format {
+/// `None` for the one format that is many files.
+pub fn render(model: &Model, format: Format) -> Option<String> {
+    Some(match format {
         Format::Rows => rows::render(model),
         Format::Released => released::render(model),
         Format::Json => json::render(model),
@@ -42,7 +47,8 @@ pub fn render(model: &Model, format: Format) -> String {
         Format::Html => html::render(model),
         Format::Schema => schema::render(model),
         Format::Examples => examples::render(model),
-    }
+        Format::Tests => return None,
+    })
 }
 
 /// Keys are sorted, so that the bytes do not depend on which features `serde_json` is built with.

@@ -66,6 +66,10 @@ pub struct MlirFormat {
     pub retired_operand_counts: Vec<(String, usize)>,
     /// Spelling and help.
     pub foreign_types: Vec<(String, String)>,
+    /// Each as the name of an operator and of its attribute.
+    pub i32_arrays: Vec<(String, String)>,
+    /// By enum, where MLIR has another name for it.
+    pub enums: std::collections::BTreeMap<String, String>,
 }
 
 #[derive(Default)]

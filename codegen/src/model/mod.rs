@@ -1,5 +1,6 @@
 //! The checked specification. Every name is resolved, so nothing that reads it can fail.
 
+mod case;
 mod catalog;
 mod downgrade;
 mod expr;
@@ -10,6 +11,7 @@ mod spirv;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use case::*;
 pub use catalog::*;
 pub use downgrade::*;
 pub use expr::*;

@@ -39,6 +39,8 @@ pub struct Operator {
     /// The shapes, equations, limits and rules, compiled and in the order that they run.
     pub plan: Vec<Step>,
     pub examples: Vec<Example>,
+    /// Those of shared rules that are shown on another operator. They may not hold for this one.
+    pub borrowed: Vec<Example>,
 }
 
 impl Operator {
@@ -212,7 +214,7 @@ pub struct Example {
     pub rule: Option<String>,
     pub expectation: Expectation,
     pub target: String,
-    pub mlir: String,
+    pub case: Option<super::Case>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

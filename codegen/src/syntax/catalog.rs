@@ -223,6 +223,8 @@ pub struct Mlir {
     pub i32_arrays: Entries<Vec<Text>>,
     /// What to do about each of these element types, which TOSA lacks.
     pub foreign_types: Entries<String>,
+    /// By enum, the name in `#tosa.NAME<VALUE>` where it is not the enum's own.
+    pub enums: Entries<Text>,
 }
 
 /// The numbers in Arm's FlatBuffers schema.

@@ -4,6 +4,7 @@ mod cases;
 mod command_line;
 mod downgrade;
 mod examples;
+mod exported;
 mod flatbuffer;
 mod legacy_rows;
 mod limits;

@@ -1,11 +1,20 @@
 //! Gathers each operator's examples: its own, and a pair for each rule.
 
-mod mlir;
+mod evaluate;
+mod functions;
+mod oracle;
+mod read;
+
+#[cfg(feature = "cli")]
+pub use oracle::{Demand, Judgement, resize};
+pub use oracle::{Fault, Oracle};
+#[cfg(feature = "cli")]
+pub use read::MOST_REPEATS;
 
 use super::SpecChecker;
 use super::load::{Files, Part};
 use crate::diagnostic::Severity;
-use crate::model::{Effect, Example, Expectation, Operator};
+use crate::model::{Case, Example, Expectation, Operator, Step, VersionId};
 use crate::syntax::{self, Item, OperatorFile, Text};
 
 /// The keys of an example that are not arguments.
@@ -14,32 +23,20 @@ const SETTINGS: [&str; 3] = ["types", "target", "nesting"];
 impl SpecChecker {
     /// `sources` has one entry for each operator of the model.
     pub(super) fn examples(&mut self, sources: &[(&Part, OperatorFile)], files: &Files) {
-        // An example cannot be written out for an operator that is wrong.
+        // An example cannot be read for an operator that is wrong.
         if self.diagnostics.count(Severity::Error) > 0 {
             return;
         }
         let mut operators = std::mem::take(&mut self.model.operators);
-        let declarer =
-            operators.iter().position(|operator| operator.effect == Some(Effect::DeclaresVariable));
-        let declaration = declarer.and_then(|index| {
-            mlir::operation(&self.model, &operators[index], &sources[index].1.example).ok()
-        });
-
         for (operator, (part, file)) in operators.iter_mut().zip(sources) {
             if operator.withdrawn.is_some() {
                 continue;
             }
-            let uses_variable =
-                matches!(operator.effect, Some(Effect::ReadsVariable | Effect::WritesVariable));
-            let prelude = declaration.as_deref().filter(|_| uses_variable).unwrap_or("");
-            let mut examples = vec![self.example(
-                operator,
-                part,
-                None,
-                Expectation::Valid,
-                Some(&file.example),
-                prelude,
-            )];
+            let own = self.example(operator, part, None, Expectation::Valid, Some(&file.example));
+            if let Some(case) = &own.case {
+                self.vet_example(operator, file, case);
+            }
+            operator.examples.push(own);
 
             // A shared rule is shown on one operator.
             let shared = part
@@ -52,30 +49,27 @@ impl SpecChecker {
             });
             let elsewhere: Vec<&Text> =
                 elsewhere.flat_map(|shared| pairs(&shared.file)).map(|(id, ..)| id).collect();
-            for (id, passes, breaks) in pairs(file).filter(|(id, ..)| !elsewhere.contains(id)) {
+            for (id, passes, breaks) in pairs(file) {
                 let passing = passes.map(|changes| changed(&file.example, changes));
                 let breaking = passing
                     .as_ref()
                     .zip(breaks)
                     .map(|(passing, changes)| changed(passing, changes));
-                examples.push(self.example(
-                    operator,
-                    part,
-                    Some(id),
-                    Expectation::Passes,
-                    passing.as_ref(),
-                    prelude,
-                ));
-                examples.push(self.example(
-                    operator,
-                    part,
-                    Some(id),
-                    Expectation::Breaks,
-                    breaking.as_ref(),
-                    prelude,
-                ));
+                for (expectation, values) in
+                    [(Expectation::Passes, passing), (Expectation::Breaks, breaking)]
+                {
+                    if elsewhere.contains(&id) {
+                        let case = values
+                            .and_then(|values| read::case(&self.model, operator, &values).ok());
+                        let (rule, target) = (Some(id.to_string()), String::new());
+                        operator.borrowed.push(Example { rule, expectation, target, case });
+                    } else {
+                        let example =
+                            self.example(operator, part, Some(id), expectation, values.as_ref());
+                        operator.examples.push(example);
+                    }
+                }
             }
-            operator.examples = examples;
         }
         self.model.operators = operators;
     }
@@ -87,9 +81,8 @@ impl SpecChecker {
         rule: Option<&Text>,
         expectation: Expectation,
         values: Option<&syntax::Example>,
-        prelude: &str,
     ) -> Example {
-        let written = values.filter(|values| !values.is_empty()).and_then(|values| {
+        let case = values.filter(|values| !values.is_empty()).and_then(|values| {
             let arguments =
                 operator.inputs.iter().chain(&operator.outputs).map(|argument| &argument.name);
             let settings = SETTINGS.map(String::from);
@@ -105,7 +98,7 @@ impl SpecChecker {
                     .suggest(key.get_ref(), keys.map(String::as_str));
                 return None;
             }
-            mlir::function(&self.model, operator, values, prelude)
+            read::case(&self.model, operator, values)
                 .map_err(|(span, problem)| {
                     let span = span.or(rule.map(Text::span)).unwrap_or(part.name.span());
                     self.diagnostics
@@ -125,9 +118,60 @@ impl SpecChecker {
             .map_or("", |level| &level.name);
         Example {
             rule: rule.map(Text::to_string),
-            expectation: if written.is_some() { expectation } else { Expectation::Lacking },
+            expectation: if case.is_some() { expectation } else { Expectation::Lacking },
             target: target.unwrap_or_else(|| format!("all,{tightest}")),
-            mlir: written.unwrap_or_default(),
+            case,
+        }
+    }
+
+    /// Warns of an operator's own example that no version allows.
+    fn vet_example(&mut self, operator: &Operator, file: &OperatorFile, case: &Case) {
+        // An overlay may take away the row that the example is on.
+        let is_excused = |fault: &Fault| *fault == Fault::Types && !file.removes.is_empty();
+        let fault_in = |version: usize| {
+            let oracle =
+                Oracle { model: &self.model, operator, version: VersionId(version), level: 0 };
+            let mut faults = oracle.judge(case).faults.into_iter();
+            faults.find(|fault| *fault != Fault::Untestable && !is_excused(fault))
+        };
+        let versions = (operator.since.0..self.model.versions.len()).rev();
+        let Some(&[fault, ..]) = versions.map(fault_in).collect::<Option<Vec<Fault>>>().as_deref()
+        else {
+            return;
+        };
+        let named = |holder| operator.name_at(holder);
+        let (key, problem) = match fault {
+            Fault::Rule(step) => {
+                let Step::Require(rule) = &operator.plan[step] else { return };
+                ("", format!("breaks its rule `{}`", rule.id))
+            }
+            Fault::Shape(holder, _) => {
+                (named(holder), format!("gives `{}` the wrong shape", named(holder)))
+            }
+            Fault::Rank(holder) => {
+                (named(holder), format!("gives `{}` the wrong rank", named(holder)))
+            }
+            Fault::Extent(holder) => (
+                named(holder),
+                format!("gives `{}` an empty dimension or a part of a block", named(holder)),
+            ),
+            Fault::Constant(holder) | Fault::Given(holder) => (
+                named(holder),
+                format!("must give `{}` values, as it is a constant", named(holder)),
+            ),
+            Fault::Signature(index) | Fault::Attribute(index) => {
+                let name = &*operator.attributes[index].name;
+                (name, format!("gives `{name}` a value that does not fit"))
+            }
+            Fault::Types => ("types", "has types that no row allows".into()),
+            Fault::MaxRank | Fault::MaxSize | Fault::Untestable => {
+                ("", "is too large for any level".into())
+            }
+        };
+        let mut keys = file.example.keys();
+        if let Some(key) = keys.clone().find(|one| one.get_ref() == key).or(keys.next_back()) {
+            self.diagnostics
+                .warning(key.span(), format!("the example of `{}` {problem}", operator.name));
         }
     }
 }

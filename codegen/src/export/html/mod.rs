@@ -1,21 +1,36 @@
 //! One self-contained page. It is complete without its script, which only searches and filters.
 
-use std::collections::BTreeSet;
+mod words;
 
-use super::reference::{self, Cell, Line, Table};
+use super::reference::{self, Cell, Gated, Line, Table};
 use crate::model::{Feature, FeatureId, Model, Operator};
 
+/// A cell with more letters than this gets room to be read.
+const LONG_CELL: usize = 60;
+
 pub fn render(model: &Model) -> String {
+    let pages =
+        Vec::from_iter(model.operators.iter().map(|one| (one, reference::operator(model, one))));
+    let later = model.versions.iter().skip(1).map(|version| &version.name);
     format!(
         include_str!("page.html"),
         style = include_str!("page.css"),
-        script = include_str!("page.js"),
+        script = [include_str!("target.js"), include_str!("search.js"), include_str!("page.js")]
+            .join("\n"),
+        vocabulary = escaped(&words::vocabulary(model).to_string()),
         versions = versions(model),
+        levels = each(&model.levels, |level| format!("<option>{}</option>", level.name)),
+        added =
+            each(later, |name| format!(r#"<option value="{name}">only what {name} adds</option>"#)),
         profiles = switches(model, true),
         extensions = switches(model, false),
+        additions = each(&reference::additions(model), |one| {
+            let (title, frame) = (&one.title, frame(model, one));
+            format!("<details class=\"additions\"><summary>{title}</summary>\n{frame}</details>\n")
+        }),
         columns = each(&model.features, column),
-        matrix = each(&model.operators, |operator| matrix_line(model, operator)),
-        operators = each(&model.operators, |operator| section(model, operator)),
+        matrix = each(&pages, |(operator, tables)| matrix_line(model, operator, tables)),
+        operators = each(&pages, |(operator, tables)| section(model, operator, tables)),
         catalog = each(&reference::catalog(model), |one| table(model, one)),
     )
 }
@@ -57,40 +72,29 @@ fn column(feature: &Feature) -> String {
     )
 }
 
-fn matrix_line(model: &Model, operator: &Operator) -> String {
+fn matrix_line(model: &Model, operator: &Operator, tables: &[Table]) -> String {
     let cells = each((0..model.features.len()).map(FeatureId), |id| {
-        let rows =
-            operator.rows.iter().filter(|row| row.any_of.iter().any(|way| way.contains(&id)));
-        match rows.count() {
-            0 => "<td></td>".into(),
-            count => format!("<td>{count}</td>"),
-        }
+        let gates =
+            reference::gates(tables).filter(|gate| gate.any_of.iter().any(|way| way.contains(&id)));
+        let tuples = gates.clone().filter(|gate| gate.kind == Gated::Tuple).count();
+        let more = if gates.count() > tuples { "+" } else { "" };
+        if tuples == 0 { format!("<td>{more}</td>") } else { format!("<td>{tuples}{more}</td>") }
     });
-    let (name, words) = (&operator.name, escaped(&search_words(model, operator)));
+    let (name, names) = (&operator.name, escaped(&words::names(model, operator)));
+    let keywords = escaped(&words::keywords(model, operator));
+    let since =
+        (operator.since.0 > 0).then(|| format!(" <small>{}</small>", model[operator.since].name));
     format!(
-        "<tr data-words=\"{words}\"><th scope=\"row\"><a href=\"#{name}\">{name}</a></th>\
-         {cells}</tr>\n"
+        "<tr data-names=\"{names}\" data-keywords=\"{keywords}\">\
+         <th scope=\"row\"><a href=\"#{name}\">{name}</a>{}</th>{cells}<td></td></tr>\n",
+        since.unwrap_or_default()
     )
 }
 
-fn search_words(model: &Model, operator: &Operator) -> String {
-    let types = operator.rows.iter().flat_map(|row| &row.types).flatten();
-    let features = reference::features(operator).into_iter().map(|id| &model[id].name);
-    let words: BTreeSet<&str> = [&operator.name, &operator.group, &operator.summary]
-        .into_iter()
-        .chain(types.map(|id| &model[*id].name))
-        .chain(features)
-        .chain(operator.rules.iter().map(|rule| &rule.id))
-        .chain(operator.limits.iter().map(|limit| &limit.id))
-        .map(String::as_str)
-        .collect();
-    Vec::from_iter(words).join(" ")
-}
-
-fn section(model: &Model, operator: &Operator) -> String {
-    let (name, since, summary) =
-        (&operator.name, &model[operator.since].name, escaped(&operator.summary));
-    let tables = each(&reference::operator(model, operator), |one| table(model, one));
+fn section(model: &Model, operator: &Operator, tables: &[Table]) -> String {
+    let (name, since) = (&operator.name, &model[operator.since].name);
+    let (summary, tables) =
+        (escaped(&reference::summary(operator)), each(tables, |one| table(model, one)));
     format!(
         "<section id=\"{name}\">\n\
          <h2><a href=\"#{name}\">{name}</a> <small>since {since}</small></h2>\n\
@@ -98,24 +102,52 @@ fn section(model: &Model, operator: &Operator) -> String {
     )
 }
 
-fn table(model: &Model, table: &Table<'_>) -> String {
+fn table(model: &Model, table: &Table) -> String {
+    let class =
+        if table.lines.iter().any(|line| line.gate.is_some()) { r#" class="gated""# } else { "" };
+    format!("<div{class}><h3>{}</h3>\n{}</div>\n", table.title, frame(model, table))
+}
+
+fn frame(model: &Model, table: &Table) -> String {
     let header = each(&table.header, |name| format!(r#"<th scope="col">{name}</th>"#));
-    let lines = each(&table.lines, |one| line(model, one));
+    let (title, lines) = (&table.title, each(&table.lines, |one| line(model, one)));
     format!(
-        "<table><caption>{}</caption>\n\
-         <thead><tr>{header}</tr></thead><tbody>\n{lines}</tbody></table>\n",
-        table.title
+        "<div class=\"frame\"><table aria-label=\"{title}\">\n\
+         <thead><tr>{header}</tr></thead><tbody>\n{lines}</tbody></table></div>"
     )
 }
 
-fn line(model: &Model, line: &Line<'_>) -> String {
-    let data = each(line.row, |row| {
-        let ways = Vec::from_iter(row.any_of.iter().map(|way| reference::names(model, way, " ")));
-        format!(r#" data-since="{}" data-ways="{}""#, row.since.0, ways.join("|"))
+fn line(model: &Model, line: &Line) -> String {
+    let data = each(&line.gate, |gate| {
+        let kind = match gate.kind {
+            Gated::Tuple => "tuple",
+            Gated::Legacy => "legacy",
+            Gated::Option => "option",
+        };
+        let ways = Vec::from_iter(gate.any_of.iter().map(|way| reference::names(model, way, " ")));
+        let types = Vec::from_iter(gate.types.iter().map(|id| &*model[*id].name));
+        let (since, ways, types) = (gate.since.0, ways.join("|"), types.join(" "));
+        format!(
+            r#" data-kind="{kind}" data-since="{since}" data-ways="{ways}" data-types="{types}""#
+        )
     });
-    let cells = each(&line.cells, |cell| match cell {
-        Cell::Code(text) => format!("<td><code>{}</code></td>", escaped(text)),
-        Cell::Prose(text) => format!("<td>{}</td>", escaped(text)),
+    let cells = each(line.cells.iter().map(cell), |markup| {
+        format!(
+            "<td{}>{markup}</td>",
+            if markup.len() > LONG_CELL { r#" class="long""# } else { "" }
+        )
     });
     format!("<tr{data}>{cells}</tr>\n")
+}
+
+fn cell(content: &Cell) -> String {
+    match content {
+        Cell::Code(text) => format!("<code>{}</code>", escaped(text)),
+        Cell::Prose(text) => escaped(text),
+        Cell::Value(text) => format!("<var>{}</var>", escaped(text)),
+        Cell::Limit(name) => format!(r#"<code>{name}</code><small data-limit="{name}"></small>"#),
+        Cell::Operator(name) => format!(r##"<a href="#{name}"><code>{name}</code></a>"##),
+        Cell::Run(cells) => each(cells, cell),
+        Cell::Stack(cells) => Vec::from_iter(cells.iter().map(cell)).join("<br>"),
+    }
 }

@@ -1,0 +1,390 @@
+//! Chooses the models of one operator.
+
+use std::collections::BTreeSet;
+
+use super::knob::Knob;
+use super::search::{Edge, Found, Search};
+use super::targets::{Label, Verdicts};
+use crate::check::{Fault, Oracle};
+use crate::model::{
+    Case, Constness, Expectation, Holder, Model, Operator, Presence, Role, Row, RuleKind, Step,
+    TypeClass, TypeId, VersionId,
+};
+
+/// From how many valid cases a rule's edge is sought.
+const MOST_SEEDS: usize = 12;
+
+pub struct Test {
+    /// Unique within the operator, and fit for a file's name.
+    pub name: String,
+    pub case: Case,
+    pub labels: Vec<Label>,
+}
+
+pub struct Suite<'a> {
+    pub operator: &'a Operator,
+    pub tests: Vec<Test>,
+    /// The rows and rules for which no model was found.
+    pub gaps: Vec<String>,
+    /// In the newest version, with no level.
+    oracle: Oracle<'a>,
+    /// The examples, then what the rows took.
+    seeds: Vec<Case>,
+}
+
+impl<'a> Suite<'a> {
+    pub fn new(model: &'a Model, operator: &'a Operator) -> Self {
+        let oracle =
+            Oracle { model, operator, version: VersionId(model.versions.len() - 1), level: 0 };
+        let examples = operator.examples.iter().chain(&operator.borrowed);
+        let examples = examples.filter(|example| example.expectation != Expectation::Breaks);
+        let mut seeds =
+            Vec::from_iter(examples.filter_map(|example| example.case.clone()).filter(is_static));
+        seeds.extend(Search(oracle).guess());
+        // An input that may be left out may need a later version than a row does.
+        if let Some(mut plain) = seeds.first().cloned() {
+            let inputs = plain.inputs.iter_mut().zip(&operator.inputs);
+            inputs
+                .filter(|(_, input)| input.presence != Presence::Required)
+                .for_each(|(given, _)| given.clear());
+            seeds.insert(0, Search(oracle).fitted(plain));
+            seeds.dedup();
+        }
+        let mut suite = Self { operator, tests: Vec::new(), gaps: Vec::new(), oracle, seeds };
+        operator.rows.iter().for_each(|row| suite.row(row));
+        let mut valid = Vec::from_iter(suite.tests.iter().map(|test| test.case.clone()));
+        if let Some(first) =
+            suite.seeds.first().filter(|case| Search(oracle).faults(case).is_empty())
+        {
+            valid.insert(0, first.clone());
+        }
+        if let Some(first) = valid.first() {
+            suite.wrong_types(first);
+            suite.wrong_shapes(first);
+            suite.options(first);
+            suite.rules(&valid);
+        }
+        suite
+    }
+
+    fn row(&mut self, row: &Row) {
+        let Oracle { model, operator, .. } = self.oracle;
+        let name = self.tuple_name("row", row);
+        let search = Search(Oracle { version: row.since, ..self.oracle });
+        let retyped =
+            self.seeds.iter().map(|seed| search.fitted(seed.on_row(model, operator, row)));
+        let block = row.types.iter().flatten().map(|ty| model[*ty].block).max().unwrap_or(1);
+        let found = search.best(retyped, None).map(|found| {
+            let is_new = found.strays > 0;
+            let found = search.repair(found, None, None, block.max(2).into());
+            self.seeds.extend((is_new && found.strays == 0).then(|| found.case.clone()));
+            found
+        });
+        if !found.is_some_and(|found| self.passing(self.oracle, &name, found.case, usize::MAX)) {
+            self.gaps.push(format!("the row {}", model.tuple_text(operator, row)));
+        }
+    }
+
+    /// Each legacy row, and for each column a type that no row has there.
+    fn wrong_types(&mut self, valid: &Case) {
+        let Oracle { model, operator, .. } = self.oracle;
+        for row in operator.legacy.iter().flat_map(|legacy| &legacy.rows) {
+            let cases = self
+                .seeds
+                .iter()
+                .map(|seed| Search(self.oracle).fitted(seed.on_row(model, operator, row)));
+            if let Some(case) =
+                cases.into_iter().find(|case| self.oracle.judge(case).faults == [Fault::Types])
+            {
+                self.failing(self.oracle, &self.tuple_name("legacy", row), case, "type");
+            }
+        }
+        for (column, variable) in
+            operator.variables.iter().enumerate().filter(|(_, one)| one.role == Role::Written)
+        {
+            let types = (0..model.types.len()).map(TypeId);
+            let types = types
+                .filter(|ty| matches!(model[*ty].class, TypeClass::Integer | TypeClass::Float));
+            let mut cases = types.filter(|ty| model[*ty].bits >= 8).map(|ty| {
+                let mut case = valid.clone();
+                case.set_type(model, operator, column, ty);
+                case
+            });
+            if let Some(case) = cases.find(|case| self.oracle.judge(case).faults == [Fault::Types])
+            {
+                self.failing(self.oracle, &format!("type-{}", variable.name), case, "type");
+            }
+        }
+    }
+
+    /// Each dimension that others decide: too large by one, and left with no right value.
+    fn wrong_shapes(&mut self, valid: &Case) {
+        let oracle = self.oracle;
+        let mut wrong = Vec::new();
+        for (holder, item, tensor) in valid.arguments() {
+            for (axis, size) in tensor.dims.iter().enumerate() {
+                let size = size.unwrap_or(1) + i64::from(oracle.model[tensor.element].block);
+                let case = Knob::Dimension(holder, item, axis).set(&oracle, valid, size);
+                if matches!(oracle.judge(&case).faults[..], [Fault::Shape(..)]) {
+                    let item = if item > 0 { item.to_string() } else { String::new() };
+                    wrong.push((
+                        format!("shape-{}{item}-{axis}", self.operator.name_at(holder)),
+                        case,
+                    ));
+                }
+            }
+        }
+        // A size that comes out as no whole number, or below 1, cannot be fitted.
+        let mut seen = Vec::new();
+        for (knob, value, faults) in Search(oracle).probes(valid) {
+            if let [fault @ Fault::Shape(holder, _)] = faults[..]
+                && !seen.contains(&fault)
+            {
+                seen.push(fault);
+                let name = format!("shape-{}-impossible", self.operator.name_at(holder));
+                wrong.push((name, Search(oracle).turned(valid, knob, value)));
+            }
+        }
+        for (name, case) in wrong {
+            self.failing(oracle, &name, case, "shape");
+        }
+    }
+
+    /// Each value of a flag or an enum, each optional input, and each constant as no constant.
+    fn options(&mut self, valid: &Case) {
+        let (oracle, search) = (self.oracle, Search(self.oracle));
+        for knob in Knob::all(&oracle, valid) {
+            let Knob::Choice(index) = knob else { continue };
+            for value in search.settings(valid, knob, Vec::new()) {
+                let seeds = [valid].into_iter().chain(&self.seeds);
+                let Some(found) =
+                    search.best(seeds.map(|seed| search.turned(seed, knob, value)), None)
+                else {
+                    continue;
+                };
+                let name = format!("option-{}-{value}", self.operator.attributes[index].name);
+                if found.case != *valid {
+                    self.passing(oracle, &name, search.repair(found, None, Some(knob), 2).case, 1);
+                }
+            }
+        }
+        for (index, input) in self.operator.inputs.iter().enumerate() {
+            let given = self.seeds.iter().filter(|seed| !seed.inputs[index].is_empty());
+            let given = search
+                .best(given.map(|seed| search.fitted(seed.clone())), None)
+                .map(|found| found.case);
+            let valid = if valid.inputs[index].is_empty() {
+                given.as_ref().unwrap_or(valid)
+            } else {
+                valid
+            };
+            if input.presence != Presence::Required {
+                self.passing(oracle, &format!("option-{}", input.name), valid.clone(), 1);
+            }
+            let Some(case) = search.unbound(valid, index) else { continue };
+            let name = format!("unbound-{}", input.name);
+            match input.constness {
+                Constness::RequiredUnless(_) => _ = self.passing(oracle, &name, case, 1),
+                Constness::Required
+                    if oracle.judge(&case).faults == [Fault::Constant(Holder::Input(index))] =>
+                {
+                    self.failing(oracle, &name, case, "constant");
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Both sides of each rule, and of each limit at each level that has a name of its own.
+    fn rules(&mut self, valid: &[Case]) {
+        let Oracle { model, operator, version: newest, .. } = self.oracle;
+        // Rules tell types apart by their first column, if at all.
+        let mut kinds = BTreeSet::new();
+        let by_type = valid.iter().filter(|case| {
+            kinds.insert(
+                case.types
+                    .first()
+                    .copied()
+                    .flatten()
+                    .map(|ty| (model[ty].class as u8, model[ty].bits)),
+            )
+        });
+        let seeds = Vec::from_iter(valid[..1].iter().chain(&self.seeds).chain(by_type).cloned());
+        let mut goals = vec![
+            Goal {
+                fault: Fault::MaxRank,
+                id: "max-rank".into(),
+                version: newest,
+                is_level: true,
+                is_rule: false,
+            },
+            Goal {
+                fault: Fault::MaxSize,
+                id: "max-size".into(),
+                version: newest,
+                is_level: true,
+                is_rule: false,
+            },
+        ];
+        goals.extend(operator.plan.iter().enumerate().filter_map(|(index, step)| {
+            let Step::Require(rule) = step else { return None };
+            Some(Goal {
+                fault: Fault::Rule(index),
+                id: rule.id.clone(),
+                version: rule.until.unwrap_or(newest),
+                is_level: rule.kind == RuleKind::Level,
+                is_rule: true,
+            })
+        }));
+        let mut unbroken: BTreeSet<&str> =
+            goals.iter().filter(|goal| goal.is_rule).map(|goal| &*goal.id).collect();
+        for (level, version) in (0..model.levels.len())
+            .flat_map(|level| (0..=newest.0).map(move |id| (level, VersionId(id))))
+        {
+            let search = Search(Oracle { level, version, ..self.oracle });
+            let is_due = |goal: &&Goal| match goal.is_level {
+                true => level > 0 || model.levels.len() == 1,
+                false => level == 0 || unbroken.contains(&*goal.id),
+            };
+            let due =
+                Vec::from_iter(goals.iter().filter(|goal| goal.version == version).filter(is_due));
+            for (goal, edge) in due.iter().zip(edges(search, &due, &seeds)) {
+                let Some(Edge { passing, breaking }) = edge else { continue };
+                let at = if level > 0 {
+                    format!("-{}", model.levels[level].name)
+                } else {
+                    String::new()
+                };
+                if self.breaking(search.0, goal, &format!("{}{at}-breaks", goal.id), breaking.case)
+                {
+                    unbroken.remove(&*goal.id);
+                    self.passing(search.0, &format!("{}{at}-passes", goal.id), passing, 1);
+                }
+            }
+        }
+        self.gaps.extend(unbroken.into_iter().map(|id| format!("a break of the rule {id}")));
+    }
+
+    /// Adds a case that passes its first `count` least targets. Returns whether it has one.
+    fn passing(&mut self, oracle: Oracle<'_>, name: &str, case: Case, count: usize) -> bool {
+        let verdicts = Verdicts::new(oracle, &case);
+        let labels =
+            verdicts.ladder(verdicts.least_targets(<[Fault]>::is_empty).into_iter().take(count));
+        self.add(name, case, labels)
+    }
+
+    /// Adds a case that fails on a target which has all that it needs.
+    fn failing(&mut self, oracle: Oracle<'_>, name: &str, case: Case, fault: &str) {
+        let verdicts = Verdicts::new(oracle, &case);
+        let target = verdicts.least_targets(|faults| !faults.is_empty()).into_iter().next();
+        let label = target
+            .or_else(|| verdicts.everything())
+            .map(|target| Label { target, fault: Some(fault.into()) });
+        self.add(name, case, Vec::from_iter(label));
+    }
+
+    /// Adds a case that breaks a rule, with a pass where no level, or another version, lifts that.
+    fn breaking(&mut self, oracle: Oracle<'_>, goal: &Goal, name: &str, case: Case) -> bool {
+        let verdicts = Verdicts::new(oracle, &case);
+        let Some(target) =
+            verdicts.least_targets(|faults| faults.contains(&goal.fault)).into_iter().next()
+        else {
+            // A profile or an extension lifts it.
+            return self.passing(oracle, name, case, usize::MAX);
+        };
+        let lifted =
+            Verdicts::new(Oracle { level: 0, ..oracle }, &case).least_targets(<[Fault]>::is_empty);
+        let mut labels = vec![Label { target, fault: Some(goal.id.clone()) }];
+        labels.extend(lifted.into_iter().next().map(|target| Label { target, fault: None }));
+        self.add(name, case, labels)
+    }
+
+    fn add(&mut self, name: &str, case: Case, mut labels: Vec<Label>) -> bool {
+        if labels.is_empty() {
+            return false;
+        }
+        let (mut unique, mut seen) = (name.to_owned(), BTreeSet::new());
+        labels.retain(|label| seen.insert(label.target.clone()));
+        for count in 2.. {
+            match self.tests.iter().find(|test| test.name.eq_ignore_ascii_case(&unique)) {
+                Some(test) if test.case == case => return true,
+                Some(_) => unique = format!("{name}-{count}"),
+                None => break,
+            }
+        }
+        self.tests.push(Test { name: unique, case, labels });
+        true
+    }
+
+    fn tuple_name(&self, kind: &str, row: &Row) -> String {
+        let columns = self.operator.variables.iter().zip(&row.types);
+        let types = columns.filter(|(one, _)| one.role == Role::Written).filter_map(|(_, ty)| *ty);
+        let name =
+            Vec::from_iter([kind].into_iter().chain(types.map(|ty| &*self.oracle.model[ty].name)))
+                .join("-");
+        // Within what a file system takes. `add` numbers names that come out the same.
+        name.chars().take(160).collect()
+    }
+}
+
+struct Goal {
+    fault: Fault,
+    id: String,
+    version: VersionId,
+    is_level: bool,
+    /// Whether the TOML states it, so that it ought to be breakable.
+    is_rule: bool,
+}
+
+/// For each goal, its `passes` and `breaks` if they show it alone, or else the best that is found.
+fn edges(search: Search<'_>, goals: &[&Goal], seeds: &[Case]) -> Vec<Option<Edge>> {
+    let mut edges = Vec::from_iter(goals.iter().map(|goal| written(search, goal)));
+    let seeds = seeds.iter().map(|seed| search.fitted(seed.clone()));
+    let mut tried = Vec::new();
+    for seed in seeds.filter(|seed| search.faults(seed).is_empty()) {
+        // Only a rule that has no model at all is worth another seed.
+        let is_open = |goal: &Goal, edge: &Option<Edge>| match edge {
+            None => tried.is_empty() || goal.is_rule,
+            Some(edge) => tried.is_empty() && edge.breaking.strays > 0,
+        };
+        let open =
+            Vec::from_iter(goals.iter().zip(&mut edges).filter(|(goal, edge)| is_open(goal, edge)));
+        if open.is_empty() || tried.len() == MOST_SEEDS {
+            break;
+        } else if tried.contains(&seed) {
+            continue;
+        }
+        let probes = search.probes(&seed);
+        for (goal, edge) in open {
+            let hits = probes.iter().filter(|(.., faults)| faults.contains(&goal.fault));
+            let Some((knob, value, _)) = hits
+                .min_by_key(|(.., faults)| faults.iter().filter(|one| **one != goal.fault).count())
+            else {
+                continue;
+            };
+            let found = search.edge(&seed, *knob, *value, goal.fault);
+            *edge =
+                [edge.take(), found].into_iter().flatten().min_by_key(|edge| edge.breaking.strays);
+        }
+        tried.push(seed);
+    }
+    edges
+}
+
+fn written(search: Search<'_>, goal: &Goal) -> Option<Edge> {
+    let operator = search.0.operator;
+    let side = |expectation: Expectation, wanted: Option<Fault>| -> Option<Found> {
+        let mut examples = operator.examples.iter().chain(&operator.borrowed);
+        let example = examples
+            .find(|one| one.rule.as_ref() == Some(&goal.id) && one.expectation == expectation)?;
+        let case = example.case.clone().filter(is_static)?;
+        search.best([case.clone(), search.fitted(case)], wanted)
+    };
+    let passing = side(Expectation::Passes, None).filter(|found| found.strays == 0)?.case;
+    Some(Edge { passing, breaking: side(Expectation::Breaks, Some(goal.fault))? })
+}
+
+/// A `?` would leave rules undecided.
+fn is_static(case: &Case) -> bool {
+    case.arguments().all(|(.., tensor)| !tensor.dims.contains(&None))
+}

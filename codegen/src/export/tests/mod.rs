@@ -1,0 +1,70 @@
+//! A labelled test suite, from the TOML alone.
+
+mod cases;
+mod knob;
+mod lit;
+mod search;
+mod targets;
+
+use cases::Suite;
+
+use super::mlir::{self, Framing};
+use crate::model::{Model, Operator};
+use crate::output::Files;
+
+#[derive(Default)]
+pub struct Tests {
+    pub files: Files,
+    pub models: usize,
+    pub verdicts: usize,
+    /// What has no model.
+    pub gaps: Vec<String>,
+}
+
+/// The operators of these names, in any letter case and with or without `tosa.`; all for none.
+pub fn select<'a>(model: &'a Model, names: &[String]) -> Result<Vec<&'a Operator>, String> {
+    let names = Vec::from_iter(names.iter().map(|name| name.trim().to_ascii_lowercase()));
+    let names = Vec::from_iter(names.iter().map(|name| name.trim_start_matches("tosa.")));
+    let known = model.operators.iter().map(|operator| &*operator.name);
+    if let Some(name) = names.iter().find(|name| known.clone().all(|known| known != **name)) {
+        let nearest = known.min_by_key(|known| strsim::damerau_levenshtein(known, name));
+        let hint = nearest.map(|nearest| format!("; the nearest is `{nearest}`"));
+        return Err(format!("--op: there is no operator `{name}`{}", hint.unwrap_or_default()));
+    }
+    Ok(model
+        .operators
+        .iter()
+        .filter(|one| names.is_empty() || names.contains(&&*one.name))
+        .collect())
+}
+
+/// A file for each model, and `labels.tsv`; or two files for each operator that `lit` can run.
+pub fn render(model: &Model, operators: &[&Operator], for_lit: bool) -> Tests {
+    let (mut tests, mut labels) = (Tests::default(), String::new());
+    for operator in operators {
+        let suite = Suite::new(model, operator);
+        tests.models += suite.tests.len();
+        tests.verdicts += suite.tests.iter().map(|test| test.labels.len()).sum::<usize>();
+        tests
+            .gaps
+            .extend(suite.gaps.iter().map(|gap| format!("{}: no model for {gap}", operator.name)));
+        if for_lit {
+            tests.files.extend(lit::files(model, &suite));
+            continue;
+        }
+        for test in &suite.tests {
+            let path = format!("{}/{}.mlir", operator.name, test.name);
+            for label in &test.labels {
+                let (verdict, fault) =
+                    label.fault.as_ref().map_or(("pass", "-"), |fault| ("fail", fault));
+                labels += &format!("{path}\t{}\t{verdict}\t{fault}\n", label.target.text(model));
+            }
+            let framing = Framing { returns: true, remark: "" };
+            tests.files.insert(path, mlir::function(model, operator, &test.case, framing));
+        }
+    }
+    let (path, text) =
+        if for_lit { ("lit.cfg.py", lit::CONFIG.into()) } else { ("labels.tsv", labels) };
+    tests.files.insert(path.into(), text);
+    tests
+}
