@@ -6,10 +6,11 @@ use tosa_tables::raw::Target;
 use tosa_tables::raw::validate::Validator;
 use tosa_tables::{ParseError, Tables};
 
-use crate::check::{self, Findings};
-use crate::draft::{Draft, Severity};
-use crate::read::{self, DefaultTarget, Model, Source, Unreadable};
-use crate::report::{Contents, Report};
+use crate::check::{self, Findings, Targets};
+use crate::draft::Draft;
+use crate::graph::Graph;
+use crate::read::{self, Document, Source, Unreadable};
+use crate::report::{Contents, Foreign, Report};
 
 /// Checks and rewrites models. Set it up once and use it for any number of them, on any thread.
 #[derive(Clone)]
@@ -109,24 +110,26 @@ impl Checker {
     }
 
     pub(crate) fn validate_source(&self, source: Source<'_>) -> Report {
-        let mut model = match read::read(self.tables, source) {
-            Ok(model) => model,
-            Err(unreadable) => return self.unreadable(*unreadable),
-        };
-        match self.target_for(&model.default_target) {
-            Ok(target) => self.report(&mut model, target),
-            Err(draft) => self.unreadable(Unreadable(*draft, model.locator)),
+        match read::read(self.tables, source) {
+            Ok(document) => self.validate_document(document),
+            Err(unreadable) => self.unreadable(*unreadable),
+        }
+    }
+
+    pub(crate) fn validate_document(&self, mut document: Document<'_>) -> Report {
+        match self.targets_of(&document.graph) {
+            Ok(targets) => self.report(&mut document, &targets),
+            Err(draft) => self.unreadable(Unreadable(*draft, document.locator)),
         }
     }
 
     pub(crate) fn requires_source(&self, source: Source<'_>) -> Result<Vec<String>, Report> {
-        let mut model =
+        let mut document =
             read::read(self.tables, source).map_err(|unreadable| self.unreadable(*unreadable))?;
-        let targets = check::least_targets(&model.graph, self.allow_legacy_rows);
+        let targets = check::least_targets(&document.graph, self.allow_legacy_rows);
         if targets.is_empty() {
-            return Err(
-                self.report(&mut model, self.tables.everything(self.tables.newest_version()))
-            );
+            let everything = self.tables.everything(self.tables.newest_version());
+            return Err(self.report(&mut document, &self.validator(everything).into()));
         }
         Ok(targets.into_iter().map(|target| self.text_of(target)).collect())
     }
@@ -148,54 +151,53 @@ impl Checker {
         report
     }
 
-    fn target_for(&self, default: &DefaultTarget) -> Result<Target, Box<Draft>> {
-        let declared = match (self.target, default) {
-            (Some(target), _) => return Ok(target),
-            (None, DefaultTarget::Version(version)) => return Ok(self.tables.everything(*version)),
-            (None, DefaultTarget::Declared(declared)) => &declared[..],
-            (None, DefaultTarget::Nothing) => &[],
-        };
-        let mut chosen = None;
-        for (text, site) in declared {
-            let refuse = |problem: String| {
-                Box::new(
-                    Draft::unreadable(Some(*site), problem)
-                        .help("pass --target, which overrides the model's own"),
-                )
-            };
-            let target = self
-                .tables
-                .parse_target(text)
-                .map_err(|error| refuse(format!("in tosa.target_env: {error}")))?;
-            if *chosen.get_or_insert(target) != target {
-                return Err(refuse("this tosa.target_env differs from an earlier one".into()));
-            }
-        }
-        Ok(chosen.unwrap_or_else(|| self.tables.everything(self.tables.newest_version())))
+    /// The checker's own target overrides those of the model.
+    fn targets_of(&self, graph: &Graph<'_>) -> Result<Targets, Box<Draft>> {
+        let version = graph.version().unwrap_or(self.tables.newest_version());
+        let default = self.validator(self.target.unwrap_or(self.tables.everything(version)));
+        let declared = graph.targets().iter().filter(|_| self.target.is_none()).map(|declared| {
+            let target = self.tables.parse_target(&declared.text).map_err(|error| {
+                let draft =
+                    Draft::unreadable(Some(declared.site), format!("in tosa.target_env: {error}"));
+                Box::new(draft.help("pass --target, which overrides the model's own"))
+            });
+            target.map(|target| self.validator(target))
+        });
+        Ok(Targets { default, declared: declared.collect::<Result<_, _>>()? })
     }
 
-    pub(crate) fn report(&self, model: &mut Model<'_>, target: Target) -> Report {
-        let mut findings = Findings::new(self.validator(target), self.list_skipped);
-        check::run(&model.graph, &self.validator(target), &mut findings);
+    pub(crate) fn report(&self, document: &mut Document<'_>, targets: &Targets) -> Report {
+        let graph = &document.graph;
+        let mut findings = Findings::new(graph, self.list_skipped);
+        check::run(graph, targets, &mut findings);
 
-        let mut errors =
-            findings.drafts.iter().filter(|draft| draft.severity == Severity::Error).peekable();
-        let is_liftable = errors.peek().is_some()
-            && errors
-                .all(|draft| draft.missing.is_some() || draft.kind == tosa_tables::Kind::Level);
-        let passes_with = is_liftable
-            .then(|| check::nearest_target(&model.graph, self.allow_legacy_rows, target))
-            .flatten();
+        let used = targets.in_use(graph);
+        let is_liftable =
+            |draft: &Draft| draft.missing.is_some() || draft.kind == tosa_tables::Kind::Level;
+        let passes_with = match used[..] {
+            [only] if findings.drafts.has_errors() && findings.drafts.errors().all(is_liftable) => {
+                check::nearest_target(graph, self.allow_legacy_rows, only)
+            }
+            _ => None,
+        };
+        let foreign = graph.foreign().iter().map(|(name, &(count, site))| Foreign {
+            name: name.clone(),
+            count,
+            site: Some(site),
+        });
         let contents = Contents {
-            target: Some(self.text_of(target)),
-            operators: model.graph.operator_count(),
+            target: Some(
+                Vec::from_iter(used.iter().map(|target| self.text_of(*target))).join("; "),
+            ),
+            operators: graph.operator_count(),
+            foreign: foreign.collect(),
             skipped_count: findings.skipped_count,
             passes_with: passes_with.map(|target| self.text_of(target)),
             ..self.contents()
         };
-        let mut drafts = std::mem::take(&mut model.graph.defects);
-        drafts.append(&mut findings.drafts);
-        Report::new(contents, drafts, &mut *model.locator)
+        let mut drafts = graph.defects().clone();
+        drafts.append(findings.drafts);
+        Report::new(contents, drafts, &mut *document.locator)
     }
 }
 

@@ -16,6 +16,8 @@ pub const ENTRIES: usize = 200_000_000;
 /// Past either of these, findings of one severity are counted and not listed.
 pub const LISTED_FINDINGS: usize = 1_000_000;
 pub const LISTED_MESSAGE_BYTES: usize = 16 << 20;
+/// Operands and results that any file may have, beyond those that it has room to list.
+pub const SPARE_USES: usize = 1 << 20;
 pub const FILE_BYTES: u64 = 64 << 30;
 /// A pipe cannot be mapped, so all that comes through it is held in memory.
 pub const STREAM_BYTES: u64 = 1 << 30;

@@ -41,17 +41,17 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new(
             "sizes-positive",
             Kind::Shape,
-            "all(new_value_shape, |size| size >= 1 || wildcards && size == -1) && count(new_value_shape, |size| size == -1) <= 1",
+            "all(new_value_shape, |size| size >= 1)",
         ),
         RuleInfo::new(
             "same-count",
             Kind::Shape,
-            "product(values) == common([size(output[0]), product(new_shape)])",
+            "product(values) == common([size(output[0]), product(new_value_shape)])",
         ),
         RuleInfo::new(
             "whole-blocks",
             Kind::Shape,
-            "len(input) == 1 || len(values) > 0 && len(new_shape) > 0 && last(values) % block_size == 0 && last(new_shape) % block_size == 0",
+            "len(input) == 1 || len(values) > 0 && len(new_value_shape) > 0 && last(values) % block_size == 0 && last(new_value_shape) % block_size == 0",
         ),
     ],
     rules,
@@ -111,16 +111,54 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
         .require(
             "sizes-positive",
             Kind::Shape,
-            new_value_shape
-                .values()
-                .all(|size| {
-                    size.at_least(1).or(|| facts.wildcards().and(|| size.is(-1)))
-                })
-                .and(|| new_value_shape.values().count(|size| size.is(-1)).at_most(1)),
+            new_value_shape.values().all(|size| size.at_least(1)),
             |f| {
                 write!(
                     f, "new_value_shape is {}; each size must be at least 1",
                     new_value_shape.values().show()
+                )
+            },
+        );
+    judge
+        .require(
+            "same-count",
+            Kind::Shape,
+            values
+                .product()
+                .is(
+                    list([output.at(0).size(), new_value_shape.values().product()])
+                        .common(),
+                ),
+            |f| {
+                write!(
+                    f, "the input has {} values, but the new shape holds {}", values
+                    .product(), list([output.at(0).size(), new_value_shape.values()
+                    .product()]).common()
+                )
+            },
+        );
+    judge
+        .require(
+            "whole-blocks",
+            Kind::Shape,
+            input
+                .length()
+                .is(1)
+                .or(|| {
+                    values
+                        .length()
+                        .above(0)
+                        .and(|| new_value_shape.values().length().above(0))
+                        .and(|| (values.last() % block_size.number()).is(0))
+                        .and(|| {
+                            (new_value_shape.values().last() % block_size.number()).is(0)
+                        })
+                }),
+            |f| {
+                write!(
+                    f,
+                    "the shapes are {} and {}; the last dimension of each must be a multiple of {block_size}",
+                    values.show(), new_value_shape.values().show()
                 )
             },
         );
@@ -137,32 +175,18 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 )
             },
         );
-    let stated = new_value_shape
-        .values()
-        .map(|size| size.is(-1).choose(|| Num::Int(1), || size))
-        .product();
-    let new_shape = new_value_shape
-        .values()
-        .map(|size| {
-            facts
-                .wildcards()
-                .and(|| size.is(-1))
-                .choose(|| values.product().exact_div(stated), || size)
-        });
     judge
         .shape(
             output.at(0),
-            new_shape,
-            |f| {
-                write!(
-                    f, ", given new_value_shape = {}, values = {}, stated = {stated}",
-                    new_value_shape.values().show(), values.show()
-                )
-            },
+            new_value_shape.values(),
+            |f| write!(f, ": new_value_shape"),
         );
-    let new_shape = new_shape.or(output.at(0).shape());
-    let new_scales = new_shape
-        .with(new_shape.length() - 1, new_shape.last() / block_size.number());
+    let new_scales = new_value_shape
+        .values()
+        .with(
+            new_value_shape.values().length() - 1,
+            new_value_shape.values().last() / block_size.number(),
+        );
     judge
         .shape(
             output.at(1),
@@ -170,45 +194,8 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             |f| {
                 write!(
                     f,
-                    ": new_scales = with(new_shape, len(new_shape) - 1, last(new_shape) / block_size), with new_shape = {}, block_size = {block_size}",
-                    new_shape.show()
-                )
-            },
-        );
-    judge
-        .require(
-            "same-count",
-            Kind::Shape,
-            values
-                .product()
-                .is(list([output.at(0).size(), new_shape.product()]).common()),
-            |f| {
-                write!(
-                    f, "the input has {} values, but the new shape holds {}", values
-                    .product(), list([output.at(0).size(), stated]).common()
-                )
-            },
-        );
-    judge
-        .require(
-            "whole-blocks",
-            Kind::Shape,
-            input
-                .length()
-                .is(1)
-                .or(|| {
-                    values
-                        .length()
-                        .above(0)
-                        .and(|| new_shape.length().above(0))
-                        .and(|| (values.last() % block_size.number()).is(0))
-                        .and(|| (new_shape.last() % block_size.number()).is(0))
-                }),
-            |f| {
-                write!(
-                    f,
-                    "the shapes are {} and {}; the last dimension of each must be a multiple of {block_size}",
-                    values.show(), new_shape.show()
+                    ": new_scales = with(new_value_shape, len(new_value_shape) - 1, last(new_value_shape) / block_size), with new_value_shape = {}, block_size = {block_size}",
+                    new_value_shape.values().show()
                 )
             },
         );

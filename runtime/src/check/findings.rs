@@ -4,36 +4,38 @@ use std::fmt::Display;
 
 use tosa_tables::Kind;
 use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::{Check, Demand, Fault, Observer, Validator};
-use tosa_tables::raw::{Alternative, Legacy, Missing};
+use tosa_tables::raw::validate::{Check, Demand, Fault, Observer};
+use tosa_tables::raw::{Alternative, Constness, Legacy, Missing, Target};
 
-use super::Pass;
-use crate::draft::{Draft, Severity};
-use crate::graph::Node;
+use super::{Pass, Subject};
+use crate::draft::{Draft, Drafts, Severity, Site};
+use crate::graph::{Graph, Node};
 
 const INFER: &str =
     "`tosa-check infer` refines shapes; give it the inputs' real sizes with --input";
 
-pub struct Findings {
-    validator: Validator,
+pub struct Findings<'g> {
+    graph: &'g Graph<'g>,
+    target: Target,
     list_skipped: bool,
-    node: Option<Node>,
+    subject: Subject,
     /// What the present operation has been told already.
     seen: Vec<(Check, Severity)>,
     folded: Vec<Num>,
-    pub drafts: Vec<Draft>,
+    pub drafts: Drafts,
     pub skipped_count: usize,
 }
 
-impl Findings {
-    pub fn new(validator: Validator, list_skipped: bool) -> Self {
+impl<'g> Findings<'g> {
+    pub fn new(graph: &'g Graph<'g>, list_skipped: bool) -> Self {
         Self {
-            validator,
+            graph,
+            target: graph.tables.everything(graph.tables.newest_version()),
             list_skipped,
-            node: None,
+            subject: Subject::Boundary(Site::default()),
             seen: Vec::new(),
             folded: Vec::new(),
-            drafts: Vec::new(),
+            drafts: Drafts::default(),
             skipped_count: 0,
         }
     }
@@ -46,18 +48,34 @@ impl Findings {
         is_repeat
     }
 
+    fn node(&self) -> Option<&'g Node> {
+        let Subject::Operation(id) = self.subject else { return None };
+        Some(&self.graph[id])
+    }
+
     fn draft(&self, kind: Kind, check: Check, message: String) -> Draft {
-        let (op, site) =
-            self.node.map_or(("", Default::default()), |node| (node.operator.name, node.site));
+        let (op, site) = match self.subject {
+            Subject::Operation(id) => (self.graph[id].operator.name, self.graph[id].site),
+            Subject::Boundary(site) => ("", site),
+        };
         // A message about a tuple names its operator itself.
         let names_operator = matches!(check, Check::Types | Check::LegacyRow);
         let draft = Draft::new(kind, "", if names_operator { "" } else { op }, site, message);
-        Draft { check, op: op.to_owned(), ..draft }
+        Draft { check, op: op.to_owned(), user: self.user_of_constant(), ..draft }
+    }
+
+    /// A constant belongs to the layer that first uses it.
+    fn user_of_constant(&self) -> Option<Site> {
+        let node = self.node().filter(|node| node.operands.len() == 0)?;
+        let (output, result) = (node.operator.outputs.first()?, self.graph.linked(node.results));
+        let user = (output.constness != Constness::Free)
+            .then(|| self.graph.users(*result.first()?).first());
+        Some(self.graph[*user??].site)
     }
 
     fn help(&self, check: Check) -> Option<String> {
-        let node = self.node?;
-        let mut old_counts = self.validator.tables.mlir.retired_operand_counts.iter();
+        let node = self.node()?;
+        let mut old_counts = self.graph.tables.mlir.retired_operand_counts.iter();
         match check {
             Check::Unranked | Check::DynamicShape => Some(INFER.to_owned()),
             Check::Count
@@ -74,7 +92,7 @@ impl Findings {
 
     /// Explains an extension that the target names in vain.
     fn idle_extension(&self, alternatives: &[Alternative], missing: Missing) -> Option<String> {
-        let Validator { tables, target, .. } = self.validator;
+        let (tables, target) = (self.graph.tables, self.target);
         let idle = target.named.without(target.effective);
         let alternative = alternatives.iter().find(|alternative| {
             target.named.union(missing.features).contains(alternative.features)
@@ -97,9 +115,10 @@ impl Findings {
     }
 }
 
-impl Pass for Findings {
-    fn begin(&mut self, node: &Node) {
-        self.node = Some(*node);
+impl Pass for Findings<'_> {
+    #[inline]
+    fn begin(&mut self, subject: Subject, target: &Target) {
+        (self.subject, self.target) = (subject, *target);
         self.seen.clear();
     }
 
@@ -107,12 +126,16 @@ impl Pass for Findings {
         &mut self.folded
     }
 
-    fn reported(&self) -> usize {
-        self.drafts.len() + self.skipped_count
+    fn takes_warnings(&self) -> bool {
+        true
+    }
+
+    fn warn(&mut self, draft: Draft) {
+        self.drafts.push(draft);
     }
 }
 
-impl Observer for Findings {
+impl Observer for Findings<'_> {
     fn fault(&mut self, fault: Fault<'_>) {
         // An operand that is too large or too empty mostly makes the result so too.
         let is_inherited = matches!(
@@ -131,7 +154,7 @@ impl Observer for Findings {
         if demand.check == Check::DynamicShape && self.is_repeat(demand.check, Severity::Error) {
             return;
         }
-        let (Validator { tables, target, .. }, subject) = (self.validator, demand.subject);
+        let (tables, target, subject) = (self.graph.tables, self.target, demand.subject);
         let alternatives: Vec<Alternative> = demand.alternatives.collect();
         let Some(missing) = tables.least_missing(alternatives.iter().copied(), &target) else {
             // What an overlay took away keeps its name, though no target can have it.
@@ -152,6 +175,7 @@ impl Observer for Findings {
         let draft =
             self.draft(kind, demand.check, format!("{subject} needs {}", missing.display(tables)));
         let help = self.help(demand.check).or_else(|| self.idle_extension(&alternatives, missing));
+        let help = help.or(demand.help.map(str::to_owned));
         self.drafts.push(Draft { missing: Some(missing), ..draft.help_if(help) });
     }
 

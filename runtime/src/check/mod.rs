@@ -1,58 +1,105 @@
 //! Runs the validator over a whole graph. Checks know no file format.
 
+mod boundaries;
 mod findings;
-mod precedents;
 mod requires;
 mod variables;
+mod warnings;
 
 pub use findings::Findings;
-use precedents::Precedents;
 pub use requires::{least_targets, nearest_target};
+use tosa_tables::raw::Target;
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Observer, Validator};
 pub use variables::read_shapes;
 
-use crate::graph::{Graph, Node, Viewer};
+use crate::draft::{Draft, Site};
+use crate::graph::{Folds, Graph, NodeId, Scope, Viewer};
 
 /// An observer of one operation after another.
 pub trait Pass: Observer {
-    fn begin(&mut self, node: &Node);
+    fn begin(&mut self, _subject: Subject, _target: &Target) {}
 
     /// The sizes of the shape that the present operation has folded to so far.
     fn folded(&mut self) -> &mut Vec<Num>;
 
-    /// A count that grows with each thing that would have to be said again of a second operation.
-    fn reported(&self) -> usize {
-        0
+    /// Whether it has a use for [`warn`](Self::warn).
+    fn takes_warnings(&self) -> bool {
+        false
+    }
+
+    fn warn(&mut self, _draft: Draft) {}
+}
+
+#[derive(Clone, Copy)]
+pub enum Subject {
+    Operation(NodeId),
+    /// The inputs and outputs of the graph that is here.
+    Boundary(Site),
+}
+
+/// What each part of a model is held to.
+#[derive(Clone)]
+pub struct Targets {
+    pub default: Validator,
+    /// One for each target that the model declares, or none if the default overrides them.
+    pub declared: Vec<Validator>,
+}
+
+impl From<Validator> for Targets {
+    fn from(default: Validator) -> Self {
+        Self { default, declared: Vec::new() }
     }
 }
 
-pub fn run(graph: &Graph<'_>, validator: &Validator, pass: &mut impl Pass) {
-    let mut viewer = Viewer::new(graph);
-    let mut precedents = Precedents::new(graph);
-    for node in &graph.nodes {
-        precedents.unless_settled(node, || {
-            let before = pass.reported();
-            visit(graph, &mut viewer, node, validator, pass);
-            pass.reported() == before && pass.folded().is_empty()
-        });
+impl Targets {
+    #[inline]
+    pub fn of(&self, scope: &Scope) -> &Validator {
+        scope.target.and_then(|index| self.declared.get(index as usize)).unwrap_or(&self.default)
     }
-    variables::check(graph, pass);
+
+    /// The first few different targets that some operation is held to. There is at least one.
+    pub fn in_use(&self, graph: &Graph<'_>) -> Vec<Target> {
+        const MOST: usize = 8;
+        let mut used = Vec::new();
+        for (_, node) in graph.nodes().filter(|_| !self.declared.is_empty()) {
+            let target = self.of(&graph[node.scope]).target;
+            if used.len() < MOST && !used.contains(&target) {
+                used.push(target);
+            }
+        }
+        if used.is_empty() { vec![self.default.target] } else { used }
+    }
+}
+
+/// Returns the shapes that the rules computed on the way.
+pub fn run(graph: &Graph<'_>, targets: &Targets, pass: &mut impl Pass) -> Folds {
+    let folds = Folds::new(graph);
+    let mut viewer = Viewer::new(graph, &folds);
+    let has_signs = graph.has_unsigned_type();
+    for &id in graph.schedule() {
+        let (node, validator) = (&graph[id], targets.of(&graph[graph[id].scope]));
+        visit(&mut viewer, id, validator, pass);
+        if pass.takes_warnings() {
+            warnings::wildcards(&mut viewer, node, validator, pass);
+            if has_signs {
+                warnings::signs(graph, node, pass);
+            }
+        }
+    }
+    variables::check(graph, targets, pass);
+    boundaries::check(graph, targets, pass);
+    folds
 }
 
 /// Validates one node, and records its value if it is a shape that folds.
 #[inline]
-pub fn visit(
-    graph: &Graph<'_>,
-    viewer: &mut Viewer<'_>,
-    node: &Node,
-    validator: &Validator,
-    pass: &mut impl Pass,
-) {
-    pass.begin(node);
+pub fn visit(viewer: &mut Viewer<'_>, id: NodeId, validator: &Validator, pass: &mut impl Pass) {
+    let node = &viewer.graph[id];
+    pass.begin(Subject::Operation(id), &validator.target);
     pass.folded().clear();
     viewer.with_operation(node, |operation| validator.validate(node.operator, operation, pass));
-    if let [result] = graph.linked(node.results) {
-        graph[graph[*result].constant].fill(pass.folded());
+    if !pass.folded().is_empty() {
+        viewer.folds.record(viewer.graph, node, pass.folded());
     }
 }

@@ -11,8 +11,7 @@ use tosa_tables::raw::validate::{Demand, Fault, Observer, Validator};
 use tosa_tables::raw::{Alternative, Features, LevelId, Tables, Target, VersionId};
 
 use super::Pass;
-use crate::draft::Severity;
-use crate::graph::{Graph, Node};
+use crate::graph::Graph;
 
 /// Needs with several ways multiply the candidates; the smallest this many are kept.
 const MOST_CANDIDATES: usize = 64;
@@ -59,7 +58,7 @@ fn levels(tables: &Tables) -> Vec<LevelId> {
 
 /// The least targets of `floor`'s version that have its features and that the model passes, smallest first.
 fn passing(graph: &Graph<'_>, allow_legacy_rows: bool, floor: Target) -> Vec<Target> {
-    if graph.defects.iter().any(|defect| defect.severity == Severity::Error) {
+    if graph.defects().has_errors() {
         return Vec::new();
     }
     let tables = graph.tables;
@@ -69,7 +68,7 @@ fn passing(graph: &Graph<'_>, allow_legacy_rows: bool, floor: Target) -> Vec<Tar
     {
         let mut needs = Needs::default();
         let target = tables.target(floor.version, floor.named, level);
-        super::run(graph, &Validator { tables, target, allow_legacy_rows }, &mut needs);
+        super::run(graph, &Validator { tables, target, allow_legacy_rows }.into(), &mut needs);
         if needs.has_other_fault {
             break;
         }
@@ -138,8 +137,6 @@ struct Needs {
 }
 
 impl Pass for Needs {
-    fn begin(&mut self, _node: &Node) {}
-
     fn folded(&mut self) -> &mut Vec<Num> {
         &mut self.folded
     }

@@ -1,16 +1,14 @@
 //! Tries an operation's downgrades: adds their steps to the graph, and validates each.
 
-use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Element, Validator};
 use tosa_tables::raw::{
-    AttributeKind, Downgrade, DowngradeStep, StepAttribute, StepInput, StepResult, Tables,
-    TypeClass,
+    AttributeKind, Downgrade, DowngradeStep, StepAttribute, StepInput, StepResult,
 };
 
 use super::formula::Subject;
 use crate::check::{self, Findings};
-use crate::draft::Severity;
-use crate::graph::{Attribute, Constant, Graph, Node, Scalar, Type, Value, ValueId, Viewer};
+use crate::draft::Draft;
+use crate::graph::{Attribute, Builder, Data, Folds, Literal, Node, NodeId, Type, ValueId, Viewer};
 use crate::infer;
 use crate::read::mlir::Mentions;
 
@@ -19,6 +17,7 @@ const DEEPEST: usize = 2;
 
 /// An operation that a downgrade adds.
 pub struct Added {
+    id: NodeId,
     pub node: Node,
     pub step: &'static DowngradeStep,
 }
@@ -27,7 +26,8 @@ pub struct Added {
 pub type Expansion = Result<Vec<Added>, String>;
 
 pub struct Expander<'g, 'a> {
-    pub graph: &'g mut Graph<'a>,
+    pub graph: &'g mut Builder<'a>,
+    pub folds: Folds,
     /// It learns how each new type is spelt.
     pub mentions: &'g mut Mentions<'a>,
     pub validator: Validator,
@@ -35,11 +35,11 @@ pub struct Expander<'g, 'a> {
 
 impl Expander<'_, '_> {
     /// Whether some target allows the operation. Rewriting any other could hide its fault.
-    pub fn is_sound(&self, node: &Node) -> bool {
+    pub fn is_sound(&self, node: NodeId) -> bool {
         self.first_fault(node, self.lenient()).is_none()
     }
 
-    pub fn expand(&mut self, node: Node) -> Expansion {
+    pub fn expand(&mut self, node: NodeId) -> Expansion {
         self.expand_within(node, DEEPEST)
     }
 
@@ -49,19 +49,19 @@ impl Expander<'_, '_> {
         Validator { tables, target, allow_legacy_rows: true }
     }
 
-    fn first_fault(&self, node: &Node, validator: Validator) -> Option<String> {
-        let mut findings = Findings::new(validator, false);
-        check::visit(self.graph, &mut Viewer::new(self.graph), node, &validator, &mut findings);
-        let mut drafts = findings.drafts.into_iter();
-        drafts.find(|draft| draft.severity == Severity::Error).map(|draft| draft.message)
+    fn first_fault(&self, node: NodeId, validator: Validator) -> Option<String> {
+        let mut findings = Findings::new(self.graph, false);
+        check::visit(&mut Viewer::new(self.graph, &self.folds), node, &validator, &mut findings);
+        findings.drafts.errors().next().map(|draft| draft.message.clone())
     }
 
     /// Takes the first downgrade whose steps all pass.
-    fn expand_within(&mut self, node: Node, depth: usize) -> Expansion {
+    fn expand_within(&mut self, id: NodeId, depth: usize) -> Expansion {
+        let node = self.graph[id];
         let subject = Subject { node, validator: self.lenient() };
         let mut reasons = Vec::new();
         for downgrade in node.operator.downgrades {
-            let outcome = match subject.meets(self.graph, downgrade.when) {
+            let outcome = match subject.meets(self.graph, &self.folds, downgrade.when) {
                 Ok(true) => self.apply(subject, downgrade, depth),
                 Ok(false) => continue,
                 Err(reason) => Err(reason),
@@ -86,8 +86,9 @@ impl Expander<'_, '_> {
                 Role::Unneeded => None,
                 Role::Bypassed => operands.first().copied(),
                 Role::Taken => {
-                    let node = self.build(subject, step, &operands)?;
-                    added.extend(self.legalize(Added { node, step }, depth)?);
+                    let id = self.build(subject, step, &operands)?;
+                    let node = self.graph[id];
+                    added.extend(self.legalize(Added { id, node, step }, depth)?);
                     self.graph.linked(node.results).first().copied()
                 }
             });
@@ -102,7 +103,7 @@ impl Expander<'_, '_> {
             if roles[index] == Role::Unneeded && index + 1 < steps.len() {
                 continue;
             }
-            let is_taken = subject.meets(self.graph, step.when)?;
+            let is_taken = subject.meets(self.graph, &self.folds, step.when)?;
             roles[index] = if is_taken { Role::Taken } else { Role::Bypassed };
             for input in if is_taken { step.inputs } else { &step.inputs[..1] } {
                 if let StepInput::Step(earlier) = *input {
@@ -114,10 +115,10 @@ impl Expander<'_, '_> {
     }
 
     fn legalize(&mut self, added: Added, depth: usize) -> Expansion {
-        match self.first_fault(&added.node, self.validator) {
+        match self.first_fault(added.id, self.validator) {
             None => Ok(vec![added]),
-            Some(fault) if depth > 0 && self.is_sound(&added.node) => {
-                self.expand_within(added.node, depth - 1).map_err(|_| fault)
+            Some(fault) if depth > 0 && self.is_sound(added.id) => {
+                self.expand_within(added.id, depth - 1).map_err(|_| fault)
             }
             Some(fault) => Err(fault),
         }
@@ -128,34 +129,46 @@ impl Expander<'_, '_> {
         subject: Subject,
         step: &DowngradeStep,
         operands: &[ValueId],
-    ) -> Result<Node, String> {
-        let old = subject.node;
-        let index = self.graph.begin_node(step.operator, old.site, old.nesting as usize);
-        self.graph.nodes[index].operands = self.graph.link(operands.iter().copied());
+    ) -> Result<NodeId, String> {
+        let (old, past_limit) = (subject.node, |refusal: Box<Draft>| refusal.message);
         let result = self.result(subject, step, operands)?;
+        let lists = step.attributes.iter().filter_map(|(_, value)| match *value {
+            StepAttribute::List(formula, _) => Some(subject.list(self.graph, &self.folds, formula)),
+            StepAttribute::Fill(_) => None,
+        });
+        let mut lists = lists.collect::<Result<Vec<_>, _>>()?.into_iter();
+
+        let id = self.graph.begin_in_place_of(step.operator, &old);
+        operands
+            .iter()
+            .try_for_each(|value| self.graph.operand(*value, &""))
+            .map_err(past_limit)?;
         if matches!(step.result, StepResult::Output) {
-            self.take_over_attributes(&old, index);
+            self.take_over_attributes(&old);
         }
         for (slot, value) in step.attributes {
             let value = match *value {
-                StepAttribute::List(formula, _) => {
-                    self.graph.add_integers(subject.list(self.graph, formula)?)
+                StepAttribute::List(..) => {
+                    self.graph.list(lists.next().unwrap_or_default()).map_err(past_limit)?
                 }
-                StepAttribute::Fill(fill) => Attribute::Tensor(self.filled(result, fill)),
+                StepAttribute::Fill(fill) => {
+                    let (ty, fill) = (self.graph[result].ty, Literal::Int(fill.into()));
+                    Attribute::Tensor(self.graph.constant(ty, Data::Splat(fill)))
+                }
             };
-            self.graph.set_attribute(index, *slot, value);
+            self.graph.set_attribute(*slot, value);
         }
-        let results = self.graph.link([result]);
-        self.graph.finish_node(index, results);
+        self.graph.result(result).and_then(|()| self.graph.end_operation()).map_err(past_limit)?;
+        self.folds.grow(self.graph);
 
-        let node = self.graph.nodes[index];
         if step.shape.is_none() && !matches!(step.result, StepResult::Output) {
-            let dims = infer::result_shapes(self.graph, &node, &self.lenient()).pop().flatten();
-            // The type is this value's alone.
-            let ty = self.graph[result].ty;
-            self.graph[ty].dims = dims;
+            let dims =
+                infer::result_shapes(self.graph, &self.folds, id, &self.lenient()).pop().flatten();
+            let text = self.mentions.element_texts.get(&self.graph[result].ty).copied();
+            self.graph.set_dims(result, dims);
+            self.mentions.element_texts.extend(text.map(|text| (self.graph[result].ty, text)));
         }
-        Ok(node)
+        Ok(id)
     }
 
     fn result(
@@ -167,7 +180,7 @@ impl Expander<'_, '_> {
         let (ty, text) = match step.result {
             StepResult::Output => return Ok(self.graph.linked(subject.node.results)[0]),
             StepResult::Of(id) => (
-                Type { element: Element::Known(id), dims: None, is_unsigned: false },
+                Type::new(Element::Known(id), None),
                 self.graph.tables[id].mlir.first().map(|text| text.as_bytes()),
             ),
             StepResult::LikeInput => {
@@ -175,29 +188,21 @@ impl Expander<'_, '_> {
                 (self.graph[like].clone(), self.mentions.element_texts.get(&like).copied())
             }
         };
-        let dims = step.shape.map(|shape| subject.list(self.graph, shape)).transpose()?;
+        let dims =
+            step.shape.map(|shape| subject.list(self.graph, &self.folds, shape)).transpose()?;
         let ty = self.graph.add_type(Type { dims: dims.map(Box::from), ..ty });
         self.mentions.element_texts.extend(text.map(|text| (ty, text)));
-        Ok(self.graph.add_value(Value::of(ty)))
+        Ok(self.graph.fresh(ty))
     }
 
-    fn take_over_attributes(&mut self, old: &Node, new: usize) {
-        for (slot, attribute) in self.graph.nodes[new].operator.attributes.iter().enumerate() {
+    fn take_over_attributes(&mut self, old: &Node) {
+        for (slot, attribute) in self.graph.operation().operator.attributes.iter().enumerate() {
             if let Some(old_slot) = old.operator.attribute_index(attribute.name.as_bytes())
                 && !matches!(attribute.kind, AttributeKind::Tensor(..))
             {
-                self.graph.set_attribute(new, slot, self.graph.attributes_of(old)[old_slot]);
+                self.graph.set_attribute(slot, self.graph.attributes_of(old)[old_slot]);
             }
         }
-    }
-
-    /// A constant with the type of `like`.
-    fn filled(&mut self, like: ValueId, fill: i64) -> ValueId {
-        let (tables, ty) = (self.graph.tables, self.graph.type_of(like));
-        let value = Scalar::of(tables, ty).parse(literal(tables, ty, fill).as_bytes());
-        let constant = Constant::splat(value.unwrap_or(Num::Unknown), ty);
-        let constant = self.graph.add_constant(constant);
-        self.graph.add_value(Value { constant, ..self.graph[like] })
     }
 }
 
@@ -207,14 +212,4 @@ enum Role {
     /// Its condition is false, and its first input stands for its result.
     Bypassed,
     Unneeded,
-}
-
-/// `value` as MLIR writes an element of `ty`.
-pub fn literal(tables: &Tables, ty: &Type<'_>, value: i64) -> String {
-    let Element::Known(id) = ty.element else { return value.to_string() };
-    match tables[id].class {
-        TypeClass::Bool => (value != 0).to_string(),
-        TypeClass::Float { .. } => format!("{value}.0"),
-        _ => value.to_string(),
-    }
 }

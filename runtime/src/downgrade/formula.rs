@@ -4,7 +4,7 @@ use tosa_tables::raw::rules::{Facts, Num, Truth};
 use tosa_tables::raw::validate::{Demand, Fault, Observer, Validator};
 use tosa_tables::raw::{Condition, ListFormula};
 
-use crate::graph::{Graph, Node, Viewer};
+use crate::graph::{Folds, Graph, Node, Viewer};
 
 /// One operation, which breaks no rule. An error says which expression has no value.
 #[derive(Clone, Copy)]
@@ -15,25 +15,42 @@ pub struct Subject {
 
 impl Subject {
     /// No condition is one that holds.
-    pub fn meets(self, graph: &Graph<'_>, condition: Option<Condition>) -> Result<bool, String> {
+    pub fn meets(
+        self,
+        graph: &Graph<'_>,
+        folds: &Folds,
+        condition: Option<Condition>,
+    ) -> Result<bool, String> {
         let Some(condition) = condition else { return Ok(true) };
-        match self.with_facts(graph, condition.evaluate) {
+        match self.with_facts(graph, folds, condition.evaluate) {
             Some(Truth::True) => Ok(true),
             Some(Truth::False) => Ok(false),
             _ => Err(unknown(condition.text)),
         }
     }
 
-    pub fn list(self, graph: &Graph<'_>, formula: ListFormula) -> Result<Vec<Num>, String> {
+    pub fn list(
+        self,
+        graph: &Graph<'_>,
+        folds: &Folds,
+        formula: ListFormula,
+    ) -> Result<Vec<Num>, String> {
         let mut items = Vec::new();
-        self.with_facts(graph, |facts| (formula.evaluate)(facts, &mut |item| items.push(item)));
+        self.with_facts(graph, folds, |facts| {
+            (formula.evaluate)(facts, &mut |item| items.push(item))
+        });
         let is_known = items.iter().all(|item| item.int().is_some());
         if is_known { Ok(items) } else { Err(unknown(formula.text)) }
     }
 
-    fn with_facts<T>(self, graph: &Graph<'_>, read: impl FnOnce(&Facts<'_>) -> T) -> Option<T> {
+    fn with_facts<T>(
+        self,
+        graph: &Graph<'_>,
+        folds: &Folds,
+        read: impl FnOnce(&Facts<'_>) -> T,
+    ) -> Option<T> {
         let mut value = None;
-        Viewer::new(graph).with_operation(&self.node, |operation| {
+        Viewer::new(graph, folds).with_operation(&self.node, |operation| {
             self.validator.validate_with(
                 self.node.operator,
                 operation,

@@ -2,7 +2,7 @@
 
 mod expand;
 mod formula;
-mod leftovers;
+mod later_version;
 mod plan;
 mod respell;
 mod statement;
@@ -10,9 +10,10 @@ mod statement;
 use tosa_tables::raw::{Target, VersionId};
 
 use crate::Checker;
-use crate::draft::{Draft, Severity};
+use crate::draft::Draft;
+use crate::graph::Builder;
 use crate::read::mlir::Mentions;
-use crate::read::{self, Model, Source, Unreadable};
+use crate::read::{self, Document, Source, Unreadable};
 use crate::report::{Contents, Report};
 use crate::rewrite::Edits;
 
@@ -53,7 +54,7 @@ impl Checker {
                 .map_err(|unreadable| self.unreadable(*unreadable))
         };
         let (model, mentions) = read()?;
-        match leftovers::lowered_target(&model).filter(|_| self.target.is_none()) {
+        match later_version::lowered_target(&model.graph).filter(|_| self.target.is_none()) {
             // An attempt adds to the graph, so a second one reads the text afresh.
             Some(own) => self.edits_for(own, text, model, mentions).or_else(|_| {
                 let (model, mentions) = read()?;
@@ -67,20 +68,19 @@ impl Checker {
         &self,
         target: Target,
         text: &'a [u8],
-        mut model: Model<'a>,
+        Document { graph, mut locator }: Document<'a>,
         mut mentions: Mentions<'a>,
     ) -> Result<Edits, Report> {
-        let operators = model.graph.operator_count();
-        let (fates, mut drafts) =
-            plan::decide(&mut model.graph, &mut mentions, self.validator(target));
-        drafts.append(&mut model.graph.defects);
-        if drafts.iter().any(|draft| draft.severity == Severity::Error) {
+        let (operators, mut graph) = (graph.operator_count(), Builder::resume(graph));
+        let (fates, mut drafts) = plan::decide(&mut graph, &mut mentions, self.validator(target));
+        drafts.extend(graph.defects().iter());
+        if drafts.iter().any(Draft::is_error) {
             let target = Some(self.text_of(target));
             let contents = Contents { target, operators, ..self.contents() };
-            return Err(Report::new(contents, drafts, &mut *model.locator));
+            return Err(Report::new(contents, drafts, &mut *locator));
         }
-        let mut edits = respell::edits(text, &model.graph, &mentions, &fates, target);
-        leftovers::restate_target(&mut edits, text, &model, target);
+        let mut edits = respell::edits(text, &graph, &mentions, &fates, target);
+        later_version::restate_target(&mut edits, text, &graph, target);
         Ok(edits)
     }
 

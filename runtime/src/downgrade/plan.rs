@@ -6,8 +6,8 @@ use tosa_tables::raw::validate::{Check, Validator};
 
 use super::expand::{Added, Expander};
 use crate::check::{self, Findings};
-use crate::draft::{Draft, Severity};
-use crate::graph::{Graph, Node, ValueId};
+use crate::draft::Draft;
+use crate::graph::{Builder, Graph, Node, NodeId, ValueId};
 use crate::read::mlir::Mentions;
 
 pub enum Fate {
@@ -24,41 +24,43 @@ pub enum Fate {
 
 /// The fate of each of the file's nodes, and the findings that are left after them.
 pub fn decide<'a>(
-    graph: &mut Graph<'a>,
+    graph: &mut Builder<'a>,
     mentions: &mut Mentions<'a>,
     validator: Validator,
 ) -> (Vec<Fate>, Vec<Draft>) {
-    let mut findings = Findings::new(validator, false);
-    check::run(graph, &validator, &mut findings);
-    let errors = findings.drafts.iter().filter(|draft| draft.severity == Severity::Error);
+    let mut findings = Findings::new(graph, false);
+    let folds = check::run(graph, &validator.into(), &mut findings);
+    let drafts = Vec::from_iter(findings.drafts.iter());
+    let errors = drafts.iter().filter(|draft| draft.is_error());
     let failing: HashSet<usize> = errors.filter_map(|draft| Some(draft.site?.start)).collect();
 
-    let nodes = graph.nodes.clone();
-    let mut expander = Expander { graph, mentions, validator };
-    let fate = |node: &Node| {
-        if !failing.contains(&node.site.start) {
+    let (ids, nodes): (Vec<NodeId>, Vec<Node>) =
+        graph.nodes().map(|(id, node)| (id, *node)).unzip();
+    let mut expander = Expander { graph, folds, mentions, validator };
+    let fate = |id: NodeId| {
+        if !failing.contains(&expander.graph[id].site.start) {
             Fate::Kept
-        } else if expander.is_sound(node) {
-            expander.expand(*node).map_or_else(Fate::Stuck, Fate::Replaced)
+        } else if expander.is_sound(id) {
+            expander.expand(id).map_or_else(Fate::Stuck, Fate::Replaced)
         } else {
             Fate::Faulty
         }
     };
-    let mut fates: Vec<Fate> = nodes.iter().map(fate).collect();
+    let mut fates: Vec<Fate> = ids.into_iter().map(fate).collect();
     remove_dead_constants(graph, mentions, &mut fates);
-    let drafts = remaining(findings.drafts, &nodes, &fates);
+    let drafts = remaining(drafts, &nodes, &fates);
     (fates, drafts)
 }
 
 /// A constant that nothing read in the first place is the author's, and stays.
 fn remove_dead_constants(graph: &Graph<'_>, mentions: &Mentions<'_>, fates: &mut [Fate]) {
     let mut uses: HashMap<ValueId, usize> = HashMap::new();
-    let operands = mentions.operand_names.keys().map(|link| graph.links[*link]);
+    let operands = mentions.operand_names.keys().map(|link| graph.link(*link));
     for value in operands.chain(mentions.foreign_uses.iter().map(|(value, _)| *value)) {
         *uses.entry(value).or_default() += 1;
     }
     // Backwards, so that every reader of a value is settled before the operation that makes it.
-    for (node, fate) in graph.nodes.iter().zip(fates).rev() {
+    for ((_, node), fate) in graph.nodes().zip(fates).rev() {
         let is_dead =
             matches!(graph.linked(node.results), [result] if uses.get(result) == Some(&0));
         if is_dead && is_constant(node) && !matches!(fate, Fate::Faulty) {

@@ -6,11 +6,11 @@ use hashbrown::HashMap;
 use tosa_tables::raw::{AttributeKind, Operator, Target};
 
 use super::expand::Added;
-use super::leftovers;
+use super::later_version;
 use super::plan::Fate;
 use super::statement::{Printer, Values, Written};
 use crate::graph::{Attribute, Graph, Node, ValueId};
-use crate::read::mlir::{Mentions, Span, Spelling, Statement, parts};
+use crate::read::mlir::{Mentions, Span, Spelling, Statement, spans};
 use crate::rewrite::{Edits, FreshNames, line_break};
 
 pub fn edits(
@@ -21,8 +21,8 @@ pub fn edits(
     target: Target,
 ) -> Edits {
     let (mut edits, mut respelling) = (Edits::default(), Respelling::new(text, graph, mentions));
-    for (index, (node, fate)) in graph.nodes.iter().zip(fates).enumerate() {
-        let statement = &mentions.statements[&index];
+    for ((id, node), fate) in graph.nodes().zip(fates) {
+        let statement = &mentions.statements[&id];
         match fate {
             Fate::Replaced(added) if !added.is_empty() => {
                 edits.replace(statement.span.clone(), respelling.replace(node, statement, added));
@@ -32,7 +32,7 @@ pub fn edits(
             }
             // LLVM 22 reads no clauses, and the releases that do know the later attributes.
             _ if statement.spelling == Spelling::Clauses => {}
-            _ => leftovers::drop_later_attributes(&mut edits, text, graph, node, target),
+            _ => later_version::drop_later_attributes(&mut edits, text, graph, node, target),
         }
     }
     edits
@@ -55,7 +55,7 @@ impl<'r> Respelling<'r> {
     fn new(text: &'r [u8], graph: &'r Graph<'r>, mentions: &'r Mentions<'r>) -> Self {
         let is_shown = |spelling: &Spelling| {
             let mut statements = mentions.statements.iter();
-            statements.any(|(node, one)| shown(graph, &graph.nodes[*node], one) == *spelling)
+            statements.any(|(node, one)| shown(graph, &graph[*node], one) == *spelling)
         };
         let custom_spelling = [Spelling::Clauses, Spelling::Dictionary].into_iter().find(is_shown);
         Self {
@@ -82,7 +82,7 @@ impl<'r> Respelling<'r> {
 
         let mut new = Vec::new();
         // The place of a comment within the operation is gone, so it goes before it.
-        for comment in parts::comments(&text[name_start..old.site.end]) {
+        for comment in spans::comments(&text[name_start..old.site.end]) {
             new.extend(comment.iter().chain(line_break.iter().filter(|byte| is_blank(byte))));
         }
         for (position, added) in added.iter().enumerate() {
@@ -106,7 +106,7 @@ impl<'r> Respelling<'r> {
         self.names.clear();
         for link in old.operands.range() {
             let name = &self.text[self.mentions.operand_names[&link].clone()];
-            self.names.insert(self.graph.links[link], name.into());
+            self.names.insert(self.graph.link(link), name.into());
         }
     }
 
@@ -122,7 +122,7 @@ impl<'r> Respelling<'r> {
             Some(slot) => !matches!(new.attributes[slot].kind, AttributeKind::Tensor(..)),
             None => old.operator.attribute_index(name).is_none(),
         };
-        let groups = parts::attribute_groups(self.text, old.site.start);
+        let groups = spans::attribute_groups(self.text, old.site.start);
         let entries = groups.into_iter().flat_map(|group| {
             group.entries.into_iter().map(move |entry| Written {
                 name: self.text[entry.name].to_vec(),

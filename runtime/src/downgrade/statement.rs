@@ -1,11 +1,12 @@
 //! Prints a new operation in one of MLIR's spellings.
 
-use tosa_tables::raw::{ArgumentType, AttributeKind, Constness, StepAttribute};
+use tosa_tables::raw::validate::Element;
+use tosa_tables::raw::{ArgumentType, AttributeKind, Constness, StepAttribute, Tables, TypeClass};
 
-use super::expand::{Added, literal};
-use crate::graph::{Attribute, Graph, ValueId};
+use super::expand::Added;
+use crate::graph::{Attribute, Graph, Type, ValueId};
 use crate::read::mlir::Spelling;
-use crate::read::mlir::parts::Form;
+use crate::read::mlir::spans::Form;
 
 /// An attribute as it will stand in the text.
 pub struct Written {
@@ -52,7 +53,7 @@ impl<V: Values> Printer<'_, V> {
 
     /// The generic form stands in where the wanted spelling may have no form for the operation.
     fn usable(&self, spelling: Spelling) -> Spelling {
-        let Added { node, step } = self.added;
+        let Added { node, step, .. } = self.added;
         let is_constant_tensor =
             matches!(node.operator.outputs[0].constness, Constness::Attribute(_));
         match spelling {
@@ -82,7 +83,7 @@ impl<V: Values> Printer<'_, V> {
     fn list(&self, slot: usize, bits: u8, form: Form) -> String {
         let node = &self.added.node;
         let numbers = match self.graph.attributes_of(node)[slot] {
-            Attribute::Integers(run) => &self.graph.integers[run.range()],
+            Attribute::Integers(run) => self.graph.integers(run),
             _ => &[],
         };
         let items = Vec::from_iter(numbers.iter().map(ToString::to_string)).join(", ");
@@ -123,4 +124,14 @@ fn commas(items: impl Iterator<Item = Vec<u8>>) -> Vec<u8> {
 /// Nothing, if `inside` is empty.
 fn enclosed(open: &str, inside: Vec<u8>, close: &str) -> Vec<u8> {
     if inside.is_empty() { inside } else { [open.as_bytes(), &inside, close.as_bytes()].concat() }
+}
+
+/// `value` as MLIR writes an element of `ty`.
+fn literal(tables: &Tables, ty: &Type<'_>, value: i64) -> String {
+    let Element::Known(id) = ty.element else { return value.to_string() };
+    match tables[id].class {
+        TypeClass::Bool => (value != 0).to_string(),
+        TypeClass::Float { .. } => format!("{value}.0"),
+        _ => value.to_string(),
+    }
 }

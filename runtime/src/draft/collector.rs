@@ -35,8 +35,6 @@ pub struct Entry {
     pub user: Option<Box<Site>>,
 }
 
-// The builder and the checks do not gather through this yet.
-#[allow(dead_code)]
 impl Drafts {
     pub fn push(&mut self, draft: Draft) {
         self.0[draft.severity as usize].push(draft);
@@ -51,11 +49,6 @@ impl Drafts {
                 own.unlisted += other.unlisted;
             }
         }
-    }
-
-    /// How many were pushed, kept or not.
-    pub fn count(&self) -> usize {
-        self.0.iter().map(Gathered::count).sum()
     }
 
     pub fn count_of(&self, severity: Severity) -> usize {
@@ -156,7 +149,7 @@ mod tests {
         let long = |index: usize| draft(format!("{index}{}", " ".repeat(1 << 20))).warning();
         let mut drafts: Drafts = (0..20).map(long).collect();
         drafts.extend([long(0), draft("an error".to_owned())]);
-        assert_eq!(drafts.count(), 22);
+        assert_eq!(drafts.count_of(Severity::Warning), 21);
         let counts = drafts.into_lists().map(|list| (list.entries.len(), list.unlisted));
         assert_eq!(counts, [(1, 0), (17, 4), (0, 0)]);
     }

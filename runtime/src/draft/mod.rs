@@ -77,9 +77,8 @@ impl Draft {
         Self { help, ..self }
     }
 
-    #[allow(dead_code)]
-    pub fn used_at(self, user: Site) -> Self {
-        Self { user: Some(user), ..self }
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
     }
 
     pub fn warning(self) -> Self {

@@ -1,84 +1,96 @@
-//! A model as every reader delivers it and every check sees it. It borrows from the file.
+//! A model as every check sees it, whatever its format. It borrows from the file.
+//!
+//! Only a [`Builder`] writes to a graph, and what a check computes is kept apart from it.
 
+mod builder;
 mod constant;
+mod neighbours;
 mod number;
+mod scope;
+mod types;
 mod view;
 
-use std::ops::{Index, IndexMut, Range};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::{Index, Range};
+use std::sync::OnceLock;
 
-pub use constant::{Constant, Encoding, literals};
-pub use number::Scalar;
+pub use builder::{Builder, Built, Data, PendingConstant};
+pub use constant::Constant;
+use hashbrown::HashMap;
+pub use number::{Literal, Scalar};
+pub use scope::{DeclaredTarget, Scope, ScopeKind};
 use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Element;
-use tosa_tables::raw::{Constness, Operator, Tables, TypeClass};
-pub use view::Viewer;
+use tosa_tables::raw::{Operator, Tables, VersionId};
+pub use types::{Sign, Type};
+pub use view::{Folds, Viewer};
 
-use crate::draft::{Draft, Site};
+use crate::draft::{Drafts, Site};
 
 pub struct Graph<'a> {
     pub tables: &'static Tables,
-    /// The TOSA operations, each before those in its regions and after those that feed it.
-    pub nodes: Vec<Node>,
-    pub values: Vec<Value>,
-    pub types: Vec<Type<'a>>,
-    pub constants: Vec<Constant<'a>>,
-    pub regions: Vec<Region>,
+    /// The TOSA operations, in the order in which they were begun.
+    nodes: Vec<Node>,
+    /// Each node after those that feed it, with the nodes of each nested graph side by side.
+    schedule: Vec<NodeId>,
+    values: Vec<Value>,
+    types: Vec<Type<'a>>,
+    constants: Vec<Constant<'a>>,
+    scopes: Vec<Scope>,
+    texts: Vec<Cow<'a, [u8]>>,
     /// What [`Run`]s of values, attributes and integers point into.
-    pub links: Vec<ValueId>,
-    pub attributes: Vec<Attribute<'a>>,
-    pub integers: Vec<Num>,
-    /// From which node on the operations belong to which module, in the order of the nodes.
-    pub module_starts: Vec<(usize, usize)>,
-    /// What the reader found wrong, short of being unable to go on.
-    pub defects: Vec<Draft>,
+    links: Vec<ValueId>,
+    attributes: Vec<Attribute<'a>>,
+    integers: Vec<Num>,
+    casts: Vec<Cast>,
+    input_names: HashMap<ValueId, &'a [u8]>,
+    targets: Vec<DeclaredTarget>,
+    foreign: BTreeMap<String, (usize, Site)>,
+    defects: Drafts,
     /// TOSA operations that have a defect and no node, such as those that are in no table.
-    pub rejected_operations: usize,
-    /// Whether -1 may stand for a size that is to be worked out.
-    pub wildcards: bool,
+    rejected_operations: usize,
+    /// How many results are shapes that the rules compute.
+    fold_count: u32,
+    wildcards: bool,
+    version: Option<VersionId>,
+    neighbours: OnceLock<neighbours::Neighbours>,
 }
 
 macro_rules! id {
-    ($id:ident, $field:ident, $item:ty, $add:ident) => {
+    ($id:ident, $field:ident, $item:ty) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $id(u32);
+
+        impl $id {
+            #[inline]
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+
+            #[inline]
+            fn push<'a>(graph: &mut Graph<'a>, item: $item) -> Self {
+                graph.$field.push(item);
+                Self(graph.$field.len() as u32 - 1)
+            }
+        }
 
         impl<'a> Index<$id> for Graph<'a> {
             type Output = $item;
 
+            #[inline]
             fn index(&self, id: $id) -> &$item {
-                &self.$field[id.0 as usize]
-            }
-        }
-
-        impl<'a> IndexMut<$id> for Graph<'a> {
-            fn index_mut(&mut self, id: $id) -> &mut $item {
-                &mut self.$field[id.0 as usize]
-            }
-        }
-
-        impl<'a> Graph<'a> {
-            pub fn $add(&mut self, item: $item) -> $id {
-                self.$field.push(item);
-                $id(self.$field.len() as u32 - 1)
+                &self.$field[id.index()]
             }
         }
     };
 }
-id!(ValueId, values, Value, add_value);
-id!(TypeRef, types, Type<'a>, add_type);
-id!(ConstantId, constants, Constant<'a>, add_constant);
-id!(RegionId, regions, Region, add_region);
-
-impl ValueId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-
-    /// The value that was added `count` after this one.
-    pub fn plus(self, count: u32) -> Self {
-        Self(self.0 + count)
-    }
-}
+id!(NodeId, nodes, Node);
+id!(ValueId, values, Value);
+id!(TypeRef, types, Type<'a>);
+id!(ConstantId, constants, Constant<'a>);
+id!(ScopeId, scopes, Scope);
+// Equal texts have one id, so names compare in constant time however long they are.
+id!(TextId, texts, Cow<'a, [u8]>);
 
 impl TypeRef {
     /// The type of a value of which the file has said nothing so far.
@@ -92,25 +104,27 @@ impl ConstantId {
     pub const OPAQUE: Self = Self(1);
 }
 
+impl ScopeId {
+    /// The whole file.
+    pub const ROOT: Self = Self(0);
+}
+
 /// Neighbouring entries of one of the graph's pools.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Run {
     start: u32,
     end: u32,
 }
 
 impl Run {
-    /// From `start` to the present end of `pool`.
-    pub fn since<T>(start: usize, pool: &[T]) -> Self {
-        Self { start: start as u32, end: pool.len() as u32 }
-    }
-
+    #[inline]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 
+    #[inline]
     pub fn len(self) -> usize {
-        self.range().len()
+        (self.end - self.start) as usize
     }
 }
 
@@ -122,34 +136,13 @@ pub struct Node {
     pub results: Run,
     /// Where its attributes start; it has one entry for each of its operator's.
     first_attribute: u32,
-    pub nesting: u32,
-}
-
-impl Node {
-    pub fn attribute_slot(&self, index: usize) -> usize {
-        self.first_attribute as usize + index
-    }
+    pub scope: ScopeId,
 }
 
 #[derive(Clone, Copy)]
 pub struct Value {
     pub ty: TypeRef,
     pub constant: ConstantId,
-}
-
-impl Value {
-    pub const fn of(ty: TypeRef) -> Self {
-        Self { ty, constant: ConstantId::NONE }
-    }
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Type<'a> {
-    pub element: Element<'a>,
-    /// `None` if unranked.
-    pub dims: Option<Box<[Num]>>,
-    /// Whether its constants are written without a sign. It makes no other type.
-    pub is_unsigned: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -160,158 +153,106 @@ pub enum Attribute<'a> {
     Number(Num, TypeRef),
     Integers(Run),
     Word(&'a str),
-    Text(&'a [u8]),
+    Text(TextId),
     Type(TypeRef),
-    Tensor(ValueId),
-    Graph(RegionId),
+    Tensor(Value),
+    Graph(ScopeId),
+    /// Something that no attribute of TOSA can be.
     Other,
 }
 
-/// A graph that is an attribute of an operation.
+/// One tensor under two types, as `tensor.cast` makes it.
 #[derive(Clone, Copy)]
-pub struct Region {
-    pub inputs: Run,
-    pub outputs: Run,
-    pub nodes: Run,
+pub struct Cast {
+    pub from: ValueId,
+    pub to: ValueId,
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(tables: &'static Tables) -> Self {
-        Self {
-            tables,
-            nodes: Vec::new(),
-            values: Vec::new(),
-            types: vec![Type {
-                element: Element::Foreign("unknown"),
-                dims: None,
-                is_unsigned: false,
-            }],
-            constants: vec![Constant::opaque(), Constant::opaque()],
-            regions: Vec::new(),
-            links: Vec::new(),
-            attributes: Vec::new(),
-            integers: Vec::new(),
-            module_starts: Vec::new(),
-            defects: Vec::new(),
-            rejected_operations: 0,
-            wildcards: false,
-        }
+    /// In the order of the file.
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Node)> + ExactSizeIterator {
+        self.nodes.iter().enumerate().map(|(index, node)| (NodeId(index as u32), node))
     }
 
-    /// Adds a node with no operands or results, and every attribute absent. Returns its index.
-    pub fn begin_node(&mut self, operator: &'static Operator, site: Site, nesting: usize) -> usize {
-        let first_attribute = self.attributes.len() as u32;
-        self.attributes
-            .resize(self.attributes.len() + operator.attributes.len(), Attribute::Absent);
-        let (operands, results) = (Run::default(), Run::default());
-        self.nodes.push(Node {
-            operator,
-            site,
-            operands,
-            results,
-            first_attribute,
-            nesting: nesting as u32,
-        });
-        self.nodes.len() - 1
+    /// Every node, each after those that feed it.
+    pub fn schedule(&self) -> &[NodeId] {
+        &self.schedule
     }
 
-    /// Gives the node that was begun last the attributes of the node `first`.
-    pub fn share_attributes(&mut self, node: usize, first: usize) {
-        self.attributes.truncate(self.nodes[node].attribute_slot(0));
-        self.nodes[node].first_attribute = self.nodes[first].first_attribute;
+    /// The part of the schedule that is in a nested graph, or for the root, that is in none.
+    pub fn schedule_of(&self, graph: ScopeId) -> &[NodeId] {
+        &self.schedule[self[graph].nodes.range()]
     }
 
-    pub fn set_attribute(&mut self, node: usize, index: usize, value: Attribute<'a>) {
-        self.attributes[self.nodes[node].attribute_slot(index)] = value;
+    pub fn values(&self) -> &[Value] {
+        &self.values
     }
 
-    /// Gives the node its results, and marks those that are compile-time constants.
-    pub fn finish_node(&mut self, index: usize, results: Run) {
-        self.nodes[index].results = results;
-        let node = self.nodes[index];
-        for (output, link) in node.operator.outputs.iter().zip(results.range()) {
-            let constant = match output.constness {
-                Constness::Folded => self.add_constant(Constant::folded()),
-                Constness::Attribute(attribute) => match self.attributes_of(&node)[attribute] {
-                    Attribute::Tensor(value) => self[value].constant,
-                    _ => ConstantId::OPAQUE,
-                },
-                _ => continue,
-            };
-            let result = self.links[link];
-            self[result].constant = constant;
-        }
+    /// Each after the one around it.
+    pub fn scopes(&self) -> &[Scope] {
+        &self.scopes
     }
 
-    pub fn link(&mut self, values: impl IntoIterator<Item = ValueId>) -> Run {
-        let start = self.links.len();
-        self.links.extend(values);
-        Run::since(start, &self.links)
-    }
-
-    pub fn add_integers(&mut self, values: impl IntoIterator<Item = Num>) -> Attribute<'a> {
-        let start = self.integers.len();
-        self.integers.extend(values);
-        Attribute::Integers(Run::since(start, &self.integers))
-    }
-
+    #[inline]
     pub fn linked(&self, run: Run) -> &[ValueId] {
         &self.links[run.range()]
     }
 
-    pub fn attributes_of(&self, node: &Node) -> &[Attribute<'a>] {
-        &self.attributes
-            [node.attribute_slot(0)..node.attribute_slot(node.operator.attributes.len())]
+    /// The value of one use, by its place in the range of a [`Run`].
+    pub fn link(&self, link: usize) -> ValueId {
+        self.links[link]
     }
 
+    #[inline]
+    pub fn attributes_of(&self, node: &Node) -> &[Attribute<'a>] {
+        &self.attributes[node.first_attribute as usize..][..node.operator.attributes.len()]
+    }
+
+    #[inline]
+    pub fn integers(&self, run: Run) -> &[Num] {
+        &self.integers[run.range()]
+    }
+
+    #[inline]
     pub fn type_of(&self, value: ValueId) -> &Type<'a> {
         &self[self[value].ty]
     }
 
-    /// The type of a shape value of `length` sizes.
-    pub fn shape_type(&self, length: Num) -> Type<'a> {
-        Type { element: self.shape_element(), dims: Some(Box::new([length])), is_unsigned: false }
+    /// What the file calls an input of a function.
+    pub fn input_name(&self, value: ValueId) -> Option<&'a [u8]> {
+        self.input_names.get(&value).copied()
     }
 
-    pub fn shape_element(&self) -> Element<'a> {
-        self.tables
-            .find_type(|ty| ty.class == TypeClass::Shape)
-            .map_or(Element::Foreign("shape"), Element::Known)
+    /// The targets that the model states for its own operations.
+    pub fn targets(&self) -> &[DeclaredTarget] {
+        &self.targets
     }
 
-    /// Each module has variables of its own.
-    pub fn module_of(&self, node: usize) -> usize {
-        let begun = self.module_starts.partition_point(|(first, _)| *first <= node);
-        self.module_starts[..begun].last().map_or(0, |(_, module)| *module)
+    /// The version that the file is marked with.
+    pub fn version(&self) -> Option<VersionId> {
+        self.version
+    }
+
+    /// Whether -1 may stand for a size that is to be worked out.
+    pub fn has_wildcards(&self) -> bool {
+        self.wildcards
+    }
+
+    pub fn has_unsigned_type(&self) -> bool {
+        self.types.iter().any(|ty| ty.sign == Sign::Unsigned)
+    }
+
+    /// The operations of other dialects by name: how many there are, and where the first is.
+    pub fn foreign(&self) -> &BTreeMap<String, (usize, Site)> {
+        &self.foreign
+    }
+
+    /// What is wrong on any target, short of making the model unreadable.
+    pub fn defects(&self) -> &Drafts {
+        &self.defects
     }
 
     pub fn operator_count(&self) -> usize {
         self.nodes.len() + self.rejected_operations
-    }
-
-    /// The message for a graph that has outgrown one of the limits.
-    pub fn excess(&self) -> Option<String> {
-        use crate::limits::{ENTRIES, OPERATIONS, exceeded};
-        if self.operator_count() > OPERATIONS {
-            return Some(exceeded("the number of operations", OPERATIONS));
-        }
-        let entries =
-            self.values.len().max(self.links.len()).max(self.integers.len()).max(self.types.len());
-        (entries > ENTRIES).then(|| exceeded("the number of values", ENTRIES))
-    }
-}
-
-impl Type<'_> {
-    /// Whether both are the same type to TOSA.
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.element == other.element && self.dims == other.dims
-    }
-
-    /// The number of elements, if it is known and fits.
-    pub fn count(&self) -> Option<usize> {
-        self.dims
-            .as_ref()?
-            .iter()
-            .try_fold(1usize, |count, size| count.checked_mul(size.int()?.try_into().ok()?))
     }
 }

@@ -1,26 +1,51 @@
-//! One element of a constant, from its bits or from its text.
+//! One element of a constant, as its bits and as a number.
 
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::Element;
 use tosa_tables::raw::{Tables, TypeClass};
 
-use super::Type;
+use super::{Sign, Type};
+
+/// An element as a person or a text gives it, before it has a type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Literal {
+    Bool(bool),
+    Int(i128),
+    Float(f64),
+    /// An integer, or the bits of a float.
+    Bits(u64),
+}
+
+impl Literal {
+    pub fn is_negative(self) -> bool {
+        matches!(self, Self::Int(..0)) || matches!(self, Self::Float(value) if value < 0.0)
+    }
+
+    pub fn untyped(self) -> Num {
+        match self {
+            Self::Bool(value) => Num::Int(value.into()),
+            Self::Int(value) => value.try_into().map_or(Num::Float(value as f64), Num::Int),
+            Self::Float(value) => Num::Float(value),
+            Self::Bits(bits) => Self::Int(bits.into()).untyped(),
+        }
+    }
+}
 
 /// How to read one element.
 #[derive(Clone, Copy)]
 pub struct Scalar {
     class: TypeClass,
     pub bits: u8,
-    is_unsigned: bool,
+    sign: Sign,
 }
 
 impl Scalar {
-    pub const OPAQUE: Self = Self { class: TypeClass::Opaque, bits: 8, is_unsigned: false };
+    const OPAQUE: Self = Self { class: TypeClass::Opaque, bits: 8, sign: Sign::Signless };
 
     pub fn of(tables: &Tables, ty: &Type<'_>) -> Self {
         match ty.element {
             Element::Known(id) => {
-                Self { class: tables[id].class, bits: tables[id].bits, is_unsigned: ty.is_unsigned }
+                Self { class: tables[id].class, bits: tables[id].bits, sign: ty.sign }
             }
             Element::Foreign(_) => Self::OPAQUE,
         }
@@ -34,12 +59,18 @@ impl Scalar {
         self.bits.div_ceil(8).into()
     }
 
+    /// From the first of `bytes`, which are little-endian.
+    pub fn read(self, bytes: &[u8]) -> Option<Num> {
+        Some(self.decode(super::constant::little_endian(bytes.get(..self.bytes())?)))
+    }
+
     /// From the low bits of `word`.
+    #[inline]
     pub fn decode(self, word: u64) -> Num {
         let unused = 64 - self.bits;
         match self.class {
             TypeClass::Bool => Num::Int((word != 0).into()),
-            TypeClass::Integer if self.is_unsigned => {
+            TypeClass::Integer if self.sign == Sign::Unsigned => {
                 i64::try_from(word << unused >> unused).map_or(Num::Unknown, Num::Int)
             }
             TypeClass::Integer | TypeClass::Shape => Num::Int((word << unused) as i64 >> unused),
@@ -50,33 +81,41 @@ impl Scalar {
         }
     }
 
-    /// From a literal of MLIR; `None` if it is no value of this type.
-    pub fn parse(self, literal: &[u8]) -> Option<Num> {
-        match self.class {
-            TypeClass::Opaque | TypeClass::BlockScaled => Some(Num::Unknown),
-            TypeClass::Bool if literal == b"true" || literal == b"false" => {
-                Some(Num::Int((literal == b"true").into()))
+    /// The bits that stand for `literal`; `None` if it is no value of this type.
+    #[inline]
+    pub fn encode(self, literal: Literal) -> Option<u64> {
+        match (self.class, literal) {
+            (TypeClass::Opaque | TypeClass::BlockScaled, _) => {
+                (!literal.is_negative() || self.sign != Sign::Unsigned).then_some(0)
             }
-            TypeClass::Float { exponent_bits, has_infinity } if !literal.starts_with(b"0x") => {
-                let value: f64 = str::from_utf8(literal).ok()?.parse().ok()?;
-                Some(Num::Float(self.float(exponent_bits, has_infinity).round(value)))
+            (class, Literal::Bool(value)) => (class == TypeClass::Bool).then_some(value.into()),
+            (TypeClass::Float { exponent_bits, has_infinity }, Literal::Float(value)) => {
+                Some(self.float(exponent_bits, has_infinity).encode(value))
             }
-            // A signless integer may be written with a sign or without, and a float as its bits.
-            _ => {
-                let value = integer(literal)?;
-                (-(1 << (self.bits - 1))..1 << self.bits)
-                    .contains(&value)
-                    .then(|| self.decode(value as u64))
+            (TypeClass::Float { .. }, Literal::Int(value)) => {
+                self.encode(Literal::Float(value as f64))
             }
+            (_, Literal::Float(_)) => None,
+            (_, Literal::Int(value)) => self.encode_integer(value),
+            (_, Literal::Bits(bits)) => self.encode_integer(bits.into()),
         }
     }
 
-    /// From a literal of no stated type, or of a type that TOSA lacks.
-    pub fn parse_untyped(literal: &[u8]) -> Option<Num> {
-        match integer(literal) {
-            Some(value) => Some(i64::try_from(value).map_or(Num::Float(value as f64), Num::Int)),
-            None => str::from_utf8(literal).ok()?.parse().ok().map(Num::Float),
-        }
+    #[inline]
+    fn encode_integer(self, value: i128) -> Option<u64> {
+        let half = 1i128 << (self.bits - 1);
+        let range = match self.sign {
+            Sign::Signless => -half..2 * half,
+            Sign::Signed => -half..half,
+            Sign::Unsigned => 0..2 * half,
+        };
+        range.contains(&value).then_some(value as u64)
+    }
+
+    /// The value of this type that `literal` stands for, if there is one.
+    #[inline]
+    pub fn convert(self, literal: Literal) -> Option<Num> {
+        self.encode(literal).map(|word| self.decode(word))
     }
 
     fn float(self, exponent_bits: u8, has_infinity: bool) -> Float {
@@ -86,19 +125,6 @@ impl Scalar {
             has_infinity,
         }
     }
-}
-
-fn integer(literal: &[u8]) -> Option<i128> {
-    let (sign, digits) = literal.strip_prefix(b"-").map_or((1, literal), |digits| (-1, digits));
-    let (radix, digits) = digits.strip_prefix(b"0x").map_or((10, digits), |digits| (16, digits));
-    let step = |value: u64, digit: &u8| {
-        value.checked_mul(radix.into())?.checked_add(char::from(*digit).to_digit(radix)?.into())
-    };
-    digits
-        .iter()
-        .try_fold(0, step)
-        .filter(|_| !digits.is_empty())
-        .map(|value| sign * i128::from(value))
 }
 
 struct Float {
@@ -135,14 +161,22 @@ impl Float {
         }
     }
 
-    /// The nearest value of this format.
-    fn round(&self, value: f64) -> f64 {
+    /// The nearest value of this format. Past the largest comes infinity, or else the last pattern.
+    fn encode(&self, value: f64) -> u64 {
+        let width = self.exponent_bits + self.mantissa_bits;
+        let last = (1u64 << width) - 1;
         let exponent = ((value.to_bits() >> 52 & 0x7FF) as i32 - 1023).max(1 - self.bias());
-        let step = 2f64.powi(exponent - self.mantissa_bits);
-        let rounded =
-            if value.is_finite() { (value / step).round_ties_even() * step } else { value };
-        let overflows = self.has_infinity && rounded.abs() >= 2f64.powi(self.bias() + 1);
-        if overflows { f64::INFINITY.copysign(value) } else { rounded }
+        let steps = (value.abs() / 2f64.powi(exponent - self.mantissa_bits)).round_ties_even();
+        // The leading bit of a normal number is among the steps, and carries into the exponent.
+        let magnitude = (((exponent + self.bias() - 1) as u64) << self.mantissa_bits)
+            .saturating_add(steps as u64);
+        let infinity = last >> self.mantissa_bits << self.mantissa_bits;
+        let magnitude = match (value.is_nan(), self.has_infinity) {
+            (true, _) => last,
+            (false, true) => magnitude.min(infinity),
+            (false, false) => magnitude.min(last),
+        };
+        u64::from(value.is_sign_negative()) << width | magnitude
     }
 }
 
@@ -152,7 +186,7 @@ mod tests {
 
     fn scalar(name: &str) -> Scalar {
         let element = Element::Known(tosa_tables::TABLES.parse_type(name).unwrap());
-        Scalar::of(&tosa_tables::TABLES, &Type { element, dims: None, is_unsigned: false })
+        Scalar::of(&tosa_tables::TABLES, &Type::new(element, None))
     }
 
     #[test]
@@ -160,12 +194,9 @@ mod tests {
         for bits in (0..=u32::MAX).step_by(65_521).filter(|bits| !f32::from_bits(*bits).is_nan()) {
             let value = f64::from(f32::from_bits(bits));
             assert_eq!(scalar("fp32").decode(bits.into()), Num::Float(value));
-            let text = format!("{:e}", value * 1.000_000_07);
-            assert_eq!(
-                scalar("fp32").parse(text.as_bytes()),
-                Some(Num::Float(text.parse::<f32>().unwrap().into())),
-                "{text}"
-            );
+            let near = value * 1.000_000_07;
+            let nearest = u64::from((near as f32).to_bits());
+            assert_eq!(scalar("fp32").encode(Literal::Float(near)), Some(nearest), "{near:e}");
         }
     }
 
@@ -184,10 +215,10 @@ mod tests {
 
     #[test]
     fn a_signless_integer_is_read_with_a_sign() {
-        assert_eq!(scalar("i8").parse(b"255"), Some(Num::Int(-1)));
-        assert_eq!(scalar("i8").parse(b"-128"), Some(Num::Int(-128)));
-        assert_eq!(scalar("i48").parse(b"0xFFFFFFFFFFFF"), Some(Num::Int(-1)));
-        assert_eq!(scalar("i8").parse(b"256"), None);
-        assert_eq!(scalar("i8").parse(b"1.5"), None);
+        assert_eq!(scalar("i8").convert(Literal::Int(255)), Some(Num::Int(-1)));
+        assert_eq!(scalar("i8").convert(Literal::Int(-128)), Some(Num::Int(-128)));
+        assert_eq!(scalar("i48").convert(Literal::Bits(0xFFFF_FFFF_FFFF)), Some(Num::Int(-1)));
+        assert_eq!(scalar("i8").convert(Literal::Int(256)), None);
+        assert_eq!(scalar("i8").convert(Literal::Float(1.5)), None);
     }
 }

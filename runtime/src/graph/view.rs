@@ -1,47 +1,102 @@
 //! Presents a node to the validator of `tosa-tables`.
 
-use tosa_tables::raw::validate::{self, AttributeValue, Elements, Operation};
+use std::cell::OnceCell;
 
-use super::{Attribute, ConstantId, Graph, Node, Run, Type, TypeRef, ValueId};
+use tosa_tables::raw::rules::Num;
+use tosa_tables::raw::validate::{self, AttributeValue, Elements, Operation, Summary};
+
+use super::{Attribute, Constant, ConstantId, Graph, Node, Run, TypeRef, Value, ValueId};
+
+/// The shapes that one run of the rules has computed. Another target may give others.
+pub struct Folds(Vec<OnceCell<Sizes>>);
+
+struct Sizes(Box<[Num]>);
+
+impl Folds {
+    pub fn new(graph: &Graph<'_>) -> Self {
+        Self((0..graph.fold_count).map(|_| OnceCell::new()).collect())
+    }
+
+    /// Records the value of the node's result, if that is a shape which the rules compute.
+    #[inline]
+    pub fn record(&self, graph: &Graph<'_>, node: &Node, sizes: &[Num]) {
+        if let Some(cell) = slot(graph, node).and_then(|slot| self.0.get(slot)) {
+            cell.get_or_init(|| Sizes(sizes.into()));
+        }
+    }
+
+    /// Makes room for the nodes that have been added to the graph.
+    pub fn grow(&mut self, graph: &Graph<'_>) {
+        self.0.resize_with(graph.fold_count as usize, OnceCell::new);
+    }
+
+    /// Makes room for the node to be run again.
+    pub fn forget(&mut self, graph: &Graph<'_>, node: &Node) {
+        if let Some(cell) = slot(graph, node).and_then(|slot| self.0.get_mut(slot)) {
+            cell.take();
+        }
+    }
+}
+
+#[inline]
+fn slot(graph: &Graph<'_>, node: &Node) -> Option<usize> {
+    let [result] = graph.linked(node.results) else { return None };
+    match graph[graph[*result].constant] {
+        Constant::Folded(slot) => Some(slot as usize),
+        _ => None,
+    }
+}
+
+impl Elements for Sizes {
+    fn at(&self, index: usize) -> Num {
+        self.0.get(index).copied().unwrap_or(Num::Unknown)
+    }
+
+    fn summary(&self) -> Option<Summary> {
+        Summary::of(self.0.iter().copied())
+    }
+
+    fn has_repeats(&self) -> Option<bool> {
+        None
+    }
+}
 
 /// Keeps its buffers from one node to the next.
 pub struct Viewer<'g> {
-    graph: &'g Graph<'g>,
+    pub graph: &'g Graph<'g>,
+    pub folds: &'g Folds,
     values: Vec<validate::Value<'g>>,
     attributes: Vec<AttributeValue<'g>>,
 }
 
 impl<'g> Viewer<'g> {
-    pub fn new(graph: &'g Graph<'g>) -> Self {
-        Self { graph, values: Vec::new(), attributes: Vec::new() }
+    pub fn new(graph: &'g Graph<'g>, folds: &'g Folds) -> Self {
+        Self { graph, folds, values: Vec::new(), attributes: Vec::new() }
     }
 
+    #[inline]
     pub fn with_operation<T>(&mut self, node: &Node, visit: impl FnOnce(&Operation<'_>) -> T) -> T {
-        let graph = self.graph;
+        let (graph, folds) = (self.graph, self.folds);
+        let views = |run: Run| graph.linked(run).iter().map(|id| graph.view_in(folds, graph[*id]));
         self.values.clear();
-        self.values.extend(graph.views(node.operands).chain(graph.views(node.results)));
+        self.values.extend(views(node.operands));
+        self.values.extend(views(node.results));
         self.attributes.clear();
         self.attributes.extend(
             graph.attributes_of(node).iter().map(|attribute| graph.attribute_view(*attribute)),
         );
 
         let (operands, results) = self.values.split_at(node.operands.len());
-        let (nesting, wildcards) = (node.nesting as usize, graph.wildcards);
-        let operation = Operation {
-            operands,
-            results,
-            attributes: &self.attributes,
-            nesting,
-            wildcards,
-            neighbours: None,
-        };
+        let (nesting, wildcards) = (graph[node.scope].nesting as usize, graph.wildcards);
+        let operation =
+            Operation { operands, results, attributes: &self.attributes, nesting, wildcards };
         if node.operator.graphs().next().is_none() {
             return visit(&operation);
         }
         let signature = |attribute: &Attribute<'_>| match *attribute {
-            Attribute::Graph(id) => Some(
-                [graph[id].inputs, graph[id].outputs].map(|run| Vec::from_iter(graph.views(run))),
-            ),
+            Attribute::Graph(id) => {
+                Some([graph[id].inputs, graph[id].outputs].map(|run| Vec::from_iter(views(run))))
+            }
             _ => None,
         };
         let signatures: Vec<_> = graph.attributes_of(node).iter().map(signature).collect();
@@ -54,22 +109,28 @@ impl<'g> Viewer<'g> {
     }
 }
 
-impl Type<'_> {
-    pub fn view(&self) -> validate::Value<'_> {
-        validate::Value { element: self.element, dims: self.dims.as_deref(), elements: None }
-    }
-}
-
 impl<'a> Graph<'a> {
+    /// A shape that the rules compute shows as a constant whose data is not at hand.
     #[inline]
     pub fn view(&self, id: ValueId) -> validate::Value<'_> {
-        let constant = self[id].constant;
-        let elements = (constant != ConstantId::NONE).then(|| &self[constant] as &dyn Elements);
-        validate::Value { elements, ..self.type_of(id).view() }
+        self.view_of(self[id])
     }
 
-    fn views(&self, run: Run) -> impl Iterator<Item = validate::Value<'_>> {
-        self.linked(run).iter().map(|id| self.view(*id))
+    #[inline]
+    pub fn view_of(&self, Value { ty, constant }: Value) -> validate::Value<'_> {
+        let elements = (constant != ConstantId::NONE).then(|| &self[constant] as &dyn Elements);
+        validate::Value { elements, ..self[ty].view() }
+    }
+
+    #[inline]
+    fn view_in<'g>(&'g self, folds: &'g Folds, value: Value) -> validate::Value<'g> {
+        let mut view = self.view_of(value);
+        if let Constant::Folded(slot) = self[value.constant]
+            && let Some(sizes) = folds.0.get(slot as usize).and_then(OnceCell::get)
+        {
+            view.elements = Some(sizes);
+        }
+        view
     }
 
     #[inline]
@@ -80,11 +141,11 @@ impl<'a> Graph<'a> {
             Attribute::Number(value, ty) => {
                 AttributeValue::Number(value, (ty != TypeRef::UNSTATED).then(|| self[ty].element))
             }
-            Attribute::Integers(run) => AttributeValue::Integers(&self.integers[run.range()]),
+            Attribute::Integers(run) => AttributeValue::Integers(self.integers(run)),
             Attribute::Word(word) => AttributeValue::Word(word),
-            Attribute::Text(text) => AttributeValue::Text(text),
+            Attribute::Text(text) => AttributeValue::Text(&self[text]),
             Attribute::Type(ty) => AttributeValue::Type(self[ty].element),
-            Attribute::Tensor(value) => AttributeValue::Tensor(self.view(value)),
+            Attribute::Tensor(value) => AttributeValue::Tensor(self.view_of(value)),
             Attribute::Graph(_) | Attribute::Other => AttributeValue::Other,
         }
     }

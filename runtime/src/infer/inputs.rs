@@ -2,16 +2,16 @@
 
 use tosa_tables::raw::rules::Num;
 
-use super::propagate::{meet, retype};
+use super::propagate::meet;
 use crate::draft::Draft;
-use crate::graph::{Graph, ValueId};
+use crate::graph::{Builder, ValueId};
 use crate::limits;
 use crate::read::mlir::Mentions;
 
 const FORM: &str = "write NAME=SHAPE, as in %arg0=1x49x10x1 or 0=1x49x10x1, or batch=SIZE";
 
 pub fn apply(
-    graph: &mut Graph<'_>,
+    graph: &mut Builder<'_>,
     mentions: &Mentions<'_>,
     inputs: &[&str],
 ) -> Result<(), Box<Draft>> {
@@ -20,12 +20,6 @@ pub fn apply(
     let arguments: Vec<(usize, ValueId)> = entry_points
         .flat_map(|function| graph.linked(function.parameters).iter().copied().enumerate())
         .collect();
-    let is_named = |value: &ValueId, name: &str| {
-        mentions
-            .names
-            .get(value)
-            .is_some_and(|(own, _)| own.get(1..) == Some(name.trim_start_matches('%').as_bytes()))
-    };
 
     for input in inputs {
         let refuse = |problem: String| {
@@ -42,8 +36,10 @@ pub fn apply(
                 .ok_or_else(|| refuse("each size must be a positive number or `?`".into()))?,
         );
         let chosen = arguments.iter().filter(|(position, value)| {
-            name.parse::<usize>()
-                .map_or_else(|_| is_named(value, name), |wanted| wanted == *position)
+            name.parse::<usize>().map_or_else(
+                |_| graph.input_name(*value) == Some(name.trim_start_matches('%').as_bytes()),
+                |wanted| wanted == *position,
+            )
         });
         let chosen: Vec<ValueId> = chosen.map(|(_, value)| *value).collect();
         match (&chosen[..], &dims[..]) {
@@ -63,7 +59,7 @@ pub fn apply(
                 let declared = graph.view(*value).display(graph.tables).to_string();
                 let refined = meet(graph.type_of(*value).dims.as_deref(), Some(&dims))
                     .ok_or_else(|| refuse(format!("the argument is declared as {declared}")))?;
-                retype(graph, *value, refined);
+                graph.set_dims(*value, refined);
             }
             _ => {
                 return Err(refuse(format!(
@@ -90,10 +86,10 @@ fn parse_shape(text: &str) -> Option<Vec<Num>> {
     (dims.len() <= limits::RANK).then_some(dims)
 }
 
-fn set_batch(graph: &mut Graph<'_>, value: ValueId, size: Num) {
+fn set_batch(graph: &mut Builder<'_>, value: ValueId, size: Num) {
     let mut dims = graph.type_of(value).dims.clone();
     if let Some(first @ Num::Unknown) = dims.as_mut().and_then(|dims| dims.first_mut()) {
         *first = size;
-        retype(graph, value, dims);
+        graph.set_dims(value, dims);
     }
 }

@@ -8,8 +8,8 @@ pub use propagate::result_shapes;
 use tosa_tables::raw::Target;
 
 use crate::Checker;
-use crate::draft::Severity;
-use crate::read::{self, Source, Unreadable};
+use crate::graph::Builder;
+use crate::read::{self, Document, Source, Unreadable};
 use crate::report::{Contents, Report};
 use crate::rewrite::Edits;
 
@@ -36,22 +36,21 @@ impl Checker {
     }
 
     pub(crate) fn infer_edits(&self, text: &[u8], inputs: &[&str]) -> Result<Edits, Report> {
-        let (mut model, mentions) = read::read_for_editing(self.tables, Source::whole(text))
-            .map_err(|unreadable| self.unreadable(*unreadable))?;
-        let written = model.graph.values.clone();
-        if let Err(draft) = inputs::apply(&mut model.graph, &mentions, inputs) {
-            return Err(self.unreadable(Unreadable(*draft, model.locator)));
+        let (Document { graph, mut locator }, mentions) =
+            read::read_for_editing(self.tables, Source::whole(text))
+                .map_err(|unreadable| self.unreadable(*unreadable))?;
+        let (written, mut builder) = (graph.values().to_vec(), Builder::resume(graph));
+        if let Err(draft) = inputs::apply(&mut builder, &mentions, inputs) {
+            return Err(self.unreadable(Unreadable(*draft, locator)));
         }
         let target: Target = self.tables.everything(self.tables.newest_version());
-        let mut contradictions = propagate::run(&mut model.graph, self.validator(target));
-        contradictions.extend(model.graph.defects.drain(..).filter(|defect| {
-            defect.severity == Severity::Error && propagate::is_contradiction(defect)
-        }));
+        propagate::run(&mut builder, self.validator(target));
+        let graph = builder.into_revised();
+        let contradictions = propagate::contradictions(&graph, self.validator(target));
         if !contradictions.is_empty() {
-            let contents =
-                Contents { operators: model.graph.operator_count(), ..Contents::default() };
-            return Err(Report::new(contents, contradictions, &mut *model.locator));
+            let contents = Contents { operators: graph.operator_count(), ..self.contents() };
+            return Err(Report::new(contents, contradictions, &mut *locator));
         }
-        Ok(respell::edits(text, &model.graph, &written, &mentions))
+        Ok(respell::edits(text, &graph, &written, &mentions))
     }
 }

@@ -1,15 +1,15 @@
 //! Carries shapes forward through the graph, into nested graphs and out of them.
 
-use std::ops::Range;
-
 use tosa_tables::Kind;
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Check, Demand, Fault, Observer, Side, Validator};
 use tosa_tables::raw::{Constness, GraphInfo};
 
 use crate::check::{self, Findings, Pass};
-use crate::draft::{Draft, Severity};
-use crate::graph::{Attribute, Graph, Node, Region, Type, Value, ValueId, Viewer};
+use crate::draft::Draft;
+use crate::graph::{
+    Attribute, Builder, Folds, Graph, Node, NodeId, ScopeId, Value, ValueId, Viewer,
+};
 use crate::limits;
 
 /// `None` if unranked.
@@ -19,30 +19,33 @@ pub type Dims = Option<Box<[Num]>>;
 /// past this a loop keeps the types that it was written with.
 const MOST_VISITS_PER_NODE: usize = 32;
 
-/// Refines the types of the graph's values. Returns the contradictions that are then left.
-pub fn run(graph: &mut Graph<'_>, validator: Validator) -> Vec<Draft> {
-    let (written, count) = (graph.values.clone(), graph.nodes.len());
-    let mut propagation =
-        Propagation { graph, validator, written, visits_left: 1024 + count * MOST_VISITS_PER_NODE };
+/// Refines the types of the graph's values.
+pub fn run(graph: &mut Builder<'_>, validator: Validator) {
+    let (written, folds) = (graph.values().to_vec(), Folds::new(graph));
+    let visits_left = 1024 + graph.operator_count() * MOST_VISITS_PER_NODE;
+    let mut propagation = Propagation { graph, folds, validator, written, visits_left };
     propagation.variables();
-    propagation.nodes(0..count);
+    propagation.nodes(ScopeId::ROOT);
+}
 
-    let mut findings = Findings::new(validator, false);
-    check::run(graph, &validator, &mut findings);
-    findings.drafts.retain(|draft| draft.severity == Severity::Error && is_contradiction(draft));
-    findings.drafts
+pub fn contradictions(graph: &Graph<'_>, validator: Validator) -> Vec<Draft> {
+    let mut findings = Findings::new(graph, false);
+    check::run(graph, &validator.into(), &mut findings);
+    findings.drafts.iter().chain(graph.defects().iter()).filter(is_contradiction).collect()
 }
 
 /// Whether the finding leaves some shape without a meaning. Types and limits are not at issue.
-pub fn is_contradiction(draft: &Draft) -> bool {
+fn is_contradiction(draft: &Draft) -> bool {
     let is_about_shapes = matches!(draft.kind, Kind::Shape | Kind::Structure | Kind::Attribute);
     is_about_shapes
+        && draft.is_error()
         && draft.missing.is_none()
         && !matches!(draft.check, Check::Unranked | Check::Rule("unknown-operator" | "outer-value"))
 }
 
 struct Propagation<'g, 'a> {
-    graph: &'g mut Graph<'a>,
+    graph: &'g mut Builder<'a>,
+    folds: Folds,
     validator: Validator,
     /// Each value as the file has it, after the user's input shapes.
     written: Vec<Value>,
@@ -58,43 +61,37 @@ impl Propagation<'_, '_> {
         }
     }
 
-    fn nodes(&mut self, range: Range<usize>) {
-        let mut index = range.start;
-        while index < range.end {
-            let node = self.graph.nodes[index];
+    fn nodes(&mut self, graph: ScopeId) {
+        for position in 0..self.graph.schedule_of(graph).len() {
+            let id = self.graph.schedule_of(graph)[position];
+            let node = self.graph[id];
             self.visits_left = self.visits_left.saturating_sub(1);
-            let graphs: Vec<(GraphInfo, Region)> = node
+            let graphs: Vec<(GraphInfo, ScopeId)> = node
                 .operator
                 .graphs()
                 .filter_map(|(slot, wiring)| match self.graph.attributes_of(&node)[slot] {
-                    Attribute::Graph(region) => Some((*wiring, self.graph[region])),
+                    Attribute::Graph(nested) => Some((*wiring, nested)),
                     _ => None,
                 })
                 .collect();
-            if graphs.is_empty() {
-                self.equations(&node)
-            } else {
-                self.control_flow(&node, &graphs)
-            }
-            index = graphs
-                .iter()
-                .map(|(_, region)| region.nodes.range().end)
-                .fold(index + 1, usize::max);
+            if graphs.is_empty() { self.equations(id) } else { self.control_flow(&node, &graphs) }
         }
     }
 
-    fn equations(&mut self, node: &Node) {
+    fn equations(&mut self, id: NodeId) {
+        let node = self.graph[id];
         let results = self.graph.linked(node.results).to_vec();
-        results.iter().for_each(|result| self.graph[*result].ty = self.written[result.index()].ty);
-        let shapes = result_shapes(self.graph, node, &self.validator);
+        results.iter().for_each(|it| self.graph.set_type(*it, self.written[it.index()].ty));
+        self.folds.forget(self.graph, &node);
+        let shapes = result_shapes(self.graph, &self.folds, id, &self.validator);
         let is_shape_value =
             node.operator.outputs.iter().any(|output| output.constness == Constness::Folded);
         for (result, dims) in results.into_iter().zip(shapes).filter(|_| !is_shape_value) {
-            retype(self.graph, result, dims);
+            self.graph.set_dims(result, dims);
         }
     }
 
-    fn control_flow(&mut self, node: &Node, graphs: &[(GraphInfo, Region)]) {
+    fn control_flow(&mut self, node: &Node, graphs: &[(GraphInfo, ScopeId)]) {
         let mut given: Option<Vec<Dims>> = None;
         let taken = |this: &Self, wiring: &GraphInfo| {
             let range = Side::Inputs.range(node.operator.inputs, wiring.takes, node.operands.len());
@@ -129,7 +126,7 @@ impl Propagation<'_, '_> {
     }
 
     /// The shapes that hold on every turn of the loop. The body is left refined by them.
-    fn settle_loop(&mut self, body: Region, mut carried: Vec<Dims>) -> Vec<Dims> {
+    fn settle_loop(&mut self, body: ScopeId, mut carried: Vec<Dims>) -> Vec<Dims> {
         loop {
             if self.visits_left == 0 {
                 carried.fill(None);
@@ -143,17 +140,21 @@ impl Propagation<'_, '_> {
     }
 
     /// Runs through a graph whose inputs have these shapes. Returns those of its outputs.
-    fn enter(&mut self, region: Region, inputs: &[Dims]) -> Vec<Dims> {
-        let parameters = self.graph.linked(region.inputs).to_vec();
+    fn enter(&mut self, region: ScopeId, inputs: &[Dims]) -> Vec<Dims> {
+        let parameters = self.graph.linked(self.graph[region].inputs).to_vec();
         self.assume(&parameters, inputs);
-        self.nodes(region.nodes.range());
-        self.graph.linked(region.outputs).iter().map(|value| self.dims(*value)).collect()
+        self.nodes(region);
+        self.graph
+            .linked(self.graph[region].outputs)
+            .iter()
+            .map(|value| self.dims(*value))
+            .collect()
     }
 
     /// Gives each value its written type, refined by its shape in `shapes`.
     fn assume(&mut self, values: &[ValueId], shapes: &[Dims]) {
         for (value, dims) in values.iter().zip(shapes) {
-            self.graph[*value].ty = self.written[value.index()].ty;
+            self.graph.set_type(*value, self.written[value.index()].ty);
             self.refine(*value, dims.as_deref());
         }
     }
@@ -161,7 +162,7 @@ impl Propagation<'_, '_> {
     /// A shape that contradicts the value's own is left for the last check to report.
     fn refine(&mut self, value: ValueId, dims: Option<&[Num]>) {
         if let Some(refined) = meet(self.graph.type_of(value).dims.as_deref(), dims) {
-            retype(self.graph, value, refined);
+            self.graph.set_dims(value, refined);
         }
     }
 
@@ -171,17 +172,17 @@ impl Propagation<'_, '_> {
 }
 
 /// The shape of each result, as far as its type and the operator's equations say.
-pub fn result_shapes(graph: &Graph<'_>, node: &Node, validator: &Validator) -> Vec<Dims> {
-    let dims = graph.linked(node.results).iter().map(|result| graph.type_of(*result).dims.clone());
+pub fn result_shapes(
+    graph: &Graph<'_>,
+    folds: &Folds,
+    node: NodeId,
+    validator: &Validator,
+) -> Vec<Dims> {
+    let dims =
+        graph.linked(graph[node].results).iter().map(|result| graph.type_of(*result).dims.clone());
     let mut shapes = Shapes { dims: dims.collect(), folded: Vec::new() };
-    check::visit(graph, &mut Viewer::new(graph), node, validator, &mut shapes);
+    check::visit(&mut Viewer::new(graph, folds), node, validator, &mut shapes);
     shapes.dims
-}
-
-pub fn retype(graph: &mut Graph<'_>, value: ValueId, dims: Dims) {
-    if graph.type_of(value).dims != dims {
-        graph[value].ty = graph.add_type(Type { dims, ..*graph.type_of(value) });
-    }
 }
 
 /// All that either shape knows; `None` if they contradict each other.
@@ -207,8 +208,6 @@ struct Shapes {
 }
 
 impl Pass for Shapes {
-    fn begin(&mut self, _node: &Node) {}
-
     fn folded(&mut self) -> &mut Vec<Num> {
         &mut self.folded
     }

@@ -75,7 +75,7 @@ impl Respelling<'_> {
     /// A loop may start from a shape that its later turns do not keep.
     fn assignments(&mut self) {
         for assignment in &self.mentions.assignments {
-            let (operand, input) = (self.graph.links[assignment.link], assignment.input);
+            let (operand, input) = (self.graph.link(assignment.link), assignment.input);
             if self.graph.type_of(operand).dims != self.graph.type_of(input).dims
                 && let Some(span) = self.mentions.operand_names.get(&assignment.link)
             {
@@ -103,7 +103,7 @@ impl Respelling<'_> {
                 self.kept.extend(types.iter().map(|span| span.start));
                 for link in values.range() {
                     if let Some(span) = self.mentions.operand_names.get(&link) {
-                        self.keep_written_type(self.graph.links[link], span);
+                        self.keep_written_type(self.graph.link(link), span);
                     }
                 }
             }

@@ -119,6 +119,8 @@ fn a_refusal_names_the_step_that_fails() {
 fn a_window_that_is_not_constant_is_refused() {
     let (image, pair) = ("tensor<1x4x4x2xf32>", "!tosa.shape<2>");
     let model = applying("max_pool2d_adaptive", &[image, pair, pair, "!tosa.shape<4>"], image);
+    // Only a host can take a shape.
+    let model = model.replace("return", "host.use\n  return");
     assert!(refusal(&model, "1.0,all").ends_with("`kernel` is unknown until the model runs"));
 }
 

@@ -41,7 +41,7 @@ fn in_mlir(ty: &str) -> &str {
     }
 }
 
-/// One use of `operator` in which every dimension is 1.
+/// One use of `operator` in which every dimension is 1, in a host, which may take shapes.
 fn model(operator: &str, types: &[&str]) -> String {
     let tensor = |rank: usize, ty: &str| format!("tensor<{}{ty}>", "1x".repeat(rank));
     let (operands, attributes, result) = match *types {
@@ -71,7 +71,7 @@ fn model(operator: &str, types: &[&str]) -> String {
     let names = Vec::from_iter((0..operands.len()).map(|index| format!("%arg{index}")));
     let arguments = names.iter().zip(&operands).map(|(name, ty)| format!("{name}: {ty}"));
     format!(
-        "func.func @main({}) {{\n  %0 = \"tosa.{operator}\"({}) {{{attributes}}} : ({}) -> {result}\n  return\n}}",
+        "func.func @main({}) {{\n  %0 = \"tosa.{operator}\"({}) {{{attributes}}} : ({}) -> {result}\n  host.use\n  return\n}}",
         Vec::from_iter(arguments).join(", "),
         names.join(", "),
         operands.join(", ")

@@ -16,8 +16,6 @@ pub enum Sort {
     Operands,
     Graph,
     Text,
-    /// A neighbour, of the operator with this index.
-    Operation(usize),
 }
 
 /// What an operand stands for where its values are wanted.
@@ -75,7 +73,7 @@ impl Typed {
             Sort::List => Part::List(self.expr),
             Sort::Operand(Form::Vector) => Part::List(self.expr.call(OfTensor::Values, [])),
             Sort::Operand(Form::Scalar) => Part::Value(self.expr.call(OfTensor::Value, [])),
-            Sort::Graph | Sort::Operation(_) => return None,
+            Sort::Graph => return None,
             _ => Part::Value(self.expr),
         })
     }
@@ -93,7 +91,6 @@ impl fmt::Display for Sort {
             Self::Operands => "a tensor list",
             Self::Graph => "a graph",
             Self::Text => "a name",
-            Self::Operation(_) => "an operation",
         })
     }
 }

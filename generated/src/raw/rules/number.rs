@@ -3,8 +3,7 @@
 use core::cmp::Ordering;
 use core::{fmt, ops};
 
-use super::sequence::{backed, computed};
-use super::{Backing, List, Truth};
+use super::{List, Truth};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Num {
@@ -24,7 +23,6 @@ pub enum Undefined {
     Remainder,
     OutOfRange,
     Mismatch,
-    TooLong,
 }
 
 impl fmt::Display for Undefined {
@@ -35,7 +33,6 @@ impl fmt::Display for Undefined {
             Self::Remainder => "the division leaves a remainder",
             Self::OutOfRange => "an index or argument is out of range",
             Self::Mismatch => "the shapes do not broadcast",
-            Self::TooLong => "a list is too long to walk",
         })
     }
 }
@@ -107,7 +104,7 @@ impl Num {
     /// The list that has this number `count` times.
     #[inline]
     pub fn repeat(self, count: impl Into<Self>) -> impl List {
-        backed(count.into().greatest(0), move |_| self, || Backing::Uniform)
+        super::list::computed(count.into().greatest(0), move |_| self)
     }
 
     pub fn pow2(self) -> Self {
@@ -149,7 +146,9 @@ impl Num {
     /// The list `self..end`.
     #[inline]
     pub fn until(self, end: impl Into<Self>) -> impl List {
-        computed((end.into() - self).greatest(0), move |index| self + Self::count(index))
+        super::list::computed((end.into() - self).greatest(0), move |index| {
+            self + Self::count(index)
+        })
     }
 
     #[inline]

@@ -36,20 +36,7 @@ impl Validator {
         self.validate_with(operator, operation, observer, operator.rules);
     }
 
-    /// What `read` makes of an operation, of whose faults nothing is said. `None` if it has too
-    /// many or too few values.
-    pub fn with_facts<T>(
-        &self,
-        operator: &'static Operator,
-        operation: &Operation<'_>,
-        read: impl FnOnce(&Facts<'_>) -> T,
-    ) -> Option<T> {
-        let mut value = None;
-        self.validate_with(operator, operation, &mut Deaf, |facts, _| value = Some(read(facts)));
-        value
-    }
-
-    /// Validates with `rules` in place of the operator's own.
+    /// The same, with `rules` in place of the operator's own.
     #[inline]
     pub fn validate_with(
         &self,
@@ -92,14 +79,6 @@ impl Validator {
         signature::check_graphs(&facts, &mut judge);
         rules(&facts, &mut judge);
     }
-}
-
-struct Deaf;
-
-impl Observer for Deaf {
-    fn fault(&mut self, _fault: Fault<'_>) {}
-
-    fn unmet(&mut self, _demand: Demand<'_>) {}
 }
 
 /// What the checks before the rules have learnt of one operation.

@@ -1,14 +1,13 @@
 //! An operator's attribute table, read by the kinds of the attributes that its fields hold.
 
+use tosa_tables::Kind;
 use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Elements;
 use tosa_tables::raw::{ArgumentType, AttributeKind, Operator, Tables};
 
 use super::schema::{self, Access, Field, Table, Text};
 use super::tensors::Declared;
 use super::{BlockState, Reader};
-use crate::graph::{Attribute, Constant, Encoding, Scalar, Type, TypeRef};
-use crate::limits;
+use crate::graph::{Attribute, Scalar, ScopeKind, TypeRef};
 
 /// How an operator of the format maps to the tables.
 pub struct Layout {
@@ -29,38 +28,58 @@ pub fn layouts(tables: &'static Tables) -> Vec<Layout> {
 }
 
 impl<'a, 'b> Reader<'a, 'b> {
+    /// Whether the present operation has the attribute table of its operator. It is a finding if
+    /// not, unless it has none and that table has no field.
+    pub(super) fn has_own_table(&mut self, entry: usize, table: Table<'a, 'b>) -> Access<bool> {
+        let entries = self.builder.tables.flatbuffer.operators;
+        let code = table.scalar::<u8>(schema::operator::ATTRIBUTE_TYPE)?.into();
+        let is_there = code != 0 && table.table(schema::operator::ATTRIBUTE)?.is_some();
+        let problem = match (code == entries[entry].code || code == 0, is_there) {
+            (true, true) => return Ok(true),
+            (true, false) if self.layouts[entry].positions.iter().all(Option::is_none) => {
+                return Ok(true);
+            }
+            (true, false) => "it has no attribute table".to_owned(),
+            (false, _) => match self.entry(code) {
+                Some(other) => format!("it has the attribute table of {}", entries[other].name),
+                None => format!("it has an attribute table of the unknown type {code}"),
+            },
+        };
+        self.builder.report(self.builder.draft(Kind::Attribute, "attribute-table", problem));
+        Ok(false)
+    }
+
     pub(super) fn attributes(
         &mut self,
-        node: usize,
+        block: usize,
         entry: usize,
         table: Table<'a, 'b>,
         result: Option<&Declared<'a>>,
     ) -> Access<()> {
-        let (operator, site) = (self.graph.nodes[node].operator, self.graph.nodes[node].site);
-        let attribute_type: u8 = table.scalar(schema::operator::ATTRIBUTE_TYPE)?;
-        let fields = table.table(schema::operator::ATTRIBUTE)?.filter(|_| {
-            u32::from(attribute_type) == self.graph.tables.flatbuffer.operators[entry].code
-        });
-        for (index, attribute) in operator.attributes.iter().enumerate() {
-            let position = self.layouts[entry].positions[index];
-            let value = match (position.zip(fields), &attribute.kind, result) {
-                (Some((position, fields)), kind, _) => {
-                    self.field(node, fields, Field(attribute.name, position), kind, result)?
+        let operator = self.builder.operation().operator;
+        if operator.attributes.is_empty() {
+            return Ok(());
+        }
+        let (fields, mut graphs) = (table.table(schema::operator::ATTRIBUTE)?, Vec::new());
+        for (slot, attribute) in operator.attributes.iter().enumerate() {
+            let field = self.layouts[entry].positions[slot].map(|at| Field(attribute.name, at));
+            let value = match (field, fields, &attribute.kind, result) {
+                (Some(field), Some(fields), AttributeKind::Graph(_), _) => {
+                    graphs.push((slot, fields.text(field)?));
+                    continue;
                 }
+                (Some(field), Some(fields), kind, _) => self.field(fields, field, kind, result)?,
                 // A constant keeps its value in the tensor that it produces.
-                (None, AttributeKind::Tensor(..), Some(result)) if position.is_none() => {
-                    self.stored_value(result, operator, site)
-                }
+                (None, _, AttributeKind::Tensor(..), Some(result)) => self.stored_value(result),
                 _ => continue,
             };
-            self.graph.set_attribute(node, index, value);
+            self.builder.set_attribute(slot, value);
         }
-        Ok(())
+        self.nested_graphs(block, &graphs)
     }
 
     fn field(
         &mut self,
-        node: usize,
         table: Table<'a, 'b>,
         field: Field,
         kind: &AttributeKind,
@@ -68,21 +87,14 @@ impl<'a, 'b> Reader<'a, 'b> {
     ) -> Access<Attribute<'a>> {
         Ok(match kind {
             AttributeKind::Bool => Attribute::Bool(table.scalar(field)?),
-            AttributeKind::Text => Attribute::Text(table.bytes(field)?),
+            AttributeKind::Text => self.builder.text(table.bytes(field)?),
             AttributeKind::Number(ArgumentType::Fixed(_)) => {
                 Attribute::Number(Num::Int(table.scalar::<i32>(field)?.into()), TypeRef::UNSTATED)
             }
             AttributeKind::Number(_) => self.number(table.bytes(field)?, result),
             AttributeKind::Tensor(..) => match table.integers(field)? {
-                Some(values) if values.len() > limits::LIST_LENGTH => {
-                    return Err(limits::exceeded(
-                        &format!("the length of `{}`", field.0),
-                        limits::LIST_LENGTH,
-                    )
-                    .into());
-                }
                 Some(values) => {
-                    self.graph.add_integers(values.iter().map(|value| Num::Int(value.into())))
+                    self.builder.list(values.iter().map(|value| Num::Int(value.into())))?
                 }
                 None => Attribute::Absent,
             },
@@ -97,50 +109,53 @@ impl<'a, 'b> Reader<'a, 'b> {
             AttributeKind::Type(..) => match table.scalar::<u32>(field)? {
                 0 => Attribute::Absent,
                 code => {
-                    Attribute::Type(self.type_of(self.element(code, 0, 0), Some([].into_iter())))
+                    let element = self.element(code, 0, 0);
+                    Attribute::Type(self.builder.shared_type(element, Some([].into_iter()))?)
                 }
             },
-            AttributeKind::Graph(_) => self.nested_graph(node, table.text(field)?, field)?,
+            AttributeKind::Graph(_) => Attribute::Other,
         })
     }
 
     /// A number of the result's type, stored as its bytes.
     fn number(&self, bytes: &'a [u8], result: Option<&Declared<'a>>) -> Attribute<'a> {
-        let Some(ty) = result.map(|result| self.graph.type_of(result.value)) else {
-            return Attribute::Other;
-        };
-        let scalar = Scalar::of(self.graph.tables, ty);
-        match bytes.len() {
-            0 => Attribute::Absent,
-            length if length < scalar.bytes() => Attribute::Other,
-            _ => {
-                let single = Type { dims: Some(Box::default()), ..*ty };
-                Attribute::Number(
-                    Constant::stored(bytes, Encoding::Binary, scalar, &single).at(0),
-                    TypeRef::UNSTATED,
-                )
-            }
+        let scalar =
+            result.map(|it| Scalar::of(self.builder.tables, self.builder.type_of(it.value)));
+        match scalar.and_then(|scalar| scalar.read(bytes)) {
+            Some(value) => Attribute::Number(value, TypeRef::UNSTATED),
+            None if bytes.is_empty() => Attribute::Absent,
+            None => Attribute::Other,
         }
     }
 
-    fn nested_graph(&mut self, node: usize, name: Text<'a>, field: Field) -> Access<Attribute<'a>> {
-        let node = self.graph.nodes[node];
-        let problem =
-            match self.block_names.get(&name).map(|index| (*index, self.blocks[*index].state)) {
+    /// As in the reference model, the names are those of regions if all are, and else those of
+    /// blocks in the operator's own region.
+    fn nested_graphs(&mut self, block: usize, graphs: &[(usize, Text<'a>)]) -> Access<()> {
+        let are_regions = graphs.iter().all(|(_, name)| self.region_names.contains_key(name));
+        for &(slot, name) in graphs {
+            let found = match are_regions {
+                true => self.region_names.get(&name),
+                false => self.block_names.get(&(self.blocks[block].region, name)),
+            };
+            let problem = match found.map(|index| (*index, self.blocks[*index].state)) {
                 Some((_, BlockState::Open)) => {
                     "which is the block that holds it, or one around that"
                 }
                 Some((index, _)) => {
-                    return self.block(index, node.nesting as usize + 1).map(Attribute::Graph);
+                    let graph = self.block(index, ScopeKind::Nested)?;
+                    self.builder.set_attribute(slot, Attribute::Graph(graph));
+                    continue;
                 }
-                None => "and there is no such block",
+                None if self.region_names.contains_key(&name) => {
+                    "which is a region, while another of its graphs is not"
+                }
+                None => "and there is no such region, nor such a block in this one",
             };
-        self.defect(
-            "graph-name",
-            node.operator.name,
-            node.site,
-            format!("{} is `{name}`, {problem}", field.0),
-        );
-        Ok(Attribute::Other)
+            let attribute = self.builder.operation().operator.attributes[slot].name;
+            let message = format!("{attribute} is `{name:.120}`, {problem}");
+            self.builder.report_structure("graph-name", message);
+            self.builder.set_attribute(slot, Attribute::Other);
+        }
+        Ok(())
     }
 }

@@ -1,69 +1,54 @@
-//! One block: its operators, each after those that feed it.
+//! One block: its inputs, its operators and its outputs.
 
 use tosa_tables::raw::{Effect, Operator};
 
+use super::declarations::Declarations;
 use super::schema::{self, Access, Table, Text};
-use super::wiring::{Producer, Wiring};
+use super::tensors::Declared;
 use super::{BlockState, Place, Reader};
-use crate::draft::{Draft, Site};
-use crate::graph::{Attribute, Region, RegionId, Run};
+use crate::draft::Site;
+use crate::graph::{ScopeId, ScopeKind, TypeRef, ValueId};
 use crate::limits;
-use crate::read::{order, unknown_operator};
-
-/// An operator as the block lists it.
-struct Listed<'a, 'b> {
-    table: Table<'a, 'b>,
-    site: Site,
-    code: u32,
-    /// Its index among the operators of the format, if it is one of them.
-    entry: Option<usize>,
-    operands: Run,
-    results: Run,
-}
 
 impl<'a, 'b> Reader<'a, 'b> {
-    pub(super) fn block(&mut self, index: usize, nesting: usize) -> Access<RegionId> {
-        if let Some(region) = self.regions.get(&(index, nesting)) {
-            return Ok(*region);
-        }
-        if nesting == limits::NESTING {
-            return Err(limits::exceeded("the nesting of graphs", limits::NESTING).into());
+    pub(super) fn block(&mut self, index: usize, kind: ScopeKind) -> Access<ScopeId> {
+        let key = (index, self.builder.scope().nesting + u32::from(kind == ScopeKind::Nested));
+        if let Some(graph) = self.graphs.get(&key) {
+            return Ok(*graph);
         }
         self.blocks[index].state = BlockState::Open;
-        let (name, table, first_node) =
-            (self.blocks[index].name, self.blocks[index].table, self.graph.nodes.len());
+        let (name, table) = (self.blocks[index].name, self.blocks[index].table);
         let site = self.add_place(Place { block: name, ..Place::default() });
+        self.builder.open_scope(kind, site)?;
 
-        let mut wiring = self.declarations(name, table, site, nesting)?;
-        let (inputs, outputs) = (
-            wiring.resolve(table, schema::block::INPUTS)?,
-            wiring.resolve(table, schema::block::OUTPUTS)?,
-        );
-        wiring.produce(inputs, Producer::Ready);
-        let waiting = self.ready_operators(name, table, &mut wiring, nesting)?;
-        self.waiting_operators(&waiting, &wiring, nesting)?;
-        self.check_ends(&wiring, inputs, outputs, site);
+        let declarations = self.declarations(name, table, site)?;
+        self.builder.speak_of("", site);
+        for input in table.texts(schema::block::INPUTS)? {
+            if let Some(declared) = self.find(&declarations, input?) {
+                // A block may list one tensor as two of its inputs.
+                if !self.builder.is_defined(declared.value) {
+                    self.define(declared);
+                }
+                self.builder.input(declared.value, declared.name.0);
+            }
+        }
+        let operators = table.tables(schema::block::OPERATORS)?;
+        self.budget.spend_on_entries(operators.len())?;
+        self.places.reserve(operators.len().min(limits::OPERATIONS));
+        for (position, operator) in operators.enumerate() {
+            self.operator(index, position, operator?, &declarations)?;
+        }
+        self.builder.speak_of("", site);
+        for output in table.texts(schema::block::OUTPUTS)? {
+            if let Some(declared) = self.find(&declarations, output?) {
+                self.builder.output(declared.value, &declared.name);
+            }
+        }
 
-        let [inputs, outputs] = [inputs, outputs]
-            .map(|ends| self.graph.link(wiring.known(ends).map(|end| wiring.declared[end].value)));
-        let region = self.graph.add_region(Region {
-            inputs,
-            outputs,
-            nodes: Run::since(first_node, &self.graph.nodes),
-        });
+        let graph = self.builder.close_scope();
         self.blocks[index].state = BlockState::Read;
-        self.regions.insert((index, nesting), region);
-        Ok(region)
-    }
-
-    pub(super) fn defect(
-        &mut self,
-        rule: &'static str,
-        operator: &str,
-        site: Site,
-        message: String,
-    ) {
-        self.graph.defects.push(Draft::structure(rule, operator, site, message));
+        self.graphs.insert(key, graph);
+        Ok(graph)
     }
 
     fn declarations(
@@ -71,116 +56,137 @@ impl<'a, 'b> Reader<'a, 'b> {
         block: Text<'a>,
         table: Table<'a, 'b>,
         site: Site,
-        nesting: usize,
-    ) -> Access<Wiring<'a>> {
+    ) -> Access<Declarations<'a>> {
         let (tensors, shapes) =
             (table.tables(schema::block::TENSORS)?, table.tables(schema::block::SHAPES)?);
-        let mut wiring =
-            Wiring::with_capacity((tensors.len() + shapes.len()).min(limits::OPERATIONS));
+        self.budget.spend_on_entries(tensors.len() + shapes.len())?;
+        let mut declarations = Declarations::with_capacity(tensors.len() + shapes.len());
         for (table, is_tensor) in
             tensors.map(|table| (table, true)).chain(shapes.map(|table| (table, false)))
         {
+            self.builder.speak_of("", site);
             let declared = if is_tensor { self.tensor(table?)? } else { self.shape(table?)? };
-            if !wiring.declare(declared) {
-                let message = format!("{} is declared twice", declared.name);
-                self.defect("redefined-value", "", site, message);
+            if !declarations.add(declared) {
+                let message = format!("{:.120} is declared twice", declared.name);
+                self.builder.report_structure("redefined-value", message);
             }
-            self.declare_variable(block, declared, nesting);
+            self.declare_variable(block, &declared)?;
         }
-        Ok(wiring)
+        Ok(declarations)
     }
 
-    /// Reads each operator that comes after all that feed it, as most do. Returns the others.
-    fn ready_operators(
+    /// A name that is not declared is a finding.
+    #[inline]
+    fn find<'d>(&mut self, all: &'d Declarations<'a>, name: Text<'a>) -> Option<&'d Declared<'a>> {
+        let found = all.find(name);
+        if found.is_none() {
+            let message = format!("{name:.120} is not among the block's tensors and shapes");
+            self.builder.report_structure("undefined-value", message);
+        }
+        found
+    }
+
+    /// A variable has a value at any time, and any number of operators may give it another.
+    #[inline]
+    fn define(&mut self, declared: &Declared<'a>) -> ValueId {
+        match declared.variable {
+            Some(_) => self.builder.fresh(self.builder[declared.value].ty),
+            None => self.builder.define(declared.value, TypeRef::UNSTATED, &declared.name),
+        }
+    }
+
+    fn operator(
         &mut self,
-        block: Text<'a>,
+        block: usize,
+        position: usize,
         table: Table<'a, 'b>,
-        wiring: &mut Wiring<'a>,
-        nesting: usize,
-    ) -> Access<Vec<Listed<'a, 'b>>> {
-        let (tables, mut waiting) = (table.tables(schema::block::OPERATORS)?, Vec::new());
-        let count = tables.len().min(limits::OPERATIONS);
-        self.places.reserve(count);
-        self.graph.nodes.reserve(count);
-        for (index, table) in tables.enumerate() {
-            let listed = self.list_operator(block, index, table?, wiring)?;
-            let is_ready = wiring.are_ready(listed.operands);
-            let producer =
-                if is_ready { Producer::Ready } else { Producer::Waiting(waiting.len() as u32) };
-            for name in wiring.produce(listed.results, producer) {
-                let message = format!("{name} is defined twice");
-                self.defect("redefined-value", self.name_of(&listed), listed.site, message);
-            }
-            if is_ready {
-                self.operator(&listed, wiring, nesting)?;
-                wiring.ends.truncate(listed.operands.range().start);
-            } else {
-                waiting.push(listed);
-            }
-        }
-        Ok(waiting)
-    }
-
-    fn waiting_operators(
-        &mut self,
-        waiting: &[Listed<'a, 'b>],
-        wiring: &Wiring<'a>,
-        nesting: usize,
+        declarations: &Declarations<'a>,
     ) -> Access<()> {
-        let feeders = |index: usize| {
-            wiring.known(waiting[index].operands).filter_map(|end| match wiring.producers[end] {
-                Producer::Waiting(feeder) => Some(feeder as usize),
-                _ => None,
-            })
-        };
-        let (order, cyclic) = order::topological(waiting.len(), feeders);
-        for listed in cyclic.into_iter().map(|index| &waiting[index]) {
-            self.graph.defects.push(order::cycle(self.name_of(listed), listed.site));
-        }
-        order.into_iter().try_for_each(|index| {
-            let listed = &waiting[index];
-            for problem in wiring.problems(listed.operands, true) {
-                self.defect("undefined-value", self.name_of(listed), listed.site, problem);
+        let inputs = table.texts(schema::operator::INPUTS)?;
+        let mut outputs = table.texts(schema::operator::OUTPUTS)?.peekable();
+        let first_output = outputs.peek().cloned().transpose()?;
+        let site = self.add_operator_place(block, position, table, first_output)?;
+        let code = self.operator_code(table)?;
+        let Some((entry, operator)) = self.entry(code).zip(self.operator_of(code)) else {
+            let known =
+                self.entry(code).map(|at| self.builder.tables.flatbuffer.operators[at].name);
+            let name = known.map_or_else(|| format!("number {code}"), str::to_owned);
+            self.builder.unknown_operator(&name, site)?;
+            for output in outputs {
+                declarations.find(output?).map(|declared| self.define(declared));
             }
-            self.operator(listed, wiring, nesting)
-        })
+            return Ok(());
+        };
+        // The tensor that a declaration names has been declared already.
+        if matches!(operator.effect, Some(Effect::Declares { .. }))
+            && first_output.and_then(|name| declarations.find(name)?.variable).is_some()
+        {
+            return Ok(());
+        }
+
+        self.builder.begin_operation(operator, site);
+        let (mut is_typed, mut first_result) = (true, None);
+        for (position, name) in inputs.enumerate() {
+            match (self.find(declarations, name?), operator.effect) {
+                (None, _) => is_typed = false,
+                (Some(read), Some(Effect::Reads { name })) if position == 0 => {
+                    self.name_variable(name, read);
+                }
+                (Some(operand), _) => self.builder.operand(operand.value, &operand.name)?,
+            }
+        }
+        for (position, name) in outputs.enumerate() {
+            match (self.find(declarations, name?), operator.effect) {
+                (None, _) => is_typed = false,
+                (Some(written), Some(Effect::Writes { name })) if position == 0 => {
+                    self.define(written);
+                    self.name_variable(name, written);
+                }
+                (Some(result), _) => {
+                    let value = self.define(result);
+                    self.builder.result(value)?;
+                    first_result = first_result.or(Some(result));
+                }
+            }
+        }
+        if !is_typed || !self.has_own_table(entry, table)? {
+            return self.builder.abandon_operation();
+        }
+        self.attributes(block, entry, table, first_result)?;
+        self.builder.end_operation()
     }
 
-    fn list_operator(
+    fn add_operator_place(
         &mut self,
-        block: Text<'a>,
-        index: usize,
+        block: usize,
+        position: usize,
         table: Table<'a, 'b>,
-        wiring: &mut Wiring<'a>,
-    ) -> Access<Listed<'a, 'b>> {
-        let (operands, results) = (
-            wiring.resolve(table, schema::operator::INPUTS)?,
-            wiring.resolve(table, schema::operator::OUTPUTS)?,
-        );
-        if operands.len().max(results.len()) > limits::OPERANDS {
-            let what = "the number of operands or results of an operator";
-            return Err(limits::exceeded(what, limits::OPERANDS).into());
-        }
+        first_output: Option<Text<'a>>,
+    ) -> Access<Site> {
         let location = table
             .table(schema::operator::LOCATION)?
             .map_or(Ok(Text::default()), |location| location.text(schema::location::TEXT))?;
-        let tensor =
-            wiring.first_name(results).or_else(|| wiring.first_name(operands)).unwrap_or_default();
-        let site = self.add_place(Place { block, index: Some(index as u32), tensor, location });
-        let code = self.operator_code(table)?;
-        Ok(Listed { table, site, code, entry: self.entry(code), operands, results })
+        let tensor = match first_output {
+            Some(name) => name,
+            None => table.texts(schema::operator::INPUTS)?.next().transpose()?.unwrap_or_default(),
+        };
+        let (block, index) = (self.blocks[block].name, Some(position as u32));
+        Ok(self.add_place(Place { block, index, tensor, location }))
     }
 
-    fn entry(&self, code: u32) -> Option<usize> {
-        self.graph.tables.flatbuffer.operators.binary_search_by_key(&code, |entry| entry.code).ok()
+    fn name_variable(&mut self, slot: usize, declared: &Declared<'a>) {
+        let name = self.builder.text(declared.variable.unwrap_or(declared.name).0);
+        self.builder.set_attribute(slot, name);
     }
 
-    fn name_of(&self, listed: &Listed<'a, 'b>) -> &'static str {
-        listed.entry.map_or("", |entry| self.graph.tables.flatbuffer.operators[entry].name)
+    /// The index of `code` among the operators of the format.
+    pub(super) fn entry(&self, code: u32) -> Option<usize> {
+        let entries = self.builder.tables.flatbuffer.operators;
+        entries.binary_search_by_key(&code, |entry| entry.code).ok()
     }
 
-    fn operator_of(&self, entry: Option<usize>) -> Option<&'static Operator> {
-        self.layouts[entry?].operator
+    fn operator_of(&self, code: u32) -> Option<&'static Operator> {
+        self.layouts[self.entry(code)?].operator
     }
 
     /// Arm's tools write an access to a variable as a plain copy, and tell it only by the type of
@@ -190,93 +196,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             table.scalar::<u32>(schema::operator::CODE)?,
             table.scalar::<u8>(schema::operator::ATTRIBUTE_TYPE)?.into(),
         );
-        let is_access = || {
-            self.operator_of(self.entry(attribute_type))
-                .is_some_and(|operator| operator.effect.is_some())
-        };
+        let is_access = || self.operator_of(attribute_type).is_some_and(|it| it.effect.is_some());
         Ok(if attribute_type != code && is_access() { attribute_type } else { code })
-    }
-
-    fn check_ends(&mut self, wiring: &Wiring<'a>, inputs: Run, outputs: Run, site: Site) {
-        for problem in wiring.problems(inputs, false).chain(wiring.problems(outputs, true)) {
-            self.defect("undefined-value", "", site, problem);
-        }
-        for declared in
-            wiring.known(inputs).chain(wiring.known(outputs)).map(|end| wiring.declared[end])
-        {
-            if self.graph.view(declared.value).is_shape(self.graph.tables) {
-                self.defect(
-                    "graph-signature",
-                    "",
-                    site,
-                    format!("{} is a shape; a graph takes and gives only tensors", declared.name),
-                );
-            }
-        }
-    }
-
-    fn operator(
-        &mut self,
-        listed: &Listed<'a, 'b>,
-        wiring: &Wiring<'a>,
-        nesting: usize,
-    ) -> Access<()> {
-        self.graph.excess().map_or(Ok(()), Err)?;
-        let Some((entry, operator)) = listed.entry.zip(self.operator_of(listed.entry)) else {
-            let name = match self.name_of(listed) {
-                "" => format!("number {}", listed.code),
-                name => name.to_owned(),
-            };
-            self.graph.rejected_operations += 1;
-            self.graph.defects.push(unknown_operator(self.graph.tables, &name, listed.site));
-            return Ok(());
-        };
-        // An end that is not declared has no type, so there is nothing more to judge.
-        if wiring.ends[listed.operands.range().start..listed.results.range().end]
-            .iter()
-            .any(Result::is_err)
-        {
-            for problem in wiring.problems(listed.results, false) {
-                self.defect("undefined-value", operator.name, listed.site, problem);
-            }
-            self.graph.rejected_operations += 1;
-            return Ok(());
-        }
-        if matches!(operator.effect, Some(Effect::Declares { .. }))
-            && wiring.known(listed.results).any(|end| wiring.declared[end].variable.is_some())
-        {
-            // The tensor that it names has been declared already.
-            return Ok(());
-        }
-        let node = self.graph.begin_node(operator, listed.site, nesting);
-        let (read, written) = match operator.effect {
-            Some(Effect::Reads { name }) => (Some(name), None),
-            Some(Effect::Writes { name }) => (None, Some(name)),
-            _ => (None, None),
-        };
-        self.graph.nodes[node].operands = self.link(node, listed.operands, read, wiring);
-        let results = self.link(node, listed.results, written, wiring);
-        let first_result = wiring.known(listed.results).next().map(|end| &wiring.declared[end]);
-        self.attributes(node, entry, listed.table, first_result)?;
-        self.graph.finish_node(node, results);
-        Ok(())
-    }
-
-    /// With `variable`, the first of `ends` is no operand or result, but that attribute's value.
-    fn link(
-        &mut self,
-        node: usize,
-        ends: Run,
-        variable: Option<usize>,
-        wiring: &Wiring<'a>,
-    ) -> Run {
-        let mut declared = wiring.known(ends).map(|end| &wiring.declared[end]);
-        if let Some(attribute) = variable
-            && let Some(first) = declared.next()
-        {
-            let Text(name) = first.variable.unwrap_or(first.name);
-            self.graph.set_attribute(node, attribute, Attribute::Text(name));
-        }
-        self.graph.link(declared.map(|end| end.value))
     }
 }

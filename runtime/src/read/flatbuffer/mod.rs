@@ -2,20 +2,22 @@
 
 mod attributes;
 mod block;
+mod declarations;
 mod locator;
 mod schema;
 mod tensors;
-mod wiring;
 
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use std::mem::replace;
+
+use hashbrown::HashMap;
 use locator::{Locator, Place};
-use schema::{Access, Budget, Table, Text};
+use schema::{Access, Budget, Table, Text, unreadable};
+use tosa_tables::Kind;
 use tosa_tables::raw::{Tables, VersionId};
 
-use super::{DefaultTarget, Model, Read, Unreadable};
+use super::{Document, Read};
 use crate::draft::{Draft, Site};
-use crate::graph::{Graph, RegionId, TypeRef};
-use crate::location::Nowhere;
+use crate::graph::{Builder, ScopeId, ScopeKind, TypeRef};
 
 /// The identifier follows the root's offset, which tells a FlatBuffer from text that has the word there.
 pub fn is_flatbuffer(bytes: &[u8]) -> bool {
@@ -26,17 +28,16 @@ pub fn is_flatbuffer(bytes: &[u8]) -> bool {
 struct Reader<'a, 'b> {
     file: &'a [u8],
     budget: &'b Budget,
-    graph: Graph<'a>,
+    builder: Builder<'a>,
     blocks: Vec<NamedBlock<'a, 'b>>,
-    /// The index of the block that each name of a block or of a region stands for.
-    block_names: HashMap<Text<'a>, usize>,
+    /// The index of each region's first block.
+    region_names: HashMap<Text<'a>, usize>,
+    /// The index of each block, by its region and its name.
+    block_names: HashMap<(usize, Text<'a>), usize>,
     /// Each block as it was read at a depth of nesting; a block may be used more than once.
-    regions: HashMap<(usize, usize), RegionId>,
+    graphs: HashMap<(usize, u32), ScopeId>,
     /// The type with which each variable was last listed, and in which block.
     variables: HashMap<Text<'a>, (TypeRef, Text<'a>)>,
-    /// Each type once, by its hash: a model has few, and many tensors of each.
-    types: HashTable<TypeRef>,
-    hasher: DefaultHashBuilder,
     /// One for each operator of the format.
     layouts: Vec<attributes::Layout>,
     places: Vec<Place<'a>>,
@@ -44,6 +45,7 @@ struct Reader<'a, 'b> {
 
 struct NamedBlock<'a, 'b> {
     name: Text<'a>,
+    region: usize,
     table: Table<'a, 'b>,
     state: BlockState,
 }
@@ -55,70 +57,97 @@ enum BlockState {
     Read,
 }
 
-pub fn read<'a>(tables: &'static Tables, file: &'a [u8]) -> Read<'a, Model<'a>> {
+pub fn read<'a>(tables: &'static Tables, file: &'a [u8]) -> Read<'a, Document<'a>> {
     let budget = Budget::for_file(file);
     let mut reader = Reader {
         file,
         budget: &budget,
-        graph: Graph::new(tables),
+        builder: Builder::new(tables),
         blocks: Vec::new(),
+        region_names: HashMap::new(),
         block_names: HashMap::new(),
-        regions: HashMap::new(),
+        graphs: HashMap::new(),
         variables: HashMap::new(),
-        types: HashTable::new(),
-        hasher: DefaultHashBuilder::default(),
         layouts: attributes::layouts(tables),
         places: Vec::new(),
     };
-    match reader.file() {
-        Ok(version) => Ok(Model {
-            graph: reader.graph,
-            default_target: DefaultTarget::Version(version),
-            locator: Box::new(Locator::new(reader.places)),
-        }),
-        Err(cause) => Err(Box::new(Unreadable(
-            Draft::unreadable(None, format!("this .tosa file cannot be read: {cause}")),
-            Box::new(Nowhere),
-        ))),
-    }
+    // Each use is an offset.
+    reader.builder.expect_at_most(file.len() / 4);
+    let graph = reader.file().and_then(|()| reader.builder.finish());
+    Document::new(graph, Box::new(Locator::new(reader.places)))
 }
 
 impl<'a> Reader<'a, '_> {
-    fn file(&mut self) -> Access<VersionId> {
+    fn file(&mut self) -> Access<()> {
         let root = Table::root(self.file, self.budget)?;
         let version = self.version(root)?;
+        self.builder.mark_version(version);
         require_whole_header(root)?;
-        for region in root.tables(schema::graph::REGIONS)? {
-            let (region, first) = (region?, self.blocks.len());
-            for table in region.tables(schema::region::BLOCKS)? {
+        self.compatibility(root)?;
+        for (region, table) in root.tables(schema::graph::REGIONS)?.enumerate() {
+            let (table, first) = (table?, self.blocks.len());
+            let blocks = table.tables(schema::region::BLOCKS)?;
+            self.budget.spend_on_entries(blocks.len())?;
+            for table in blocks {
                 let (table, index) = (table?, self.blocks.len());
                 let name = table.text(schema::block::NAME)?;
-                self.block_names.entry(name).or_insert(index);
-                self.blocks.push(NamedBlock { name, table, state: BlockState::Unread });
+                self.block_names.entry((region, name)).or_insert(index);
+                self.blocks.push(NamedBlock { name, region, table, state: BlockState::Unread });
             }
-            let name = region.text(schema::region::NAME)?;
+            let name = table.text(schema::region::NAME)?;
             if first < self.blocks.len() {
-                self.block_names.entry(name).or_insert(first);
+                self.region_names.entry(name).or_insert(first);
             }
         }
-        // The main block reaches its graphs. Any block left over is an entry point too.
-        for index in
-            self.block_names.get(&Text(b"main")).copied().into_iter().chain(0..self.blocks.len())
-        {
+        self.entry_points()
+    }
+
+    /// The main block reaches its graphs. A region that is then left over is a graph of its own.
+    fn entry_points(&mut self) -> Access<()> {
+        let main = Text(b"main");
+        let main = self.block_names.get(&(0, main)).or(self.region_names.get(&main)).copied();
+        let regions = self.blocks.chunk_by(|a, b| a.region == b.region);
+        let firsts = regions.scan(0, |next, blocks| Some(replace(next, *next + blocks.len())));
+        for index in Vec::from_iter(main.into_iter().chain(firsts)) {
             if self.blocks[index].state == BlockState::Unread {
-                self.block(index, 0)?;
+                self.block(index, ScopeKind::Function)?;
             }
         }
-        Ok(version)
+        for index in 0..self.blocks.len() {
+            if let NamedBlock { name, state: BlockState::Unread, .. } = self.blocks[index] {
+                let site = self.add_place(Place { block: name, ..Place::default() });
+                let message = "no operator runs this block, so it is not judged".to_owned();
+                self.builder.report(Draft::structure("unused-block", "", site, message).warning());
+            }
+        }
+        Ok(())
+    }
+
+    fn compatibility(&mut self, root: Table<'a, '_>) -> Access<()> {
+        let Some(table) = root.table(schema::graph::COMPATIBILITY)? else { return Ok(()) };
+        let unknown =
+            table.scalar::<u64>(schema::compatibility::FEATURES)? & !schema::KNOWN_FEATURES;
+        if unknown != 0 {
+            let message = format!(
+                "the file needs compatibility feature {}, which is not known here, so part of it may be misread",
+                unknown.trailing_zeros()
+            );
+            let draft = Draft::new(Kind::Version, "compatibility", "", Site::default(), message);
+            let help = "it is from a later release of Arm's tools; update tosa-check";
+            self.builder.report(Draft { site: None, ..draft }.help(help).warning());
+        }
+        Ok(())
     }
 
     fn version(&self, root: Table<'a, '_>) -> Access<VersionId> {
-        let table = root.table(schema::graph::VERSION)?.ok_or("it states no version")?;
+        let table = root
+            .table(schema::graph::VERSION)?
+            .ok_or_else(|| unreadable("it states no version"))?;
         let [major, minor] =
             [schema::version::MAJOR, schema::version::MINOR].map(|field| table.get::<i32>(field));
         let (major, minor) = (major?.unwrap_or(-1), minor?.unwrap_or(-1));
-        let (tables, name) = (self.graph.tables, format!("{major}.{minor}"));
-        tables.version_ids().find(|id| tables[*id].name == name).ok_or_else(|| Box::from(match major {
+        let (tables, name) = (self.builder.tables, format!("{major}.{minor}"));
+        tables.version_ids().find(|id| tables[*id].name == name).ok_or_else(|| unreadable(match major {
             0 => format!(
                 "it is for TOSA {name}, from before TOSA 1.0; export it again with current tools"
             ),

@@ -10,6 +10,9 @@ use planus::errors::ErrorKind;
 use planus::table_reader;
 use planus::{SliceWithStartOffset, TableRead, Vector};
 
+use crate::draft::Draft;
+use crate::graph::Built;
+
 /// The name of a field, and its position in its table.
 #[derive(Clone, Copy)]
 pub struct Field(pub &'static str, pub usize);
@@ -24,7 +27,7 @@ macro_rules! table {
 table!(graph { VERSION = 0, REGIONS = 1, SOFTWARE = 2, COMPATIBILITY = 3 });
 table!(version { MAJOR = 0, MINOR = 1, PATCH = 2, DRAFT = 3 });
 table!(software { MAJOR = 0, MINOR = 1, MICRO = 2, MODIFIER = 3 });
-table!(compatibility { READER = 0 });
+table!(compatibility { READER = 0, FEATURES = 1 });
 table!(region { NAME = 0, BLOCKS = 1 });
 table!(block { NAME = 0, OPERATORS = 1, TENSORS = 2, INPUTS = 3, OUTPUTS = 4, SHAPES = 5 });
 table!(operator { CODE = 0, ATTRIBUTE_TYPE = 1, ATTRIBUTE = 2, INPUTS = 3, OUTPUTS = 4, LOCATION = 5 });
@@ -32,11 +35,20 @@ table!(location { TEXT = 0 });
 table!(shape { NAME = 0, RANK = 1, DATA = 2 });
 table!(tensor {
     NAME = 0, SHAPE = 1, TYPE = 2, DATA = 3, VARIABLE = 4, IS_UNRANKED = 5, VARIABLE_NAME = 6, OFFSET = 7, SIZE = 8,
-    SCALE_TYPE = 9, SCALE_DATA = 10, BLOCK_SHAPE = 11
+    SCALE_TYPE = 9, SCALE_DATA = 10, BLOCK_SHAPE = 11, SCALE_OFFSET = 12, SCALE_SIZE = 13
 });
 
-/// The cause for which the file cannot be read.
-pub type Access<T> = Result<T, Box<str>>;
+/// The bits of `compatibility.features` that mean something here: `MXFP` and `CAST_INPUT_UNSIGNED`.
+/// Bit 0 is unused.
+pub const KNOWN_FEATURES: u64 = 0b111;
+
+pub type Access<T> = Built<T>;
+
+/// The refusal of a file that cannot be read for this cause.
+#[cold]
+pub fn unreadable(cause: impl fmt::Display) -> Box<Draft> {
+    Box::new(Draft::unreadable(None, format!("this .tosa file cannot be read: {cause}")))
+}
 
 /// A string of the file. Only one that is shown is decoded.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -60,27 +72,43 @@ impl fmt::Display for Text<'_> {
 }
 
 /// Offsets may point at the same data over and over, so a small file could ask for endless work.
-pub struct Budget(Cell<usize>);
+pub struct Budget {
+    bytes: Cell<usize>,
+    entries: Cell<usize>,
+}
 
 impl Budget {
     const TIMES_THE_FILE: usize = 64;
     /// What visiting one table counts for.
     const TABLE: usize = 256;
+    /// An operator or a tensor of its own takes more of the file than this.
+    const ENTRY: usize = 32;
+    const SPARE_ENTRIES: usize = 1 << 16;
 
-    pub fn for_file(bytes: &[u8]) -> Self {
-        Self(Cell::new(bytes.len().saturating_mul(Self::TIMES_THE_FILE)))
+    pub fn for_file(file: &[u8]) -> Self {
+        Self {
+            bytes: Cell::new(file.len().saturating_mul(Self::TIMES_THE_FILE)),
+            entries: Cell::new(file.len() / Self::ENTRY + Self::SPARE_ENTRIES),
+        }
     }
 
     #[inline]
     pub fn spend(&self, bytes: usize) -> Access<()> {
-        let left = self.0.get().checked_sub(bytes);
-        left.map(|left| self.0.set(left)).ok_or_else(Self::exhausted)
+        let times = Self::TIMES_THE_FILE;
+        let left = self.bytes.get().checked_sub(bytes).ok_or_else(|| {
+            unreadable(format_args!("it refers to its own contents more than {times} times over"))
+        });
+        left.map(|left| self.bytes.set(left))
     }
 
-    #[cold]
-    fn exhausted() -> Box<str> {
-        format!("it refers to its own contents more than {} times over", Self::TIMES_THE_FILE)
-            .into()
+    /// For operators and tensors, which stay in memory.
+    pub fn spend_on_entries(&self, count: usize) -> Access<()> {
+        let left = self.entries.get().checked_sub(count).ok_or_else(|| {
+            unreadable(
+                "it lists more operators and tensors than it has room for, so some many times over",
+            )
+        });
+        left.map(|left| self.entries.set(left))
     }
 }
 
@@ -109,13 +137,9 @@ impl Offset<'_> {
 }
 
 #[cold]
-fn damaged(Field(name, _): Field, cause: ErrorKind) -> Box<str> {
-    format!(
-        "it is cut short or damaged, at {}: {}",
-        name.to_lowercase(),
-        cause.to_string().to_lowercase()
-    )
-    .into()
+fn damaged(Field(name, _): Field, cause: ErrorKind) -> Box<Draft> {
+    let (name, cause) = (name.to_lowercase(), cause.to_string().to_lowercase());
+    unreadable(format_args!("it is cut short or damaged, at {name}: {cause}"))
 }
 
 impl<'a, 'b> Table<'a, 'b> {

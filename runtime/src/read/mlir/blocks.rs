@@ -1,14 +1,16 @@
 //! The frame of a file: aliases, regions, blocks, and the start of each operation.
 
+use std::borrow::Cow;
+
 use super::cursor::{Parsed, error_at};
-use super::scopes::{Owner, User};
 use super::types::Stated;
 use super::{Reader, lossy};
 use crate::draft::Site;
-use crate::graph::{Run, TypeRef, Value, ValueId};
+use crate::graph::ScopeKind;
 use crate::limits;
 
 /// `%name`, or `%name:count`, before an `=`.
+#[derive(Clone, Copy)]
 pub struct ResultName<'a> {
     pub name: &'a [u8],
     pub count: u32,
@@ -19,20 +21,15 @@ pub struct Head<'a> {
     pub start: usize,
     /// Where its results' names begin on the reader's stack.
     pub first_result_name: usize,
-    pub name: &'a [u8],
+    pub name: Cow<'a, [u8]>,
     pub name_start: usize,
     pub is_generic: bool,
 }
 
 /// A value that an operation hands to one of its regions by name.
-pub type Parameter<'a> = (&'a [u8], ValueId);
-
-/// What a region takes, and what its last operation yields if that is a `tosa.yield`.
-pub struct Signature {
-    pub inputs: Run,
-    pub outputs: Option<Run>,
-    /// Whether its inputs are the parameters that it was handed, and not those of a label.
-    pub takes_parameters: bool,
+pub struct Parameter<'a> {
+    pub name: &'a [u8],
+    pub stated: Stated,
 }
 
 /// What a module or a function may write without its dialect.
@@ -52,7 +49,7 @@ pub fn names_operation(word: &[u8]) -> bool {
 
 impl<'a> Reader<'a, '_> {
     pub(super) fn file(&mut self) -> Parsed<()> {
-        self.open_scope(Owner::Module)?;
+        self.regions.open(ScopeKind::Module, 0);
         while !self.cursor.at_end() {
             if matches!(self.cursor.peek(), b'#' | b'!') {
                 self.alias_definition()?;
@@ -62,11 +59,8 @@ impl<'a> Reader<'a, '_> {
                 self.operation()?;
             }
         }
-        self.close_scope();
-        if self.scopes.has_forward_use {
-            let cycles = crate::read::order::cycles(&self.graph);
-            self.graph.defects.extend(cycles);
-        }
+        self.close_region();
+        self.fill_resources();
         Ok(())
     }
 
@@ -74,7 +68,7 @@ impl<'a> Reader<'a, '_> {
     fn alias_definition(&mut self) -> Parsed<()> {
         let (start, name) = (self.cursor.position, self.cursor.name());
         self.cursor.expect(b'=')?;
-        if self.aliases.insert(name, self.cursor.position).is_some() {
+        if self.aliases.definitions.insert(name, self.cursor.position).is_some() {
             let error = error_at(start, format!("the alias `{}` is defined twice", lossy(name)));
             return Err(Box::new(
                 error.help("if the file holds several models, pass --split-input-file"),
@@ -85,7 +79,7 @@ impl<'a> Reader<'a, '_> {
                 b'"' => _ = self.cursor.string()?,
                 b'#' | b'!' | b'@' => _ = self.cursor.name(),
                 b'(' | b'[' | b'{' => {}
-                _ if self.cursor.literal().is_empty() => {
+                _ if self.cursor.literal_text().is_empty() => {
                     return Err(self.cursor.expected("the value of the alias"));
                 }
                 _ => {}
@@ -101,32 +95,21 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    /// Reads `{ ... }`. The `parameters` are the region's inputs unless its first block has a label.
-    pub(super) fn region(
-        &mut self,
-        owner: Owner,
-        parameters: &[Parameter<'a>],
-    ) -> Parsed<Signature> {
-        let opening = self.cursor.position;
+    /// Reads `{ ... }` into the builder's present scope. The `parameters` are its inputs unless its
+    /// first block has a label; returns whether they are.
+    pub(super) fn region(&mut self, parameters: &[Parameter<'a>]) -> Parsed<bool> {
+        let (opening, kind) = (self.cursor.position, self.builder.scope().kind);
         self.cursor.expect(b'{')?;
-        self.open_scope(owner)?;
-        let inputs = if self.cursor.peek() == b'^' {
-            self.block_label()?
-        } else {
-            self.graph.link(parameters.iter().map(|(_, value)| *value))
-        };
-        let takes_parameters =
-            self.graph.linked(inputs).first() == parameters.first().map(|(_, value)| value);
-        if owner != Owner::Graph || takes_parameters {
-            parameters.iter().for_each(|(name, value)| _ = self.scopes.define(name, *value, 1));
+        self.regions.open(kind, opening);
+        let takes_parameters = self.cursor.peek() != b'^';
+        if !takes_parameters {
+            let own = self.block_label()?;
+            self.bind_parameters(&own, true);
         }
-        if let Some(mentions) = &mut self.mentions {
-            let place = (self.cursor.last_end, self.cursor.position);
-            mentions
-                .defined_at
-                .extend(self.graph.linked(inputs).iter().map(|input| (*input, place)));
+        if takes_parameters || kind != ScopeKind::Nested {
+            self.bind_parameters(parameters, takes_parameters);
         }
-        let mut outputs = None;
+        let mut has_yielded = false;
         while !self.cursor.eat(b'}') {
             if self.cursor.at_end() {
                 return Err(error_at(
@@ -134,23 +117,41 @@ impl<'a> Reader<'a, '_> {
                     "this `{` is never closed; the file may be cut short",
                 ));
             } else if self.cursor.peek() == b'^' {
-                self.scopes.begin_block();
-                self.block_label()?;
-            } else {
-                outputs = self.operation()?;
+                self.regions.begin_block(self.cursor.position);
+                let own = self.block_label()?;
+                self.bind_parameters(&own, false);
+                has_yielded = false;
+                continue;
+            } else if has_yielded {
+                let message = "it must be the last operation of its graph".to_owned();
+                self.builder.report_structure("yield-last", message);
+            }
+            has_yielded = self.operation()? && kind == ScopeKind::Nested;
+        }
+        self.close_region();
+        Ok(takes_parameters)
+    }
+
+    fn bind_parameters(&mut self, parameters: &[Parameter<'a>], are_inputs: bool) {
+        let has_inputs =
+            matches!(self.builder.scope().kind, ScopeKind::Function | ScopeKind::Nested);
+        for Parameter { name, stated } in parameters {
+            let value = self.bind(ResultName { name, count: 1 }, stated.ty, false);
+            self.mention_type(value, stated);
+            if are_inputs && has_inputs {
+                self.builder.input(value, name.get(1..).unwrap_or_default());
+            }
+            if let Some(mentions) = self.mentions.as_mut().filter(|_| are_inputs) {
+                mentions.defined_at.insert(value, (self.cursor.last_end, self.cursor.position));
             }
         }
-        self.close_scope();
-        Ok(Signature { inputs, outputs, takes_parameters })
     }
 
     /// `^bb0(%a: T, %b: T):`
-    fn block_label(&mut self) -> Parsed<Run> {
+    fn block_label(&mut self) -> Parsed<Vec<Parameter<'a>>> {
         self.cursor.name();
         let parameters = if self.cursor.peek() == b'(' { self.parameters()? } else { Vec::new() };
-        self.cursor.expect(b':')?;
-        parameters.iter().for_each(|(name, value)| _ = self.scopes.define(name, *value, 1));
-        Ok(self.graph.link(parameters.into_iter().map(|(_, value)| value)))
+        self.cursor.expect(b':').map(|()| parameters)
     }
 
     /// `(%a: T {attributes} loc(...), %b: T)`. A function's declaration leaves the names out.
@@ -162,10 +163,7 @@ impl<'a> Reader<'a, '_> {
             if !name.is_empty() {
                 self.cursor.expect(b':')?;
             }
-            let stated = self.ty()?;
-            let value = self.typed_value(&stated);
-            self.name_value(value, name, 1);
-            parameters.push((name, value));
+            parameters.push(Parameter { name, stated: self.ty()? });
             self.end_of_parameter()?;
         }
         Ok(parameters)
@@ -184,41 +182,25 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    pub(super) fn typed_value(&mut self, stated: &Stated) -> ValueId {
-        let value = self.graph.add_value(Value::of(TypeRef::UNSTATED));
-        self.state_type(value, stated, None);
-        value
-    }
-
-    fn name_value(&mut self, first: ValueId, name: &'a [u8], count: u32) {
-        if let Some(mentions) = &mut self.mentions {
-            mentions.names.extend(
-                (0..count).map(|index| (first.plus(index), (name, (count > 1).then_some(index)))),
-            );
-        }
-    }
-
-    /// Returns what the operation yields, if it is a `tosa.yield`.
-    fn operation(&mut self) -> Parsed<Option<Run>> {
+    /// Returns whether it is a `tosa.yield`.
+    fn operation(&mut self) -> Parsed<bool> {
         let head = self.head()?;
-        let mut yielded = None;
-        match head.name {
-            b"tosa.yield" => {
-                yielded =
-                    Some(self.terminator(&head, Some(User { name: "yield", site: head.site() }))?)
-            }
+        let is_yield = *head.name == *b"tosa.yield";
+        match &*head.name {
+            _ if is_yield => self.yielded_values(&head)?,
             [b't', b'o', b's', b'a', b'.', name @ ..] => self.tosa_operation(&head, name)?,
             b"func.func" => self.function(&head)?,
-            b"func.return" | b"return" if self.scopes.owner() == Owner::Function => {
-                _ = self.terminator(&head, None)?
+            b"func.return" | b"return" if self.regions.kind() == ScopeKind::Function => {
+                self.returned_values(&head)?
             }
             _ => self.spirv_or_foreign_operation(&head)?,
         }
         self.cursor.skip_location()?;
         self.result_names.truncate(head.first_result_name);
-        self.graph.excess().map_or(Ok(yielded), |message| Err(error_at(head.start, message)))
+        Ok(is_yield)
     }
 
+    #[inline]
     fn head(&mut self) -> Parsed<Head<'a>> {
         let (start, first_result_name) = (self.cursor.position, self.result_names.len());
         let mut total = 0usize;
@@ -243,10 +225,10 @@ impl<'a> Reader<'a, '_> {
         }
         let before = self.cursor;
         let is_generic = self.cursor.peek() == b'"';
-        let name = if is_generic { self.cursor.string()? } else { self.cursor.word() };
+        let name = self.cursor.word_or_string()?;
         // Inside another dialect's operation, that dialect's names may go without a prefix.
-        let may_be_bare = is_generic || self.scopes.owner() == Owner::Foreign;
-        if !names_operation(name) && (name.is_empty() || !may_be_bare) {
+        let may_be_bare = is_generic || self.regions.kind() == ScopeKind::Foreign;
+        if !names_operation(&name) && (name.is_empty() || !may_be_bare) {
             return Err(before.expected("an operation"));
         }
         Ok(Head {
@@ -260,18 +242,6 @@ impl<'a> Reader<'a, '_> {
 
     pub(super) fn named_result_count(&self, head: &Head<'a>) -> usize {
         self.result_names[head.first_result_name..].iter().map(|result| result.count as usize).sum()
-    }
-
-    /// Gives the names before the `=` to consecutive values. `user` answers for a name that is taken.
-    pub(super) fn name_results(&mut self, head: &Head<'a>, mut next: ValueId, user: Option<User>) {
-        for index in head.first_result_name..self.result_names.len() {
-            let ResultName { name, count } = self.result_names[index];
-            if let (false, Some(user)) = (self.scopes.define(name, next, count as u16), user) {
-                self.report(user, "redefined-value", format!("{} is defined twice", lossy(name)));
-            }
-            self.name_value(next, name, count);
-            next = next.plus(count);
-        }
     }
 }
 

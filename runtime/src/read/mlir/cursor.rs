@@ -1,5 +1,7 @@
 //! The words and marks of MLIR text.
 
+use std::borrow::Cow;
+
 use memchr::{memchr, memchr2};
 
 use super::lossy;
@@ -172,13 +174,36 @@ impl<'a> Cursor<'a> {
         self.take(length)
     }
 
+    /// `!dialect.name`, also from its long form `!dialect<name`, of which a `>` is then left to come.
+    /// Returns whether it is that form. The cursor must be at the `!` or the `#`.
+    pub fn dialect_name(&mut self) -> (Cow<'a, [u8]>, bool) {
+        let name = self.name();
+        if name.contains(&b'.') || !self.eat(b'<') {
+            return (name.into(), false);
+        }
+        ([name, b".", self.word()].concat().into(), true)
+    }
+
     /// What `@name` or `@"name"` names.
-    pub fn symbol(&mut self) -> Parsed<&'a [u8]> {
+    pub fn symbol(&mut self) -> Parsed<Cow<'a, [u8]>> {
         if self.peek_second() != b'"' {
-            return Ok(&self.name()[1..]);
+            return Ok(Cow::Borrowed(&self.name()[1..]));
         }
         self.take(1);
-        self.string()
+        self.text_string()
+    }
+
+    /// A bare word, or a string in its place. Empty if neither comes next.
+    #[inline]
+    pub fn word_or_string(&mut self) -> Parsed<Cow<'a, [u8]>> {
+        if self.peek() == b'"' { self.text_string() } else { Ok(Cow::Borrowed(self.word())) }
+    }
+
+    /// What a string stands for.
+    #[inline]
+    pub fn text_string(&mut self) -> Parsed<Cow<'a, [u8]>> {
+        let quote = self.position;
+        unescape(self.string()?).ok_or_else(|| error_at(quote, "this string has an unknown escape"))
     }
 
     /// What is between the quotes, with its escapes as they are.
@@ -202,9 +227,9 @@ impl<'a> Cursor<'a> {
         Err(error_at(quote, "this string does not end on its line"))
     }
 
-    /// A number, `true` or `false`; empty if none comes next.
+    /// The text of a number, `true` or `false`; empty if none comes next.
     #[inline]
-    pub fn literal(&mut self) -> &'a [u8] {
+    pub fn literal_text(&mut self) -> &'a [u8] {
         let mut length = self.run_length(usize::from(self.peek() == b'-'), IN_WORD);
         if length > 0
             && matches!(self.byte(self.position + length), b'+' | b'-')
@@ -226,6 +251,8 @@ impl<'a> Cursor<'a> {
     pub fn skip_brackets(&mut self) -> Parsed<()> {
         let mut open = vec![self.position];
         let mut position = self.position + 1;
+        // The body of a dialect's attribute or type has no comments. This is how deep it starts.
+        let mut dialect_body = self.follows_dialect_name(self.position).then_some(1);
         while let Some(&opening) = open.last() {
             let Some(&byte) = self.text.get(position) else {
                 return Err(error_at(
@@ -237,8 +264,7 @@ impl<'a> Cursor<'a> {
             match byte {
                 b'"' => position = self.string_end(position)? - 1,
                 b'-' if next == b'>' => position += 1,
-                // The body of a dialect's attribute has no comments, but may have a URL.
-                b'/' if next == b'/' && self.text[position - 1] != b':' => {
+                b'/' if next == b'/' && dialect_body.is_none() => {
                     position += memchr(b'\n', &self.text[position..]).unwrap_or(1)
                 }
                 b'<' if next == b'=' => {}
@@ -248,7 +274,11 @@ impl<'a> Cursor<'a> {
                         limits::exceeded("the nesting of brackets", limits::NESTING),
                     ));
                 }
-                b'<' | b'(' | b'[' | b'{' => open.push(position),
+                b'<' | b'(' | b'[' | b'{' => {
+                    open.push(position);
+                    dialect_body = dialect_body
+                        .or_else(|| self.follows_dialect_name(position).then_some(open.len()));
+                }
                 b'>' if opener != b'<' => {}
                 b'>' | b')' | b']' | b'}'
                     if matches!(
@@ -256,7 +286,8 @@ impl<'a> Cursor<'a> {
                         [b'<', b'>'] | [b'(', b')'] | [b'[', b']'] | [b'{', b'}']
                     ) =>
                 {
-                    _ = open.pop()
+                    open.pop();
+                    dialect_body = dialect_body.filter(|depth| *depth <= open.len());
                 }
                 b')' | b']' | b'}' => {
                     return Err(error_at(
@@ -276,9 +307,16 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
+    /// Whether the bracket at `position` is the `<` of `#dialect.name<` or `!dialect.name<`.
+    fn follows_dialect_name(&self, position: usize) -> bool {
+        let is_other = |byte: &&u8| CLASSES[usize::from(**byte)] & IN_NAME == 0;
+        self.byte(position) == b'<'
+            && matches!(self.text[..position].iter().rfind(is_other), Some(b'#' | b'!'))
+    }
+
     /// Steps over a word, a number, an arrow or else one byte. The cursor must not be at the end.
     pub fn skip_plain(&mut self) {
-        if !self.eat_marks(b"->") && self.literal().is_empty() {
+        if !self.eat_marks(b"->") && self.literal_text().is_empty() {
             self.take(1);
         }
     }
@@ -286,6 +324,12 @@ impl<'a> Cursor<'a> {
     /// Steps over `<...>` if it comes next.
     pub fn skip_parameters(&mut self) -> Parsed<()> {
         if self.peek() == b'<' { self.skip_brackets() } else { Ok(()) }
+    }
+
+    /// Steps over `{...}` if it comes next, and is not the start of the file's metadata.
+    pub fn skip_dictionary(&mut self) -> Parsed<()> {
+        let is_there = self.peek() == b'{' && !self.rest().starts_with(b"{-#");
+        if is_there { self.skip_brackets() } else { Ok(()) }
     }
 
     #[inline]
@@ -312,6 +356,24 @@ impl<'a> Cursor<'a> {
         };
         error_at(self.position, format!("expected {what}, found {found}"))
     }
+}
+
+/// What the inside of a string stands for; `None` if it has an escape that MLIR lacks.
+pub fn unescape(mut written: &[u8]) -> Option<Cow<'_, [u8]>> {
+    let mut text = Vec::new();
+    while let Some(at) = memchr(b'\\', written) {
+        let digit = |digit: &u8| char::from(*digit).to_digit(16).map(|digit| digit as u8);
+        let (byte, rest) = match &written[at + 1..] {
+            [byte @ (b'"' | b'\\'), rest @ ..] => (*byte, rest),
+            [b'n', rest @ ..] => (b'\n', rest),
+            [b't', rest @ ..] => (b'\t', rest),
+            [high, low, rest @ ..] => (digit(high)? << 4 | digit(low)?, rest),
+            _ => return None,
+        };
+        text.extend(written[..at].iter().chain([&byte]));
+        written = rest;
+    }
+    Some(if text.is_empty() { written.into() } else { [&text, written].concat().into() })
 }
 
 #[cold]

@@ -1,4 +1,4 @@
-//! What follows the operands of a TOSA operation in the custom form of LLVM 21 to 24.
+//! What follows the name of a TOSA operation in the custom form of LLVM 21 to 24.
 
 use tosa_tables::raw::Effect;
 
@@ -10,15 +10,36 @@ use super::{Reader, lossy};
 use crate::graph::Attribute;
 
 impl<'a> Reader<'a, '_> {
-    /// `attributes : types {region} word {region}`, each part optional.
+    /// `@symbol, %a, %b (%x = %c) attributes : types {region} word {region}`, each part optional.
     pub(super) fn custom_form(&mut self, head: &Head<'a>, pending: &mut Pending<'a>) -> Parsed<()> {
+        if let Some(effect) = pending.operator.effect {
+            self.variable_name(effect, pending)?;
+        }
+        self.operand_list()?;
+        if self.cursor.eat(b'(') {
+            self.assignments(pending)?;
+        }
         self.custom_attributes(pending)?;
-        if let Some(Effect::Declares { shape, ty, initial, .. }) = pending.operator.effect {
-            return self.declaration(pending.node, shape, ty, initial);
+        if let Some(Effect::Declares { initial, .. }) = pending.operator.effect {
+            return self.declaration(initial);
         }
         self.custom_types(head, pending)?;
         if pending.operator.graphs().next().is_some() {
             self.custom_regions(pending)?;
+        }
+        Ok(())
+    }
+
+    /// `"private" @name {attributes},` with each part optional.
+    fn variable_name(&mut self, effect: Effect, pending: &mut Pending<'a>) -> Parsed<()> {
+        let mut ahead = self.cursor;
+        ahead.word_or_string()?;
+        if ahead.peek() == b'@' {
+            self.cursor = ahead;
+            let name = self.builder.text(self.cursor.symbol()?);
+            self.builder.set_attribute(effect.name(), name);
+            self.custom_attributes(pending)?;
+            self.cursor.eat(b',');
         }
         Ok(())
     }
@@ -30,16 +51,14 @@ impl<'a> Reader<'a, '_> {
                 b'{' if pending.operator.graphs().next().is_some() && self.opens_region() => {
                     return Ok(());
                 }
-                b'{' => self.attribute_dictionary(pending).map(|()| Spelling::Dictionary)?,
+                b'{' => self.attribute_dictionary().map(|()| Spelling::Dictionary)?,
                 b'<' => {
                     self.cursor.eat(b'<');
-                    self.attribute_dictionary(pending)
+                    self.attribute_dictionary()
                         .and_then(|()| self.cursor.expect(b'>'))
                         .map(|()| Spelling::Dictionary)?
                 }
-                b'a'..=b'z' | b'A'..=b'Z' => {
-                    self.clause(pending.node).map(|()| Spelling::Clauses)?
-                }
+                b'a'..=b'z' | b'A'..=b'Z' => self.clause().map(|()| Spelling::Clauses)?,
                 _ => return Ok(()),
             };
             if pending.spelling != Spelling::Clauses {
@@ -48,14 +67,11 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    fn clause(&mut self, node: usize) -> Parsed<()> {
+    fn clause(&mut self) -> Parsed<()> {
         let before = self.cursor;
-        let name = self.cursor.word();
-        if self.graph.nodes[node].operator.attribute_index(name).is_none()
-            || !matches!(self.cursor.peek(), b'(' | b'<')
-        {
-            let attributes =
-                self.graph.nodes[node].operator.attributes.iter().map(|attribute| attribute.name);
+        let (name, operator) = (self.cursor.word(), self.builder.operation().operator);
+        if operator.attribute_index(name).is_none() || !matches!(self.cursor.peek(), b'(' | b'<') {
+            let attributes = operator.attributes.iter().map(|attribute| attribute.name);
             return Err(Box::new(
                 before
                     .expected("an attribute of this operator, or `:`")
@@ -63,36 +79,24 @@ impl<'a> Reader<'a, '_> {
             ));
         }
         let is_parenthesized = self.cursor.eat(b'(');
-        self.node_attribute(node, name, true)?;
+        self.operation_attribute(name, true)?;
         if is_parenthesized { self.cursor.expect(b')') } else { Ok(()) }
     }
 
     /// A variable's `= constant` or `: type`, which stands for its shape and its element type.
-    fn declaration(
-        &mut self,
-        node: usize,
-        shape: usize,
-        element: usize,
-        initial: usize,
-    ) -> Parsed<()> {
+    fn declaration(&mut self, initial: usize) -> Parsed<()> {
         let ty = if self.cursor.eat(b'=') {
             let before = self.cursor;
-            let value @ Attribute::Tensor(id) = self.attribute()? else {
+            let value @ Attribute::Tensor(tensor) = self.attribute()? else {
                 return Err(before.expected("a constant tensor"));
             };
-            self.graph.set_attribute(node, initial, value);
-            self.graph[id].ty
+            self.builder.set_attribute(initial, value);
+            tensor.ty
         } else {
             self.cursor.expect(b':')?;
             self.ty()?.ty
         };
-        let sizes = self.graph[ty]
-            .dims
-            .clone()
-            .map_or(Attribute::Other, |dims| self.graph.add_integers(dims));
-        self.graph.set_attribute(node, shape, sizes);
-        self.graph.set_attribute(node, element, Attribute::Type(ty));
-        Ok(())
+        self.builder.set_variable_type(ty)
     }
 
     /// `: (A, B) -> R`; or `: A (B) -> R`, `: A -> R`, `-> R` and `: T`, which control flow and variables use.
@@ -112,7 +116,7 @@ impl<'a> Reader<'a, '_> {
         if self.cursor.eat_marks(b"->") {
             self.type_tuple()?;
         } else if self.named_result_count(head) > 0 {
-            if self.graph.nodes[pending.node].operands.len() > 0 {
+            if self.builder.operation().operands.len() > 0 {
                 return Err(self.cursor.expected("`->` and the types of the results"));
             }
             pending.result_types = pending.operand_types;

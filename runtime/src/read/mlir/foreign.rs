@@ -3,80 +3,96 @@
 //! All that matters is where it ends, which names it defines, and that its regions are read, since
 //! TOSA operations may stand in them.
 
-use super::Reader;
 use super::blocks::{Head, Parameter, names_operation};
 use super::cursor::{Cursor, Parsed};
-use super::scopes::Owner;
-use crate::graph::{Attribute, ConstantId, TypeRef, Value};
+use super::types::Stated;
+use super::{Reader, lossy};
+use crate::graph::{Attribute, ConstantId, ScopeKind, TypeRef, Value};
 
 impl<'a> Reader<'a, '_> {
     pub(super) fn foreign_operation(&mut self, head: &Head<'a>) -> Parsed<()> {
-        let constant = if head.name == b"arith.constant" {
-            self.arith_constant(head)?
-        } else {
-            Value::of(TypeRef::UNSTATED)
-        };
-        if matches!(head.name, b"module" | b"builtin.module") {
-            self.module(head)?;
-        } else {
-            self.foreign_text(head, Owner::Foreign)?;
+        self.builder.foreign_operation(&lossy(&head.name), head.site());
+        match &*head.name {
+            b"arith.constant" => self.arith_constant(head),
+            b"tensor.cast" => self.tensor_cast(head),
+            b"module" | b"builtin.module" => {
+                // Its own name is no use of a function.
+                if self.cursor.peek() == b'@' {
+                    self.cursor.symbol()?;
+                }
+                self.foreign_text(head, ScopeKind::Module)
+            }
+            _ => self.skip_operation(head),
         }
+    }
 
-        let mut results =
-            (0..self.named_result_count(head)).map(|_| self.graph.add_value(constant));
-        if let Some(first) = results.next() {
-            results.for_each(drop);
-            self.name_results(head, first, None);
-        }
+    /// Steps over an operation, and defines its results, of which nothing is known.
+    pub(super) fn skip_operation(&mut self, head: &Head<'a>) -> Parsed<()> {
+        self.foreign_text(head, ScopeKind::Foreign)?;
+        self.bind_foreign_results(head, TypeRef::UNSTATED);
         Ok(())
     }
 
-    fn module(&mut self, head: &Head<'a>) -> Parsed<()> {
-        let outer = self.graph.module_of(self.graph.nodes.len());
-        self.graph.module_starts.push((self.graph.nodes.len(), head.start + 1));
-        let (operators, targets) = (self.graph.operator_count(), self.targets.len());
-        // Its own name is no use of a function.
-        if self.cursor.peek() == b'@' {
-            self.cursor.symbol()?;
+    /// `%a : A to B`, or `(%a) : (A) -> B`.
+    fn tensor_cast(&mut self, head: &Head<'a>) -> Parsed<()> {
+        let stack = self.stated_types.len();
+        self.cursor.eat(b'(');
+        let (from, used) = self.used_value()?;
+        self.cursor.eat(b')');
+        self.cursor.skip_dictionary()?;
+        self.cursor.expect(b':')?;
+        if head.is_generic {
+            self.aliased_types(Self::function_type)?;
+        } else {
+            self.type_tuple()?;
+            self.cursor.word();
+            self.type_tuple()?;
         }
-        self.foreign_text(head, Owner::Module)?;
-        if self.graph.operator_count() == operators {
-            self.targets.truncate(targets);
+        let types = self.stated_types.split_off(stack);
+        let [before, after] = &types[..] else {
+            return Err(super::operations::miscount(head.start, "has", 2, "value", types.len()));
+        };
+        self.builder.assume_type(from, before.ty);
+        if let Some(to) = self.bind_foreign_results(head, after.ty) {
+            self.builder.cast(from, to);
         }
-        self.graph.module_starts.push((self.graph.nodes.len(), outer));
+        if let Some(mentions) = &mut self.mentions {
+            mentions.foreign_uses.push((from, used.span));
+        }
         Ok(())
     }
 
     /// The one operation of another dialect that counts as a compile-time constant.
-    fn arith_constant(&mut self, head: &Head<'a>) -> Parsed<Value> {
+    fn arith_constant(&mut self, head: &Head<'a>) -> Parsed<()> {
         let mut attribute = Attribute::Other;
         if head.is_generic {
             self.cursor.expect(b'(').and_then(|()| self.cursor.expect(b')'))?;
-            let is_property = self.cursor.eat(b'<');
-            self.dictionary(|reader, name, has_value| {
+            self.properties_and_attributes(|reader, name, has_value| {
                 if name == b"value" && has_value && !reader.is_at_number() {
                     reader.attribute().map(|value| attribute = value)
                 } else {
                     reader.skip_value()
                 }
             })?;
-            if is_property {
-                self.cursor.expect(b'>')?;
-            }
         } else {
-            if self.cursor.peek() == b'{' {
-                self.cursor.skip_brackets()?;
-            }
+            self.cursor.skip_dictionary()?;
             if !self.is_at_number() {
                 attribute = self.attribute()?;
             }
         }
-        Ok(match attribute {
-            Attribute::Tensor(value) if !self.graph.view(value).is_shape(self.graph.tables) => {
-                self.graph[value]
+        self.foreign_text(head, ScopeKind::Foreign)?;
+        let Value { ty, constant } = match attribute {
+            Attribute::Tensor(value)
+                if !self.builder.view_of(value).is_shape(self.builder.tables) =>
+            {
+                value
             }
             _ => Value { ty: TypeRef::UNSTATED, constant: ConstantId::OPAQUE },
-        })
+        };
+        if let Some(result) = self.bind_foreign_results(head, ty) {
+            self.builder.make_constant(result, constant);
+        }
+        Ok(())
     }
 
     /// A scalar constant is no operand of TOSA's, and may be of any width.
@@ -85,7 +101,15 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Reads up to the start of whatever follows the operation.
-    fn foreign_text(&mut self, head: &Head<'a>, owner: Owner) -> Parsed<()> {
+    fn foreign_text(&mut self, head: &Head<'a>, kind: ScopeKind) -> Parsed<()> {
+        self.builder.open_scope(kind, head.site())?;
+        self.foreign_tokens(head)?;
+        self.builder.close_scope();
+        Ok(())
+    }
+
+    fn foreign_tokens(&mut self, head: &Head<'a>) -> Parsed<()> {
+        let is_module = self.builder.scope().kind == ScopeKind::Module;
         // Any name that the operation introduces may be meant for its regions.
         let mut introduced: Vec<Parameter<'a>> = Vec::new();
         let mut open_brackets = 0usize;
@@ -101,10 +125,8 @@ impl<'a> Reader<'a, '_> {
             match self.cursor.peek() {
                 b'%' => introduced.extend(self.foreign_name()?),
                 b'"' => _ = self.cursor.string()?,
-                b'{' if self.opens_region() => {
-                    _ = self.region(owner, &std::mem::take(&mut introduced))?
-                }
-                b'{' if owner == Owner::Module => self.foreign_dictionary()?,
+                b'{' if self.opens_region() => _ = self.region(&std::mem::take(&mut introduced))?,
+                b'{' if is_module => self.dictionary(Self::host_attribute)?,
                 b'{' => self.noting_symbols(Self::foreign_dictionary)?,
                 b'<' => self.noting_symbols(|reader| reader.cursor.skip_brackets())?,
                 b'@' => {
@@ -159,14 +181,10 @@ impl<'a> Reader<'a, '_> {
 
     /// A use, which is noted, or a name that is introduced, which is returned.
     fn foreign_name(&mut self) -> Parsed<Option<Parameter<'a>>> {
-        match (self.host_operand()?, &mut self.mentions) {
-            ((Ok(value), span), Some(mentions)) => mentions.foreign_uses.push((value, span)),
-            ((Ok(_), _), None) => {}
-            ((Err(name), _), _) => {
-                return Ok(Some((name, self.graph.add_value(Value::of(TypeRef::UNSTATED)))));
-            }
-        }
-        Ok(None)
+        let used = self.value_name()?;
+        let (name, found) = (used.name, self.find(&used));
+        self.mention_foreign_use(found, used);
+        Ok(found.is_none().then(|| Parameter { name, stated: Stated::nowhere(TypeRef::UNSTATED) }))
     }
 
     /// Whether the next token begins another operation, a block, an alias, or the end of a region.
@@ -199,7 +217,7 @@ impl<'a> Reader<'a, '_> {
                 ahead.name();
                 (ahead.peek() != b'(' || ahead.skip_brackets().is_ok()) && ahead.peek() == b':'
             }
-            b'#' | b'!' if self.scopes.is_top_level() => {
+            b'#' | b'!' if self.regions.is_top_level() => {
                 !ahead.name().is_empty() && ahead.peek() == b'='
             }
             _ => {
@@ -222,7 +240,8 @@ impl<'a> Reader<'a, '_> {
             ([], next) => matches!(next, b'%' | b'^'),
             (_, b'=' | b',') => false,
             (word, b'}') => word == b"tosa.yield",
-            (word, _) => names_operation(word),
+            // Inside another dialect's operation, that dialect's names may go without a prefix.
+            _ => true,
         }
     }
 }

@@ -3,9 +3,8 @@
 use super::blocks::Head;
 use super::cursor::Parsed;
 use super::mentions::Function;
-use super::scopes::{Owner, User};
 use super::{Reader, Span};
-use crate::graph::{Run, TypeRef, Value};
+use crate::graph::{Run, ScopeKind};
 
 impl<'a> Reader<'a, '_> {
     pub(super) fn function(&mut self, head: &Head<'a>) -> Parsed<()> {
@@ -14,11 +13,13 @@ impl<'a> Reader<'a, '_> {
             mentions.functions.len() - 1
         });
         let mut function = Function::default();
+        self.builder.open_scope(ScopeKind::Function, head.site())?;
         if head.is_generic {
             self.generic_function(&mut function)?
         } else {
             self.custom_function(&mut function)?
         }
+        self.builder.close_scope();
         if let (Some(index), Some(mentions)) = (index, &mut self.mentions) {
             let slot = &mut mentions.functions[index];
             *slot = Function { returns: std::mem::take(&mut slot.returns), ..function };
@@ -38,10 +39,11 @@ impl<'a> Reader<'a, '_> {
             function.result_types = self.signature_side()?;
         }
         if self.cursor.eat_word(b"attributes") && self.cursor.peek() == b'{' {
-            self.foreign_dictionary()?;
+            self.dictionary(Self::host_attribute)?;
         }
         if self.cursor.peek() == b'{' && !self.cursor.rest().starts_with(b"{-#") {
-            function.parameters = self.region(Owner::Function, &parameters)?.inputs;
+            self.region(&parameters)?;
+            function.parameters = self.builder.scope().inputs;
         }
         Ok(())
     }
@@ -49,10 +51,10 @@ impl<'a> Reader<'a, '_> {
     /// `() <{function_type = (A) -> R, sym_name = "name"}> ({ body }) : () -> ()`
     fn generic_function(&mut self, function: &mut Function<'a>) -> Parsed<()> {
         let mut parameter_types = Vec::new();
-        let mut entry = |reader: &mut Self, name: &[u8], _: bool| {
+        let mut entry = |reader: &mut Self, name: &[u8], has_value: bool| {
             match name {
                 b"sym_name" if reader.cursor.peek() == b'"' => {
-                    function.name = reader.cursor.string()?
+                    function.name = reader.cursor.text_string()?
                 }
                 b"function_type" if reader.cursor.peek() == b'(' => {
                     parameter_types = reader.signature_side()?;
@@ -62,14 +64,15 @@ impl<'a> Reader<'a, '_> {
                 b"function_type" => function.has_aliased_type = true,
                 _ => {}
             }
-            reader.skip_value()
+            reader.host_attribute(name, has_value)
         };
         self.cursor.expect(b'(').and_then(|()| self.cursor.expect(b')'))?;
         if self.cursor.eat(b'<') {
             self.dictionary(&mut entry).and_then(|()| self.cursor.expect(b'>'))?;
         }
         self.cursor.expect(b'(')?;
-        let parameters = self.region(Owner::Function, &[])?.inputs;
+        self.region(&[])?;
+        let parameters = self.builder.scope().inputs;
         self.cursor.expect(b')')?;
         if self.cursor.peek() == b'{' {
             self.dictionary(&mut entry)?;
@@ -78,7 +81,7 @@ impl<'a> Reader<'a, '_> {
         if let Some(mentions) = &mut self.mentions {
             mentions
                 .types
-                .extend(self.graph.linked(parameters).iter().copied().zip(parameter_types));
+                .extend(self.builder.linked(parameters).iter().copied().zip(parameter_types));
         }
         self.cursor.expect(b':').and_then(|()| self.skip_type())
     }
@@ -96,58 +99,54 @@ impl<'a> Reader<'a, '_> {
         Ok(spans)
     }
 
-    /// The operands of a `tosa.yield` or a `return`, in either form. Only the former has a `user`.
-    pub(super) fn terminator(&mut self, head: &Head<'a>, user: Option<User>) -> Parsed<Run> {
-        let (start, stack) = (self.graph.links.len(), self.stated_types.len());
-        let is_parenthesized = head.is_generic && self.cursor.eat(b'(');
-        if self.cursor.peek() == b'{' {
-            self.cursor.skip_brackets()?;
-        }
-        match user {
-            Some(user) => self.operand_list(user)?,
-            None => self.returned_values()?,
-        }
-        if is_parenthesized {
-            self.cursor.expect(b')')?;
-        }
-        if self.cursor.peek() == b'{' {
-            self.cursor.skip_brackets()?;
-        }
-        let values = Run::since(start, &self.graph.links);
-        if head.is_generic {
-            self.cursor.expect(b':').and_then(|()| self.type_tuple())?;
-            self.cursor.eat_marks(b"->");
-            self.skip_type()?;
-        } else if values.len() > 0 {
-            self.cursor.expect(b':').and_then(|()| self.type_list())?;
-        }
-        self.state_types(values, stack..self.stated_types.len(), head.name_start, user)?;
-        if let (None, Some(function)) =
-            (user, self.mentions.as_mut().and_then(|mentions| mentions.functions.last_mut()))
-        {
-            function.returns.push((
-                values,
-                self.stated_types[stack..].iter().map(|stated| stated.span.clone()).collect(),
-            ));
-        }
-        self.stated_types.truncate(stack);
-        Ok(values)
+    pub(super) fn yielded_values(&mut self, head: &Head<'a>) -> Parsed<()> {
+        self.builder.speak_of("yield", head.site());
+        self.terminator(head, true).map(drop)
     }
 
-    /// The function around the TOSA operations is not judged, so a name that is unknown is let be.
-    fn returned_values(&mut self) -> Parsed<()> {
+    /// The types of a `return` are the host function's, and are not judged.
+    pub(super) fn returned_values(&mut self, head: &Head<'a>) -> Parsed<()> {
+        self.builder.speak_of("", head.site());
+        let returned = self.terminator(head, false)?;
+        if let Some(function) = self.mentions.as_mut().and_then(|all| all.functions.last_mut()) {
+            function.returns.push(returned);
+        }
+        Ok(())
+    }
+
+    /// Reads the scope's outputs, in either form. Returns them, and where their types are stated.
+    fn terminator(&mut self, head: &Head<'a>, is_judged: bool) -> Parsed<(Run, Vec<Span>)> {
+        let stack = self.stated_types.len();
+        let is_parenthesized = head.is_generic && self.cursor.eat(b'(');
+        self.cursor.skip_dictionary()?;
+        self.builder.begin_outputs();
         while self.cursor.peek() == b'%' {
-            let (value, span) = self.host_operand()?;
-            let value =
-                value.unwrap_or_else(|_| self.graph.add_value(Value::of(TypeRef::UNSTATED)));
+            let (value, used) = self.used_value()?;
+            self.builder.output(value, &used);
             if let Some(mentions) = &mut self.mentions {
-                mentions.operand_names.insert(self.graph.links.len(), span);
+                mentions
+                    .operand_names
+                    .insert(self.builder.scope().outputs.range().end - 1, used.span);
             }
-            self.graph.links.push(value);
             if !self.cursor.eat(b',') {
                 break;
             }
         }
-        Ok(())
+        if is_parenthesized {
+            self.cursor.expect(b')')?;
+        }
+        self.cursor.skip_dictionary()?;
+        let values = self.builder.scope().outputs;
+        if head.is_generic {
+            self.cursor.expect(b':')?;
+            self.aliased_types(Self::function_type)?;
+        } else if values.len() > 0 {
+            self.cursor.expect(b':').and_then(|()| self.type_list())?;
+        } else {
+            // LLVM prints the colon even when no type follows.
+            self.cursor.eat(b':');
+        }
+        self.state_types(values, stack..self.stated_types.len(), head.name_start, is_judged)?;
+        Ok((values, self.stated_types.drain(stack..).map(|stated| stated.span).collect()))
     }
 }

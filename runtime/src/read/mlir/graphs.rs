@@ -1,41 +1,41 @@
 //! The regions of a TOSA operation, which are its graph attributes.
 
 use super::Reader;
-use super::blocks::{Parameter, Signature};
+use super::blocks::Parameter;
 use super::cursor::Parsed;
 use super::mentions::Assignment;
 use super::operations::Pending;
-use super::scopes::Owner;
-use crate::graph::{Attribute, Region, Run, Value};
-use crate::limits;
+use super::types::Stated;
+use crate::graph::{ScopeId, ScopeKind};
 
 impl<'a> Reader<'a, '_> {
     /// `%inner = %outer, ...)`
     pub(super) fn assignments(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
-        while self.cursor.peek() == b'%' && pending.assigned.len() < limits::OPERANDS {
+        while self.cursor.peek() == b'%' {
             pending.assigned.push(self.cursor.name());
             self.cursor.expect(b'=')?;
-            self.operand(pending.user)?;
+            self.operand()?;
             self.cursor.eat(b',');
         }
         self.cursor.expect(b')')
     }
 
     pub(super) fn custom_regions(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
-        let operands = self.graph.nodes[pending.node].operands.range();
+        let operands = self.builder.operation().operands.range();
         let assigned = pending.assigned.iter().zip(operands.end - pending.assigned.len()..);
         let parameters: Vec<Parameter<'a>> = assigned
-            .map(|(name, link)| {
-                (*name, self.graph.add_value(Value::of(self.graph[self.graph.links[link]].ty)))
+            .map(|(name, link)| Parameter {
+                name,
+                stated: Stated::nowhere(self.builder[self.builder.link(link)].ty),
             })
             .collect();
-        let signature = self.graph_attribute(pending, &parameters)?;
-        if signature.takes_parameters
+        if let (graph, true) = self.graph_attribute(pending, &parameters)?
             && let Some(mentions) = &mut self.mentions
         {
+            let inputs = self.builder.linked(self.builder[graph].inputs);
             let types = &self.stated_types[pending.operand_types..pending.result_types];
-            let pairs = operands.rev().zip(types.iter().rev()).zip(parameters.iter().rev());
-            mentions.assignments.extend(pairs.map(|((link, stated), &(_, input))| Assignment {
+            let pairs = operands.rev().zip(types.iter().rev()).zip(inputs.iter().rev());
+            mentions.assignments.extend(pairs.map(|((link, stated), &input)| Assignment {
                 link,
                 input,
                 type_span: stated.span.clone(),
@@ -52,41 +52,26 @@ impl<'a> Reader<'a, '_> {
             }
             self.cursor = ahead;
             if matches!(word, b"" | b"attributes") {
-                self.attribute_dictionary(pending)?;
+                self.attribute_dictionary()?;
             } else {
                 self.graph_attribute(pending, &[])?;
             }
         }
     }
 
-    /// Reads a region as the operation's next graph.
+    /// Reads a region as the operation's next graph. Returns that, and whether it takes `parameters`.
     pub(super) fn graph_attribute(
         &mut self,
         pending: &mut Pending<'a>,
         parameters: &[Parameter<'a>],
-    ) -> Parsed<Signature> {
-        let (first_node, had_retired_attribute) =
-            (self.graph.nodes.len(), self.has_retired_attribute);
-        let signature = self.region(Owner::Graph, parameters)?;
-        self.has_retired_attribute = had_retired_attribute;
-        let slot = pending.operator.graphs().nth(pending.regions);
+    ) -> Parsed<(ScopeId, bool)> {
+        let had_retired_attribute = self.has_retired_attribute;
+        self.builder.open_scope(ScopeKind::Nested, self.builder.operation().site)?;
+        let takes_parameters = self.region(parameters)?;
+        let graph = self.builder.close_scope();
+        self.builder.set_graph(pending.regions, graph);
         pending.regions += 1;
-        let Some((index, _)) = slot else {
-            self.report(
-                pending.user,
-                "regions",
-                format!("it has a region too many; it takes {}", pending.operator.graphs().count()),
-            );
-            return Ok(signature);
-        };
-        // MLIR leaves out a `tosa.yield` of nothing.
-        let outputs = signature.outputs.unwrap_or_default();
-        let region = self.graph.add_region(Region {
-            inputs: signature.inputs,
-            outputs,
-            nodes: Run::since(first_node, &self.graph.nodes),
-        });
-        self.graph.set_attribute(pending.node, index, Attribute::Graph(region));
-        Ok(signature)
+        self.has_retired_attribute = had_retired_attribute;
+        Ok((graph, takes_parameters))
     }
 }

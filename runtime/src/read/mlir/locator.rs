@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use memchr::{memchr, memchr_iter, memrchr};
 
-use super::cursor::Cursor;
+use super::cursor::{Cursor, unescape};
 use crate::draft::Site;
 use crate::limits;
 use crate::location::{Excerpt, Locate, Location, Origin};
@@ -137,23 +137,8 @@ impl<'a> Locator<'a> {
     }
 }
 
-fn unescaped(mut text: &[u8]) -> String {
-    let mut bytes = Vec::with_capacity(text.len());
-    let digit = |byte: &u8| char::from(*byte).to_digit(16).map(|digit| digit as u8);
-    loop {
-        let (byte, rest) = match text {
-            [] => return String::from_utf8_lossy(&bytes).into_owned(),
-            [b'\\', b'n', rest @ ..] => (b'\n', rest),
-            [b'\\', b't', rest @ ..] => (b'\t', rest),
-            [b'\\', byte @ (b'"' | b'\\'), rest @ ..] => (*byte, rest),
-            [b'\\', high, low, rest @ ..] if digit(high).and(digit(low)).is_some() => {
-                (digit(high).unwrap_or(0) << 4 | digit(low).unwrap_or(0), rest)
-            }
-            [byte, rest @ ..] => (*byte, rest),
-        };
-        bytes.push(byte);
-        text = rest;
-    }
+fn unescaped(text: &[u8]) -> String {
+    String::from_utf8_lossy(&unescape(text).unwrap_or(text.into())).into_owned()
 }
 
 fn is_continuation(byte: u8) -> bool {

@@ -1,9 +1,11 @@
 //! Where the text speaks of each value. Only the commands that rewrite a model gather this.
 
+use std::borrow::Cow;
+
 use hashbrown::{HashMap, HashSet};
 use tosa_tables::raw::rules::Num;
 
-use crate::graph::{Run, TypeRef, ValueId};
+use crate::graph::{NodeId, Run, TypeRef, ValueId};
 
 /// Bytes of the text.
 pub type Span = std::ops::Range<usize>;
@@ -25,11 +27,10 @@ pub struct Mentions<'a> {
     pub foreign_uses: Vec<(ValueId, Span)>,
     /// The operands that `(%inner = %outer)` hands to a region.
     pub assignments: Vec<Assignment>,
-    /// By the index of the node.
-    pub statements: HashMap<usize, Statement>,
+    pub statements: HashMap<NodeId, Statement>,
     pub functions: Vec<Function<'a>>,
     /// Every `@name` in an operation of another dialect.
-    pub symbols: HashSet<&'a [u8]>,
+    pub symbols: HashSet<Cow<'a, [u8]>>,
 }
 
 impl Mentions<'_> {
@@ -45,7 +46,7 @@ impl Mentions<'_> {
 
     /// Whether something other than its body states the function's signature too.
     pub fn is_fixed(&self, function: &Function<'_>) -> bool {
-        function.has_aliased_type || self.symbols.contains(function.name)
+        function.has_aliased_type || self.symbols.contains(&function.name)
     }
 }
 
@@ -79,7 +80,7 @@ pub enum Spelling {
 
 #[derive(Default)]
 pub struct Function<'a> {
-    pub name: &'a [u8],
+    pub name: Cow<'a, [u8]>,
     pub has_aliased_type: bool,
     pub parameters: Run,
     pub result_types: Vec<Span>,

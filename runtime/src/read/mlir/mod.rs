@@ -11,44 +11,38 @@ mod custom;
 mod foreign;
 mod functions;
 mod graphs;
+mod literals;
 mod locator;
 mod mentions;
 mod names;
 mod operations;
-pub mod parts;
-mod repeats;
-mod scopes;
+mod resources;
+pub mod spans;
 mod spirv;
 mod types;
+mod values;
 
-use cursor::{Cursor, Parsed};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use cursor::Cursor;
 use hashbrown::HashMap;
 use locator::Locator;
 pub use locator::origin_in;
 pub use mentions::{Mentions, Span, Spelling, Statement};
-use tosa_tables::raw::{Operator, Tables};
+use tosa_tables::raw::Tables;
 
-use super::{DefaultTarget, Model, Read, Source, Unreadable};
-use crate::draft::Site;
-use crate::graph::{ConstantId, Graph, TypeRef};
+use super::{Document, Read, Source};
+use crate::graph::{Attribute, Builder, TypeRef};
 
 struct Reader<'a, 'm> {
     cursor: Cursor<'a>,
-    graph: Graph<'a>,
-    scopes: scopes::Scopes<'a>,
-    /// Where the value of each `#alias` and `!alias` starts.
-    aliases: HashMap<&'a [u8], usize>,
-    /// How many aliases are being followed.
-    alias_depth: usize,
+    builder: &'m mut Builder<'a>,
+    regions: values::Regions<'a>,
+    aliases: Aliases<'a>,
     /// Each type by its text. A model has few, and repeats them on every line.
     types: HashMap<&'a [u8], TypeRef>,
-    /// The first node that had each text after its operands.
-    tails: HashMap<&'a [u8], usize>,
-    aliased_attributes: HashMap<usize, crate::graph::Attribute<'a>>,
-    operators: HashMap<&'static [u8], &'static Operator>,
-    /// Constants that wait for a blob at the end of the file, by its name.
-    resources: HashMap<&'a [u8], HashMap<TypeRef, ConstantId>>,
-    targets: Vec<(String, Site)>,
+    resources: resources::Resources<'a>,
     /// Whether the operation being read has an attribute that TOSA 1.0 removed.
     has_retired_attribute: bool,
     /// Stacks shared by the operations that are being read, innermost last.
@@ -57,45 +51,50 @@ struct Reader<'a, 'm> {
     mentions: Option<&'m mut Mentions<'a>>,
 }
 
+/// A long definition may be named any number of times, so each is read once, by where it starts.
+#[derive(Default)]
+struct Aliases<'a> {
+    /// Where the value of each `#alias` and `!alias` starts.
+    definitions: HashMap<&'a [u8], usize>,
+    /// How many are being followed.
+    depth: usize,
+    attributes: HashMap<usize, Attribute<'a>>,
+    /// Several types, and how many of them come before an arrow.
+    signatures: HashMap<usize, (Rc<[TypeRef]>, usize)>,
+    targets: HashMap<usize, (Arc<str>, usize)>,
+}
+
+impl<'a, 'm> Reader<'a, 'm> {
+    fn new(text: &'a [u8], builder: &'m mut Builder<'a>) -> Self {
+        Self {
+            cursor: Cursor::new(text),
+            builder,
+            regions: values::Regions::default(),
+            aliases: Aliases::default(),
+            types: HashMap::new(),
+            resources: resources::Resources::default(),
+            has_retired_attribute: false,
+            result_names: Vec::new(),
+            stated_types: Vec::new(),
+            mentions: None,
+        }
+    }
+}
+
 pub fn read<'a>(
     tables: &'static Tables,
     source: Source<'a>,
     mentions: Option<&mut Mentions<'a>>,
-) -> Read<'a, Model<'a>> {
-    let mut reader = Reader {
-        cursor: Cursor::new(source.bytes),
-        graph: Graph { wildcards: true, ..Graph::new(tables) },
-        scopes: scopes::Scopes::default(),
-        aliases: HashMap::new(),
-        alias_depth: 0,
-        types: HashMap::new(),
-        tails: HashMap::new(),
-        aliased_attributes: HashMap::new(),
-        operators: tables
-            .operators
-            .iter()
-            .map(|operator| (operator.name.as_bytes(), *operator))
-            .collect(),
-        resources: HashMap::new(),
-        targets: Vec::new(),
-        has_retired_attribute: false,
-        result_names: Vec::new(),
-        stated_types: Vec::new(),
-        mentions,
-    };
-    let outcome: Parsed<()> = reader.file();
-    let locator = Box::new(Locator::new(source, reader.aliases));
-    match outcome {
-        Ok(()) if reader.targets.is_empty() => {
-            Ok(Model { graph: reader.graph, default_target: DefaultTarget::Nothing, locator })
-        }
-        Ok(()) => Ok(Model {
-            graph: reader.graph,
-            default_target: DefaultTarget::Declared(reader.targets),
-            locator,
-        }),
-        Err(draft) => Err(Box::new(Unreadable(*draft, locator))),
-    }
+) -> Read<'a, Document<'a>> {
+    let mut builder = Builder::new(tables);
+    builder.allow_wildcards();
+    // The shortest use is `%a,`.
+    builder.expect_at_most(source.bytes.len() / 3);
+    let mut reader = Reader::new(source.bytes, &mut builder);
+    reader.mentions = mentions.map(|mentions| &mut *mentions);
+    let outcome = reader.file();
+    let locator = Box::new(Locator::new(source, reader.aliases.definitions));
+    Document::new(outcome.and_then(|()| builder.finish()), locator)
 }
 
 /// Whether there are only comments and white space.

@@ -24,14 +24,14 @@ pub struct Names<'a> {
 struct Family<'a> {
     stem: &'a [u8],
     firsts: [ValueId; SLOTS],
-    /// How many consecutive values each name stands for; 0 if it is not defined.
+    /// How many values each name stands for; 0 if it is not defined.
     counts: [u16; SLOTS],
 }
 
 impl<'a> Names<'a> {
-    /// Returns false if the name is taken.
+    /// The error is the value that has the name already.
     #[inline]
-    pub fn define(&mut self, name: &'a [u8], first: ValueId, count: u16) -> bool {
+    pub fn define(&mut self, name: &'a [u8], first: ValueId, count: u16) -> Result<(), ValueId> {
         let (stem, slot) = split(name);
         let hash = self.hasher.hash_one(stem) as u32;
         let index = self.family(hash, stem).unwrap_or_else(|| {
@@ -44,16 +44,19 @@ impl<'a> Names<'a> {
             self.families.len() - 1
         });
         let family = &mut self.families[index];
-        let is_new = family.counts[slot] == 0;
-        if is_new {
-            (family.firsts[slot], family.counts[slot]) = (first, count);
+        if family.counts[slot] > 0 {
+            return Err(family.firsts[slot]);
         }
-        is_new
+        (family.firsts[slot], family.counts[slot]) = (first, count);
+        Ok(())
     }
 
     /// The first of the values that `name` stands for, and how many there are.
     #[inline]
     pub fn find(&self, name: &[u8]) -> Option<(ValueId, u32)> {
+        if self.families.is_empty() {
+            return None;
+        }
         let (stem, slot) = split(name);
         let family = &self.families[self.family(self.hasher.hash_one(stem) as u32, stem)?];
         (family.counts[slot] > 0).then(|| (family.firsts[slot], family.counts[slot].into()))

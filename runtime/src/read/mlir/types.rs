@@ -1,11 +1,13 @@
 //! Types.
 
+use std::rc::Rc;
+
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::Element;
 
 use super::cursor::{Cursor, Parsed, error_at};
 use super::{Reader, Span, lossy};
-use crate::graph::{Type, TypeRef};
+use crate::graph::{Sign, Type, TypeRef, ValueId};
 use crate::limits;
 
 /// A type, and where it is written.
@@ -13,6 +15,13 @@ use crate::limits;
 pub struct Stated {
     pub ty: TypeRef,
     pub span: Span,
+}
+
+impl Stated {
+    /// A type that the text implies.
+    pub fn nowhere(ty: TypeRef) -> Self {
+        Self { ty, span: 0..0 }
+    }
 }
 
 impl<'a> Reader<'a, '_> {
@@ -76,34 +85,65 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
+    /// The same for `(a, b) -> r`. Returns how many come before the arrow.
+    pub(super) fn function_type(&mut self) -> Parsed<usize> {
+        let stack = self.stated_types.len();
+        if self.cursor.peek() != b'(' {
+            return Err(self.cursor.expected("`(` and the types of the operands, written out"));
+        }
+        self.type_tuple()?;
+        let operands = self.stated_types.len() - stack;
+        if !self.cursor.eat_marks(b"->") {
+            return Err(self.cursor.expected("`->`"));
+        }
+        self.type_tuple().map(|()| operands)
+    }
+
+    /// Lets `read` push its types, from an alias if one comes next.
+    #[inline]
+    pub(super) fn aliased_types(&mut self, read: fn(&mut Self) -> Parsed<usize>) -> Parsed<usize> {
+        let (mut ahead, stack) = (self.cursor, self.stated_types.len());
+        let alias = (ahead.peek() == b'!').then(|| self.aliases.definitions.get(ahead.name()));
+        let Some(&definition) = alias.flatten() else { return read(self) };
+        self.cursor = ahead;
+        if !self.aliases.signatures.contains_key(&definition) {
+            let split = self.following_alias(definition, |reader| reader.aliased_types(read))?;
+            let types: Rc<[TypeRef]> = self.stated_types.drain(stack..).map(|one| one.ty).collect();
+            self.aliases.signatures.insert(definition, (types, split));
+        }
+        let (types, split) = &self.aliases.signatures[&definition];
+        self.stated_types.extend(types.iter().copied().map(Stated::nowhere));
+        Ok(*split)
+    }
+
+    #[inline]
+    pub(super) fn mention_type(&mut self, value: ValueId, stated: &Stated) {
+        if let Some(mentions) = self.mentions.as_mut().filter(|_| !stated.span.is_empty()) {
+            mentions.types.push((value, stated.span.clone()));
+        }
+    }
+
     fn define_type(&mut self, span: Span) -> Parsed<TypeRef> {
         let text = &self.cursor.text[span.clone()];
-        if let Some(&definition) = self.aliases.get(text) {
+        if let Some(&definition) = self.aliases.definitions.get(text) {
             return self.following_alias(definition, |reader| Ok(reader.ty()?.ty));
         }
-        let mut inside = Cursor::at(&self.cursor.text[..span.end], span.start);
-        let mut element_text = span.clone();
+        let whole = Cursor::at(&self.cursor.text[..span.end], span.start);
+        let (mut inside, mut element_text) = (whole, span.clone());
         let is_tensor = inside.eat_word(b"tensor") || self.eat_spirv_tensor(&mut inside)?;
         let ty = if is_tensor && inside.eat(b'<') {
             let dims = dimensions(&mut inside)?;
             element_text = inside.position..span.end - 1;
             Type { dims, ..self.element(inside)? }
-        } else if (inside.eat_word(b"!tosa.shape") || inside.eat_word(b"!tosa<shape"))
-            && inside.eat(b'<')
-        {
+        } else if inside.peek() == b'!' && *inside.dialect_name().0 == *b"!tosa.shape" {
+            inside.expect(b'<')?;
             let length = inside.small_number()?;
-            if length as usize > limits::LIST_LENGTH {
-                return Err(error_at(
-                    span.start,
-                    limits::exceeded("the length of this shape", limits::LIST_LENGTH),
-                ));
-            }
             inside.expect(b'>')?;
-            self.graph.shape_type(Num::Int(length.into()))
+            Type::shape(self.builder.tables, Num::Int(length.into()))
         } else {
-            self.element(Cursor::at(inside.text, span.start))?
+            self.element(whole)?
         };
-        let ty = self.graph.add_type(ty);
+        let ty = self.builder.new_type(ty)?;
         if let Some(mentions) = &mut self.mentions {
             mentions.element_texts.insert(ty, &self.cursor.text[element_text]);
         }
@@ -112,18 +152,13 @@ impl<'a> Reader<'a, '_> {
 
     /// The element type at `at`, as an unranked type. A quantized type stands for its storage.
     fn element(&mut self, mut at: Cursor<'a>) -> Parsed<Type<'a>> {
-        let start = at.position;
+        let (start, mut inside) = (at.position, at);
         let name = if at.peek() == b'!' { at.name() } else { at.word() };
         if name.is_empty() && at.peek() != b'(' {
             return Err(at.expected("an element type"));
         }
-        if self.aliases.contains_key(name) {
-            let ty = match self.types.get(name) {
-                Some(&ty) => ty,
-                None => self.define_type(start..at.last_end)?,
-            };
-            self.types.insert(name, ty);
-            return Ok(Type { dims: None, ..self.graph[ty] });
+        if let Some(ty) = self.aliased_type(name, start)? {
+            return Ok(Type { dims: None, ..self.builder[ty] });
         }
         if name.starts_with(b"!") && !name.contains(&b'.') && at.peek() != b'<' {
             return Err(error_at(
@@ -131,28 +166,23 @@ impl<'a> Reader<'a, '_> {
                 format!("the alias `{}` is not defined before this", lossy(name)),
             ));
         }
-        let mut spelling = name.to_vec();
-        let mut parameters = at;
         at.skip_parameters()?;
-        let is_quantized = name.starts_with(b"!quant.")
-            || (name == b"!quant" && parameters.eat(b'<') && !parameters.word().is_empty());
-        if is_quantized && parameters.eat(b'<') {
-            let storage = parameters.word();
-            spelling = match storage {
-                [b'u', digits @ ..] if !digits.starts_with(b"i") => [b"ui", digits].concat(),
-                _ => storage.to_vec(),
-            };
-        } else if parameters.peek() == b'<' {
-            // What follows a comma, such as the scales of a block-scaled type, makes no other type.
-            let written = at.text[parameters.position..at.last_end - 1]
-                .iter()
-                .take_while(|byte| **byte != b',');
-            spelling.extend(written.filter(|byte| !byte.is_ascii_whitespace()).chain(b">"));
+        let (mut spelling, mut scales) = (name.into(), 0);
+        if inside.peek() == b'!' {
+            spelling = inside.dialect_name().0;
+            if spelling.starts_with(b"!quant.") && inside.eat(b'<') {
+                spelling = match inside.word() {
+                    [b'u', digits @ ..] if !digits.starts_with(b"i") => {
+                        [b"ui", digits].concat().into()
+                    }
+                    storage => storage.into(),
+                };
+            } else if inside.peek() == b'<' {
+                scales = self.dialect_parameters(inside, spelling.to_mut())?;
+            }
         }
-        let known = self
-            .graph
-            .tables
-            .find_type(|ty| ty.mlir.iter().any(|mlir| mlir.as_bytes() == spelling));
+        let tables = self.builder.tables;
+        let known = tables.find_type(|ty| ty.mlir.iter().any(|mlir| mlir.as_bytes() == &*spelling));
         let foreign = || {
             str::from_utf8(&at.text[start..at.last_end.max(start)])
                 .ok()
@@ -162,7 +192,50 @@ impl<'a> Reader<'a, '_> {
             || Element::Foreign(foreign().or(str::from_utf8(name).ok()).unwrap_or("?")),
             Element::Known,
         );
-        Ok(Type { element, dims: None, is_unsigned: spelling.starts_with(b"ui") })
+        let sign = match &*spelling {
+            // MLIR ends the name of a float that has no sign in `U`.
+            [b'u', b'i', ..] | [b'f', .., b'U'] => Sign::Unsigned,
+            [b's', b'i', ..] => Sign::Signed,
+            _ => Sign::Signless,
+        };
+        Ok(Type { element, dims: None, sign, scales })
+    }
+
+    /// What `name`, which is written at `start`, stands for if it is an alias.
+    fn aliased_type(&mut self, name: &'a [u8], start: usize) -> Parsed<Option<TypeRef>> {
+        if !self.aliases.definitions.contains_key(name) {
+            return Ok(None);
+        }
+        let ty = match self.types.get(name) {
+            Some(&ty) => ty,
+            None => self.define_type(start..start + name.len())?,
+        };
+        self.types.insert(name, ty);
+        Ok(Some(ty))
+    }
+
+    /// Adds `<a:b:c>` to `spelling` without its spaces and aliases. What follows a comma makes no
+    /// other type; returns how many scales it lists.
+    fn dialect_parameters(&mut self, mut at: Cursor<'a>, spelling: &mut Vec<u8>) -> Parsed<usize> {
+        const LONGEST: usize = 256;
+        while !matches!(at.peek(), b',' | b'>' | 0) && spelling.len() < LONGEST {
+            let start = at.position;
+            let token = match at.peek() {
+                b'!' => at.name(),
+                _ if at.peek_word().is_empty() => at.take(1),
+                _ => at.word(),
+            };
+            match self.aliased_type(token, start)?.map(|ty| self.builder[ty].element) {
+                Some(Element::Known(id)) => {
+                    spelling.extend(self.builder.tables[id].mlir.first().unwrap_or(&"").bytes());
+                }
+                _ => spelling.extend(token),
+            }
+        }
+        spelling.push(b'>');
+        let is_spelt = |mlir: &&str| mlir.as_bytes() == spelling;
+        let is_known = self.builder.tables.find_type(|ty| ty.mlir.iter().any(is_spelt));
+        if is_known.is_some() && at.eat(b',') && at.eat(b'{') { self.scales(at) } else { Ok(0) }
     }
 
     /// Reads at the definition of an alias, then comes back.
@@ -172,7 +245,7 @@ impl<'a> Reader<'a, '_> {
         read: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
         const LONGEST_CHAIN: usize = 32;
-        if self.alias_depth == LONGEST_CHAIN {
+        if self.aliases.depth == LONGEST_CHAIN {
             return Err(error_at(
                 definition,
                 limits::exceeded("this chain of aliases", LONGEST_CHAIN),
@@ -180,9 +253,9 @@ impl<'a> Reader<'a, '_> {
         }
         let resume = self.cursor;
         self.cursor = Cursor::at(resume.text, definition);
-        self.alias_depth += 1;
+        self.aliases.depth += 1;
         let value = read(self);
-        self.alias_depth -= 1;
+        self.aliases.depth -= 1;
         self.cursor = resume;
         value
     }
@@ -196,9 +269,6 @@ pub fn dimensions(cursor: &mut Cursor<'_>) -> Parsed<Option<Box<[Num]>>> {
     let mut dims = Vec::new();
     while matches!(cursor.peek(), b'0'..=b'9' | b'?' | b'-') {
         let start = cursor.position;
-        if dims.len() == limits::RANK {
-            return Err(error_at(start, limits::exceeded("the rank of this tensor", limits::RANK)));
-        }
         dims.push(if cursor.eat(b'?') {
             Num::Unknown
         } else {
@@ -209,6 +279,8 @@ pub fn dimensions(cursor: &mut Cursor<'_>) -> Parsed<Option<Box<[Num]>>> {
             })?)
         });
         cursor.expect(b'x')?;
+        // Enough for the builder to refuse.
+        dims.truncate(limits::RANK + 1);
     }
     Ok(Some(dims.into()))
 }

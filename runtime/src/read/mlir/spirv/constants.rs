@@ -2,7 +2,7 @@
 
 use tosa_tables::raw::rules::Num;
 
-use crate::graph::{Attribute, Constant, ConstantId, TypeRef, Value};
+use crate::graph::{Attribute, ConstantId, Literal, TypeRef};
 use crate::read::mlir::Reader;
 use crate::read::mlir::blocks::Head;
 use crate::read::mlir::cursor::Parsed;
@@ -20,33 +20,36 @@ pub enum Data {
 
 impl<'a> Reader<'a, '_> {
     pub(super) fn spirv_constant(&mut self, head: &Head<'a>, data: Data) -> Parsed<()> {
+        self.builder.speak_of("", head.site());
         let (value, ty) =
             if head.is_generic { self.generic_constant()? } else { self.custom_constant(data)? };
-        let constant = match (data, value) {
-            (Data::Listed, Attribute::Tensor(tensor))
-                if self.graph.type_of(tensor).is_same(&self.graph[ty]) =>
+        let repeated = match value {
+            Attribute::Number(Num::Int(element), _) => Some(Literal::Int(element.into())),
+            Attribute::Number(Num::Float(element), _) => Some(Literal::Float(element)),
+            Attribute::Bool(element) => Some(Literal::Bool(element)),
+            _ => None,
+        };
+        let constant = match (data, value, repeated) {
+            (Data::Listed, Attribute::Tensor(tensor), _)
+                if self.builder[tensor.ty].is_same(&self.builder[ty]) =>
             {
-                self.graph[tensor].constant
+                tensor.constant
             }
-            (Data::Repeated, Attribute::Number(element, _)) => self.repeated(element, ty),
-            (Data::Repeated, Attribute::Bool(element)) => {
-                self.repeated(Num::Int(element.into()), ty)
+            (Data::Repeated, _, Some(element)) => {
+                self.builder.constant(ty, crate::graph::Data::Splat(element)).constant
             }
             _ => ConstantId::OPAQUE,
         };
-        let result = self.graph.add_value(Value { ty, constant });
-        self.name_only_result(head, result, None)
-    }
-
-    fn repeated(&mut self, element: Num, ty: TypeRef) -> ConstantId {
-        self.graph.add_constant(Constant::splat(element, &self.graph[ty]))
+        let result = self.only_result(head, ty, false)?;
+        self.builder.make_constant(result, constant);
+        Ok(())
     }
 
     /// `() <{value = ...}> : () -> T`
     fn generic_constant(&mut self) -> Parsed<(Attribute<'a>, TypeRef)> {
         let mut value = Attribute::Absent;
         self.cursor.expect(b'(').and_then(|()| self.cursor.expect(b')'))?;
-        self.spirv_dictionaries(|reader, name, has_value| match name {
+        self.properties_and_attributes(|reader, name, has_value| match name {
             b"value" if has_value => reader.attribute().map(|read| value = read),
             _ => reader.skip_value(),
         })?;
@@ -60,12 +63,10 @@ impl<'a> Reader<'a, '_> {
             Data::Repeated => self.bracketed_element()?,
             Data::External => self.skip_identifier().map(|()| Attribute::Absent)?,
         };
-        if self.cursor.peek() == b'{' && !self.cursor.rest().starts_with(b"{-#") {
-            self.cursor.skip_brackets()?;
-        }
+        self.cursor.skip_dictionary()?;
         let ty = match value {
             _ if self.cursor.eat(b':') => self.ty()?.ty,
-            Attribute::Tensor(tensor) => self.graph[tensor].ty,
+            Attribute::Tensor(tensor) => tensor.ty,
             Attribute::Number(_, ty) => ty,
             _ => TypeRef::UNSTATED,
         };
@@ -81,7 +82,7 @@ impl<'a> Reader<'a, '_> {
     fn skip_identifier(&mut self) -> Parsed<()> {
         if self.cursor.eat_word(b"id") {
             self.cursor.expect(b'=')?;
-            self.cursor.literal();
+            self.cursor.literal_text();
         }
         Ok(())
     }

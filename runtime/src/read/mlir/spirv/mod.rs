@@ -1,10 +1,8 @@
 //! The SPIR-V dialect, whose graphs hold TOSA's operators under other names.
 //!
-//! Named values keep the types that the text gives them. Each node gets values of its own, with the
-//! types that those stand for, so the graph can be checked but not rewritten.
+//! The text gives values other types than TOSA does, so the graph can be checked but not rewritten.
 
 mod constants;
-mod meaning;
 mod operations;
 
 use constants::Data;
@@ -17,14 +15,14 @@ use super::cursor::{Cursor, Parsed, error_at};
 impl<'a> Reader<'a, '_> {
     pub(super) fn spirv_or_foreign_operation(&mut self, head: &Head<'a>) -> Parsed<()> {
         let Some(format) = self.spirv_format() else { return self.foreign_operation(head) };
-        let is = |name: &str| head.name == name.as_bytes();
+        let is = |name: &str| *head.name == *name.as_bytes();
         if let Some(name) = head.name.strip_prefix(format.prefix.as_bytes()) {
             self.refuse_editing(head.name_start)?;
             self.spirv_operation(head, format, name)
         } else if is(format.graph) {
             self.function(head)
         } else if is(format.graph_outputs) {
-            self.terminator(head, None).map(drop)
+            self.returned_values(head)
         } else if is(format.constant) {
             self.spirv_constant(head, Data::Listed)
         } else if is(format.repeated_constant) {
@@ -49,7 +47,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn spirv_format(&self) -> Option<&'static SpirvFormat> {
-        self.graph.tables.spirv.as_ref()
+        self.builder.tables.spirv.as_ref()
     }
 
     fn refuse_editing(&self, position: usize) -> Parsed<()> {
@@ -58,17 +56,5 @@ impl<'a> Reader<'a, '_> {
         }
         let error = error_at(position, "the SPIR-V dialect can be checked, but not rewritten");
         Err(Box::new(error.help("rewrite the model in the TOSA dialect, then convert it again")))
-    }
-
-    /// `<{properties}> {attributes}`, each part optional. `entry` must read each value.
-    fn spirv_dictionaries(
-        &mut self,
-        mut entry: impl FnMut(&mut Self, &'a [u8], bool) -> Parsed<()>,
-    ) -> Parsed<()> {
-        if self.cursor.eat(b'<') {
-            self.dictionary(&mut entry)?;
-            self.cursor.expect(b'>')?;
-        }
-        if self.cursor.peek() == b'{' { self.dictionary(entry) } else { Ok(()) }
     }
 }

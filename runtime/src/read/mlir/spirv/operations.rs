@@ -1,15 +1,16 @@
 //! The grammar of the dialect's TOSA operations.
 
-use tosa_tables::raw::{Operator, SpirvFormat, counted};
+use tosa_tables::raw::{SpirvFormat, counted};
 
-use super::meaning::Meaning;
 use crate::draft::{Draft, Site};
-use crate::graph::{Run, TypeRef, ValueId};
+use crate::graph::{TypeRef, ValueId};
 use crate::read::mlir::blocks::Head;
-use crate::read::mlir::cursor::{Parsed, error_at};
-use crate::read::mlir::scopes::User;
+use crate::read::mlir::cursor::{Cursor, Parsed, error_at};
+use crate::read::mlir::operations::miscount;
 use crate::read::mlir::types::Stated;
+use crate::read::mlir::values::Use;
 use crate::read::mlir::{Reader, lossy};
+use crate::read::spirv::Translation;
 use crate::suggest::did_you_mean;
 
 impl<'a> Reader<'a, '_> {
@@ -20,56 +21,57 @@ impl<'a> Reader<'a, '_> {
         name: &[u8],
     ) -> Parsed<()> {
         let entry = format.operation(name);
-        let Some(operator) = entry.and_then(|entry| self.graph.tables.operator(entry.operator))
-        else {
-            self.graph.rejected_operations += 1;
-            self.graph.defects.push(unknown_operation(format, &lossy(name), head.site()));
-            return self.foreign_operation(head);
+        let operator = entry.and_then(|entry| self.builder.operator(entry.operator.as_bytes()));
+        let Some((entry, operator)) = entry.zip(operator) else {
+            self.builder.reject_operation(unknown_operation(format, &lossy(name), head.site()))?;
+            return self.skip_operation(head);
         };
-        let user = User { name: operator.name, site: head.site() };
-        let node = self.graph.begin_node(operator, user.site, self.scopes.nesting());
-        let operands = self.spirv_arguments(head, node, user)?;
-        let result = self.spirv_signature(operands, user)?;
-        let value = self.typed_value(&result);
-        self.name_only_result(head, value, Some(user))?;
-        self.graph.nodes[node].site.end = self.cursor.last_end;
-
-        let results = self.unbundle(format, operator, &result)?;
-        let drops_axis = entry.is_some_and(|entry| entry.drops_axis);
-        Meaning { graph: &mut self.graph, format, node, drops_axis }.finish(operands, &results);
-        Ok(())
+        self.builder.begin_operation(operator, head.site());
+        let operands = self.spirv_arguments(head)?;
+        let result = self.spirv_signature(head, &operands)?;
+        self.builder.extend_site(self.cursor.last_end);
+        let value = self.only_result(head, result.ty, true)?;
+        let results = match operator.outputs {
+            [_] => Vec::new(),
+            _ => self.struct_members(result.span.start)?,
+        };
+        let results = if results.is_empty() { vec![value] } else { results };
+        Translation { builder: self.builder, format, entry }.end_operation(&operands, &results)
     }
 
     /// `axis = 0, %a, %b {attributes}`, or `(%a, %b) <{axis = 0 : i32}> {attributes}`.
-    fn spirv_arguments(&mut self, head: &Head<'a>, node: usize, user: User) -> Parsed<Run> {
+    fn spirv_arguments(&mut self, head: &Head<'a>) -> Parsed<Vec<(ValueId, Use<'a>)>> {
         if head.is_generic {
             self.cursor.expect(b'(')?
         } else {
-            self.leading_attributes(node)?
+            self.leading_attributes()?
         }
-        let start = self.graph.links.len();
-        self.operand_list(user)?;
-        let operands = Run::since(start, &self.graph.links);
+        let (mut operands, mut more) = (Vec::new(), self.cursor.peek() == b'%');
+        while more {
+            operands.push(self.used_value()?);
+            more = self.cursor.eat(b',');
+        }
         if head.is_generic {
             self.cursor.expect(b')')?;
         }
-        self.spirv_dictionaries(|reader, name, has_value| {
-            reader.node_attribute(node, name, has_value)
-        })?;
-        Ok(operands)
+        self.properties_and_attributes(Self::operation_attribute).map(|()| operands)
     }
 
-    fn leading_attributes(&mut self, node: usize) -> Parsed<()> {
+    fn leading_attributes(&mut self) -> Parsed<()> {
         while let name @ [_, ..] = self.cursor.word() {
             self.cursor.expect(b'=')?;
-            self.node_attribute(node, name, true)?;
+            self.operation_attribute(name, true)?;
             self.cursor.expect(b',')?;
         }
         Ok(())
     }
 
     /// `: A, B -> R`, or `: (A, B) -> R`. Returns `R`.
-    fn spirv_signature(&mut self, operands: Run, user: User) -> Parsed<Stated> {
+    fn spirv_signature(
+        &mut self,
+        head: &Head<'a>,
+        operands: &[(ValueId, Use<'a>)],
+    ) -> Parsed<Stated> {
         let stack = self.stated_types.len();
         self.cursor.expect(b':')?;
         if self.cursor.peek() == b'(' {
@@ -77,8 +79,13 @@ impl<'a> Reader<'a, '_> {
         } else {
             self.type_list()?
         }
-        self.state_types(operands, stack..self.stated_types.len(), user.site.start, Some(user))?;
-        self.stated_types.truncate(stack);
+        let types = self.stated_types.split_off(stack);
+        if types.len() != operands.len() {
+            return Err(miscount(head.name_start, "has", operands.len(), "operand", types.len()));
+        }
+        for ((value, _), stated) in operands.iter().zip(types) {
+            self.builder.state_type(*value, stated.ty);
+        }
         self.spirv_result_type()
     }
 
@@ -96,53 +103,37 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// An operation of SPIR-V has one result.
-    pub(super) fn name_only_result(
+    pub(super) fn only_result(
         &mut self,
         head: &Head<'a>,
-        value: ValueId,
-        user: Option<User>,
-    ) -> Parsed<()> {
-        let named = self.named_result_count(head);
-        if named > 1 {
-            let message = format!("this names {} but has one", counted(named, "result"));
-            return Err(error_at(head.start, message));
+        ty: TypeRef,
+        is_judged: bool,
+    ) -> Parsed<ValueId> {
+        match self.named_result_count(head) {
+            0 => Ok(self.builder.fresh(ty)),
+            1 => Ok(self.bind(self.result_names[head.first_result_name], ty, is_judged)),
+            named => {
+                let message = format!("this names {} but has one", counted(named, "result"));
+                Err(error_at(head.start, message))
+            }
         }
-        self.name_results(head, value, user);
-        Ok(())
     }
 
-    /// The types of the operator's results, which are the members of a struct if there are several.
-    fn unbundle(
-        &mut self,
-        format: &SpirvFormat,
-        operator: &Operator,
-        result: &Stated,
-    ) -> Parsed<Vec<TypeRef>> {
-        let members = match operator.outputs {
-            [_] => None,
-            _ => self.struct_members(format, result.span.start)?,
-        };
-        Ok(members.unwrap_or_else(|| vec![result.ty]))
-    }
-
-    /// The members of the type written at `position`, if it is a `!spirv.struct<(A, B)>`.
-    fn struct_members(
-        &mut self,
-        format: &SpirvFormat,
-        position: usize,
-    ) -> Parsed<Option<Vec<TypeRef>>> {
-        self.following_alias(position, |reader| {
-            let name = if reader.cursor.peek() == b'!' { reader.cursor.name() } else { &[] };
-            if let Some(&definition) = reader.aliases.get(name) {
-                return reader.struct_members(format, definition);
+    /// A value for each member of the type written at `position`, if it is a
+    /// `!spirv.struct<(A, B)>`, which bundles several results.
+    fn struct_members(&mut self, position: usize) -> Parsed<Vec<ValueId>> {
+        let (resume, stack) = (self.cursor, self.stated_types.len());
+        self.cursor = Cursor::at(resume.text, position);
+        self.aliased_types(|reader| {
+            let is_struct =
+                |format: &SpirvFormat| reader.cursor.eat_word(format.struct_type.as_bytes());
+            if reader.builder.tables.spirv.as_ref().is_some_and(is_struct) {
+                reader.cursor.expect(b'<').and_then(|()| reader.type_tuple())?;
             }
-            if name != format.struct_type.as_bytes() {
-                return Ok(None);
-            }
-            let stack = reader.stated_types.len();
-            reader.cursor.expect(b'<').and_then(|()| reader.type_tuple())?;
-            Ok(Some(reader.stated_types.drain(stack..).map(|member| member.ty).collect()))
-        })
+            Ok(0)
+        })?;
+        self.cursor = resume;
+        Ok(self.stated_types.drain(stack..).map(|member| self.builder.fresh(member.ty)).collect())
     }
 }
 

@@ -2,27 +2,24 @@
 
 use tosa_tables::raw::{Tables, Target, VersionId};
 
-use crate::graph::{Attribute, Graph, Node};
-use crate::read::mlir::parts::{self, Entry, Group};
-use crate::read::{DefaultTarget, Model};
+use crate::graph::{Attribute, DeclaredTarget, Graph, Node};
+use crate::read::mlir::spans::{self, Entry, Group};
 use crate::rewrite::Edits;
 
 /// What the first version has of a later target that the model declares.
-pub fn lowered_target(model: &Model<'_>) -> Option<Target> {
-    let DefaultTarget::Declared(declared) = &model.default_target else { return None };
-    let tables = model.graph.tables;
-    let own = tables.parse_target(&declared.first()?.0).ok()?;
+pub fn lowered_target(graph: &Graph<'_>) -> Option<Target> {
+    let tables = graph.tables;
+    let own = tables.parse_target(&graph.targets().first()?.text).ok()?;
     (own.version > VersionId::FIRST).then(|| tables.target(VersionId::FIRST, own.named, own.level))
 }
 
 /// Makes each `tosa.target_env` of a later version say the target.
-pub fn restate_target(edits: &mut Edits, text: &[u8], model: &Model<'_>, target: Target) {
-    let DefaultTarget::Declared(declared) = &model.default_target else { return };
-    let tables = model.graph.tables;
-    for (words, site) in declared {
+pub fn restate_target(edits: &mut Edits, text: &[u8], graph: &Graph<'_>, target: Target) {
+    let tables = graph.tables;
+    for DeclaredTarget { text: words, site } in graph.targets() {
         let is_old_enough =
             tables.parse_target(words).is_ok_and(|own| own.version <= target.version);
-        if let (false, Some(span)) = (is_old_enough, parts::dialect_attribute(text, site.start)) {
+        if let (false, Some(span)) = (is_old_enough, spans::dialect_attribute(text, site.start)) {
             edits.replace(span, target_env(tables, target));
         }
     }
@@ -55,7 +52,7 @@ pub fn drop_later_attributes(
     if !values.any(|(slot, value)| is_later(slot) && !matches!(value, Attribute::Absent)) {
         return;
     }
-    for group in parts::attribute_groups(text, node.site.start) {
+    for group in spans::attribute_groups(text, node.site.start) {
         drop_entries(edits, &group, |entry| {
             node.operator.attribute_index(&text[entry.name.clone()]).is_some_and(is_later)
         });

@@ -1,0 +1,51 @@
+//! Holds a graph's own inputs and outputs to the level, even where no operator bounds them.
+
+use tosa_tables::Kind;
+use tosa_tables::raw::validate::{Check, Element, Fault};
+use tosa_tables::raw::{Argument, LevelInfo, Rank};
+
+use super::{Pass, Subject, Targets};
+use crate::graph::{Graph, NodeId, ValueId};
+
+pub fn check(graph: &Graph<'_>, targets: &Targets, pass: &mut impl Pass) {
+    for scope in graph.scopes().iter().filter(|scope| scope.is_graph()) {
+        let target = &targets.of(scope).target;
+        for (side, values) in [("input", scope.inputs), ("output", scope.outputs)] {
+            for (position, &value) in graph.linked(values).iter().enumerate() {
+                if let Some((check, excess)) = excess(graph, value, &graph.tables[target.level])
+                    && !is_bounded(graph, value)
+                {
+                    pass.begin(Subject::Boundary(scope.site), target);
+                    let message = format_args!("{side} {position} of this graph {excess}");
+                    pass.fault(Fault { kind: Kind::Level, check, message: &message, help: None });
+                }
+            }
+        }
+    }
+}
+
+fn excess(graph: &Graph<'_>, value: ValueId, level: &LevelInfo) -> Option<(Check, String)> {
+    let (view, LevelInfo { name, max_rank, max_log2_size, .. }) = (graph.view(value), level);
+    let (Element::Known(element), dims) = (view.element, view.dims?) else { return None };
+    if dims.len() as i64 > *max_rank {
+        let rank = dims.len();
+        let excess = format!("has rank {rank}; level {name} allows at most {max_rank} (MAX_RANK)");
+        return Some((Check::Rank, excess));
+    }
+    let sizes = dims.iter().filter_map(|size| u64::try_from(size.int()?).ok());
+    let bytes = sizes.fold(graph.tables[element].bits.div_ceil(8).into(), u64::saturating_mul);
+    (bytes >> max_log2_size != 0).then(|| {
+        let shown = view.display(graph.tables);
+        let limit =
+            format!("level {name} allows less than 2^{max_log2_size} bytes (MAX_LOG2_SIZE)");
+        (Check::TensorSize, format!("({shown}) is too large; {limit}"))
+    })
+}
+
+/// Whether an operation has had a finding for the same cause.
+fn is_bounded(graph: &Graph<'_>, value: ValueId) -> bool {
+    let bounds = |arguments: &[Argument]| arguments.iter().all(|one| one.rank != Rank::Any);
+    let takes = |user: &NodeId| bounds(graph[*user].operator.inputs);
+    graph.producer(value).is_some_and(|node| bounds(graph[node].operator.outputs))
+        || graph.users(value).first().is_some_and(takes)
+}

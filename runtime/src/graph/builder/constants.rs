@@ -1,0 +1,192 @@
+//! Whether the data of a constant fits its type. It is measured here, and decoded only on demand.
+
+use std::borrow::Cow;
+
+use tosa_tables::raw::counted;
+use tosa_tables::raw::rules::Num;
+use tosa_tables::raw::validate::{Element, Elements};
+
+use super::{Builder, Subject};
+use crate::graph::constant::{Storage, hex_byte};
+use crate::graph::{Constant, ConstantId, Literal, Scalar, Sign, Type, TypeRef, Value};
+
+/// The elements of a constant, as a file has them. Numbers are little-endian.
+pub enum Data<'a> {
+    /// It is not in the file.
+    Elsewhere,
+    /// Every element is this.
+    Splat(Literal),
+    /// Each element in whole bytes, or elements of less than a byte with no gap between them.
+    Bytes(Cow<'a, [u8]>),
+    /// The same, as two hexadecimal digits a byte.
+    Hex(&'a [u8]),
+    /// Either of those, which may also hold one element that stands for all.
+    OrSplat(Box<Data<'a>>),
+    /// Elements with no gap between them, except that a boolean takes a byte. Padding may follow.
+    Padded(&'a [u8]),
+    /// Zero, except where the coordinates, one for each dimension, place each of the values.
+    Sparse { coordinates: Vec<i64>, values: Box<Data<'a>> },
+    /// The reader has found this fault in it.
+    Misfit(String),
+}
+
+/// A constant whose data comes later in the file.
+#[derive(Clone, Copy)]
+pub struct PendingConstant {
+    pub value: Value,
+    subject: Subject,
+}
+
+impl<'a> Builder<'a> {
+    /// Data that does not fit is a finding, and leaves a constant of which nothing is known.
+    #[inline]
+    pub fn constant(&mut self, ty: TypeRef, data: Data<'a>) -> Value {
+        let constant = self.measure(ty, data);
+        Value { ty, constant: ConstantId::push(&mut self.graph, constant) }
+    }
+
+    pub fn pending_constant(&mut self, ty: TypeRef) -> PendingConstant {
+        let subject = match self.subject {
+            Subject::Open(node, _) => Subject::Ended(node),
+            other => other,
+        };
+        PendingConstant { value: self.constant(ty, Data::Elsewhere), subject }
+    }
+
+    /// Call this between operations.
+    pub fn fill_constant(&mut self, pending: PendingConstant, data: Data<'a>) {
+        // Its operation may have been abandoned.
+        if !matches!(pending.subject, Subject::Ended(node) if node.index() >= self.graph.nodes.len())
+        {
+            self.subject = pending.subject;
+        }
+        self.graph.constants[pending.value.constant.index()] = self.measure(pending.value.ty, data);
+    }
+
+    #[inline]
+    fn measure(&mut self, ty: TypeRef, data: Data<'a>) -> Constant<'a> {
+        let ty = &self[ty];
+        let has_data = !matches!(data, Data::Elsewhere);
+        let measured = self.fit(ty, data).and_then(|constant| {
+            if has_data { self.fit_scales(ty).map(|()| constant) } else { Ok(constant) }
+        });
+        measured.unwrap_or_else(|problem| {
+            self.report_structure("constant-data", problem);
+            Constant::OPAQUE
+        })
+    }
+
+    #[inline]
+    fn fit(&self, ty: &Type<'a>, data: Data<'a>) -> Result<Constant<'a>, String> {
+        // A type that TOSA lacks, or a size that it does not allow, is a finding of its own.
+        let Element::Known(element) = ty.element else { return Ok(Constant::OPAQUE) };
+        let scalar = Scalar::of(self.tables, ty);
+        match (data, ty.count()) {
+            (Data::Misfit(problem), _) => Err(problem),
+            (Data::Splat(literal), _) => match scalar.convert(literal) {
+                Some(value) => Ok(Constant::splat(value, ty)),
+                None => {
+                    let sign = if ty.sign == Sign::Unsigned { "unsigned " } else { "" };
+                    let (value, name) = (literal.untyped(), self.tables[element].name);
+                    Err(format!("the constant holds {value}, which is no {sign}{name} value"))
+                }
+            },
+            (Data::Elsewhere, _) | (_, None) => Ok(Constant::OPAQUE),
+            (Data::Sparse { coordinates, values }, _) => self.fit_sparse(ty, &coordinates, *values),
+            (Data::OrSplat(data), Some(count)) => match only_element(&data, scalar, count) {
+                Some(value) => Ok(Constant::splat(value, ty)),
+                None => self.fit(ty, *data),
+            },
+            (data, Some(count)) => Ok(Constant::stored(storage(data, scalar, count)?, scalar, ty)),
+        }
+    }
+
+    fn fit_sparse(
+        &self,
+        ty: &Type<'a>,
+        coordinates: &[i64],
+        values: Data<'a>,
+    ) -> Result<Constant<'a>, String> {
+        let dims = ty.dims.as_deref().unwrap_or_default();
+        let places = coordinates.chunks(dims.len().max(1));
+        let listed = Type { dims: Some(Box::new([Num::count(places.len())])), ..*ty };
+        let values = self.fit(&listed, values)?;
+        let entry = |(position, place): (usize, &[i64])| {
+            let index = place.iter().zip(dims).try_fold(0, |index, (at, size)| {
+                let size = size.int().filter(|size| (0..*size).contains(at))?;
+                Some(index * size as usize + *at as usize)
+            });
+            match index.filter(|_| place.len() >= dims.len()) {
+                Some(index) => Ok((index, values.at(position))),
+                None => Err(format!("the constant has a value at {place:?}, outside its shape")),
+            }
+        };
+        let mut entries = places.enumerate().map(entry).collect::<Result<Vec<_>, _>>()?;
+        // As in MLIR, the first value for a place counts.
+        entries.sort_by_key(|(index, _)| *index);
+        entries.dedup_by_key(|(index, _)| *index);
+        Ok(Constant::stored(Storage::Sparse(entries), Scalar::of(self.tables, ty), ty))
+    }
+
+    #[inline]
+    fn fit_scales(&self, ty: &Type<'a>) -> Result<(), String> {
+        let Element::Known(element) = ty.element else { return Ok(()) };
+        let block = self.tables[element].block as usize;
+        // Part of a block is a finding of its own.
+        if block == 1 || !ty.row_length().is_multiple_of(block) {
+            return Ok(());
+        }
+        match ty.count().map(|count| count / block) {
+            Some(blocks) if blocks != ty.scales => Err(format!(
+                "the constant has {}, but its type holds {}",
+                counted(ty.scales, "scale"),
+                counted(blocks, "block")
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The element that stands for all, if `data` is no more than that.
+fn only_element(data: &Data<'_>, scalar: Scalar, count: usize) -> Option<Num> {
+    let bytes = match data {
+        Data::Bytes(bytes) if bytes.len() == scalar.bytes() => bytes.to_vec(),
+        Data::Hex(digits) if digits.len() == 2 * scalar.bytes() => unhex(digits),
+        _ => return None,
+    };
+    // MLIR 22 packs eight booleans into that byte, and later releases do not.
+    let may_be_packed = scalar.bits == 1 && count <= 8 && bytes != [1];
+    scalar.read(&bytes).filter(|_| !may_be_packed)
+}
+
+fn unhex(digits: &[u8]) -> Vec<u8> {
+    digits.chunks_exact(2).map(hex_byte).collect()
+}
+
+fn storage(data: Data<'_>, scalar: Scalar, count: usize) -> Result<Storage<'_>, String> {
+    let whole = count.saturating_mul(scalar.bytes());
+    let packed = count.saturating_mul(scalar.bits.into()).div_ceil(8);
+    let is_small = scalar.bits < 8;
+    let (found, needed) = match data {
+        Data::Bytes(bytes) if bytes.len() == whole => return Ok(Storage::Bytes(bytes)),
+        Data::Bytes(bytes) if is_small && bytes.len() == packed => {
+            return Ok(Storage::Packed(bytes));
+        }
+        Data::Hex(digits) if digits.len() / 2 == whole => return Ok(Storage::Hex(digits)),
+        Data::Hex(digits) if is_small && digits.len() / 2 == packed => {
+            return Ok(Storage::Packed(unhex(digits).into()));
+        }
+        Data::Padded(bytes) if is_small && scalar.bits > 1 => match bytes.get(..packed) {
+            Some(bytes) => return Ok(Storage::Packed(bytes.into())),
+            None => (bytes.len(), packed),
+        },
+        Data::Padded(bytes) => match bytes.get(..whole) {
+            Some(bytes) => return Ok(Storage::Bytes(bytes.into())),
+            None => (bytes.len(), whole),
+        },
+        Data::Bytes(bytes) => (bytes.len(), whole),
+        Data::Hex(digits) => (digits.len() / 2, whole),
+        _ => (0, whole),
+    };
+    Err(format!("the constant has {} of data, but its type needs {needed}", counted(found, "byte")))
+}

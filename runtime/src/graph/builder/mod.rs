@@ -1,0 +1,189 @@
+//! The one way to make a [`Graph`].
+//!
+//! A reader knows its format's syntax, and which value each of its names refers to. All else is
+//! settled here: what types, attributes and constants mean, what is undefined or defined twice,
+//! the order of the operations, and the limits.
+//!
+//! An operation is [`begin_operation`](Builder::begin_operation), then its operands, attributes and
+//! results, then [`end_operation`](Builder::end_operation). Scopes open and close around
+//! operations, and a nested graph's does so inside its own.
+
+mod attributes;
+mod constants;
+mod operations;
+mod order;
+mod revise;
+mod scopes;
+mod types;
+mod wiring;
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::sync::OnceLock;
+
+pub use constants::{Data, PendingConstant};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use tosa_tables::Kind;
+use tosa_tables::raw::validate::Element;
+use tosa_tables::raw::{Operator, Tables, VersionId};
+
+use super::{Constant, Graph, NodeId, Scope, ScopeId, TextId, Type, TypeRef, ValueId};
+use crate::draft::{Draft, Drafts, Site};
+use crate::limits;
+
+/// The error makes the model unreadable.
+pub type Built<T> = Result<T, Box<Draft>>;
+
+pub struct Builder<'a> {
+    graph: Graph<'a>,
+    /// What a finding is laid to.
+    subject: Subject,
+    /// The findings of operations that have not ended, and so do not know their whole site.
+    held: Vec<Draft>,
+    scope: ScopeId,
+    enclosing: Vec<scopes::Enclosing>,
+    /// For each value, the nested graph or the root in which it is defined.
+    homes: Vec<ScopeId>,
+    /// The values that were used before their definition or outside their graph, with their names.
+    doubtful: HashMap<ValueId, wiring::Doubt>,
+    /// The link of each output that is one of those, its scope, and what gave it.
+    doubtful_outputs: Vec<(usize, ScopeId, Subject)>,
+    most_uses: usize,
+    operators: HashMap<&'static [u8], &'static Operator>,
+    type_index: HashTable<TypeRef>,
+    text_index: HashTable<TextId>,
+    hasher: DefaultHashBuilder,
+}
+
+#[derive(Clone, Copy)]
+enum Subject {
+    /// The operation that is being built. Its findings are held from this index on.
+    Open(NodeId, usize),
+    Ended(NodeId),
+    /// Something that is no TOSA operation, by its name in messages.
+    Other(&'static str, Site),
+}
+
+/// What has been built so far.
+impl<'a> Deref for Builder<'a> {
+    type Target = Graph<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Graph<'a> {
+        &self.graph
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(tables: &'static Tables) -> Self {
+        Self::resume(Graph {
+            tables,
+            nodes: Vec::new(),
+            schedule: Vec::new(),
+            values: Vec::new(),
+            types: vec![Type::new(Element::Foreign("unknown"), None)],
+            constants: vec![Constant::OPAQUE, Constant::OPAQUE],
+            scopes: vec![Scope::root()],
+            texts: Vec::new(),
+            links: Vec::new(),
+            attributes: Vec::new(),
+            integers: Vec::new(),
+            casts: Vec::new(),
+            input_names: HashMap::new(),
+            targets: Vec::new(),
+            foreign: BTreeMap::new(),
+            defects: Drafts::default(),
+            rejected_operations: 0,
+            fold_count: 0,
+            wildcards: false,
+            version: None,
+            neighbours: OnceLock::new(),
+        })
+    }
+
+    /// Says how many operands and results the file has room to list. It could describe more only
+    /// by referring to its own parts again, which would let a small file fill the memory.
+    pub fn expect_at_most(&mut self, uses: usize) {
+        self.most_uses = uses.saturating_add(limits::SPARE_USES).min(limits::ENTRIES);
+    }
+
+    /// Lets -1 in a shape stand for a size that is to be worked out.
+    pub fn allow_wildcards(&mut self) {
+        self.graph.wildcards = true;
+    }
+
+    pub fn mark_version(&mut self, version: VersionId) {
+        self.graph.version = Some(version);
+    }
+
+    /// Checks the wiring and the limits, and puts the operations in order.
+    pub fn finish(mut self) -> Built<Graph<'a>> {
+        self.check_limits()?;
+        self.inherit_targets();
+        let has_forward_use = self.check_wiring();
+        self.check_signatures();
+        self.schedule_nodes(has_forward_use);
+        Ok(self.graph)
+    }
+
+    /// Lays what follows to something that is no TOSA operation. `name` may be empty.
+    pub fn speak_of(&mut self, name: &'static str, site: Site) {
+        self.subject = Subject::Other(name, site);
+    }
+
+    fn blame(&mut self, node: NodeId) {
+        self.subject = Subject::Ended(node);
+    }
+
+    fn name_and_site(&self) -> (&'static str, Site) {
+        match self.subject {
+            Subject::Open(id, _) | Subject::Ended(id) => (self[id].operator.name, self[id].site),
+            Subject::Other(name, site) => (name, site),
+        }
+    }
+
+    /// A finding about the present operation, for [`report`](Self::report).
+    pub fn draft(&self, kind: Kind, rule: &'static str, message: String) -> Draft {
+        let (name, site) = self.name_and_site();
+        Draft::new(kind, rule, name, site, message)
+    }
+
+    #[cold]
+    pub fn report(&mut self, draft: Draft) {
+        /// An operation may have any number of findings, such as one for each two bytes of a
+        /// dictionary. The rest go without its location.
+        const MOST_HELD: usize = 64;
+        match self.subject {
+            Subject::Open(_, first) if self.held.len() - first < MOST_HELD => self.held.push(draft),
+            _ => self.graph.defects.push(draft),
+        }
+    }
+
+    pub fn report_structure(&mut self, rule: &'static str, message: String) {
+        self.report(self.draft(Kind::Structure, rule, message));
+    }
+
+    /// The refusal of a model in which `what` is past `limit`.
+    #[cold]
+    fn exceeded(&self, what: &str, limit: usize) -> Box<Draft> {
+        let site = Site { end: 0, ..self.name_and_site().1 };
+        Box::new(Draft::unreadable(Some(site), limits::exceeded(what, limit)))
+    }
+
+    #[inline]
+    fn check_limits(&self) -> Built<()> {
+        let graph = &self.graph;
+        if graph.operator_count() > limits::OPERATIONS {
+            Err(self.exceeded("the number of operations", limits::OPERATIONS))
+        } else if graph.values.len().max(graph.integers.len()).max(graph.types.len())
+            > limits::ENTRIES
+        {
+            Err(self.exceeded("the number of values", limits::ENTRIES))
+        } else if graph.links.len() > self.most_uses {
+            let what = "for a file of this size, the number of operands and results";
+            Err(self.exceeded(what, self.most_uses))
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Numbers, and the nested lists and hexadecimal strings that hold a constant's elements.
+
+use super::Reader;
+use super::cursor::{Cursor, Parsed, error_at};
+use crate::graph::{Data, Literal, Scalar};
+use crate::limits;
+
+impl<'a> Cursor<'a> {
+    /// A number, `true` or `false`.
+    #[inline]
+    pub fn literal(&mut self) -> Parsed<Literal> {
+        let start = *self;
+        let is_negative = self.eat(b'-');
+        let sign = if is_negative { -1 } else { 1 };
+        let literal = match self.literal_text() {
+            b"true" if !is_negative => Some(Literal::Bool(true)),
+            b"false" if !is_negative => Some(Literal::Bool(false)),
+            [b'0', b'x', digits @ ..] => whole_number(digits, 16).map(|bits| match sign {
+                1 => Literal::Bits(bits),
+                _ => Literal::Int(-i128::from(bits)),
+            }),
+            digits => match whole_number(digits, 10) {
+                Some(value) => Some(Literal::Int(sign * i128::from(value))),
+                None => float(digits).map(|value| Literal::Float(sign as f64 * value)),
+            },
+        };
+        literal.ok_or_else(|| start.expected("a number"))
+    }
+
+    /// The digits of a string `"0x..."`, or what is wrong with it.
+    pub fn hex_string(&mut self) -> Parsed<Result<&'a [u8], &'static str>> {
+        if let Some(rest) = self.rest().strip_prefix(b"\"0x") {
+            let length = hex_length(rest);
+            if rest.get(length) == Some(&b'"') && length.is_multiple_of(2) {
+                self.take(length + 4);
+                return Ok(Ok(&rest[..length]));
+            }
+        }
+        self.string()
+            .map(|_| Err("the constant's data must be `0x` and pairs of hexadecimal digits"))
+    }
+}
+
+#[inline]
+fn whole_number(digits: &[u8], radix: u32) -> Option<u64> {
+    let step = |value: u64, digit: &u8| {
+        value.checked_mul(radix.into())?.checked_add(char::from(*digit).to_digit(radix)?.into())
+    };
+    digits.iter().try_fold(0, step).filter(|_| !digits.is_empty())
+}
+
+fn float(digits: &[u8]) -> Option<f64> {
+    str::from_utf8(digits).ok().filter(|text| !text.starts_with('-'))?.parse().ok()
+}
+
+/// How many hexadecimal digits `text` starts with. Weights are most of a file, so this takes them a
+/// chunk at a time, with no branch in between, which the compiler turns into vector instructions.
+fn hex_length(text: &[u8]) -> usize {
+    const CHUNK: usize = 128;
+    let is_digit =
+        |byte: u8| (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6);
+    let is_all_digits =
+        |chunk: &&[u8; CHUNK]| chunk.iter().fold(true, |all, byte| all & is_digit(*byte));
+    let whole = CHUNK * text.as_chunks().0.iter().take_while(is_all_digits).count();
+    whole + text[whole..].iter().take_while(|byte| is_digit(**byte)).count()
+}
+
+/// Reads `[[1, 2], [3, 4]]`, and calls `element` at each element. Returns the sizes, or `None` if
+/// lists side by side differ in length or in depth.
+pub fn nested_lists<'a>(
+    cursor: &mut Cursor<'a>,
+    mut element: impl FnMut(&mut Cursor<'a>) -> Parsed<()>,
+) -> Parsed<Option<Vec<usize>>> {
+    let (mut sizes, mut counts): (Vec<Option<usize>>, Vec<usize>) = (Vec::new(), Vec::new());
+    let (mut rank, mut is_even) = (None, true);
+    loop {
+        while cursor.peek() == b'[' {
+            if counts.len() == limits::NESTING {
+                let message = limits::exceeded("the nesting of brackets", limits::NESTING);
+                return Err(error_at(cursor.position, message));
+            }
+            cursor.take(1);
+            counts.push(0);
+        }
+        sizes.resize(sizes.len().max(counts.len()), None);
+        is_even &= *rank.get_or_insert(counts.len()) == counts.len();
+        let mut has_item = counts.last() != Some(&0) || cursor.peek() != b']';
+        if has_item {
+            element(cursor)?;
+        }
+        while let Some(count) = counts.last_mut() {
+            *count += usize::from(has_item);
+            if cursor.eat(b',') {
+                break;
+            }
+            cursor.expect(b']')?;
+            let count = *count;
+            counts.pop();
+            is_even &= *sizes[counts.len()].get_or_insert(count) == count;
+            has_item = true;
+        }
+        if counts.is_empty() {
+            return Ok(is_even.then(|| sizes.into_iter().flatten().collect()));
+        }
+    }
+}
+
+/// One element. Where the constant's type comes first, each states its own type again.
+#[inline]
+pub fn typed_literal(cursor: &mut Cursor<'_>) -> Parsed<Literal> {
+    let literal = cursor.literal()?;
+    if cursor.eat(b':') {
+        if cursor.peek() == b'!' {
+            cursor.name()
+        } else {
+            cursor.word()
+        };
+    }
+    Ok(literal)
+}
+
+/// The elements at `cursor`, and their sizes if they are listed.
+pub fn elements<'a>(
+    cursor: &mut Cursor<'a>,
+    scalar: Scalar,
+) -> Parsed<(Data<'a>, Option<Vec<usize>>)> {
+    match cursor.peek() {
+        b'>' => return Ok((Data::Bytes([][..].into()), None)),
+        b'"' => return Ok((hex_data(cursor.hex_string()?), None)),
+        b'[' => {}
+        _ => return Ok((Data::Splat(typed_literal(cursor)?), None)),
+    }
+    let (mut bytes, mut misfit) = (Vec::new(), None);
+    let sizes = nested_lists(cursor, |cursor| {
+        let literal = typed_literal(cursor)?;
+        match scalar.encode(literal) {
+            Some(word) => bytes.extend(&word.to_le_bytes()[..scalar.bytes()]),
+            None => misfit = misfit.or(Some(literal)),
+        }
+        Ok(())
+    })?;
+    Ok(match (misfit, sizes) {
+        // The builder says why this one does not fit.
+        (Some(literal), _) => (Data::Splat(literal), None),
+        (_, None) => (Data::Misfit("the constant's lists differ in length or depth".into()), None),
+        (None, sizes) => (Data::Bytes(bytes.into()), sizes),
+    })
+}
+
+pub fn hex_data<'a>(digits: Result<&'a [u8], &str>) -> Data<'a> {
+    match digits {
+        Ok(digits) => Data::OrSplat(Box::new(Data::Hex(digits))),
+        Err(problem) => Data::Misfit(problem.to_owned()),
+    }
+}
+
+impl<'a> Reader<'a, '_> {
+    /// `1.0, 2.0}` in a block-scaled type. Returns how many there are.
+    pub(super) fn scales(&mut self, mut at: Cursor<'a>) -> Parsed<usize> {
+        let (mut count, mut negative) = (0, None);
+        while !at.eat(b'}') {
+            let scale = typed_literal(&mut at)?;
+            negative = negative.or(scale.is_negative().then_some(scale));
+            count += 1;
+            at.eat(b',');
+        }
+        if let Some(scale) = negative {
+            let message = format!("a scale is {}, but scales have no sign", scale.untyped());
+            self.builder.report_structure("constant-data", message);
+        }
+        Ok(count)
+    }
+}
