@@ -30,7 +30,7 @@ impl SpecChecker {
             }
         }
         let mut names = Namespace::default();
-        let mut sources = Vec::new();
+        let (mut sources, mut sound) = (Vec::new(), Vec::new());
         for parts in files.operators.values() {
             let Some(parts) = parts.iter().map(Option::as_ref).collect::<Option<Vec<&Part>>>()
             else {
@@ -42,11 +42,15 @@ impl SpecChecker {
             if let Some(file) = self.assemble(&parts, files) {
                 let formerly =
                     former_names(&mut self.diagnostics, &first.name, &file.formerly, &mut names);
-                let operator = self.operator(first, formerly, &file, files);
+                let (operator, is_sound) = self.operator(first, formerly, &file, files);
+                sound.extend(is_sound.then_some(sources.len()));
                 self.model.operators.push(operator);
                 sources.push((first, file));
             }
         }
+        let errors_before = self.diagnostics.count(Severity::Error);
+        sound.into_iter().for_each(|index| self.plan(index, &sources[index].1));
+        self.expression_errors = self.diagnostics.count(Severity::Error) - errors_before;
         self.downgrades(&sources, files);
         self.examples(&sources, files);
     }
@@ -76,13 +80,14 @@ impl SpecChecker {
         is_complete.then_some(whole)
     }
 
+    /// With whether its arguments are sound enough for its expressions to be checked.
     fn operator(
         &mut self,
         part: &Part,
         formerly: Vec<String>,
         file: &OperatorFile,
         files: &Files,
-    ) -> Operator {
+    ) -> (Operator, bool) {
         let mut operator = Operator {
             name: part.name.get_ref().clone(),
             group: part.group.clone(),
@@ -95,7 +100,7 @@ impl SpecChecker {
         };
         if let Some(excess) = excess(file) {
             self.diagnostics.error(part.name.span(), format!("an operator may have {excess}"));
-            return operator;
+            return (operator, false);
         }
         let has_no_arguments =
             file.outputs.is_empty() && file.inputs.is_empty() && file.attributes.is_empty();
@@ -117,11 +122,7 @@ impl SpecChecker {
         }
         self.variables(&mut operator, file);
         self.rows(&mut operator, file);
-        if self.arguments(&mut operator, file) {
-            let errors_before = self.diagnostics.count(Severity::Error);
-            self.plan(&mut operator, file);
-            self.expression_errors += self.diagnostics.count(Severity::Error) - errors_before;
-        }
+        let has_arguments = self.arguments(&mut operator, file);
         let arguments = file
             .inputs
             .keys()
@@ -133,7 +134,7 @@ impl SpecChecker {
             let (argument, reason) = (correction.argument.to_string(), correction.reason.clone());
             operator.corrections.push(model::Correction { argument, of: correction.of, reason });
         }
-        operator
+        (operator, has_arguments)
     }
 
     fn variables(&mut self, operator: &mut Operator, file: &OperatorFile) {

@@ -130,6 +130,11 @@ impl Emitter<'_> {
                 let (method, index) = (method(fact), index(*fact).map(number));
                 quote!(facts.#method(#index))
             }
+            Expr::Of(neighbour, fact) => {
+                let neighbour = idents::local(self.0, &neighbour.name);
+                let (method, index) = (method(fact), index(*fact).map(number));
+                quote!(#neighbour.#method(#index))
+            }
             Expr::Array(items) => {
                 let items = items.iter().map(|item| self.expr(item));
                 quote!(list([#(#items),*]))
@@ -180,6 +185,12 @@ impl Emitter<'_> {
                 let (items, method, body) = (self.receiver(items), method(each), self.expr(body));
                 let item = idents::local(self.0, &item.name);
                 quote!(#items.#method(|#item| #body))
+            }
+            Expr::Neighbours(relation, tensor, operator, neighbour, body) => {
+                let (tensor, method, body) =
+                    (self.receiver(tensor), method(relation), self.expr(body));
+                let neighbour = idents::local(self.0, &neighbour.name);
+                quote!(#tensor.#method(#operator, |#neighbour| #body))
             }
         }
     }
@@ -251,6 +262,6 @@ fn index(fact: Fact) -> Option<usize> {
         | Fact::Variable(index)
         | Fact::Size(index)
         | Fact::Limit(index) => Some(index),
-        Fact::Level | Fact::Nesting | Fact::Wildcards => None,
+        Fact::Level | Fact::Nesting | Fact::Wildcards | Fact::Operands | Fact::Results => None,
     }
 }

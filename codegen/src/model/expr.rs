@@ -9,6 +9,8 @@ pub enum Expr {
     Type(TypeId),
     Local(Local),
     Fact(Fact),
+    /// A fact of the neighbour that a closure has as its parameter.
+    Of(Local, Fact),
     Array(Vec<Expr>),
     Not(Box<Expr>),
     Arithmetic(Arithmetic, Box<Expr>, Box<Expr>),
@@ -22,6 +24,8 @@ pub enum Expr {
     Call(Function, Box<Expr>, Vec<Expr>),
     /// A list or a tensor list, and a closure: its parameter and its body.
     Each(Each, Box<Expr>, Local, Box<Expr>),
+    /// A tensor, the name of an operator, and a closure over an operation of it.
+    Neighbours(Relation, Box<Expr>, String, Local, Box<Expr>),
 }
 
 /// A symbol of an operator, or the parameter of a closure.
@@ -53,6 +57,8 @@ pub enum Fact {
     Level,
     Nesting,
     Wildcards,
+    Operands,
+    Results,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,6 +89,12 @@ pub enum Each {
     Any,
     Count,
     Map,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Users,
+    MadeBy,
 }
 
 /// By the sort of its first argument. Each is the method of that sort that has its name.
@@ -119,13 +131,13 @@ functions!(Number, OfNumber:
 functions!(Truth, OfTruth: Is);
 functions!(List, OfList:
     Is, Or, At, Slice, Skip, Length, Last, Sum, Product, Common, AllEqual, IsPermutation, With,
-    Without, Concat, Broadcast, BroadcastsWith,
+    Without, Concat, Broadcast, BroadcastsWith, Least, Greatest,
 );
 functions!(Type, OfType: Is, IsInteger, IsFloat, IsBlockScaled, Bits, Block);
 functions!(Enum, OfEnum: Number);
 functions!(Tensor, OfTensor:
     Value, Values, Shape, Rank, Dim, Size, Element, Least, Greatest, HasZero, HasRepeats, IsFinite,
-    IsPresent,
+    IsPresent, IsConstant, Uses, Sums, AbsSums, Minima, Maxima,
 );
 functions!(Tensors, OfTensors: At, Length, Join, SameTypes);
 functions!(Graph, OfGraph: Inputs, Outputs);
@@ -142,14 +154,18 @@ impl Expr {
     /// The expressions that it is made of.
     pub fn parts(&self) -> Vec<&Self> {
         match self {
-            Self::Int(_) | Self::Truth(_) | Self::Type(_) | Self::Local(_) | Self::Fact(_) => {
-                Vec::new()
-            }
+            Self::Int(_)
+            | Self::Truth(_)
+            | Self::Type(_)
+            | Self::Local(_)
+            | Self::Fact(_)
+            | Self::Of(..) => Vec::new(),
             Self::Array(items) => items.iter().collect(),
             Self::Not(inner) | Self::Is(inner, _) => vec![inner],
             Self::Arithmetic(_, left, right)
             | Self::Logic(_, left, right)
-            | Self::Each(_, left, _, right) => vec![left, right],
+            | Self::Each(_, left, _, right)
+            | Self::Neighbours(_, left, _, _, right) => vec![left, right],
             Self::If(_, parts) => parts.iter().collect(),
             Self::Call(_, first, others) => [&**first].into_iter().chain(others).collect(),
         }

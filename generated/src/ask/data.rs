@@ -2,7 +2,7 @@
 
 use super::Tensor;
 use super::tensor::Numbers;
-use crate::raw::rules::Num;
+use crate::raw::rules::{Backing, Num};
 use crate::raw::validate::{Elements, Summary};
 use crate::raw::{TypeClass, TypeInfo};
 
@@ -47,6 +47,10 @@ impl Elements for Tensor<'_> {
             }
             value => value,
         }
+    }
+
+    fn backing(&self) -> Backing {
+        if self.data.is_some_and(|data| data.len() > 1) { Backing::Data } else { Backing::Uniform }
     }
 
     fn summary(&self) -> Option<Summary> {

@@ -131,8 +131,14 @@ impl<'a> Operation<'a> {
         let operands = lowering.tensors(self.inputs)?;
         let results = lowering.tensors(self.outputs.unwrap_or_default())?;
         lowering.attributes(operator, self.attributes, attributes)?;
-        let operation =
-            validate::Operation { operands, results, attributes, nesting: 0, wildcards: false };
+        let operation = validate::Operation {
+            operands,
+            results,
+            attributes,
+            nesting: 0,
+            wildcards: false,
+            neighbours: None,
+        };
         lowering.report_mistakes(operator, &operation, tally);
 
         let validator = Validator { tables, target, allow_legacy_rows: false };

@@ -89,7 +89,7 @@ impl<'g> Viewer<'g> {
         let (operands, results) = self.values.split_at(node.operands.len());
         let (nesting, wildcards) = (graph[node.scope].nesting as usize, graph.wildcards);
         let operation =
-            Operation { operands, results, attributes: &self.attributes, nesting, wildcards };
+            Operation { operands, results, attributes: &self.attributes, nesting, wildcards, neighbours: None };
         if node.operator.graphs().next().is_none() {
             return visit(&operation);
         }

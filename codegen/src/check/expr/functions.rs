@@ -6,7 +6,7 @@ use Sort::{Graph, List, Number, Operands, Text, Truth, Type};
 
 use super::{Form, Sort};
 use crate::model::{
-    Each, EnumId, Fact, Function, OfGraph, OfList, OfNumber, OfTensor, OfTensors, OfType,
+    Each, EnumId, Fact, Function, OfGraph, OfList, OfNumber, OfTensor, OfTensors, OfType, Relation,
 };
 
 /// Names for where an operation stands. Any other name hides one of these.
@@ -14,6 +14,8 @@ pub const CONTEXT: &[(&str, Fact, Sort)] = &[
     ("nesting", Fact::Nesting, Number),
     ("wildcards", Fact::Wildcards, Truth),
     ("level", Fact::Level, Text),
+    ("operands", Fact::Operands, Operands),
+    ("results", Fact::Results, Operands),
 ];
 
 pub struct Signature {
@@ -30,6 +32,8 @@ pub enum Meaning {
     Call(Function, &'static [Sort]),
     /// With the sort that the closure gives.
     Each(Each, Sort),
+    /// An operator follows the tensor, and perhaps a closure.
+    Neighbours(Relation),
 }
 
 const fn call(
@@ -59,6 +63,11 @@ const fn each(
     result: Sort,
 ) -> Signature {
     Signature { name, receiver, meaning: Meaning::Each(each, gives), result }
+}
+
+const fn neighbours(name: &'static str, relation: Relation, result: Sort) -> Signature {
+    let (receiver, meaning) = (Sort::Operand(Form::Tensor), Meaning::Neighbours(relation));
+    Signature { name, receiver, meaning, result }
 }
 
 /// Of two entries with one name, the first that takes the arguments is used.
@@ -102,6 +111,17 @@ pub const FUNCTIONS: &[Signature] = &[
     call("has_repeats", Function::Tensor(OfTensor::HasRepeats), &[], Truth),
     call("is_finite", Function::Tensor(OfTensor::IsFinite), &[], Truth),
     call("is_present", Function::Tensor(OfTensor::IsPresent), &[], Truth),
+    call("is_constant", Function::Tensor(OfTensor::IsConstant), &[], Truth),
+    call("sums", Function::Tensor(OfTensor::Sums), &[Number], List),
+    call("abs_sums", Function::Tensor(OfTensor::AbsSums), &[Number, Number], List),
+    call("minima", Function::Tensor(OfTensor::Minima), &[Number], List),
+    call("maxima", Function::Tensor(OfTensor::Maxima), &[Number], List),
+    call("users", Function::Tensor(OfTensor::Uses), &[], Number),
+    neighbours("users", Relation::Users, Number),
+    neighbours("made_by", Relation::MadeBy, Truth),
+    // After those of a tensor, which an argument that also stands for a list is taken as.
+    call("min", Function::List(OfList::Least), &[], Number),
+    call("max", Function::List(OfList::Greatest), &[], Number),
     call("len", Function::Tensors(OfTensors::Length), &[], Number),
     each("all", Operands, Each::All, Truth, Truth),
     each("any", Operands, Each::Any, Truth, Truth),
@@ -118,10 +138,11 @@ pub const FUNCTIONS: &[Signature] = &[
 ];
 
 impl Signature {
-    pub fn arity(&self) -> usize {
+    pub fn takes(&self, arguments: usize) -> bool {
         match self.meaning {
-            Meaning::Call(_, others) => 1 + others.len(),
-            Meaning::Each(..) => 2,
+            Meaning::Call(_, others) => arguments == 1 + others.len(),
+            Meaning::Each(..) => arguments == 2,
+            Meaning::Neighbours(_) => matches!(arguments, 2 | 3),
         }
     }
 }
@@ -132,6 +153,7 @@ impl fmt::Display for Signature {
         match self.meaning {
             Meaning::Call(_, others) => others.iter().try_for_each(|sort| write!(f, ", {sort}"))?,
             Meaning::Each(_, gives) => write!(f, ", |item| {gives}")?,
+            Meaning::Neighbours(_) => write!(f, ", an operator[, |operation| {Truth}]")?,
         }
         f.write_str(")")
     }

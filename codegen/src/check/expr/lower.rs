@@ -1,5 +1,6 @@
 //! Resolves the names in an expression and checks its sorts.
 
+use super::arguments::arguments;
 use super::functions::{self, FUNCTIONS, Meaning, Signature};
 use super::parse::{Node, Syntax, Token};
 use super::{Compiled, Form, Mistake, Scope, Sort, Typed};
@@ -50,6 +51,7 @@ impl Lowering<'_> {
                 return Err("only a slice may leave out an end of its range".into());
             }
             Syntax::Index(base, index) => self.index(base, index)?,
+            Syntax::Field(neighbour, name) => self.field(neighbour, *name)?,
             Syntax::Array(items) => {
                 let items = items.iter().map(|item| self.lower_as(item, Sort::Number));
                 Sort::List.of(Expr::Array(items.collect::<Compiled<_>>()?))
@@ -183,8 +185,7 @@ impl Lowering<'_> {
             let forms = Vec::from_iter(overloads.clone().map(|function| format!("`{function}`")));
             format!("expected {}", forms.join(" or "))
         };
-        let mut candidates =
-            overloads.clone().filter(|function| function.arity() == arguments.len());
+        let mut candidates = overloads.clone().filter(|function| function.takes(arguments.len()));
         let (first, rest) = arguments
             .split_first()
             .filter(|_| candidates.clone().next().is_some())
@@ -212,7 +213,47 @@ impl Lowering<'_> {
                 let (parameter, body) = self.closure(&rest[0], item, gives)?;
                 Expr::Each(each, Box::new(receiver), parameter, Box::new(body))
             }
+            Meaning::Neighbours(relation) => {
+                let operator = self.operator(&rest[0])?;
+                let (parameter, body) = match rest.get(1) {
+                    Some(test) => self.closure(test, Sort::Operation(operator), Sort::Truth)?,
+                    None => (self.parameter("_"), Expr::Truth(true)),
+                };
+                let name = self.model.operators[operator].name.clone();
+                Expr::Neighbours(relation, Box::new(receiver), name, parameter, Box::new(body))
+            }
         }))
+    }
+
+    fn operator(&self, node: &Node<'_>) -> Compiled<usize> {
+        let Syntax::Name(name) = node.syntax else {
+            return Err(Mistake::at(node.span.clone(), "expected the name of an operator"));
+        };
+        let operators = self.model.operators.iter();
+        let found = operators
+            .clone()
+            .position(|one| one.name == name || one.formerly.iter().any(|old| old == name));
+        let known = operators.map(|operator| &operator.name);
+        found.ok_or_else(|| Mistake::unknown("operator", name, known).or_at(&node.span))
+    }
+
+    fn field(&mut self, neighbour: &Node<'_>, name: Token<'_>) -> Compiled {
+        let Typed { expr: Expr::Local(local), sort: Sort::Operation(operator) } =
+            self.lower(neighbour)?
+        else {
+            return Err(
+                "only a neighbour, as in `users(output, OPERATOR, |next| ...)`, has fields".into(),
+            );
+        };
+        let mut fields =
+            arguments(&self.model.operators[operator], |fact| Expr::Of(local.clone(), fact));
+        fields.remove(name.text).ok_or_else(|| {
+            Mistake::unknown("argument", name.text, fields.keys()).or_at(&name.span())
+        })
+    }
+
+    fn parameter(&self, name: &str) -> Local {
+        Local { slot: self.scope.names().len() + self.parameters.len(), name: name.to_owned() }
     }
 
     fn closure(&mut self, node: &Node<'_>, takes: Sort, gives: Sort) -> Compiled<(Local, Expr)> {
@@ -221,11 +262,12 @@ impl Lowering<'_> {
             return Err(Mistake::at(node.span.clone(), message));
         };
         let name = parameter.text;
-        if self.name(name).is_ok() || name.ends_with('_') {
+        let is_context =
+            |expr: &Expr| matches!(expr, Expr::Fact(fact) if !matches!(fact, Fact::Limit(_)));
+        if self.name(name).is_ok_and(|known| !is_context(&known.expr)) || name.ends_with('_') {
             return Err(Mistake::at(parameter.span(), format!("the name `{name}` is taken")));
         }
-        let slot = self.scope.names().len() + self.parameters.len();
-        let local = Local { slot, name: name.to_owned() };
+        let local = self.parameter(name);
         self.parameters.push((local.clone(), takes));
         let body = self.lower_as(body, gives);
         self.parameters.pop();

@@ -1,5 +1,6 @@
 //! Checks the names and sorts in an expression of the rule language, and compiles it.
 
+mod arguments;
 mod functions;
 mod lower;
 mod message;
@@ -8,6 +9,7 @@ mod sort;
 
 use std::collections::BTreeMap;
 
+pub use arguments::arguments;
 use lower::Lowering;
 pub use sort::{Form, Sort, Typed};
 

@@ -21,6 +21,8 @@ pub enum Syntax<'a> {
     /// `a..b`. As an index, it may lack either end.
     Range(Option<Child<'a>>, Option<Child<'a>>),
     Index(Child<'a>, Child<'a>),
+    /// `next.shift`.
+    Field(Child<'a>, Token<'a>),
     Array(Vec<Node<'a>>),
     If(Box<[Node<'a>; 3]>),
     Call(Token<'a>, Vec<Node<'a>>),
@@ -185,6 +187,10 @@ impl<'a> Parser<'a> {
             } else if self.take(".") {
                 let name = self.take_if(|token| !token.text.is_empty());
                 let message = match name.filter(|name| name.is_name()) {
+                    Some(name) if self.peek().text != "(" => {
+                        node = self.node(start, Syntax::Field(Box::new(node), name));
+                        continue;
+                    }
                     Some(name) => format!("there are no methods; write `{}(...)`", name.text),
                     None => NOT_A_LITERAL.to_owned(),
                 };

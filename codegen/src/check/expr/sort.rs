@@ -16,6 +16,8 @@ pub enum Sort {
     Operands,
     Graph,
     Text,
+    /// A neighbour, of the operator with this index.
+    Operation(usize),
 }
 
 /// What an operand stands for where its values are wanted.
@@ -73,7 +75,7 @@ impl Typed {
             Sort::List => Part::List(self.expr),
             Sort::Operand(Form::Vector) => Part::List(self.expr.call(OfTensor::Values, [])),
             Sort::Operand(Form::Scalar) => Part::Value(self.expr.call(OfTensor::Value, [])),
-            Sort::Graph => return None,
+            Sort::Graph | Sort::Operation(_) => return None,
             _ => Part::Value(self.expr),
         })
     }
@@ -91,6 +93,7 @@ impl fmt::Display for Sort {
             Self::Operands => "a tensor list",
             Self::Graph => "a graph",
             Self::Text => "a name",
+            Self::Operation(_) => "an operation",
         })
     }
 }

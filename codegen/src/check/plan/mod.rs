@@ -14,12 +14,9 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use formulas::Formulas;
 
 use super::SpecChecker;
-use super::expr::{Compiler, Form, Scope, Sort, Typed, identifiers};
+use super::expr::{Compiler, Scope, Sort, Typed, arguments, identifiers};
 use super::names::{Namespace, Style, vet};
-use crate::model::{
-    Argument, ArgumentType, Arity, Attribute, AttributeKind, Constness, Expr, Fact, OfList,
-    OfTensor, Operator, Rank, Shape, Step,
-};
+use crate::model::{Constness, Expr, Operator, Step};
 use crate::source::Span;
 use crate::syntax::{OperatorFile, Text};
 
@@ -28,6 +25,8 @@ const MOST_LIST_STEPS: usize = 64;
 
 struct Planner<'a> {
     checker: &'a mut SpecChecker,
+    /// Of the operator, in the model.
+    index: usize,
     file: &'a OperatorFile,
     names: Namespace,
     scope: Scope,
@@ -44,9 +43,11 @@ struct Planner<'a> {
 }
 
 impl SpecChecker {
-    pub(super) fn plan(&mut self, operator: &mut Operator, file: &OperatorFile) {
+    /// Runs once every operator has its arguments, which a rule about neighbours may name.
+    pub(super) fn plan(&mut self, index: usize, file: &OperatorFile) {
         let mut planner = Planner {
             checker: self,
+            index,
             file,
             names: Namespace::default(),
             scope: Scope::default(),
@@ -57,66 +58,47 @@ impl SpecChecker {
             list_steps: BTreeMap::new(),
             steps: Vec::new(),
         };
-        planner.bind_arguments(operator);
+        planner.bind_arguments();
         let computed =
             planner.bind_shapes(planner.places(file.inputs.iter().chain(&file.attributes)));
         let outputs = planner.places(file.outputs.iter());
         outputs.iter().for_each(|place| planner.complete_symbol(place));
         let late = planner.late_symbols(&outputs);
-        planner.rules(operator, &late, false);
+        planner.rules(&late, false);
         computed.into_iter().chain(outputs).for_each(|place| planner.unify(&place));
-        planner.rules(operator, &late, true);
-        planner.folds(operator);
+        planner.rules(&late, true);
+        planner.folds();
         file.equations.keys().for_each(|name| planner.evaluate(name.get_ref()));
         let formulas = planner.formulas();
 
+        let steps = planner.steps;
+        let operator = &mut self.model.operators[index];
         operator.equations = file
             .equations
             .iter()
             .map(|(name, text)| (name.to_string(), text.to_string()))
             .collect();
-        operator.plan = without_dead_lets(planner.steps);
+        operator.plan = without_dead_lets(steps);
         self.formulas.insert(operator.name.clone(), formulas);
     }
 }
 
 impl Planner<'_> {
-    fn bind_arguments(&mut self, operator: &Operator) {
-        let file = self.file;
-        for (index, (name, input)) in file.inputs.keys().zip(&operator.inputs).enumerate() {
-            self.bind(name, argument(input, index, [Fact::Input, Fact::InputList]));
-        }
-        for (index, (name, declared)) in
-            file.attributes.keys().zip(&operator.attributes).enumerate()
-        {
-            match attribute(declared, index) {
+    fn operator(&mut self) -> &mut Operator {
+        &mut self.checker.model.operators[self.index]
+    }
+
+    fn bind_arguments(&mut self) {
+        let (file, types) = (self.file, &self.file.types);
+        let mut values = arguments(self.operator(), Expr::Fact);
+        let holds = file.inputs.values().chain(file.attributes.values()).flat_map(|one| &one.holds);
+        let names = (file.inputs.keys().chain(file.attributes.keys()).chain(file.outputs.keys()))
+            .chain(types.columns.iter().chain(types.element_of.keys()).chain(&types.free))
+            .chain(types.sizes.iter().chain(holds));
+        for name in names {
+            match values.remove(name.get_ref()) {
                 Some(value) => self.bind(name, value),
                 None => self.claim(name),
-            }
-        }
-        for (index, (name, output)) in file.outputs.keys().zip(&operator.outputs).enumerate() {
-            self.bind(name, argument(output, index, [Fact::Output, Fact::OutputList]));
-        }
-        for (index, name) in file
-            .types
-            .columns
-            .iter()
-            .chain(file.types.element_of.keys())
-            .chain(&file.types.free)
-            .enumerate()
-        {
-            self.bind(name, Sort::Type.of(Expr::Fact(Fact::Variable(index))));
-        }
-        for (index, name) in file.types.sizes.iter().enumerate() {
-            self.bind(name, Sort::Number.of(Expr::Fact(Fact::Size(index))));
-        }
-        for (vector, written) in file.inputs.iter().chain(&file.attributes) {
-            for (index, name) in written.holds.iter().enumerate() {
-                let values = self.local(vector.get_ref()).call(OfTensor::Values, []);
-                self.bind(
-                    name,
-                    Sort::Number.of(values.call(OfList::At, [Expr::Int(index as i64)])),
-                );
             }
         }
         for name in file.equations.keys() {
@@ -199,59 +181,16 @@ impl Planner<'_> {
         self.compiler(identifiers(text.get_ref()))?.expression(text, wanted)
     }
 
-    fn folds(&mut self, operator: &Operator) {
-        for (output, written) in operator.outputs.iter().zip(self.file.outputs.values()) {
-            if let (Constness::Folded(_), Some(text)) = (&output.constness, &written.value)
+    fn folds(&mut self) {
+        for (index, (name, written)) in self.file.outputs.iter().enumerate() {
+            if let (Constness::Folded(_), Some(text)) =
+                (&self.operator().outputs[index].constness, &written.value)
                 && let Some(value) = self.expression(text, Some(Sort::List))
             {
                 self.steps
-                    .push(Step::Fold { operand: self.local(&output.name), value: value.expr });
+                    .push(Step::Fold { operand: self.local(name.get_ref()), value: value.expr });
             }
         }
-    }
-}
-
-fn argument(argument: &Argument, index: usize, [single, list]: [fn(usize) -> Fact; 2]) -> Typed {
-    match argument.arity {
-        Arity::One => Sort::Operand(form(
-            argument.ty,
-            argument.rank,
-            argument.shapes.first(),
-            &argument.holds,
-        ))
-        .of(Expr::Fact(single(index))),
-        Arity::List | Arity::WithScale(_) => Sort::Operands.of(Expr::Fact(list(index))),
-    }
-}
-
-fn attribute(attribute: &Attribute, index: usize) -> Option<Typed> {
-    let (sort, fact) = match attribute.kind {
-        AttributeKind::Bool => (Sort::Truth, Fact::Flag(index)),
-        AttributeKind::Number(_) => (Sort::Number, Fact::Number(index)),
-        AttributeKind::Enum(id) => (Sort::Enum(id), Fact::Choice(index)),
-        AttributeKind::Graph { .. } => (Sort::Graph, Fact::Graph(index)),
-        AttributeKind::Tensor(ArgumentType::Fixed(_), Rank::Exactly(1)) => {
-            (Sort::Operand(Form::Vector), Fact::Tensor(index))
-        }
-        AttributeKind::Tensor(ty, rank) => (
-            Sort::Operand(form(ty, rank, attribute.shape.as_ref(), &attribute.holds)),
-            Fact::Tensor(index),
-        ),
-        AttributeKind::Type(_, variable) => {
-            return Some(Sort::Type.of(Expr::Fact(Fact::Variable(variable))));
-        }
-        AttributeKind::Text => return None,
-    };
-    Some(sort.of(Expr::Fact(fact)))
-}
-
-fn form(ty: ArgumentType, rank: Rank, shape: Option<&Shape>, holds: &[String]) -> Form {
-    if ty == ArgumentType::Shape || !holds.is_empty() {
-        Form::Vector
-    } else if rank == Rank::Exactly(0) || shape == Some(&Shape::Dimensions(vec!["1".into()])) {
-        Form::Scalar
-    } else {
-        Form::Tensor
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Planner;
 use crate::check::expr::{Sort, identifiers};
 use crate::check::names::{Namespace, Style, vet};
-use crate::model::{self, Expr, Fact, OfNumber, Operator, Part, Require, RuleKind, Step};
+use crate::model::{self, Expr, Fact, OfNumber, Part, Require, RuleKind, Step};
 use crate::syntax::{self, Text};
 
 /// The names inside the braces of a message.
@@ -20,12 +20,7 @@ fn shown_names(message: &Text) -> impl Iterator<Item = &str> {
 
 impl Planner<'_> {
     /// Compiles those that mention one of the `late` symbols, or those that do not.
-    pub(super) fn rules(
-        &mut self,
-        operator: &mut Operator,
-        late: &BTreeSet<String>,
-        want_late: bool,
-    ) {
+    pub(super) fn rules(&mut self, late: &BTreeSet<String>, want_late: bool) {
         let file = self.file;
         let mut ids = Namespace::default();
         for id in
@@ -40,7 +35,8 @@ impl Planner<'_> {
                 .any(|name| late.contains(name))
                 == want_late
             {
-                operator.rules.extend(self.rule(rule));
+                let rule = self.rule(rule);
+                self.operator().rules.extend(rule);
             }
         }
         for limit in &file.limits {
@@ -51,7 +47,8 @@ impl Planner<'_> {
                 .any(|name| late.contains(name))
                 == want_late
             {
-                operator.limits.extend(self.limit(limit));
+                let limit = self.limit(limit);
+                self.operator().limits.extend(limit);
             }
         }
     }

@@ -24,19 +24,19 @@ pub struct Facts<'a> {
 
 impl<'a> Facts<'a> {
     #[inline]
-    fn list(&self, side: Side, index: usize) -> Operands<'a> {
+    fn list(&self, side: Side, index: usize) -> Operands<'_> {
         let (arguments, values) = side.of(self.operator, self.operation);
         let range = side.range(arguments, index, values.len());
         let result = (side == Side::Outputs).then_some(range.start as u32);
         Operands {
-            tables: self.tables,
+            facts: self,
             place: ArgumentSlot { result, ..ArgumentSlot::new(arguments[index].name) },
             values: values.get(range).filter(|_| !self.faulty.argument(side, index)),
         }
     }
 
     #[inline]
-    fn single(&self, side: Side, index: usize) -> Operand<'a> {
+    fn single(&self, side: Side, index: usize) -> Operand<'_> {
         let list = self.list(side, index);
         let source = match list.values {
             Some([value, ..]) => Source::Value(value),
@@ -46,25 +46,40 @@ impl<'a> Facts<'a> {
             },
             None => Source::Faulty,
         };
-        Operand { tables: self.tables, place: list.place, source }
+        Operand { facts: self, place: list.place, source }
     }
 
     #[inline]
-    pub fn input(&self, index: usize) -> Operand<'a> {
+    pub fn input(&self, index: usize) -> Operand<'_> {
         self.single(Side::Inputs, index)
     }
 
     #[inline]
-    pub fn output(&self, index: usize) -> Operand<'a> {
+    pub fn output(&self, index: usize) -> Operand<'_> {
         self.single(Side::Outputs, index)
     }
 
-    pub fn input_list(&self, index: usize) -> Operands<'a> {
+    pub fn input_list(&self, index: usize) -> Operands<'_> {
         self.list(Side::Inputs, index)
     }
 
-    pub fn output_list(&self, index: usize) -> Operands<'a> {
+    pub fn output_list(&self, index: usize) -> Operands<'_> {
         self.list(Side::Outputs, index)
+    }
+
+    /// Every input, in order.
+    pub fn operands(&self) -> Operands<'_> {
+        self.side(Side::Inputs, ArgumentSlot::new("operands"))
+    }
+
+    pub fn results(&self) -> Operands<'_> {
+        self.side(Side::Outputs, ArgumentSlot::new("results"))
+    }
+
+    fn side(&self, side: Side, place: ArgumentSlot) -> Operands<'_> {
+        let (arguments, values) = side.of(self.operator, self.operation);
+        let is_sound = (0..arguments.len()).all(|index| !self.faulty.argument(side, index));
+        Operands { facts: self, place, values: is_sound.then_some(values) }
     }
 
     /// The attribute or its default, unless it is faulty.
@@ -99,7 +114,7 @@ impl<'a> Facts<'a> {
     }
 
     #[inline]
-    pub fn tensor(&self, index: usize) -> Operand<'a> {
+    pub fn tensor(&self, index: usize) -> Operand<'_> {
         let source = match &self.operation.attributes[index] {
             _ if self.faulty.attribute(index) => Source::Faulty,
             AttributeValue::Tensor(value) => Source::Value(value),
@@ -110,17 +125,16 @@ impl<'a> Facts<'a> {
             is_attribute: true,
             ..ArgumentSlot::new(self.operator.attributes[index].name)
         };
-        Operand { tables: self.tables, place, source }
+        Operand { facts: self, place, source }
     }
 
-    pub fn graph(&self, index: usize) -> Nested<'a> {
+    pub fn graph(&self, index: usize) -> Nested<'_> {
         let (inputs, outputs) = match self.attribute(index) {
             Some(AttributeValue::Graph { inputs, outputs }) => (Some(inputs), Some(outputs)),
             _ => (None, None),
         };
         let place = ArgumentSlot::new(self.operator.attributes[index].name);
-        let list =
-            |values: Option<&'a [Value<'a>]>| Operands { tables: self.tables, place, values };
+        let list = |values: Option<&'a [Value<'a>]>| Operands { facts: self, place, values };
         Nested { inputs: list(inputs), outputs: list(outputs) }
     }
 

@@ -2,11 +2,14 @@
 
 use core::fmt::{self, Display, Formatter};
 
-use super::list::computed;
 use super::operand::Source;
+use super::sequence::computed;
 use super::{List, Num, Operand, Sequence, Truth, Undefined};
 use crate::raw::validate::{Check, Demand, Fault, Observer, Operation};
 use crate::raw::{Alternative, Features, Kind, Operator, Tables, Target, lazy};
+
+/// The value of a shape is stored, and no level allows one nearly this long.
+const LONGEST_FOLDED: i64 = 1 << 16;
 
 pub struct Judge<'a> {
     pub(crate) tables: &'static Tables,
@@ -232,7 +235,9 @@ impl Judge<'_> {
     /// The shape value `output` is `values`.
     pub fn fold(&mut self, output: Operand<'_>, values: impl List) {
         self.dimension(output, 0, values.length(), |_| Ok(()));
-        let (Some(result), false, Ok(items)) = (output.place.result, self.failed, values.items())
+        let is_long = values.length().above(LONGEST_FOLDED) == Truth::True;
+        let (Some(result), false, Ok(items)) =
+            (output.place.result, self.failed || is_long, values.items())
         else {
             return;
         };

@@ -1,72 +1,10 @@
 //! Lists that are computed an item at a time, so that nothing is allocated.
 
-use core::fmt::{self, Display, Formatter};
+use super::sequence::{backed, computed, position};
+use super::{Backing, Num, Sequence, Truth, Undefined};
 
-use super::{Num, Truth, Undefined};
-use crate::raw::{lazy, write_joined};
-
-/// A longer list is not walked, and what depends on the walk is unknown. Only the values of a
-/// tensor get this long, and rules read those through their cached summary.
-const LONGEST_WALK: i64 = 1 << 16;
-const LONGEST_SHOWN: usize = 16;
-
-/// Numbers or operands in order. The length may be unknown.
-pub trait Sequence: Copy {
-    type Item: Copy;
-
-    fn length(self) -> Num;
-
-    /// The item at an index below the length, or at any index if the length is unknown.
-    fn item(self, index: usize) -> Self::Item;
-
-    #[inline]
-    fn items(self) -> Result<impl Iterator<Item = Self::Item>, Num> {
-        match self.length() {
-            Num::Int(length @ 0..=LONGEST_WALK) => {
-                Ok((0..length as usize).map(move |i| self.item(i)))
-            }
-            undefined @ Num::Undefined(_) => Err(undefined),
-            _ => Err(Num::Unknown),
-        }
-    }
-
-    #[inline]
-    fn all(self, test: impl Fn(Self::Item) -> Truth) -> Truth {
-        match self.items() {
-            Ok(items) => items.fold(Truth::True, |so_far, item| so_far.and(|| test(item))),
-            Err(length) => length.is(length),
-        }
-    }
-
-    #[inline]
-    fn any(self, test: impl Fn(Self::Item) -> Truth) -> Truth {
-        !self.all(|item| !test(item))
-    }
-
-    #[inline]
-    fn map(self, apply: impl Fn(Self::Item) -> Num + Copy) -> impl List {
-        computed(self.length(), move |index| apply(self.item(index)))
-    }
-
-    fn count(self, test: impl Fn(Self::Item) -> Truth + Copy) -> Num {
-        self.map(move |item| test(item).choose(|| Num::Int(1), || Num::Int(0))).sum()
-    }
-}
-
-/// `index` as a position in a sequence of this length, or the value that indexing there has.
-#[inline]
-pub(super) fn position(index: Num, length: Num) -> Result<usize, Num> {
-    match (index, length) {
-        (Num::Undefined(why), _) | (_, Num::Undefined(why)) => Err(Num::Undefined(why)),
-        (Num::Int(index), Num::Int(length)) if index >= length => {
-            Err(Num::Undefined(Undefined::OutOfRange))
-        }
-        (Num::Int(index), _) => {
-            usize::try_from(index).map_err(|_| Num::Undefined(Undefined::OutOfRange))
-        }
-        _ => Err(Num::Unknown),
-    }
-}
+/// The test of a permutation allocates nothing, and so passes over the list many times.
+const LONGEST_PERMUTATION: i64 = 1 << 17;
 
 pub trait List: Sequence<Item = Num> {
     #[inline]
@@ -79,22 +17,35 @@ pub trait List: Sequence<Item = Num> {
         self.at(self.length() - 1)
     }
 
-    #[inline]
-    fn fold(self, start: Num, step: impl Fn(Num, Num) -> Num) -> Num {
-        self.items().map_or_else(|length| length, |items| items.fold(start, step))
-    }
-
     fn sum(self) -> Num {
-        self.fold(Num::Int(0), |a, b| a + b)
+        if self.is_run() {
+            return self.item(0) * self.length();
+        }
+        fold(self.items(), Num::Int(0), |a, b| a + b)
     }
 
+    #[inline]
     fn product(self) -> Num {
-        self.fold(Num::Int(1), |a, b| a * b)
+        // After 64 equal factors a product has overflowed, or only its sign still changes.
+        let length = if self.is_run() { self.length() % 2 + 64 } else { self.length() };
+        fold(
+            backed(length, |index| self.item(index), || self.backing()).items(),
+            Num::Int(1),
+            |a, b| a * b,
+        )
+    }
+
+    fn least(self) -> Num {
+        fold(self.samples(), self.at(0), Num::least)
+    }
+
+    fn greatest(self) -> Num {
+        fold(self.samples(), self.at(0), Num::greatest)
     }
 
     /// The first item that is known.
     fn common(self) -> Num {
-        self.fold(Num::Unknown, Num::or)
+        fold(self.samples(), Num::Unknown, Num::or)
     }
 
     fn all_equal(self) -> Truth {
@@ -104,17 +55,29 @@ pub trait List: Sequence<Item = Num> {
 
     /// Whether the list is `0..length` in some order.
     fn is_permutation(self) -> Truth {
-        Num::Int(0).until(self.length()).all(|wanted| self.any(|item| item.is(wanted)))
+        let length = match self.length() {
+            Num::Int(length @ ..=LONGEST_PERMUTATION) => length,
+            Num::Int(_) if self.is_run() && self.item(0) != Num::Unknown => return Truth::False,
+            Num::Int(_) => return Truth::Undefined(Undefined::TooLong),
+            open => return open.is(open),
+        };
+        let has_each_from = |first: i64| {
+            let bit = |item: Num| {
+                u32::try_from((item - first).int()?).ok().and_then(|bit| 1u128.checked_shl(bit))
+            };
+            let seen = self.items().into_iter().flatten().filter_map(bit).fold(0, |a, b| a | b);
+            i64::from(seen.trailing_ones()) >= (length - first).min(128)
+        };
+        // Where a number is lacking, an item that is not known may be it.
+        Truth::from((0..length).step_by(128).all(has_each_from))
+            .or(|| self.any(|item| item.is(length).and(|| item.is(0))))
     }
 
     #[inline]
     fn is(self, other: impl List) -> Truth {
-        self.length().is(other.length()).and(|| match self.items() {
-            Ok(items) => items.enumerate().fold(Truth::True, |so_far, (index, item)| {
-                so_far.and(|| item.is(other.item(index)))
-            }),
-            Err(_) => Truth::Unknown,
-        })
+        let backing = || if self.is_run() { other.backing() } else { self.backing() };
+        let pair = |index: usize| self.item(index).is(other.item(index));
+        self.length().is(other.length()).and(|| all_at(self.length(), pair, backing))
     }
 
     /// This list, with what it leaves unknown taken from `other`.
@@ -149,7 +112,7 @@ pub trait List: Sequence<Item = Num> {
             Truth::Undefined(why) => Num::Undefined(why),
             Truth::False | Truth::Unknown => end - start,
         };
-        computed(length, move |index| self.at(start + Num::count(index)))
+        backed(length, move |index| self.at(start + Num::count(index)), move || self.backing())
     }
 
     #[inline]
@@ -160,10 +123,11 @@ pub trait List: Sequence<Item = Num> {
     #[inline]
     fn concat(self, other: impl List) -> impl List {
         let first = self.length();
-        computed(first + other.length(), move |index| {
+        let item = move |index: usize| {
             let rest = Num::count(index) - first;
             rest.below(0).choose(|| self.item(index), || other.at(rest))
-        })
+        };
+        computed(first + other.length(), item)
     }
 
     fn length_if_holds(self, index: Num) -> Num {
@@ -189,22 +153,30 @@ pub trait List: Sequence<Item = Num> {
             let (a, b) = (self.item(index), other.item(index));
             a.is(b).or(|| a.is(1)).or(|| b.is(1))
         };
-        computed(self.length().least(other.length()), Num::count)
-            .all(|index| index.int().map_or(Truth::Unknown, |index| pair(index as usize)))
-    }
-
-    fn show(self) -> impl Display {
-        lazy(move |f| write_list(f, self))
+        all_at(self.length().least(other.length()), pair, || Backing::None)
     }
 }
 
 impl<T: Sequence<Item = Num>> List for T {}
 
-pub(super) fn write_list(f: &mut Formatter<'_>, list: impl Sequence<Item: Display>) -> fmt::Result {
-    let Ok(mut items) = list.items() else { return f.write_str("?") };
-    f.write_str("[")?;
-    write_joined(f, items.by_ref().take(LONGEST_SHOWN), ", ")?;
-    f.write_str(if items.next().is_some() { ", ...]" } else { "]" })
+#[inline]
+fn fold(
+    items: Result<impl Iterator<Item = Num>, Num>,
+    start: Num,
+    step: impl Fn(Num, Num) -> Num,
+) -> Num {
+    items.map_or_else(|length| length, |items| items.fold(start, step))
+}
+
+/// Whether `test` holds at each index below `length`.
+#[inline]
+fn all_at(
+    length: Num,
+    test: impl Fn(usize) -> Truth,
+    backing: impl Fn() -> Backing + Copy,
+) -> Truth {
+    backed(length, Num::count, backing)
+        .all(|index| index.int().map_or(Truth::Unknown, |index| test(index as usize)))
 }
 
 #[inline]
@@ -214,26 +186,6 @@ fn agreed(a: Num, b: Num) -> Num {
         (_, Num::Undefined(_)) => b,
         _ => a.or(b),
     }
-}
-
-#[inline]
-pub(super) fn computed(length: Num, item: impl Fn(usize) -> Num + Copy) -> impl List {
-    #[derive(Clone, Copy)]
-    struct Computed<F>(Num, F);
-    impl<F: Fn(usize) -> Num + Copy> Sequence for Computed<F> {
-        type Item = Num;
-
-        #[inline]
-        fn length(self) -> Num {
-            self.0
-        }
-
-        #[inline]
-        fn item(self, index: usize) -> Num {
-            self.1(index)
-        }
-    }
-    Computed(length, item)
 }
 
 /// A list written out as `[a, b]`.

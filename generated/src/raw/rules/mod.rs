@@ -3,15 +3,21 @@
 mod facts;
 mod judge;
 mod list;
+mod neighbours;
 mod number;
 mod operand;
+mod reduction;
+mod sequence;
 mod truth;
 
 pub use facts::{Choice, Facts, Type};
 pub use judge::Judge;
-pub use list::{List, Sequence, list};
+pub use list::{List, list};
+pub use neighbours::{Neighbours, Relation};
 pub use number::{Num, Undefined};
 pub use operand::{Nested, Operand, Operands};
+pub use reduction::{Along, Reduction};
+pub use sequence::{Backing, Sequence, backed};
 pub use truth::Truth;
 
 pub(super) use operand::ArgumentSlot;

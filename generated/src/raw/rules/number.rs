@@ -3,7 +3,8 @@
 use core::cmp::Ordering;
 use core::{fmt, ops};
 
-use super::{List, Truth};
+use super::sequence::{backed, computed};
+use super::{Backing, List, Truth};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Num {
@@ -23,6 +24,7 @@ pub enum Undefined {
     Remainder,
     OutOfRange,
     Mismatch,
+    TooLong,
 }
 
 impl fmt::Display for Undefined {
@@ -33,6 +35,7 @@ impl fmt::Display for Undefined {
             Self::Remainder => "the division leaves a remainder",
             Self::OutOfRange => "an index or argument is out of range",
             Self::Mismatch => "the shapes do not broadcast",
+            Self::TooLong => "a list is too long to walk",
         })
     }
 }
@@ -104,7 +107,7 @@ impl Num {
     /// The list that has this number `count` times.
     #[inline]
     pub fn repeat(self, count: impl Into<Self>) -> impl List {
-        super::list::computed(count.into().greatest(0), move |_| self)
+        backed(count.into().greatest(0), move |_| self, || Backing::Uniform)
     }
 
     pub fn pow2(self) -> Self {
@@ -146,9 +149,7 @@ impl Num {
     /// The list `self..end`.
     #[inline]
     pub fn until(self, end: impl Into<Self>) -> impl List {
-        super::list::computed((end.into() - self).greatest(0), move |index| {
-            self + Self::count(index)
-        })
+        computed((end.into() - self).greatest(0), move |index| self + Self::count(index))
     }
 
     #[inline]

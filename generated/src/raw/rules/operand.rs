@@ -2,9 +2,8 @@
 
 use core::fmt::{self, Display, Formatter};
 
-use super::list::{computed, position, write_list};
-use super::{List, Num, Sequence, Truth, Type};
-use crate::raw::Tables;
+use super::sequence::{backed, computed, position};
+use super::{Backing, Facts, List, Num, Sequence, Truth, Type};
 use crate::raw::validate::{Element, Summary, Value};
 
 /// Which argument of its operation a value is.
@@ -44,7 +43,7 @@ pub(super) enum Source<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
-    pub(super) tables: &'static Tables,
+    pub(super) facts: &'a Facts<'a>,
     pub(super) place: ArgumentSlot,
     pub(super) source: Source<'a>,
 }
@@ -52,6 +51,15 @@ pub struct Operand<'a> {
 impl<'a> Operand<'a> {
     pub fn is_present(self) -> Truth {
         (!matches!(self.source, Source::Absent)).into()
+    }
+
+    pub fn is_constant(self) -> Truth {
+        match self.source {
+            Source::Value(value) => value.elements.is_some().into(),
+            Source::Integers(_) => Truth::True,
+            Source::Absent => Truth::False,
+            Source::Faulty => Truth::Unknown,
+        }
     }
 
     #[inline]
@@ -86,20 +94,32 @@ impl<'a> Operand<'a> {
     pub fn element(self) -> Type {
         match self.source {
             Source::Value(Value { element: Element::Known(id), .. }) => {
-                Type::new(self.tables, Some(*id))
+                Type::new(self.facts.tables, Some(*id))
             }
-            _ => Type::new(self.tables, None),
+            _ => Type::new(self.facts.tables, None),
         }
     }
 
     #[inline]
     pub fn values(self) -> impl List + use<'a> {
-        let source = self.source;
-        computed(self.size(), move |index| match source {
+        backed(self.size(), move |index| self.element_at(index), move || self.backing())
+    }
+
+    #[inline]
+    pub(super) fn element_at(self, index: usize) -> Num {
+        match self.source {
             Source::Value(Value { elements: Some(elements), .. }) => elements.at(index),
             Source::Integers(items) => Some(items).item(index),
             _ => Num::Unknown,
-        })
+        }
+    }
+
+    pub(super) fn backing(self) -> Backing {
+        match self.source {
+            Source::Value(Value { elements: Some(elements), .. }) => elements.backing(),
+            Source::Integers(_) => Backing::Data,
+            _ => Backing::Uniform,
+        }
     }
 
     /// The only element of a tensor of shape `[1]`.
@@ -154,7 +174,7 @@ impl<'a> Operand<'a> {
 impl Display for Operand<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.source {
-            Source::Value(value) => value.display(self.tables).fmt(f),
+            Source::Value(value) => value.display(self.facts.tables).fmt(f),
             Source::Integers(_) => self.values().show().fmt(f),
             Source::Absent => f.write_str("nothing"),
             Source::Faulty => f.write_str("?"),
@@ -165,7 +185,7 @@ impl Display for Operand<'_> {
 /// An argument that is a list, or the inputs or outputs of a graph.
 #[derive(Clone, Copy)]
 pub struct Operands<'a> {
-    pub(super) tables: &'static Tables,
+    pub(super) facts: &'a Facts<'a>,
     /// The place of the first item.
     pub(super) place: ArgumentSlot,
     /// `None` if the argument is faulty.
@@ -187,7 +207,7 @@ impl<'a> Sequence for Operands<'a> {
             .map_or(Source::Faulty, |all| all.get(index).map_or(Source::Absent, Source::Value));
         let result = self.place.result.map(|first| first.saturating_add(index as u32));
         Operand {
-            tables: self.tables,
+            facts: self.facts,
             place: ArgumentSlot { item: Some(index as u32), result, ..self.place },
             source,
         }
@@ -196,7 +216,7 @@ impl<'a> Sequence for Operands<'a> {
 
 impl<'a> Operands<'a> {
     pub fn at(self, index: impl Into<Num>) -> Operand<'a> {
-        let unknown = Operand { tables: self.tables, place: self.place, source: Source::Faulty };
+        let unknown = Operand { facts: self.facts, place: self.place, source: Source::Faulty };
         position(index.into(), Num::Unknown).map_or(unknown, |index| self.item(index))
     }
 
@@ -223,7 +243,7 @@ impl<'a> Operands<'a> {
 
 impl Display for Operands<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write_list(f, *self)
+        self.show().fmt(f)
     }
 }
 

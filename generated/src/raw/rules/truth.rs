@@ -2,7 +2,7 @@
 
 use core::{fmt, ops};
 
-use super::list::computed;
+use super::sequence::computed;
 use super::{List, Num, Undefined};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

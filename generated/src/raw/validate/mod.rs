@@ -36,7 +36,20 @@ impl Validator {
         self.validate_with(operator, operation, observer, operator.rules);
     }
 
-    /// The same, with `rules` in place of the operator's own.
+    /// What `read` makes of an operation, of whose faults nothing is said. `None` if it has too
+    /// many or too few values.
+    pub fn with_facts<T>(
+        &self,
+        operator: &'static Operator,
+        operation: &Operation<'_>,
+        read: impl FnOnce(&Facts<'_>) -> T,
+    ) -> Option<T> {
+        let mut value = None;
+        self.validate_with(operator, operation, &mut Deaf, |facts, _| value = Some(read(facts)));
+        value
+    }
+
+    /// Validates with `rules` in place of the operator's own.
     #[inline]
     pub fn validate_with(
         &self,
@@ -79,6 +92,14 @@ impl Validator {
         signature::check_graphs(&facts, &mut judge);
         rules(&facts, &mut judge);
     }
+}
+
+struct Deaf;
+
+impl Observer for Deaf {
+    fn fault(&mut self, _fault: Fault<'_>) {}
+
+    fn unmet(&mut self, _demand: Demand<'_>) {}
 }
 
 /// What the checks before the rules have learnt of one operation.

@@ -2,7 +2,7 @@
 
 use core::fmt::Display;
 
-use crate::raw::rules::{Num, Truth};
+use crate::raw::rules::{Along, Backing, Neighbours, Num, Truth};
 use crate::raw::{Attribute, EnumInfo, EnumValue, Presence, Tables, TypeClass, TypeId, lazy};
 
 pub struct Operation<'a> {
@@ -14,6 +14,8 @@ pub struct Operation<'a> {
     pub nesting: usize,
     /// Whether its file lets -1 stand for a size that is to be worked out.
     pub wildcards: bool,
+    /// `None` if it stands in no graph.
+    pub neighbours: Option<&'a dyn Neighbours>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +72,15 @@ pub trait Elements {
 
     /// Whether some value occurs twice along the last dimension.
     fn has_repeats(&self) -> Option<bool>;
+
+    fn backing(&self) -> Backing {
+        Backing::Data
+    }
+
+    /// The result for one index of an axis. It is not asked of data that is uniform.
+    fn reduced(&self, along: Along, index: usize) -> Num {
+        along.walk(index, |at| self.at(at))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
