@@ -5,6 +5,7 @@ use std::{env, fmt, io, process};
 
 use annotate_snippets::Renderer;
 
+use crate::model::Model;
 use crate::source::Sources;
 use crate::{check, emit, output};
 
@@ -56,14 +57,11 @@ impl<'a> Build<'a> {
     /// ```
     pub fn write_to(&self, directory: impl AsRef<Path>) -> Result<String, Error> {
         let mut sources = Sources::default();
-        sources
-            .add("spec", self.base.iter().map(|(path, text)| (path.to_string(), text.to_string())));
+        sources.add_static("spec", self.base);
         for overlay in &self.overlays {
             sources.add_directory(overlay).map_err(Error::from_io)?;
         }
-        let (model, diagnostics) = check::check(&sources);
-        let messages = diagnostics.render(&sources, &Renderer::plain());
-        let Some(model) = model else { return Err(Error(messages)) };
+        let (model, messages) = checked(&sources)?;
         let files = emit::files(&model, self.with_enums);
         output::write_all(directory.as_ref(), &files).map_err(Error::from_io)?;
         Ok(messages)
@@ -84,6 +82,15 @@ impl<'a> Build<'a> {
                 process::exit(1);
             }
         }
+    }
+}
+
+/// The model and the warnings about it, as text.
+#[doc(hidden)]
+pub fn checked(sources: &Sources) -> Result<(Model, String), Error> {
+    match check::check(sources) {
+        (Some(model), warnings) => Ok((model, warnings.render(sources, &Renderer::plain()))),
+        (None, mistakes) => Err(Error(mistakes.render(sources, &Renderer::plain()))),
     }
 }
 

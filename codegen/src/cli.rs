@@ -71,9 +71,9 @@ enum Command {
 
 #[derive(Args)]
 struct Spec {
-    /// The specification's directory
-    #[arg(long, value_name = "DIR", default_value = "spec")]
-    spec: PathBuf,
+    /// The specification's directory [default: ./spec if there is one, or else the built-in copy]
+    #[arg(long, value_name = "DIR")]
+    spec: Option<PathBuf>,
     /// A directory to lay over it; may be repeated
     #[arg(long, value_name = "DIR")]
     overlay: Vec<PathBuf>,
@@ -117,12 +117,16 @@ pub fn run() -> ExitCode {
 }
 
 impl Spec {
+    /// `None` for the specification that is built in.
+    fn directory(&self) -> Option<&Path> {
+        let nearby = Path::new("spec").canonicalize().ok().filter(|path| path.is_dir());
+        // A vendor may call an overlay `spec`.
+        let is_overlay = |path| self.overlay.iter().any(|one| one.canonicalize().ok().as_ref() == Some(path));
+        self.spec.as_deref().or(nearby.as_ref().filter(|path| !is_overlay(*path)).map(|_| Path::new("spec")))
+    }
+
     fn sources(&self) -> io::Result<Sources> {
-        let mut sources = Sources::default();
-        for directory in [&self.spec].into_iter().chain(&self.overlay) {
-            sources.add_directory(directory)?;
-        }
-        Ok(sources)
+        Sources::read(self.directory(), &self.overlay)
     }
 
     /// Prints the diagnostics. Returns the model if there is no error, and the count of warnings.
@@ -149,8 +153,9 @@ fn check(spec: &Spec) -> Outcome {
 
 fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
     let is_base = spec.overlay.is_empty();
-    let beside = is_base.then(|| spec.spec.with_file_name("generated").join("committed"));
-    let out = out.or(beside).ok_or("--overlay needs --out")?;
+    let beside = spec.directory().filter(|_| is_base).map(|base| base.with_file_name("generated"));
+    let problem = if is_base { "there is no spec directory here; give --out" } else { "--overlay needs --out" };
+    let out = out.or(beside.map(|generated| generated.join("committed"))).ok_or(problem)?;
     let (Some(model), _) = spec.load()? else { return Ok(false) };
     let files = emit::files(&model, is_base);
     let record = if is_base { variants::extended(&model, &spec.sources()?) } else { None };

@@ -24,7 +24,8 @@ mod import;
 pub mod model;
 #[doc(hidden)]
 pub mod output;
-mod source;
+#[doc(hidden)]
+pub mod source;
 #[cfg(feature = "cli")]
 mod statements;
 mod syntax;
@@ -33,4 +34,6 @@ mod variants;
 #[cfg(feature = "cli")]
 mod xml;
 
+#[doc(hidden)]
+pub use build::checked;
 pub use build::{Build, Error};

@@ -32,6 +32,23 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// A directory, or else the specification that is built in, and the overlays on top of it.
+    #[cfg(feature = "spec")]
+    pub fn read(spec: Option<&Path>, overlays: &[PathBuf]) -> io::Result<Self> {
+        let mut sources = Self::default();
+        if spec.is_none() {
+            sources.add_static("<built in>", tosa_spec::FILES);
+        }
+        for directory in spec.into_iter().chain(overlays.iter().map(PathBuf::as_path)) {
+            sources.add_directory(directory)?;
+        }
+        Ok(sources)
+    }
+
+    pub fn add_static(&mut self, root: &str, files: &[(&str, &str)]) {
+        self.add(root, files.iter().map(|(path, text)| (path.to_string(), text.to_string())));
+    }
+
     /// Adds a layer of `(path, text)` pairs.
     pub fn add(&mut self, root: &str, files: impl IntoIterator<Item = (String, String)>) {
         let mut files: Vec<(String, String)> = files.into_iter().collect();

@@ -21,6 +21,9 @@ pub struct Checker {
     pub(crate) allow_legacy_rows: bool,
     list_skipped: bool,
     is_strict: bool,
+    /// Set if the tables were loaded.
+    #[cfg(feature = "load")]
+    pub(crate) directories: Option<crate::load::Directories>,
 }
 
 impl Checker {
@@ -42,6 +45,8 @@ impl Checker {
             allow_legacy_rows: false,
             list_skipped: false,
             is_strict: false,
+            #[cfg(feature = "load")]
+            directories: None,
         }
     }
 

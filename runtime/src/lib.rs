@@ -19,7 +19,8 @@
 //!
 //! With `default-features = false` the crate has neither the command's dependencies nor the
 //! generator's. The feature `serde` then makes reports serialize and reads ExecuTorch's locations,
-//! which are JSON; `render` also prints reports as the command does.
+//! which are JSON; `render` also prints reports as the command does; `load` reads an overlay or a
+//! specification as the program runs.
 
 // Part of what a report knows is read only by the command's renderers.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
@@ -33,6 +34,8 @@ mod draft;
 mod graph;
 mod infer;
 mod limits;
+#[cfg(feature = "load")]
+mod load;
 mod location;
 mod printable;
 mod query;
@@ -44,6 +47,8 @@ mod rewrite;
 mod suggest;
 
 pub use checker::Checker;
+#[cfg(feature = "load")]
+pub use load::LoadError;
 pub use location::SourceLine;
 pub use query::{Query, QueryError};
 #[cfg(feature = "render")]

@@ -56,7 +56,7 @@ pub fn tables(model: &Model) -> TokenStream {
         quote!((#name, #members))
     });
     let levels = model.levels.iter().map(|level| {
-        let named = |wanted: &str| model.limits.iter().zip(&level.limits).find(|(name, _)| *name == wanted).map(|(_, value)| number(*value));
+        let named = |limit: &str| number(model.bound(level, limit));
         let (name, max_rank, max_log2_size) = (&level.name, named("MAX_RANK"), named("MAX_LOG2_SIZE"));
         let limits = level.limits.iter().copied().map(number);
         quote!(LevelInfo { name: #name, max_rank: #max_rank, max_log2_size: #max_log2_size, limits: &[#(#limits),*] })

@@ -73,13 +73,13 @@ fn attribute(model: &Model, value: &StepAttribute) -> TokenStream {
 fn condition(model: &Model, formula: Option<&Formula>) -> TokenStream {
     option(formula.map(|formula| {
         let (text, (lets, value)) = (&formula.text, body(model, formula));
-        quote!(Formula { text: #text, evaluate: |facts| { #lets #value } })
+        quote!(Formula { text: #text, evaluate: &|facts| { #lets #value } })
     }))
 }
 
 fn list(model: &Model, formula: &Formula) -> TokenStream {
     let (text, (lets, value)) = (&formula.text, body(model, formula));
-    quote!(Formula { text: #text, evaluate: |facts, f| { #lets give_items(#value, f) } })
+    quote!(Formula { text: #text, evaluate: &|facts, f| { #lets give_items(#value, f) } })
 }
 
 fn body(model: &Model, formula: &Formula) -> (TokenStream, TokenStream) {

@@ -8,22 +8,13 @@ use super::operator::since;
 use crate::model::{Model, Operator};
 
 pub fn rule_list(model: &Model, operator: &Operator) -> TokenStream {
-    let rules = operator.rules.iter().map(|rule| {
-        let (id, kind) = (&rule.id, format_ident!("{}", format!("{:?}", rule.kind)));
-        let require = Vec::from_iter(rule.require.split_whitespace()).join(" ");
-        let since = rule.since.and_then(|version| since(model, version));
+    let rules = operator.rule_list(model).into_iter().map(|rule| {
+        let (id, kind, require) = (&rule.id, format_ident!("{}", format!("{:?}", rule.kind)), &rule.require);
         let until = rule.until.iter().map(|version| idents::version(model, *version));
-        let help = rule.help.iter();
+        let (since, help) = (since(model, rule.since), rule.help.iter());
         quote!(RuleInfo::new(#id, Kind::#kind, #require) #since #(.until(#until))* #(.help(#help))*)
     });
-    let limits = operator.limits.iter().map(|limit| {
-        let bounds = limit.of.iter().map(|value| format!("{value} <= {}", model[limit.max]));
-        let (id, require, help) =
-            (&limit.id, Vec::from_iter(bounds).join(" && "), limit.help.iter());
-        quote!(RuleInfo::new(#id, Kind::Level, #require) #(.help(#help))*)
-    });
-    let all = rules.chain(limits);
-    quote!(&[#(#all),*])
+    quote!(&[#(#rules),*])
 }
 
 pub fn remedies(model: &Model, operator: &Operator) -> TokenStream {

@@ -7,7 +7,7 @@ use super::idents::{self, features, number, option};
 use super::{downgrades, format, help, rules};
 use crate::model::{
     Argument, ArgumentType, Arity, Attribute, AttributeKind, Constness, Effect, Model, Operator,
-    Presence, Rank, Role, Row, VersionId,
+    Presence, Rank, Row, VersionId,
 };
 
 pub fn file(model: &Model, operator: &Operator) -> String {
@@ -18,19 +18,12 @@ pub fn file(model: &Model, operator: &Operator) -> String {
     let outputs = operator.outputs.iter().map(|output| argument(model, output));
     let variables = operator.variables.iter().map(|variable| &variable.name);
     let column_count = number(operator.columns().len());
-    let derived = operator
-        .variables
-        .iter()
-        .enumerate()
-        .filter(|(_, variable)| matches!(variable.role, Role::ElementOf(_)));
-    let derived = Vec::from_iter(derived.map(|(column, _)| number(column)));
+    let derived = Vec::from_iter(operator.derived_columns().into_iter().map(number));
     let sizes = &operator.sizes;
     let effect = option(operator.effect.map(|effect| match effect {
-        Effect::DeclaresVariable => {
-            quote!(Effect::Declares { name: 0, shape: 1, ty: 2, initial: 3 })
-        }
-        Effect::ReadsVariable => quote!(Effect::Reads { name: 0 }),
-        Effect::WritesVariable => quote!(Effect::Writes { name: 0 }),
+        Effect::DeclaresVariable => quote!(Effect::DECLARES),
+        Effect::ReadsVariable => quote!(Effect::READS),
+        Effect::WritesVariable => quote!(Effect::WRITES),
     }));
 
     let legacy_names: Vec<_> =
@@ -64,13 +57,13 @@ pub fn file(model: &Model, operator: &Operator) -> String {
             derived_columns: &[#(#derived),*],
             size_columns: &[#(#sizes),*],
             rows: ROWS,
-            index: &index::<{ slot_count(ROWS) }>(ROWS, &[#(#derived),*]),
+            index: index::<{ slot_count(ROWS) }>(ROWS, &[#(#derived),*]).view(),
             legacy: &[#(#legacy),*],
             remedies: #remedies,
             effect: #effect,
             downgrades: #downgrades,
             rule_list: #rule_list,
-            rules,
+            rules: &rules,
         };
         static ROWS: &[Row] = #own_rows;
         #(static #legacy_names: &[Row] = #legacy_rows;)*

@@ -110,6 +110,11 @@ impl Model {
         self.types.iter().position(is_it).map(TypeId)
     }
 
+    /// The level's value of one of the limits that `check` demands of every level.
+    pub fn bound(&self, level: &Level, limit: &str) -> i64 {
+        self.limits.iter().position(|name| name == limit).map_or(0, |index| level.limits[index])
+    }
+
     /// The type of one element of a tensor of type `id`.
     pub fn element_of(&self, id: TypeId) -> TypeId {
         self[id].element.unwrap_or(id)

@@ -1,7 +1,7 @@
 //! One checked operator, with its shared parts and overlays folded in.
 
 use super::{
-    Corrected, Downgrade, Effect, EnumId, FeatureId, LimitId, Requirement, RuleKind, Step, TypeId,
+    Corrected, Downgrade, Effect, EnumId, FeatureId, LimitId, Model, Requirement, RuleKind, Step, TypeId,
     VersionId, Withdrawal,
 };
 
@@ -48,6 +48,46 @@ impl Operator {
     pub fn columns(&self) -> &[Variable] {
         &self.variables[..self.variables.partition_point(|variable| variable.role != Role::Free)]
     }
+
+    /// The columns that follow from another.
+    pub fn derived_columns(&self) -> Vec<usize> {
+        let is_derived = |column: &usize| matches!(self.variables[*column].role, Role::ElementOf(_));
+        (0..self.variables.len()).filter(is_derived).collect()
+    }
+
+    /// The rules, then the limits.
+    pub fn rule_list(&self, model: &Model) -> Vec<RuleInfo> {
+        let rules = self.rules.iter().map(|rule| RuleInfo {
+            id: rule.id.clone(),
+            kind: rule.kind,
+            require: Vec::from_iter(rule.require.split_whitespace()).join(" "),
+            since: rule.since.unwrap_or_default(),
+            until: rule.until,
+            help: rule.help.clone(),
+        });
+        let limits = self.limits.iter().map(|limit| {
+            let bounds = limit.of.iter().map(|value| format!("{value} <= {}", model[limit.max]));
+            RuleInfo {
+                id: limit.id.clone(),
+                kind: RuleKind::Level,
+                require: Vec::from_iter(bounds).join(" && "),
+                help: limit.help.clone(),
+                ..RuleInfo::default()
+            }
+        });
+        rules.chain(limits).collect()
+    }
+}
+
+/// A rule or a limit, as the tables list it.
+#[derive(Default)]
+pub struct RuleInfo {
+    pub id: String,
+    pub kind: RuleKind,
+    pub require: String,
+    pub since: VersionId,
+    pub until: Option<VersionId>,
+    pub help: Option<String>,
 }
 
 pub struct Variable {

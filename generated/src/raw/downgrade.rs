@@ -1,5 +1,7 @@
 //! Ways to write an operation with older operators. `tosa-compliance` carries them out.
 
+use core::panic::RefUnwindSafe;
+
 use super::rules::{Facts, List, Num, Truth};
 use super::{Operator, TypeId};
 
@@ -11,6 +13,7 @@ pub struct Downgrade {
 }
 
 pub struct DowngradeStep {
+    /// In loaded tables this is a copy of the entry, without its downgrades.
     pub operator: &'static Operator,
     /// If this is false, the step's first input stands for its result.
     pub when: Option<Condition>,
@@ -56,10 +59,10 @@ pub struct Formula<F> {
     pub evaluate: F,
 }
 
-pub type Condition = Formula<fn(&Facts<'_>) -> Truth>;
+pub type Condition = Formula<&'static (dyn Fn(&Facts<'_>) -> Truth + Sync + RefUnwindSafe)>;
 
 /// Hands each item to the closure.
-pub type ListFormula = Formula<fn(&Facts<'_>, &mut dyn FnMut(Num))>;
+pub type ListFormula = Formula<&'static (dyn Fn(&Facts<'_>, &mut dyn FnMut(Num)) + Sync + RefUnwindSafe)>;
 
 /// A list of unknown length gives one item, which is no integer.
 pub fn give_items(list: impl List, give: &mut dyn FnMut(Num)) {

@@ -9,6 +9,10 @@ pub struct Slot {
     end: u16,
 }
 
+impl Slot {
+    pub const EMPTY: Self = Self { start: 0, end: 0 };
+}
+
 /// A power of two that leaves most slots empty, so that a search mostly ends at its first.
 pub const fn slot_count(rows: &[Row]) -> usize {
     (4 * rows.len()).next_power_of_two()
@@ -19,8 +23,14 @@ pub const fn index<const COUNT: usize>(
     rows: &[Row],
     derived_columns: &[usize],
 ) -> RowIndex<[Slot; COUNT]> {
+    let mut slots = [Slot::EMPTY; COUNT];
+    let derived = fill(&mut slots, rows, derived_columns);
+    RowIndex { derived, slots }
+}
+
+/// Returns the mask of the derived columns.
+const fn fill(slots: &mut [Slot], rows: &[Row], derived_columns: &[usize]) -> u64 {
     assert!(rows.len() <= u16::MAX as usize);
-    let mut slots = [Slot { start: 0, end: 0 }; COUNT];
     let derived = mask(derived_columns);
     let mut start = 0;
     while start < rows.len() {
@@ -30,13 +40,13 @@ pub const fn index<const COUNT: usize>(
             end += 1;
         }
         let mut place = hash(tuple | derived);
-        while slots[place % COUNT].end != 0 {
+        while slots[place % slots.len()].end != 0 {
             place += 1;
         }
-        slots[place % COUNT] = Slot { start: start as u16, end: end as u16 };
+        slots[place % slots.len()] = Slot { start: start as u16, end: end as u16 };
         start = end;
     }
-    RowIndex { derived, slots }
+    derived
 }
 
 const fn mask(columns: &[usize]) -> u64 {
@@ -53,12 +63,24 @@ const fn hash(key: u64) -> usize {
 }
 
 /// The derived columns are not hashed, so a tuple is found with or without them.
-pub struct RowIndex<Slots: ?Sized = [Slot]> {
+#[derive(Clone, Copy)]
+pub struct RowIndex<Slots = &'static [Slot]> {
     derived: u64,
     slots: Slots,
 }
 
+impl<const COUNT: usize> RowIndex<[Slot; COUNT]> {
+    pub const fn view(&'static self) -> RowIndex {
+        RowIndex { derived: self.derived, slots: &self.slots }
+    }
+}
+
 impl RowIndex {
+    /// What [`index`] gives, in [`slot_count`] empty slots that were allocated at run time.
+    pub fn fill(slots: &'static mut [Slot], rows: &[Row], derived_columns: &[usize]) -> Self {
+        Self { derived: fill(slots, rows, derived_columns), slots }
+    }
+
     /// The rows that have `tuple`, or have it once their derived columns are left out.
     #[inline]
     pub fn find(&self, rows: &'static [Row], tuple: Tuple) -> &'static [Row] {

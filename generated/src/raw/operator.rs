@@ -1,10 +1,15 @@
 //! One operator's entry in the tables.
 
+use core::panic::RefUnwindSafe;
+
 use super::rules::{Facts, Judge, Num};
 use super::{
     Downgrade, EnumInfo, Features, Legacy, Pattern, Remedy, Row, RowIndex, RuleInfo, Tuple, TypeId,
     VersionId,
 };
+
+/// A plan that was compiled to a function, or one that is evaluated.
+pub type Rules = &'static (dyn Fn(&Facts<'_>, &mut Judge<'_>) + Sync + RefUnwindSafe);
 
 pub struct Operator {
     pub name: &'static str,
@@ -26,7 +31,7 @@ pub struct Operator {
     pub size_columns: &'static [&'static str],
     /// Sorted by tuple.
     pub rows: &'static [Row],
-    pub index: &'static RowIndex,
+    pub index: RowIndex,
     pub legacy: &'static [Legacy],
     pub remedies: &'static [Remedy],
     pub effect: Option<Effect>,
@@ -35,7 +40,7 @@ pub struct Operator {
     /// The rules, then the limits.
     pub rule_list: &'static [RuleInfo],
     /// The compiled shape equations, limits and rules.
-    pub rules: fn(&Facts<'_>, &mut Judge<'_>),
+    pub rules: Rules,
 }
 
 impl Operator {
@@ -99,6 +104,11 @@ pub enum Effect {
 }
 
 impl Effect {
+    /// `check` holds an operator with an effect to these positions.
+    pub const DECLARES: Self = Self::Declares { name: 0, shape: 1, ty: 2, initial: 3 };
+    pub const READS: Self = Self::Reads { name: 0 };
+    pub const WRITES: Self = Self::Writes { name: 0 };
+
     /// The attribute that names the variable.
     pub fn name(self) -> usize {
         let (Self::Declares { name, .. } | Self::Reads { name } | Self::Writes { name }) = self;

@@ -29,6 +29,12 @@ Examples:
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+    /// Read the specification from this directory of TOML, in place of the one that is built in
+    #[arg(long, value_name = "DIR", global = true, help_heading = "Tables")]
+    pub spec: Option<PathBuf>,
+    /// Lay this directory of TOML over the specification; may be repeated
+    #[arg(long, value_name = "DIR", global = true, help_heading = "Tables")]
+    pub overlay: Vec<PathBuf>,
 }
 
 #[derive(Subcommand)]

@@ -9,6 +9,7 @@ mod rewrite;
 mod validate;
 
 use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use arguments::{Cli, Command};
@@ -27,7 +28,11 @@ use crate::{Checker, Verdict};
 /// }
 /// ```
 pub fn run(tables: &'static Tables) -> ExitCode {
-    let status = match dispatch(tables, Cli::parse().command) {
+    let cli = Cli::parse();
+    let Some(tables) = load(tables, cli.spec, cli.overlay) else {
+        return ExitCode::from(Status::Unusable as u8);
+    };
+    let status = match dispatch(tables, cli.command) {
         Ok(status) => status,
         Err(Failure(mut message, help)) => {
             make_printable(&mut message);
@@ -37,6 +42,17 @@ pub fn run(tables: &'static Tables) -> ExitCode {
         }
     };
     ExitCode::from(status as u8)
+}
+
+/// Tells of the mistakes and warnings in the TOML. `None` if there is a mistake.
+fn load(compiled: &'static Tables, spec: Option<PathBuf>, overlays: Vec<PathBuf>) -> Option<&'static Tables> {
+    if spec.is_none() && overlays.is_empty() {
+        return Some(compiled);
+    }
+    let loaded = Checker::with_tables(compiled).load(spec, overlays);
+    let (checker, warnings) = loaded.inspect_err(|error| files::tell(&format!("{error}\n"))).ok()?;
+    files::tell(&warnings);
+    Some(checker.tables)
 }
 
 fn dispatch(tables: &'static Tables, command: Command) -> Result<Status, Failure> {

@@ -1,0 +1,85 @@
+//! The tables as a whole, and all in them that is not an operator.
+
+use tosa_codegen::model::{self, Model, TypeClass};
+use tosa_tables::raw::{self, Tables};
+
+use super::lower::{Lower, each, fields, lower};
+use super::operator::operators;
+
+pub fn tables(model: &'static Model) -> Tables {
+    fields!(model => Tables {
+        versions, features, aliases, types, mlir, flatbuffer;
+        levels: each(&model.levels, |level| fields!(level => LevelInfo {
+            name, limits;
+            max_rank: model.bound(level, "MAX_RANK"),
+            max_log2_size: model.bound(level, "MAX_LOG2_SIZE"),
+        })),
+        operators: operators(model),
+        spirv: model.spirv.dialect.as_ref().map(|dialect| spirv(model, dialect)),
+    })
+}
+
+lower! {
+    model::Version => raw::VersionInfo: |version| {
+        fields!(version => VersionInfo { name, draft, dynamic_shapes })
+    };
+    model::Feature => raw::FeatureInfo: |feature| {
+        fields!(feature => FeatureInfo { name, formerly, is_profile, since, owners })
+    };
+    model::Type => raw::TypeInfo: |ty| {
+        fields!(ty => TypeInfo { name, formerly, bits, block, mlir, help; class: class(ty) })
+    };
+    model::Enum => raw::EnumInfo: |info| fields!(info => EnumInfo { name, values });
+    model::EnumValue => raw::EnumValue: |value| {
+        fields!(value => EnumValue { name, number, needs, ty })
+    };
+    model::MlirFormat => raw::MlirFormat: |format| fields!(format => MlirFormat {
+        foreign_types, retired_operators, retired_attributes, retired_operand_counts
+    });
+    model::FlatbufferFormat => raw::FlatbufferFormat: |format| {
+        fields!(format => FlatbufferFormat { operators, types })
+    };
+    model::FlatbufferOperator => raw::FlatbufferOperator: |operator| {
+        fields!(operator => FlatbufferOperator { code, name, fields })
+    };
+    model::FlatbufferType => raw::FlatbufferType: |entry| {
+        fields!(entry => FlatbufferType { code, scale_code, ty })
+    };
+}
+
+fn class(ty: &model::Type) -> raw::TypeClass {
+    match ty.class {
+        TypeClass::Bool => raw::TypeClass::Bool,
+        TypeClass::Integer => raw::TypeClass::Integer,
+        TypeClass::Float => {
+            raw::TypeClass::Float { exponent_bits: ty.exponent_bits, has_infinity: ty.infinity }
+        }
+        TypeClass::Opaque => raw::TypeClass::Opaque,
+        TypeClass::BlockScaled => raw::TypeClass::BlockScaled,
+        TypeClass::Shape => raw::TypeClass::Shape,
+    }
+}
+
+fn spirv(model: &'static Model, dialect: &'static model::SpirvDialect) -> raw::SpirvFormat {
+    let name = |key: &str| {
+        dialect.names.iter().find(|(known, _)| *known == key).map_or("", |(_, name)| name)
+    };
+    fields!(dialect => SpirvFormat {
+        shape_element;
+        prefix: name("prefix"),
+        graph: name("graph"),
+        graph_outputs: name("graph_outputs"),
+        constant: name("constant"),
+        repeated_constant: name("repeated_constant"),
+        external_constant: name("external_constant"),
+        tensor_type: name("tensor_type"),
+        struct_type: name("struct_type"),
+        stand_ins: model.spirv.stand_ins.lower(),
+        operations: each(&model.spirv.operations, |(name, operation)| {
+            fields!(operation => SpirvOperation { operator, drops_axis; name: name })
+        }),
+        enums: each(&model.spirv.enums, |(id, spellings)| {
+            raw::SpirvEnum { name: &model[*id].name, spellings: spellings.lower() }
+        }),
+    })
+}

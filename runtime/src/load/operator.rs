@@ -1,0 +1,108 @@
+//! The operators' entries.
+
+use tosa_codegen::model::{
+    self, ArgumentType, Arity, AttributeKind, Constness, Effect, Model, Presence, Rank,
+    StepAttribute, StepInput, StepResult,
+};
+use tosa_tables::raw::rules::Num;
+use tosa_tables::raw::{self, RowIndex, Slot, Tuple};
+
+use super::lower::{Lower, each, fields, leak, lower, variants};
+
+pub fn operators(model: &'static Model) -> &'static [&'static raw::Operator] {
+    // A downgrade's step may be of its own operator, so it gets an entry that has no downgrades.
+    let bare = each(&model.operators, |one| operator(model, one));
+    each(model.operators.iter().zip(bare), |(operator, entry)| {
+        let step = |step: &'static model::DowngradeStep| {
+            fields!(step => DowngradeStep {
+                when, inputs, attributes, result, shape;
+                operator: &bare[step.operator],
+            })
+        };
+        let downgrades = each(&operator.downgrades, |downgrade| {
+            fields!(downgrade => Downgrade { id, when; steps: each(&downgrade.steps, step) })
+        });
+        leak(raw::Operator { downgrades, ..*entry })
+    })
+}
+
+fn operator(model: &'static Model, operator: &'static model::Operator) -> raw::Operator {
+    let (rows, derived) = (operator.rows.lower(), operator.derived_columns().leak());
+    let slots = vec![Slot::EMPTY; raw::slot_count(rows)].leak();
+    fields!(operator => Operator {
+        name, formerly, summary, since, inputs, outputs, variables, legacy, remedies, effect;
+        is_withdrawn: operator.withdrawn.is_some(),
+        attributes: each(&operator.attributes, |attribute| fields!(attribute => Attribute {
+            name, alias, presence, since;
+            kind: attribute_kind(model, &attribute.kind),
+        })),
+        column_count: operator.columns().len(),
+        derived_columns: derived,
+        size_columns: operator.sizes.lower(),
+        rows: rows,
+        index: RowIndex::fill(slots, rows, derived),
+        downgrades: &[],
+        rule_list: leak(operator.rule_list(model)).lower(),
+        rules: operator.plan.lower(),
+    })
+}
+
+fn attribute_kind(model: &'static Model, kind: &'static AttributeKind) -> raw::AttributeKind {
+    use raw::AttributeKind as Raw;
+    match kind {
+        AttributeKind::Bool => Raw::Bool,
+        AttributeKind::Text => Raw::Text,
+        AttributeKind::Number(ty) => Raw::Number(ty.lower()),
+        AttributeKind::Tensor(ty, rank) => Raw::Tensor(ty.lower(), rank.lower()),
+        AttributeKind::Enum(id) => Raw::Enum(leak(model[*id].lower())),
+        AttributeKind::Type(id, variable) => Raw::Type(leak(model[*id].lower()), *variable),
+        &AttributeKind::Graph { takes, gives, repeats } => {
+            Raw::Graph(raw::GraphInfo { takes, gives, repeats })
+        }
+    }
+}
+
+lower! {
+    model::Variable => &'static str: |variable| &variable.name;
+    Vec<Option<model::TypeId>> => Tuple: |types| {
+        Tuple::of(&Vec::from_iter(types.iter().flatten().map(Lower::lower)))
+    };
+    model::Row => raw::Row: |row| {
+        fields!(row => Row { since, any_of, sizes; tuple: row.types.lower() })
+    };
+    model::Legacy => raw::Legacy: |legacy| fields!(legacy => Legacy { reason, instead, rows });
+    model::Remedy => raw::Remedy: |remedy| fields!(remedy => Remedy { tuples, help });
+    model::RuleInfo => raw::RuleInfo: |rule| {
+        fields!(rule => RuleInfo { id, kind, require, since, until, help })
+    };
+    model::Argument => raw::Argument: |argument| fields!(argument => Argument {
+        name, ty, rank, arity, constness, since, help;
+        is_optional: argument.presence != Presence::Required,
+        default: match argument.presence {
+            Presence::DefaultInt(value) => Some(Num::Int(value)),
+            _ => None,
+        },
+    });
+    Effect => raw::Effect: |effect| match effect {
+        Effect::DeclaresVariable => raw::Effect::DECLARES,
+        Effect::ReadsVariable => raw::Effect::READS,
+        Effect::WritesVariable => raw::Effect::WRITES,
+    };
+    Constness => raw::Constness: |constness| match constness {
+        Constness::Free => raw::Constness::Free,
+        Constness::Required => raw::Constness::Required,
+        Constness::RequiredUnless(feature) => raw::Constness::RequiredUnless(feature.lower()),
+        Constness::Attribute(index) => raw::Constness::Attribute(*index),
+        Constness::Folded(_) => raw::Constness::Folded,
+    };
+}
+
+variants! {
+    ArgumentType { Variable(index), Fixed(ty), Shape, Any }
+    Rank { Exactly(rank), Between(min, max), UpToLevel { min, below_max }, Any }
+    Arity { One, List, WithScale(variable) }
+    Presence { Required, Optional, DefaultBool(value), DefaultInt(value), DefaultName(name) }
+    StepInput { Input(index), Step(index) }
+    StepAttribute { List(formula, bits), Fill(value) }
+    StepResult { Output, Of(ty), LikeInput }
+}
