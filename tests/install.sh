@@ -109,7 +109,7 @@ part_edits() {
 
   # By itself, since no file that the last build read has changed.
   expect 1 'no TOSA operator `squeeze_pairs`' "$check" validate tests/replay/models/squeeze_pairs.mlir
-  cp tests/replay/changes/squeeze_pairs.toml spec/ops/tensor/
+  cp tests/fixtures/replays/squeeze_pairs.toml spec/ops/tensor/
   expect 0 Finished "${build[@]}"
   expect 0 '(3 operations)' "$check" validate tests/replay/models/squeeze_pairs.mlir
 

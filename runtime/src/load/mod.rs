@@ -50,6 +50,11 @@ impl Checker {
         Ok(self.load(Some(directory.into()), Vec::new())?.0)
     }
 
+    /// The tables that it judges by, which [`tosa_tables::any`] can ask about one operation.
+    pub fn tables(&self) -> &'static tosa_tables::Tables {
+        self.tables
+    }
+
     /// With the warnings about the TOML.
     pub(crate) fn load(
         mut self,

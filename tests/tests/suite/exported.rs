@@ -60,6 +60,9 @@ fn every_row_and_rule_has_models_and_the_checker_agrees_with_each_label() {
     let run = export(out.path(), &[]);
     assert_eq!((run.status, &*run.stderr), (0, ""));
     assert_agreement(out.path(), Checker::new);
+    for [file, target, ..] in labels(out.path()) {
+        crate::loaded::assert_same_report(&target, &fs::read(out.path().join(file)).unwrap());
+    }
 }
 
 #[test]

@@ -1,12 +1,12 @@
 //! What a draft may bring: rules that end, optional inputs, renames and withdrawn operators.
 
 use tosa_compliance::{Checker, Kind, Report, Verdict};
-use tosa_replay::NEXT_DRAFT;
 
+use crate::excerpts::NEXT_DRAFT;
 use crate::support::one_operation;
 
 fn checker(target: &str) -> Checker {
-    Checker::with_tables(NEXT_DRAFT.tables).target(target).unwrap()
+    NEXT_DRAFT.checker.clone().target(target).unwrap()
 }
 
 fn found(report: &Report) -> Vec<(Kind, String)> {
@@ -99,8 +99,8 @@ fn an_old_name_is_read_in_targets_and_questions() {
         (report.verdict(), report.target()),
         (Verdict::Pass, Some("1.0,pro_fp,tiny_floats"))
     );
-    assert_eq!(NEXT_DRAFT.tables.allows("pick", &["fp8e3m4_t"], "pro_fp,minifloat"), Ok(true));
-    assert_eq!(NEXT_DRAFT.tables.allows("tosa.pick", &["fp8e3m4"], "pro_fp"), Ok(false));
+    assert_eq!(NEXT_DRAFT.checker.tables().allows("pick", &["fp8e3m4_t"], "pro_fp,minifloat"), Ok(true));
+    assert_eq!(NEXT_DRAFT.checker.tables().allows("tosa.pick", &["fp8e3m4"], "pro_fp"), Ok(false));
 }
 
 #[test]

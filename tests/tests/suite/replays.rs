@@ -1,19 +1,20 @@
 //! Changes that were made upstream, replayed in TOML alone: the diff, and the verdict on each side.
 
 use insta::assert_snapshot;
-use tosa_compliance::{Checker, Kind, Report, Verdict};
-use tosa_replay::{AVG_POOL2D_ADAPTIVE, FP32_ACCUMULATOR, MATMUL_T, Replay, SQUEEZE_PAIRS, Spec};
+use tosa_compliance::{Kind, Report, Verdict};
 
+use crate::excerpts::{AVG_POOL2D_ADAPTIVE, FP32_ACCUMULATOR, MATMUL_T, Replay, SQUEEZE_PAIRS, Spec};
 use crate::support::codegen;
 
 fn diff(replay: &Replay) -> String {
-    let run = codegen(&["diff", replay.before.directory, replay.after.directory]);
+    let [before, after] = [&replay.before, &replay.after].map(Spec::directory);
+    let run = codegen(&["diff", before.path().to_str().unwrap(), after.path().to_str().unwrap()]);
     assert_eq!(run.status, 1, "{}", run.stderr);
     run.stdout
 }
 
 fn validate(spec: &Spec, target: &str, model: &str) -> Report {
-    Checker::with_tables(spec.tables).target(target).unwrap().validate(model)
+    spec.checker.clone().target(target).unwrap().validate(model)
 }
 
 fn rules(report: &Report) -> Vec<String> {
@@ -26,15 +27,15 @@ fn rules(report: &Report) -> Vec<String> {
 fn assert_enables(replay: &Replay, features: &str, operators: &[&str], rule: &str) {
     let (released, draft) = (format!("1.0,{features}"), format!("1.1,{features}"));
 
-    let before = validate(&replay.before, "1.1,all", replay.model);
+    let before = validate(&replay.before, "1.1,all", &replay.model);
     assert_eq!(before.verdict(), Verdict::Fail, "{before}");
     assert_eq!(Vec::from_iter(before.findings().iter().flat_map(|found| found.op())), operators);
     assert_eq!(rules(&before), vec![rule; operators.len()]);
 
-    let after = validate(&replay.after, &draft, replay.model);
+    let after = validate(&replay.after, &draft, &replay.model);
     assert_eq!(after.verdict(), Verdict::Pass, "{after}");
 
-    let too_old = validate(&replay.after, &released, replay.model);
+    let too_old = validate(&replay.after, &released, &replay.model);
     let kinds = Vec::from_iter(too_old.findings().iter().map(|finding| finding.kind()));
     assert_eq!(kinds, vec![Kind::Version; operators.len()], "{too_old}");
     assert_eq!(too_old.passes_with(), Some(&*draft));
@@ -78,9 +79,9 @@ fn a_new_operator_is_held_to_its_rows_rules_and_shapes() {
 
 #[test]
 fn a_new_operator_has_its_result_inferred() {
-    let Replay { after, model, .. } = &SQUEEZE_PAIRS;
+    let Replay { after, model, .. } = &*SQUEEZE_PAIRS;
     let erased = model.replace("<12x4x", "<*x").replace("<6x4x", "<?x?x").replace("<3x4x", "<*x");
     assert_ne!(erased, *model);
-    let inferred = Checker::with_tables(after.tables).infer(erased, &[]).unwrap();
+    let inferred = after.checker.infer(erased, &[]).unwrap();
     assert_eq!(String::from_utf8(inferred).unwrap(), *model);
 }

@@ -118,3 +118,24 @@ fn the_command_answers_from_wrens_tables() {
         assert!(actual == Some(status) && output.contains(text), "{arguments}:\n{output}");
     }
 }
+
+#[test]
+fn the_overlay_gives_the_same_reports_when_it_is_loaded() {
+    let loaded = Checker::new().overlay("overlay").unwrap();
+    for model in [NARROW_ADD, WIDE_POOL, BEYOND_WREN] {
+        for target in ["all", "1.0,pro_int,8k", "1.0,pro_int,pro_fp,wren_narrow,doubleround,wren"] {
+            let [compiled, loaded] = [wren(), loaded.clone()].map(|checker| {
+                let report = checker.target(target).unwrap().list_skipped(true).validate(model);
+                format!("{report} {report:?}")
+            });
+            assert_eq!(loaded, compiled);
+        }
+        assert_eq!(loaded.requires(model).ok(), wren().requires(model).ok());
+    }
+}
+
+#[test]
+fn an_overlay_cannot_go_on_top_of_compiled_tables() {
+    let (status, output) = run("query add --overlay overlay");
+    assert!(status == Some(2) && output.contains("compiled from TOML of their own"), "{output}");
+}
