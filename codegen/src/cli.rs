@@ -121,8 +121,11 @@ impl Spec {
     fn directory(&self) -> Option<&Path> {
         let nearby = Path::new("spec").canonicalize().ok().filter(|path| path.is_dir());
         // A vendor may call an overlay `spec`.
-        let is_overlay = |path| self.overlay.iter().any(|one| one.canonicalize().ok().as_ref() == Some(path));
-        self.spec.as_deref().or(nearby.as_ref().filter(|path| !is_overlay(*path)).map(|_| Path::new("spec")))
+        let is_overlay =
+            |path| self.overlay.iter().any(|one| one.canonicalize().ok().as_ref() == Some(path));
+        self.spec
+            .as_deref()
+            .or(nearby.as_ref().filter(|path| !is_overlay(*path)).map(|_| Path::new("spec")))
     }
 
     fn sources(&self) -> io::Result<Sources> {
@@ -154,7 +157,11 @@ fn check(spec: &Spec) -> Outcome {
 fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
     let is_base = spec.overlay.is_empty();
     let beside = spec.directory().filter(|_| is_base).map(|base| base.with_file_name("generated"));
-    let problem = if is_base { "there is no spec directory here; give --out" } else { "--overlay needs --out" };
+    let problem = if is_base {
+        "there is no spec directory here; give --out"
+    } else {
+        "--overlay needs --out"
+    };
     let out = out.or(beside.map(|generated| generated.join("committed"))).ok_or(problem)?;
     let (Some(model), _) = spec.load()? else { return Ok(false) };
     let files = emit::files(&model, is_base);

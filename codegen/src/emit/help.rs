@@ -9,7 +9,8 @@ use crate::model::{Model, Operator};
 
 pub fn rule_list(model: &Model, operator: &Operator) -> TokenStream {
     let rules = operator.rule_list(model).into_iter().map(|rule| {
-        let (id, kind, require) = (&rule.id, format_ident!("{}", format!("{:?}", rule.kind)), &rule.require);
+        let (id, kind, require) =
+            (&rule.id, format_ident!("{}", format!("{:?}", rule.kind)), &rule.require);
         let until = rule.until.iter().map(|version| idents::version(model, *version));
         let (since, help) = (since(model, rule.since), rule.help.iter());
         quote!(RuleInfo::new(#id, Kind::#kind, #require) #since #(.until(#until))* #(.help(#help))*)

@@ -1,8 +1,8 @@
 //! One checked operator, with its shared parts and overlays folded in.
 
 use super::{
-    Corrected, Downgrade, Effect, EnumId, FeatureId, LimitId, Model, Requirement, RuleKind, Step, TypeId,
-    VersionId, Withdrawal,
+    Corrected, Downgrade, Effect, EnumId, FeatureId, LimitId, Model, Requirement, RuleKind, Step,
+    TypeId, VersionId, Withdrawal,
 };
 
 #[derive(Default)]
@@ -51,7 +51,8 @@ impl Operator {
 
     /// The columns that follow from another.
     pub fn derived_columns(&self) -> Vec<usize> {
-        let is_derived = |column: &usize| matches!(self.variables[*column].role, Role::ElementOf(_));
+        let is_derived =
+            |column: &usize| matches!(self.variables[*column].role, Role::ElementOf(_));
         (0..self.variables.len()).filter(is_derived).collect()
     }
 

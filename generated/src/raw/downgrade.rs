@@ -62,7 +62,8 @@ pub struct Formula<F> {
 pub type Condition = Formula<&'static (dyn Fn(&Facts<'_>) -> Truth + Sync + RefUnwindSafe)>;
 
 /// Hands each item to the closure.
-pub type ListFormula = Formula<&'static (dyn Fn(&Facts<'_>, &mut dyn FnMut(Num)) + Sync + RefUnwindSafe)>;
+pub type ListFormula =
+    Formula<&'static (dyn Fn(&Facts<'_>, &mut dyn FnMut(Num)) + Sync + RefUnwindSafe)>;
 
 /// A list of unknown length gives one item, which is no integer.
 pub fn give_items(list: impl List, give: &mut dyn FnMut(Num)) {

@@ -45,12 +45,17 @@ pub fn run(tables: &'static Tables) -> ExitCode {
 }
 
 /// Tells of the mistakes and warnings in the TOML. `None` if there is a mistake.
-fn load(compiled: &'static Tables, spec: Option<PathBuf>, overlays: Vec<PathBuf>) -> Option<&'static Tables> {
+fn load(
+    compiled: &'static Tables,
+    spec: Option<PathBuf>,
+    overlays: Vec<PathBuf>,
+) -> Option<&'static Tables> {
     if spec.is_none() && overlays.is_empty() {
         return Some(compiled);
     }
     let loaded = Checker::with_tables(compiled).load(spec, overlays);
-    let (checker, warnings) = loaded.inspect_err(|error| files::tell(&format!("{error}\n"))).ok()?;
+    let (checker, warnings) =
+        loaded.inspect_err(|error| files::tell(&format!("{error}\n"))).ok()?;
     files::tell(&warnings);
     Some(checker.tables)
 }

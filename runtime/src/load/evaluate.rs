@@ -82,10 +82,14 @@ impl<'a> Frame<'a> {
         match step {
             Step::Let { local, value } => _ = self.bind(local, self.value(value)),
             Step::Dimension { operand, axis, expected, origin } => {
-                judge.dimension(tensor(operand), *axis, self.number(expected), |f| self.write(f, origin));
+                judge.dimension(tensor(operand), *axis, self.number(expected), |f| {
+                    self.write(f, origin)
+                });
             }
             Step::Shape { operand, expected, origin } => {
-                judge.shape(tensor(operand), &self.value(expected).list(), |f| self.write(f, origin));
+                judge.shape(tensor(operand), &self.value(expected).list(), |f| {
+                    self.write(f, origin)
+                });
             }
             Step::Fold { operand, value } => judge.fold(tensor(operand), &self.value(value).list()),
             Step::Require(require) => self.require(require, judge),
@@ -145,12 +149,16 @@ impl<'a> Frame<'a> {
                     Arithmetic::Rem => left % right,
                 })
             }
-            Expr::Logic(Logic::And, left, right) => self.truth(left).and(|| self.truth(right)).into(),
+            Expr::Logic(Logic::And, left, right) => {
+                self.truth(left).and(|| self.truth(right)).into()
+            }
             Expr::Logic(Logic::Or, left, right) => self.truth(left).or(|| self.truth(right)).into(),
             Expr::If(branches, parts) => self.choose(*branches, parts),
             Expr::Is(choice, name) => self.value(choice).choice().is(name).into(),
             Expr::Call(function, first, others) => {
-                functions::call(*function, self.value(first), &|position| self.value(&others[position]))
+                functions::call(*function, self.value(first), &|position| {
+                    self.value(&others[position])
+                })
             }
             Expr::Each(Each::Map, items, item, body) => {
                 let frame = self.fork();
@@ -180,11 +188,19 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn choose(&self, branches: Branches, [condition, then, otherwise]: &'static [Expr; 3]) -> Value<'a> {
+    fn choose(
+        &self,
+        branches: Branches,
+        [condition, then, otherwise]: &'static [Expr; 3],
+    ) -> Value<'a> {
         let condition = self.truth(condition);
         match branches {
-            Branches::Numbers => condition.choose(|| self.number(then), || self.number(otherwise)).into(),
-            Branches::Truths => condition.decide(|| self.truth(then), || self.truth(otherwise)).into(),
+            Branches::Numbers => {
+                condition.choose(|| self.number(then), || self.number(otherwise)).into()
+            }
+            Branches::Truths => {
+                condition.decide(|| self.truth(then), || self.truth(otherwise)).into()
+            }
             Branches::Lists => {
                 let (then, otherwise) = (self.value(then).list(), self.value(otherwise).list());
                 derived!(condition.pick(&then, &otherwise))

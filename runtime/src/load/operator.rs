@@ -19,9 +19,10 @@ pub fn operators(model: &'static Model) -> &'static [&'static raw::Operator] {
                 operator: &bare[step.operator],
             })
         };
-        let downgrades = each(&operator.downgrades, |downgrade| {
-            fields!(downgrade => Downgrade { id, when; steps: each(&downgrade.steps, step) })
-        });
+        let downgrades = each(
+            &operator.downgrades,
+            |downgrade| fields!(downgrade => Downgrade { id, when; steps: each(&downgrade.steps, step) }),
+        );
         leak(raw::Operator { downgrades, ..*entry })
     })
 }

@@ -73,7 +73,10 @@ impl<'a> List<'a> {
         Self::from_parts((list.length(), list.backing()), move |index| list.item(index))
     }
 
-    pub fn from_parts((length, backing): (Num, Backing), item: impl Fn(usize) -> Num + 'a) -> Value<'a> {
+    pub fn from_parts(
+        (length, backing): (Num, Backing),
+        item: impl Fn(usize) -> Num + 'a,
+    ) -> Value<'a> {
         Value::List(Self { length, backing, item: Rc::new(item) })
     }
 }

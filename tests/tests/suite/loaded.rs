@@ -10,7 +10,8 @@ use crate::support::{check, check_command, codegen, one_operation, root, run};
 
 const WREN: &str = "tests/vendor-example/overlay";
 
-static LOADED: LazyLock<Checker> = LazyLock::new(|| Checker::new().spec(root().join("spec")).unwrap());
+static LOADED: LazyLock<Checker> =
+    LazyLock::new(|| Checker::new().spec(root().join("spec")).unwrap());
 
 /// All that a report says.
 pub fn whole(report: &Report) -> String {
@@ -63,8 +64,9 @@ fn loaded_and_compiled_tables_agree_on_every_fixture() {
 #[test]
 fn loaded_and_compiled_tables_agree_on_every_query() {
     for operator in tosa_tables::Op::ALL {
-        let [compiled, loaded] = [Checker::new(), LOADED.clone()]
-            .map(|checker| serde_json::to_string(&checker.query(operator.name(), &[]).unwrap()).unwrap());
+        let [compiled, loaded] = [Checker::new(), LOADED.clone()].map(|checker| {
+            serde_json::to_string(&checker.query(operator.name(), &[]).unwrap()).unwrap()
+        });
         assert_eq!(loaded, compiled);
     }
 }
@@ -96,7 +98,10 @@ fn the_generator_finds_the_specification_without_a_checkout() {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_codegen-under-test"));
     command.current_dir(&directory).args(["export", "rows", "--overlay"]).arg(root().join(WREN));
     let run = run(&mut command, b"");
-    assert_eq!((run.status, run.stdout), (0, codegen(&["export", "rows", "--overlay", WREN]).stdout));
+    assert_eq!(
+        (run.status, run.stdout),
+        (0, codegen(&["export", "rows", "--overlay", WREN]).stdout)
+    );
 }
 
 #[test]
@@ -107,12 +112,16 @@ fn a_mistake_is_shown_at_its_line_and_nothing_is_checked() {
     let rule = "[[rules]]\nid = \"low\"\nmessage = \"no\"\nrequire = \"\"\"\ntrue \\\n  && rank(inptu1) < 3\"\"\"\n";
     fs::write(overlay.path().join("ops/add.toml"), rule).unwrap();
 
-    let run = check(&["validate", "--overlay", overlay.path().to_str().unwrap(), "-"], narrow_add());
+    let run =
+        check(&["validate", "--overlay", overlay.path().to_str().unwrap(), "-"], narrow_add());
     assert_eq!((run.status, &*run.stdout), (2, ""));
     for text in ["error: unknown name `inptu1`", "ops/add.toml:6:11", " ^^^^^^\n", "`input1`?"] {
         assert!(run.stderr.contains(text), "{}", run.stderr);
     }
-    assert_eq!(Checker::new().overlay(overlay.path()).unwrap_err().to_string(), run.stderr.trim_end());
+    assert_eq!(
+        Checker::new().overlay(overlay.path()).unwrap_err().to_string(),
+        run.stderr.trim_end()
+    );
 
     let run = check(&["--spec", "nowhere", "query", "add"], "");
     assert!(run.status == 2 && run.stderr.starts_with("error: nowhere: "), "{}", run.stderr);
@@ -120,7 +129,8 @@ fn a_mistake_is_shown_at_its_line_and_nothing_is_checked() {
 
 #[test]
 fn a_target_is_kept_by_its_names_when_the_tables_change() {
-    let checker = Checker::new().target("1.0,pro_int,8k").unwrap().overlay(root().join(WREN)).unwrap();
+    let checker =
+        Checker::new().target("1.0,pro_int,8k").unwrap().overlay(root().join(WREN)).unwrap();
     let report = checker.validate(narrow_add());
     assert_eq!(report.passes_with(), Some("1.0,pro_int,wren_narrow,8k"));
 }
@@ -134,7 +144,8 @@ fn format_1_means_what_it_meant() {
 
     let on_todays_base = Checker::new().overlay(&overlay).unwrap();
     let pool = |result| {
-        let attributes = "{kernel = array<i64: 8, 2>, stride = array<i64: 1, 2>, pad = array<i64: 0, 0, 0, 0>}";
+        let attributes =
+            "{kernel = array<i64: 8, 2>, stride = array<i64: 1, 2>, pad = array<i64: 0, 0, 0, 0>}";
         one_operation("max_pool2d", &["1x8x8x4xi8"], attributes, result)
     };
     for checker in [on_todays_base.clone().spec(&spec).unwrap(), on_todays_base] {

@@ -99,7 +99,10 @@ fn an_old_name_is_read_in_targets_and_questions() {
         (report.verdict(), report.target()),
         (Verdict::Pass, Some("1.0,pro_fp,tiny_floats"))
     );
-    assert_eq!(NEXT_DRAFT.checker.tables().allows("pick", &["fp8e3m4_t"], "pro_fp,minifloat"), Ok(true));
+    assert_eq!(
+        NEXT_DRAFT.checker.tables().allows("pick", &["fp8e3m4_t"], "pro_fp,minifloat"),
+        Ok(true)
+    );
     assert_eq!(NEXT_DRAFT.checker.tables().allows("tosa.pick", &["fp8e3m4"], "pro_fp"), Ok(false));
 }
 

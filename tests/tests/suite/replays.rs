@@ -3,7 +3,9 @@
 use insta::assert_snapshot;
 use tosa_compliance::{Kind, Report, Verdict};
 
-use crate::excerpts::{AVG_POOL2D_ADAPTIVE, FP32_ACCUMULATOR, MATMUL_T, Replay, SQUEEZE_PAIRS, Spec};
+use crate::excerpts::{
+    AVG_POOL2D_ADAPTIVE, FP32_ACCUMULATOR, MATMUL_T, Replay, SQUEEZE_PAIRS, Spec,
+};
 use crate::support::codegen;
 
 fn diff(replay: &Replay) -> String {
