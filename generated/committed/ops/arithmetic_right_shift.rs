@@ -21,7 +21,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -41,7 +41,7 @@ pub static OPERATOR: Operator = Operator {
         ),
         RuleInfo::new("round-needs-integer-profile", Kind::Shape, "!round"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

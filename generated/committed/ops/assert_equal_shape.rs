@@ -23,7 +23,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -41,7 +41,7 @@ pub static OPERATOR: Operator = Operator {
             "len(input1) <= MAX_SHAPE_LEN && len(input2) <= MAX_SHAPE_LEN",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -112,7 +112,7 @@ static DOWNGRADES: &[Downgrade] = &[
         id: "known-to-hold",
         when: Some(Formula {
             text: "if allow_broadcast { broadcasts_with(input1, input2) } else { input1 == input2 }",
-            evaluate: |facts| {
+            evaluate: &|facts| {
                 let input1 = facts.input(0);
                 let input2 = facts.input(1);
                 let allow_broadcast = facts.flag(0);

@@ -30,7 +30,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -78,7 +78,7 @@ pub static OPERATOR: Operator = Operator {
             "pad_top <= MAX_KERNEL && pad_bottom <= MAX_KERNEL && pad_left <= MAX_KERNEL && pad_right <= MAX_KERNEL",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -334,7 +334,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "kernel",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     let kernel = facts.input(3);
                                     give_items(kernel.values(), f)
                                 },
@@ -347,7 +347,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "stride",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     let stride = facts.input(4);
                                     give_items(stride.values(), f)
                                 },
@@ -360,7 +360,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "pad",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     let pad = facts.input(5);
                                     give_items(pad.values(), f)
                                 },

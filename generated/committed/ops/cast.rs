@@ -22,7 +22,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -34,7 +34,7 @@ pub static OPERATOR: Operator = Operator {
             "!input_unsigned || is_integer(in_t)",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -182,7 +182,7 @@ static DOWNGRADES: &[Downgrade] = &[
         id: "compare",
         when: Some(Formula {
             text: "in_t == fp32 && out_t == bool",
-            evaluate: |facts| {
+            evaluate: &|facts| {
                 let in_t = facts.variable(0);
                 let out_t = facts.variable(1);
                 in_t.is(facts.ty(FP32)).and(|| out_t.is(facts.ty(BOOL)))
@@ -197,7 +197,7 @@ static DOWNGRADES: &[Downgrade] = &[
                 result: StepResult::Of(FP32),
                 shape: Some(Formula {
                     text: "map(0..rank(input), |axis| 1)",
-                    evaluate: |facts, f| {
+                    evaluate: &|facts, f| {
                         let input = facts.input(0);
                         give_items(
                             Num::Int(0).until(input.rank()).map(|axis| Num::Int(1)),
@@ -228,7 +228,7 @@ static DOWNGRADES: &[Downgrade] = &[
         id: "select",
         when: Some(Formula {
             text: "in_t == bool && out_t == fp32",
-            evaluate: |facts| {
+            evaluate: &|facts| {
                 let in_t = facts.variable(0);
                 let out_t = facts.variable(1);
                 in_t.is(facts.ty(BOOL)).and(|| out_t.is(facts.ty(FP32)))
@@ -243,7 +243,7 @@ static DOWNGRADES: &[Downgrade] = &[
                 result: StepResult::Of(FP32),
                 shape: Some(Formula {
                     text: "map(0..rank(input), |axis| 1)",
-                    evaluate: |facts, f| {
+                    evaluate: &|facts, f| {
                         let input = facts.input(0);
                         give_items(
                             Num::Int(0).until(input.rank()).map(|axis| Num::Int(1)),
@@ -260,7 +260,7 @@ static DOWNGRADES: &[Downgrade] = &[
                 result: StepResult::Of(FP32),
                 shape: Some(Formula {
                     text: "map(0..rank(input), |axis| 1)",
-                    evaluate: |facts, f| {
+                    evaluate: &|facts, f| {
                         let input = facts.input(0);
                         give_items(
                             Num::Int(0).until(input.rank()).map(|axis| Num::Int(1)),

@@ -23,7 +23,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -32,7 +32,7 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new("block-size", Kind::Attribute, "block_size != BLOCK_SIZE_1"),
         RuleInfo::new("whole-blocks", Kind::Shape, "C % block_size == 0"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

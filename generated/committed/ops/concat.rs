@@ -21,7 +21,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -42,7 +42,7 @@ pub static OPERATOR: Operator = Operator {
         ),
         RuleInfo::new("list-limit", Kind::Level, "len(input1) <= MAX_TENSOR_LIST_SIZE"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

@@ -25,7 +25,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -40,7 +40,7 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new("list-limit", Kind::Level, "len(input) <= MAX_TENSOR_LIST_SIZE"),
         RuleInfo::new("length-limit", Kind::Level, "len(output) <= MAX_SHAPE_LEN"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -107,7 +107,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "output",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     let output = facts.output(0);
                                     give_items(output.values(), f)
                                 },

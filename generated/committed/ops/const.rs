@@ -26,13 +26,13 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
     downgrades: &[],
     rule_list: &[],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

@@ -45,7 +45,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[4, 5],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[4, 5]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[4, 5]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -89,7 +89,7 @@ pub static OPERATOR: Operator = Operator {
             "pad_top <= MAX_KERNEL && pad_bottom <= MAX_KERNEL && pad_left <= MAX_KERNEL && pad_right <= MAX_KERNEL",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

@@ -45,7 +45,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[4, 5],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[4, 5]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[4, 5]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -95,7 +95,7 @@ pub static OPERATOR: Operator = Operator {
         ),
         RuleInfo::new("depth-stride-limit", Kind::Level, "stride_d <= MAX_STRIDE"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

@@ -22,7 +22,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -34,7 +34,7 @@ pub static OPERATOR: Operator = Operator {
             "len(input_list) <= MAX_TENSOR_LIST_SIZE && len(output_list) <= MAX_TENSOR_LIST_SIZE",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

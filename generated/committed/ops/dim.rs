@@ -21,7 +21,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -29,7 +29,7 @@ pub static OPERATOR: Operator = Operator {
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input1)"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -85,7 +85,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "output",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     let output = facts.output(0);
                                     give_items(output.values(), f)
                                 },

@@ -26,7 +26,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -41,7 +41,7 @@ pub static OPERATOR: Operator = Operator {
             "len(input1) <= MAX_SHAPE_LEN && len(input2) <= MAX_SHAPE_LEN",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -130,7 +130,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "output",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     let output = facts.output(0);
                                     give_items(output.values(), f)
                                 },

@@ -28,7 +28,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -41,7 +41,7 @@ pub static OPERATOR: Operator = Operator {
         ),
         RuleInfo::new("size-limit", Kind::Level, "H <= MAX_KERNEL && W <= MAX_KERNEL"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

@@ -21,7 +21,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -33,7 +33,7 @@ pub static OPERATOR: Operator = Operator {
             "min(indices) >= 0 && max(indices) < K",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -96,7 +96,7 @@ static DOWNGRADES: &[Downgrade] = &[
         id: "through-i8",
         when: Some(Formula {
             text: "in_out_t == bool",
-            evaluate: |facts| {
+            evaluate: &|facts| {
                 let in_out_t = facts.variable(0);
                 in_out_t.is(facts.ty(BOOL))
             },
@@ -132,7 +132,7 @@ static DOWNGRADES: &[Downgrade] = &[
         id: "through-fp32",
         when: Some(Formula {
             text: "in_out_t == bool || in_out_t == i8 || in_out_t == i16",
-            evaluate: |facts| {
+            evaluate: &|facts| {
                 let in_out_t = facts.variable(0);
                 in_out_t
                     .is(facts.ty(BOOL))

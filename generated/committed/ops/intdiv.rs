@@ -21,7 +21,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -36,7 +36,7 @@ pub static OPERATOR: Operator = Operator {
         ),
         RuleInfo::new("divisor-not-zero", Kind::Attribute, "!has_zero(input2)"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

@@ -24,7 +24,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -33,7 +33,7 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new("positive", Kind::Shape, "all(input, |value| value >= 1)"),
         RuleInfo::new("length-limit", Kind::Level, "len(input) <= MAX_SHAPE_LEN"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -80,7 +80,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "output",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     let output = facts.output(0);
                                     give_items(output.values(), f)
                                 },

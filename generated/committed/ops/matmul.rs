@@ -25,7 +25,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -34,7 +34,7 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new("a-zero-point", Kind::Attribute, "A_t == i8 || A_zp == 0"),
         RuleInfo::new("b-zero-point", Kind::Attribute, "B_t == i8 || B_zp == 0"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -108,7 +108,7 @@ static DOWNGRADES: &[Downgrade] = &[
         id: "widen",
         when: Some(Formula {
             text: "out_t == fp32 && bits(A_t) == 8",
-            evaluate: |facts| {
+            evaluate: &|facts| {
                 let A_t = facts.variable(0);
                 let out_t = facts.variable(2);
                 out_t.is(facts.ty(FP32)).and(|| A_t.bits().is(8))
@@ -139,7 +139,7 @@ static DOWNGRADES: &[Downgrade] = &[
                 result: StepResult::Of(FP32),
                 shape: Some(Formula {
                     text: "[1]",
-                    evaluate: |facts, f| { give_items(list([Num::Int(1)]), f) },
+                    evaluate: &|facts, f| { give_items(list([Num::Int(1)]), f) },
                 }),
             },
             DowngradeStep {

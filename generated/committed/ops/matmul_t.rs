@@ -25,7 +25,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[3, 4],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[3, 4]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[3, 4]).view(),
     legacy: &[
         Legacy {
             reason: "the draft of May 2026 gave these an fp16 result, and LLVM shipped that; since July it is bf16",
@@ -41,7 +41,7 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new("a-zero-point", Kind::Attribute, "A_t == i8 || A_zp == 0"),
         RuleInfo::new("b-zero-point", Kind::Attribute, "B_t == i8 || B_zp == 0"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -442,7 +442,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "[0, 2, 1]",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     give_items(list([Num::Int(0), Num::Int(2), Num::Int(1)]), f)
                                 },
                             },
@@ -463,7 +463,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "[N, 1, 1]",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     let A = facts.input(0);
                                     let output = facts.output(0);
                                     let N = A.dim(0);
@@ -479,14 +479,14 @@ static DOWNGRADES: &[Downgrade] = &[
                 result: StepResult::Of(TENSOR_SIZE),
                 shape: Some(Formula {
                     text: "[3]",
-                    evaluate: |facts, f| { give_items(list([Num::Int(3)]), f) },
+                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
                 }),
             },
             DowngradeStep {
                 operator: &super::tile::OPERATOR,
                 when: Some(Formula {
                     text: "D != N",
-                    evaluate: |facts| {
+                    evaluate: &|facts| {
                         let A = facts.input(0);
                         let B = facts.input(1);
                         let output = facts.output(0);
@@ -521,7 +521,7 @@ static DOWNGRADES: &[Downgrade] = &[
         id: "widen",
         when: Some(Formula {
             text: "out_t == fp32",
-            evaluate: |facts| {
+            evaluate: &|facts| {
                 let out_t = facts.variable(2);
                 out_t.is(facts.ty(FP32))
             },
@@ -531,7 +531,7 @@ static DOWNGRADES: &[Downgrade] = &[
                 operator: &super::cast::OPERATOR,
                 when: Some(Formula {
                     text: "A_t != fp32",
-                    evaluate: |facts| {
+                    evaluate: &|facts| {
                         let A_t = facts.variable(0);
                         !A_t.is(facts.ty(FP32))
                     },
@@ -545,7 +545,7 @@ static DOWNGRADES: &[Downgrade] = &[
                 operator: &super::cast::OPERATOR,
                 when: Some(Formula {
                     text: "B_t != fp32",
-                    evaluate: |facts| {
+                    evaluate: &|facts| {
                         let B_t = facts.variable(1);
                         !B_t.is(facts.ty(FP32))
                     },
@@ -565,7 +565,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "[0, 2, 1]",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     give_items(list([Num::Int(0), Num::Int(2), Num::Int(1)]), f)
                                 },
                             },
@@ -586,7 +586,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "[N, 1, 1]",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     let A = facts.input(0);
                                     let output = facts.output(0);
                                     let N = A.dim(0);
@@ -602,14 +602,14 @@ static DOWNGRADES: &[Downgrade] = &[
                 result: StepResult::Of(TENSOR_SIZE),
                 shape: Some(Formula {
                     text: "[3]",
-                    evaluate: |facts, f| { give_items(list([Num::Int(3)]), f) },
+                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
                 }),
             },
             DowngradeStep {
                 operator: &super::tile::OPERATOR,
                 when: Some(Formula {
                     text: "D != N",
-                    evaluate: |facts| {
+                    evaluate: &|facts| {
                         let A = facts.input(0);
                         let B = facts.input(1);
                         let output = facts.output(0);
@@ -633,7 +633,7 @@ static DOWNGRADES: &[Downgrade] = &[
                 result: StepResult::Of(FP32),
                 shape: Some(Formula {
                     text: "[1]",
-                    evaluate: |facts, f| { give_items(list([Num::Int(1)]), f) },
+                    evaluate: &|facts, f| { give_items(list([Num::Int(1)]), f) },
                 }),
             },
             DowngradeStep {

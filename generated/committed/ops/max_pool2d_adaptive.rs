@@ -29,7 +29,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -67,7 +67,7 @@ pub static OPERATOR: Operator = Operator {
             "pad_top <= MAX_KERNEL && pad_bottom <= MAX_KERNEL && pad_left <= MAX_KERNEL && pad_right <= MAX_KERNEL",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -291,7 +291,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "kernel",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     let kernel = facts.input(1);
                                     give_items(kernel.values(), f)
                                 },
@@ -304,7 +304,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "stride",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     let stride = facts.input(2);
                                     give_items(stride.values(), f)
                                 },
@@ -317,7 +317,7 @@ static DOWNGRADES: &[Downgrade] = &[
                         StepAttribute::List(
                             Formula {
                                 text: "pad",
-                                evaluate: |facts, f| {
+                                evaluate: &|facts, f| {
                                     let pad = facts.input(3);
                                     give_items(pad.values(), f)
                                 },

@@ -23,7 +23,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -39,7 +39,7 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new("shift-range", Kind::Attribute, "shift >= 0 && shift <= 63"),
         RuleInfo::new("shift-only-i32", Kind::Attribute, "in_t == i32 || shift == 0"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

@@ -21,7 +21,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -46,7 +46,7 @@ pub static OPERATOR: Operator = Operator {
             "is_finite(input1) && is_finite(input2)",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

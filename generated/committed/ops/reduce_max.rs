@@ -22,7 +22,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -30,7 +30,7 @@ pub static OPERATOR: Operator = Operator {
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input)"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

@@ -26,7 +26,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -54,7 +54,7 @@ pub static OPERATOR: Operator = Operator {
             "len(input) == 1 || len(values) > 0 && len(new_value_shape) > 0 && last(values) % block_size == 0 && last(new_value_shape) % block_size == 0",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

@@ -26,7 +26,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -74,7 +74,7 @@ pub static OPERATOR: Operator = Operator {
             "scale_y_n / scale_y_d <= MAX_SCALE && scale_x_n / scale_x_d <= MAX_SCALE",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

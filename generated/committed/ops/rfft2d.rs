@@ -24,7 +24,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -37,7 +37,7 @@ pub static OPERATOR: Operator = Operator {
         ),
         RuleInfo::new("size-limit", Kind::Level, "H <= MAX_KERNEL && W <= MAX_KERNEL"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

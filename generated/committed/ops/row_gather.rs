@@ -23,7 +23,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -36,7 +36,7 @@ pub static OPERATOR: Operator = Operator {
             "min(indices) >= 0 && max(indices) + row_count <= K",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -146,7 +146,7 @@ static DOWNGRADES: &[Downgrade] = &[
         id: "single-rows",
         when: Some(Formula {
             text: "row_count == 1",
-            evaluate: |facts| {
+            evaluate: &|facts| {
                 let row_count = facts.input(2);
                 row_count.value().is(1)
             },

@@ -27,7 +27,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -47,7 +47,7 @@ pub static OPERATOR: Operator = Operator {
         ),
         RuleInfo::new("whole-blocks", Kind::Shape, "C % block_size == 0"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

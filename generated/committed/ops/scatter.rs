@@ -22,7 +22,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -36,7 +36,7 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new("enough-rows", Kind::Shape, "W <= K"),
         RuleInfo::new("indices-distinct", Kind::Attribute, "!has_repeats(indices)"),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -125,7 +125,7 @@ static DOWNGRADES: &[Downgrade] = &[
         id: "through-i8",
         when: Some(Formula {
             text: "in_out_t == bool",
-            evaluate: |facts| {
+            evaluate: &|facts| {
                 let in_out_t = facts.variable(0);
                 in_out_t.is(facts.ty(BOOL))
             },
@@ -169,7 +169,7 @@ static DOWNGRADES: &[Downgrade] = &[
         id: "through-fp32",
         when: Some(Formula {
             text: "in_out_t == bool || in_out_t == i8 || in_out_t == i16",
-            evaluate: |facts| {
+            evaluate: &|facts| {
                 let in_out_t = facts.variable(0);
                 in_out_t
                     .is(facts.ty(BOOL))

@@ -22,13 +22,13 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &["TABLE_SIZE"],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
     downgrades: &[],
     rule_list: &[],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

@@ -23,7 +23,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -36,7 +36,7 @@ pub static OPERATOR: Operator = Operator {
             "!is_block_scaled(in_out_t) || last(perms) == len(perms) - 1",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

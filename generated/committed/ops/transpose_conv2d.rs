@@ -41,7 +41,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[4, 5],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[4, 5]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[4, 5]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -79,7 +79,7 @@ pub static OPERATOR: Operator = Operator {
             "KH <= MAX_KERNEL && KW <= MAX_KERNEL && out_pad_top <= MAX_KERNEL && out_pad_bottom <= MAX_KERNEL && out_pad_left <= MAX_KERNEL && out_pad_right <= MAX_KERNEL",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

@@ -30,15 +30,10 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
-    effect: Some(Effect::Declares {
-        name: 0,
-        shape: 1,
-        ty: 2,
-        initial: 3,
-    }),
+    effect: Some(Effect::DECLARES),
     downgrades: &[],
     rule_list: &[
         RuleInfo::new("rank-limit", Kind::Level, "len(var_shape) <= MAX_RANK"),
@@ -49,7 +44,7 @@ pub static OPERATOR: Operator = Operator {
             "log2_floor(product(var_shape) * ceil_div(bits(in_t), 8)) < MAX_LOG2_SIZE",
         ),
     ],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

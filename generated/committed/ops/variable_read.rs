@@ -18,13 +18,13 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
-    effect: Some(Effect::Reads { name: 0 }),
+    effect: Some(Effect::READS),
     downgrades: &[],
     rule_list: &[],
-    rules,
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[

@@ -1,7 +1,7 @@
 //! Evaluates a downgrade's expressions over one operation.
 
 use tosa_tables::raw::rules::{Facts, Num, Truth};
-use tosa_tables::raw::validate::{Demand, Fault, Observer, Validator};
+use tosa_tables::raw::validate::Validator;
 use tosa_tables::raw::{Condition, ListFormula};
 
 use crate::graph::{Folds, Graph, Node, Viewer};
@@ -49,29 +49,12 @@ impl Subject {
         folds: &Folds,
         read: impl FnOnce(&Facts<'_>) -> T,
     ) -> Option<T> {
-        let mut value = None;
         Viewer::new(graph, folds).with_operation(&self.node, |operation| {
-            self.validator.validate_with(
-                self.node.operator,
-                operation,
-                &mut NoObserver,
-                |facts, _| {
-                    value = Some(read(facts));
-                },
-            );
-        });
-        value
+            self.validator.with_facts(self.node.operator, operation, read)
+        })
     }
 }
 
 fn unknown(expression: &str) -> String {
     format!("`{expression}` is unknown until the model runs")
-}
-
-struct NoObserver;
-
-impl Observer for NoObserver {
-    fn fault(&mut self, _fault: Fault<'_>) {}
-
-    fn unmet(&mut self, _demand: Demand<'_>) {}
 }

@@ -1,11 +1,13 @@
 //! The data of a constant. It stays in the file until a rule asks for it.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use tosa_tables::raw::rules::Num;
+use hashbrown::HashMap;
+use tosa_tables::raw::rules::{Along, Backing, Num};
 use tosa_tables::raw::validate::{Elements, Summary};
 
+use super::reduce::Reduced;
 use super::{Scalar, Type};
 
 pub enum Constant<'a> {
@@ -32,13 +34,14 @@ pub(super) enum Storage<'a> {
 }
 
 pub struct Stored<'a> {
-    storage: Storage<'a>,
-    scalar: Scalar,
+    pub(super) storage: Storage<'a>,
+    pub(super) scalar: Scalar,
     count: usize,
     row_length: usize,
     // Many operations may share a large constant.
     summary: OnceLock<Option<Summary>>,
     has_repeats: OnceLock<Option<bool>>,
+    reduced: Mutex<HashMap<Along, Reduced>>,
 }
 
 impl<'a> Constant<'a> {
@@ -51,8 +54,16 @@ impl<'a> Constant<'a> {
     /// The builder has seen to it that `storage` holds as many elements as `ty`.
     pub(super) fn stored(storage: Storage<'a>, scalar: Scalar, ty: &Type<'_>) -> Self {
         let Some(count) = ty.count().filter(|_| !scalar.is_opaque()) else { return Self::OPAQUE };
-        let (row_length, (summary, has_repeats)) = (ty.row_length(), Default::default());
-        Self::Stored(Box::new(Stored { storage, scalar, count, row_length, summary, has_repeats }))
+        let (row_length, (summary, has_repeats, reduced)) = (ty.row_length(), Default::default());
+        Self::Stored(Box::new(Stored {
+            storage,
+            scalar,
+            count,
+            row_length,
+            summary,
+            has_repeats,
+            reduced,
+        }))
     }
 }
 
@@ -61,13 +72,14 @@ pub(super) fn little_endian(bytes: &[u8]) -> u64 {
 }
 
 /// The builder takes only digits, of which the letters have bit 6 set.
+#[inline]
 pub(super) fn hex_byte(pair: &[u8]) -> u8 {
     let digit = |digit: u8| (digit & 0xF) + 9 * (digit >> 6 & 1);
     digit(pair[0]) << 4 | digit(pair[1]) & 0xF
 }
 
 impl Stored<'_> {
-    fn get(&self, index: usize) -> Option<Num> {
+    pub(super) fn get(&self, index: usize) -> Option<Num> {
         let (width, bits) = (self.scalar.bytes(), usize::from(self.scalar.bits));
         let word = match &self.storage {
             _ if index >= self.count => return None,
@@ -149,6 +161,24 @@ impl Elements for Constant<'_> {
             Self::Splat { value, is_wide } => value.int().map(|_| *is_wide),
             Self::Stored(stored) => *stored.has_repeats.get_or_init(|| stored.has_repeats()),
             Self::Folded(_) => None,
+        }
+    }
+
+    fn backing(&self) -> Backing {
+        match self {
+            Self::Splat { .. } | Self::Folded(_) => Backing::Uniform,
+            Self::Stored(stored) if matches!(stored.storage, Storage::Sparse(_)) => Backing::None,
+            Self::Stored(_) => Backing::Data,
+        }
+    }
+
+    fn reduced(&self, along: Along, index: usize) -> Num {
+        match self {
+            Self::Stored(stored) if along.outer * along.size * along.inner == stored.count => {
+                let mut known = stored.reduced.lock().unwrap_or_else(PoisonError::into_inner);
+                known.entry(along).or_insert_with(|| Reduced::of(stored, along)).at(index)
+            }
+            _ => Num::Unknown,
         }
     }
 }

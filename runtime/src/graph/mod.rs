@@ -6,6 +6,7 @@ mod builder;
 mod constant;
 mod neighbours;
 mod number;
+mod reduce;
 mod scope;
 mod types;
 mod view;

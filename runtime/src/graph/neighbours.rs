@@ -1,12 +1,18 @@
 //! Which operation gives each value, and which take it. Few checks ask, so it is worked out on demand.
 
-use super::{Graph, NodeId, ValueId};
+use tosa_tables::raw::Operator;
+use tosa_tables::raw::rules::{self, Relation};
+use tosa_tables::raw::validate::{Operation, Side};
+
+use super::{Folds, Graph, Node, NodeId, ValueId, Viewer};
 
 pub(super) struct Neighbours {
     producers: Vec<Option<NodeId>>,
     /// Where each value's users start, and after the last value, where they end.
     starts: Vec<u32>,
     users: Vec<NodeId>,
+    /// Each value that is an output of a scope or is cast, once for each time, in order.
+    leaving: Vec<ValueId>,
 }
 
 impl Neighbours {
@@ -28,7 +34,11 @@ impl Neighbours {
                 users[starts[value.index()] as usize] = id;
             }
         }
-        Self { producers, starts, users }
+        let outputs = graph.scopes.iter().flat_map(|scope| graph.linked(scope.outputs));
+        let mut leaving =
+            Vec::from_iter(outputs.copied().chain(graph.casts.iter().map(|cast| cast.from)));
+        leaving.sort_unstable();
+        Self { producers, starts, users, leaving }
     }
 }
 
@@ -47,6 +57,50 @@ impl Graph<'_> {
         match starts.get(value.index()..value.index() + 2) {
             Some(&[start, end]) => &users[start as usize..end as usize],
             _ => &[],
+        }
+    }
+}
+
+/// What the rules of one node see of the graph.
+pub(super) struct Around<'g> {
+    pub graph: &'g Graph<'g>,
+    pub folds: &'g Folds,
+    pub node: &'g Node,
+}
+
+impl Around<'_> {
+    fn value(&self, side: Side, index: usize) -> ValueId {
+        let run = if side == Side::Inputs { self.node.operands } else { self.node.results };
+        self.graph.linked(run)[index]
+    }
+}
+
+impl rules::Neighbours for Around<'_> {
+    fn use_count(&self, side: Side, index: usize) -> usize {
+        let (value, leaving) = (self.value(side, index), &self.graph.neighbours().leaving);
+        let others = leaving.partition_point(|one| *one <= value)
+            - leaving.partition_point(|one| *one < value);
+        self.graph.users(value).len() + others
+    }
+
+    fn visit(
+        &self,
+        relation: Relation,
+        (side, index): (Side, usize),
+        operator: &Operator,
+        visit: &mut dyn FnMut(&Operation<'_>),
+    ) {
+        let (graph, value) = (self.graph, self.value(side, index));
+        let producer = graph.producer(value);
+        let related = match relation {
+            Relation::Takes => graph.users(value),
+            Relation::Gives => producer.as_slice(),
+        };
+        let mut viewer = Viewer::new(graph, self.folds);
+        for node in
+            related.iter().map(|id| &graph[*id]).filter(|node| node.operator.name == operator.name)
+        {
+            viewer.with_operation(node, &mut *visit);
         }
     }
 }

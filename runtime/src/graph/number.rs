@@ -59,6 +59,13 @@ impl Scalar {
         self.bits.div_ceil(8).into()
     }
 
+    /// For an integer of at most 16 bits, the mask of its bits and that of its sign, if it has one.
+    pub fn narrow_integer(self) -> Option<(i32, i32)> {
+        let is_signed = i32::from(self.sign != Sign::Unsigned);
+        (self.class == TypeClass::Integer && self.bits <= 16)
+            .then(|| ((1 << self.bits) - 1, is_signed << (self.bits - 1)))
+    }
+
     /// From the first of `bytes`, which are little-endian.
     pub fn read(self, bytes: &[u8]) -> Option<Num> {
         Some(self.decode(super::constant::little_endian(bytes.get(..self.bytes())?)))

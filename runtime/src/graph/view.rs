@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{self, AttributeValue, Elements, Operation, Summary};
 
+use super::neighbours::Around;
 use super::{Attribute, Constant, ConstantId, Graph, Node, Run, TypeRef, Value, ValueId};
 
 /// The shapes that one run of the rules has computed. Another target may give others.
@@ -88,8 +89,15 @@ impl<'g> Viewer<'g> {
 
         let (operands, results) = self.values.split_at(node.operands.len());
         let (nesting, wildcards) = (graph[node.scope].nesting as usize, graph.wildcards);
-        let operation =
-            Operation { operands, results, attributes: &self.attributes, nesting, wildcards, neighbours: None };
+        let around = Around { graph, folds, node };
+        let operation = Operation {
+            operands,
+            results,
+            attributes: &self.attributes,
+            nesting,
+            wildcards,
+            neighbours: Some(&around),
+        };
         if node.operator.graphs().next().is_none() {
             return visit(&operation);
         }

@@ -70,6 +70,7 @@ impl Evaluator<'_> {
             Expr::Type(id) => Ok(Value::Type(*id)),
             Expr::Local(local) => self.locals.get(local.slot).cloned().unwrap_or(Err(Gap::Beyond)),
             Expr::Fact(fact) => self.fact(*fact),
+            Expr::Of(..) | Expr::Neighbours(..) => Err(Gap::Beyond),
             Expr::Array(items) => items
                 .iter()
                 .map(|item| self.value(item)?.number())

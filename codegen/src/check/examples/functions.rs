@@ -165,6 +165,8 @@ fn of_list(function: OfList, items: &[Number], rest: &[Value]) -> Outcome {
         (OfList::Common, _) => item(items.first()).map_err(|_| Gap::Unknown),
         (OfList::Sum, _) => defined(integers(items)?.into_iter().try_fold(0, i64::checked_add)),
         (OfList::Product, _) => defined(integers(items)?.into_iter().try_fold(1, i64::checked_mul)),
+        (OfList::Least, _) => defined(integers(items)?.into_iter().min()),
+        (OfList::Greatest, _) => defined(integers(items)?.into_iter().max()),
         (OfList::AllEqual, _) => truth(items.windows(2).all(|pair| pair[0] == pair[1])),
         (OfList::IsPermutation, _) => {
             let mut places = integers(items)?;
@@ -222,6 +224,7 @@ fn of_tensor(function: OfTensor, tensor: &Tensor, rest: &[Value]) -> Outcome {
         (OfTensor::Least, _) => extreme(OfNumber::Least).map(Value::Number),
         (OfTensor::Greatest, _) => extreme(OfNumber::Greatest).map(Value::Number),
         (OfTensor::IsPresent, _) => Ok(Value::Truth(true)),
+        (OfTensor::IsConstant, _) => Ok(Value::Truth(tensor.values.is_some())),
         (OfTensor::HasZero, _) => {
             Ok(Value::Truth(values()?.iter().any(|value| value.float() == 0.0)))
         }

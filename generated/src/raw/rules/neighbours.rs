@@ -7,7 +7,7 @@ use crate::raw::validate::{Operation, Side, Validator, Value};
 
 /// The graph around one operation. A value is named by its place among the operands or results.
 pub trait Neighbours {
-    /// Every use counts, also one by a graph's end or by an operation of another dialect.
+    /// Being an output of the graph is a use too.
     fn use_count(&self, side: Side, index: usize) -> usize;
 
     /// Visits each operation of `operator` that stands in this relation to the value.

@@ -1,0 +1,115 @@
+//! Reduces a stored constant along an axis, in one pass over its data.
+
+use hashbrown::HashMap;
+use tosa_tables::raw::rules::{Along, Num, Reduction};
+
+use super::constant::{Storage, Stored, hex_byte};
+
+/// The result for each index of the axis.
+pub(super) enum Reduced {
+    Dense(Vec<Num>),
+    /// For the indices that have an entry, and for all others.
+    Sparse(HashMap<usize, Num>, Num),
+}
+
+impl Reduced {
+    pub fn of(stored: &Stored<'_>, along: Along) -> Self {
+        let walk = |index| along.walk(index, |at| stored.get(at).unwrap_or(Num::Unknown));
+        match &stored.storage {
+            Storage::Sparse(entries) => Self::of_entries(entries, stored.scalar.decode(0), along),
+            _ => Self::Dense(match of_narrow_integers(stored, along) {
+                Some(results) => results.into_iter().map(Num::Int).collect(),
+                None => (0..along.size).map(walk).collect(),
+            }),
+        }
+    }
+
+    fn of_entries(entries: &[(usize, Num)], zero: Num, along: Along) -> Self {
+        let (reduction, each) = (along.reduction, along.outer * along.inner);
+        let mut groups: HashMap<usize, (Num, usize)> = HashMap::new();
+        for &(at, value) in entries {
+            let value = reduction.of_run(value, 1);
+            groups
+                .entry(at / along.inner % along.size)
+                .and_modify(|(so_far, count)| {
+                    (*so_far, *count) = (reduction.merge(*so_far, value), *count + 1)
+                })
+                .or_insert((value, 1));
+        }
+        let with_zeros =
+            |(index, (value, count)): (usize, (Num, usize))| match each.saturating_sub(count) {
+                0 => (index, value),
+                zeros => (index, reduction.merge(value, reduction.of_run(zero, zeros))),
+            };
+        Self::Sparse(groups.into_iter().map(with_zeros).collect(), reduction.of_run(zero, each))
+    }
+
+    pub fn at(&self, index: usize) -> Num {
+        match self {
+            Self::Dense(results) => results.get(index).copied().unwrap_or(Num::Unknown),
+            Self::Sparse(results, rest) => *results.get(&index).unwrap_or(rest),
+        }
+    }
+}
+
+/// Weights are integers of one or two bytes. No sum of those can overflow, so the loop has no test.
+fn of_narrow_integers(stored: &Stored<'_>, along: Along) -> Option<Vec<i64>> {
+    let (mask, sign) = stored.scalar.narrow_integer()?;
+    let decode =
+        move |low: u8, high: u8| (i32::from(u16::from_le_bytes([low, high])) & mask ^ sign) - sign;
+    match (&stored.storage, stored.scalar.bytes()) {
+        (Storage::Bytes(bytes), 1) => reduce(bytes, along, |&[byte]| decode(byte, 0)),
+        (Storage::Bytes(bytes), 2) => reduce(bytes, along, |&[low, high]| decode(low, high)),
+        (Storage::Hex(digits), 1) => reduce::<2>(digits, along, |pair| decode(hex_byte(pair), 0)),
+        (Storage::Hex(digits), 2) => {
+            reduce::<4>(digits, along, |pairs| decode(hex_byte(pairs), hex_byte(&pairs[2..])))
+        }
+        _ => None,
+    }
+}
+
+fn reduce<const WIDTH: usize>(
+    data: &[u8],
+    along: Along,
+    decode: impl Fn(&[u8; WIDTH]) -> i32,
+) -> Option<Vec<i64>> {
+    let elements = data.as_chunks().0.get(..along.outer * along.size * along.inner)?;
+    let value = |element: &[u8; WIDTH]| i64::from(decode(element));
+    Some(match along.reduction {
+        Reduction::Sum => fold(elements, along, 0, |sum, element| sum + value(element)),
+        Reduction::AbsSum(zero_point) => {
+            let zero_point =
+                i32::try_from(zero_point).ok().filter(|point| point.unsigned_abs() <= 1 << 16)?;
+            let distance = |element| i64::from((decode(element) - zero_point).unsigned_abs());
+            fold(elements, along, 0, |sum, element| sum + distance(element))
+        }
+        Reduction::Least => {
+            fold(elements, along, i64::MAX, |least, element| least.min(value(element)))
+        }
+        Reduction::Greatest => {
+            fold(elements, along, i64::MIN, |most, element| most.max(value(element)))
+        }
+    })
+}
+
+fn fold<'e, T>(
+    elements: &'e [T],
+    along: Along,
+    start: i64,
+    step: impl Fn(i64, &'e T) -> i64,
+) -> Vec<i64> {
+    let mut results = vec![start; along.size];
+    for slab in elements.chunks_exact(along.size * along.inner) {
+        if along.inner == 1 {
+            results
+                .iter_mut()
+                .zip(slab)
+                .for_each(|(result, element)| *result = step(*result, element));
+        } else {
+            for (result, run) in results.iter_mut().zip(slab.chunks_exact(along.inner)) {
+                *result = run.iter().fold(*result, &step);
+            }
+        }
+    }
+    results
+}
