@@ -1,6 +1,7 @@
 //! From the bytes of a file to a [`Graph`]. Readers know no rule.
 
 mod flatbuffer;
+mod misfits;
 pub mod mlir;
 mod source;
 mod spirv;
@@ -51,7 +52,8 @@ pub fn read_for_editing<'a>(
     source: Source<'a>,
 ) -> Read<'a, (Document<'a>, mlir::Mentions<'a>)> {
     if flatbuffer::is_flatbuffer(source.bytes) {
-        let help = "convert it with `tosa-translate --deserialize`";
+        let help = "`infer` and `downgrade` read and write MLIR text; convert it with \
+                    `tosa-translate --deserialize`";
         return Err(refusal("this is a .tosa file, and only MLIR text can be rewritten", help));
     }
     require_text(source.bytes)?;
@@ -66,6 +68,8 @@ fn require_text(bytes: &[u8]) -> Read<'static, ()> {
             "this is MLIR bytecode, which is not read",
             "turn it into text with `mlir-opt FILE -o model.mlir`",
         ))
+    } else if let Some(draft) = misfits::refusal(bytes) {
+        Err(Box::new(Unreadable(draft, Box::new(Nowhere))))
     } else if bytes.iter().take(64).any(|byte| *byte == 0) {
         let help = "save MLIR as UTF-8; convert a model of another framework to TOSA first";
         Err(refusal(

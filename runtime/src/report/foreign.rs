@@ -44,13 +44,15 @@ const INERT_WORDS: [&str; 13] = [
     "yield",
 ];
 
-const INERT_NAMES: [&str; 17] = [
+const INERT_NAMES: [&str; 20] = [
     "bufferization.to_buffer",
     "bufferization.to_memref",
     "bufferization.to_tensor",
+    "llvm.mlir.addressof",
     "memref.cast",
     "memref.get_global",
     "quant.scast",
+    "spirv.CompositeExtract",
     "spirv.GlobalVariable",
     "tensor.cast",
     "tensor.empty",
@@ -62,6 +64,7 @@ const INERT_NAMES: [&str; 17] = [
     "torch.tensor_static_info_cast",
     "util.initializer",
     "util.optimization_barrier",
+    "util.unfoldable_constant",
 ];
 
 /// Whether an operation only holds, names or retypes values.

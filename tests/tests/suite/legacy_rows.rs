@@ -122,3 +122,12 @@ fn the_command_takes_the_flag() {
         assert_eq!(check(&[command, "--allow-legacy-rows", "-"], &model).status, 0);
     }
 }
+
+#[test]
+fn the_warning_fails_a_strict_check() {
+    let legacy = shipped().find(|shipped| shipped.is_legacy).unwrap();
+    let checker = Checker::new().allow_legacy_rows(true).strict(true);
+    let report = checker.target(&legacy.target).unwrap().validate(&legacy.model);
+    assert_eq!((report.verdict(), report.warnings().len()), (Verdict::Fail, 1));
+    assert!(report.findings().iter().any(|finding| finding.rule() == "strict-warning"));
+}

@@ -126,3 +126,17 @@ fn advice_on_locations_is_given_once_and_only_to_a_failing_model_without_any() {
     assert_eq!(advice("all", model("unknown", "#other = loc(\"head\")")), 0);
     assert_eq!(advice("all", bare.replace("i8", "f32")), 0);
 }
+
+#[test]
+fn a_constant_is_reported_at_the_layer_that_uses_it() {
+    let report = Checker::new().target("1.0,pro_int").unwrap().validate(
+        r#"func.func @main() {
+          %c = "tosa.const"() <{values = dense<1.0> : tensor<4xf32>}> : () -> tensor<4xf32> loc("w")
+          %y = tosa.exp %c : (tensor<4xf32>) -> tensor<4xf32> loc("head"("net.py":8:0))
+          return
+        }"#,
+    );
+    let first = &report.findings()[0];
+    assert_eq!((first.op(), first.line(), first.layer()), (Some("const"), Some(2), Some("head")));
+    assert_eq!(first.source().unwrap().line(), 8);
+}

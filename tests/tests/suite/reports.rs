@@ -97,3 +97,43 @@ fn sarif_stays_within_its_limit_and_keeps_each_cause() {
     assert!(lines[25_000].contains("no target allows exp on i8"), "{}", lines[25_000]);
     serde_json::from_str::<Value>(&[lines[0], lines[25_000], lines[25_001]].concat()).unwrap();
 }
+
+#[test]
+fn what_was_not_judged_is_counted_and_fails_a_strict_check() {
+    let foreign = "%c = arith.constant 1 : i32
+        %t = torch_c.from_builtin_tensor %x : tensor<4xf32> -> !torch.vtensor<[4],f32>
+        %i = torch.constant.int 1
+        %a = torch.aten.erfinv %t : !torch.vtensor<[4],f32> -> !torch.vtensor<[4],f32>
+        %b = \"torch.aten.erfinv\"(%a) : (!torch.vtensor<[4],f32>) -> !torch.vtensor<[4],f32>
+        %d = math.erf %x : tensor<4xf32>
+        %e = tensor.cast %d : tensor<4xf32> to tensor<?xf32>
+        return";
+    let mixed = model(1).replace("return", foreign);
+    let run = |options: &[&str], model: &str| check(&[&["validate", "-"], options].concat(), model);
+    let text = run(&[], &mixed);
+    assert_eq!(text.status, 0);
+    assert!(text.stdout.ends_with("3 other operations not judged: torch.aten.erfinv, math.erf)\n"));
+
+    let strict = run(&["--strict", "--format", "json"], &mixed);
+    let report = &strict.json()[0];
+    assert_eq!(report["foreign"], json!({"torch.aten.erfinv": 2, "math.erf": 1}));
+    assert_eq!((strict.status, &report["findings"][0]["line"]), (1, &json!(6)));
+    assert_eq!(run(&["--strict"], &model(1)).status, 0);
+}
+
+#[test]
+fn a_model_in_another_form_is_told_what_converts_it() {
+    let files: [(&[u8], &str, &str); 4] = [
+        (b"\x1C\0\0\0TFL3\x14\0\x20\0", "TFLite", "tosa-converter-for-tflite"),
+        (b"\x08\x0A\x12\x07pytorch\x1A\x032.9", "ONNX", "torch-mlir-import-onnx"),
+        (b"{\n  version: {_major: 1},\n  regions: [{blocks: []}]\n}", "JSON form", "flatc"),
+        (b"\xEF\xBB\xBF\r\n{\"regions\": [{\"blocks\": []}]}", "JSON form", "flatc"),
+    ];
+    for (bytes, what, converter) in files {
+        for command in ["validate", "requires", "infer", "downgrade"] {
+            let run = check(&[command, "-"], bytes);
+            assert_eq!(run.status, 2);
+            assert!(run.stderr.contains(what) && run.stderr.contains(converter), "{}", run.stderr);
+        }
+    }
+}
