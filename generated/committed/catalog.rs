@@ -214,6 +214,49 @@ pub static TABLES: Tables = Tables {
             limits: &[6, 8192, 8192, 256, 31, 6, 64, 16],
         },
     ],
+    devices: &[
+        DeviceInfo {
+            name: "ethos-u55",
+            summary: "Arm's Ethos-U55, as Vela 5.2.0 compiles for it.",
+            aliases: &["u55", "ethos-u55-128"],
+            version: V1_0,
+            features: PRO_INT
+                .union(EXT_INT16)
+                .union(EXT_INT4)
+                .union(EXT_VARIABLE)
+                .union(EXT_DOUBLEROUND)
+                .union(EXT_INEXACTROUND),
+            level: LevelId(1),
+        },
+        DeviceInfo {
+            name: "ethos-u65",
+            summary: "Arm's Ethos-U65, as Vela 5.2.0 compiles for it.",
+            aliases: &["ethos-u65-256"],
+            version: V1_0,
+            features: PRO_INT
+                .union(EXT_INT16)
+                .union(EXT_INT4)
+                .union(EXT_VARIABLE)
+                .union(EXT_DOUBLEROUND)
+                .union(EXT_INEXACTROUND),
+            level: LevelId(1),
+        },
+        DeviceInfo {
+            name: "ethos-u85",
+            summary: "Arm's Ethos-U85, as Vela 5.2.0 compiles for it.",
+            aliases: &["ethos-u85-256"],
+            version: V1_0,
+            features: PRO_INT
+                .union(EXT_INT16)
+                .union(EXT_INT4)
+                .union(EXT_VARIABLE)
+                .union(EXT_CONTROLFLOW)
+                .union(EXT_DOUBLEROUND)
+                .union(EXT_INEXACTROUND),
+            level: LevelId(1),
+        },
+    ],
+    default_device: Devices::NONE,
     types: &[
         TypeInfo {
             name: "bool",

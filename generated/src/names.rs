@@ -22,6 +22,7 @@ pub(crate) enum Problem {
     Unknown(&'static str),
     Second(&'static str),
     NoProfile,
+    NotOfDevice,
 }
 
 impl ParseError {
@@ -47,6 +48,9 @@ impl fmt::Display for ParseError {
         match self.problem {
             Problem::Unknown(what) => write!(f, "unknown {what} `{word}`"),
             Problem::Second(what) => write!(f, "`{word}` is a second {what}; a target has one"),
+            Problem::NotOfDevice => {
+                write!(f, "the device has no `{word}`; a device is a whole target")
+            }
             Problem::NoProfile => {
                 f.write_str("the target names no profile; add one, or `all` for everything")
             }

@@ -91,6 +91,9 @@ impl Op {
         if self.allows(types, target) {
             return Ok(());
         }
+        if !self.rows_of(types).is_empty() && target.device().is_some() {
+            return Err(Refusal::Device);
+        }
         let alternatives = self.rows_of(types).iter().flat_map(raw::Row::alternatives);
         Err(match TABLES.least_missing(alternatives, &target.0) {
             Some(missing) => Refusal::Missing(Missing(missing)),
@@ -186,6 +189,8 @@ pub enum Refusal {
         /// How many [type variables](Op::type_variables) the operator has.
         expected: usize,
     },
+    /// It is valid TOSA, which the target's device lacks.
+    Device,
 }
 
 impl fmt::Display for Refusal {
@@ -195,6 +200,7 @@ impl fmt::Display for Refusal {
             Self::Missing(Missing(raw)) => {
                 any::Refusal::Missing(any::Missing { tables: &TABLES, raw })
             }
+            Self::Device => any::Refusal::Device,
             Self::WrongLength { given, expected } => any::Refusal::WrongLength { given, expected },
         };
         fmt::Display::fmt(&refusal, f)

@@ -4,12 +4,13 @@ use core::fmt;
 use core::str::FromStr;
 
 use crate::raw::{self, Features, LevelId};
-use crate::{Extension, Level, Limit, ParseError, Profile, TABLES, Version, features};
+use crate::{Extension, Level, Limit, ParseError, Profile, TABLES, Version, any, features};
 
 /// What an implementation offers: a version, profiles, extensions and a level.
 ///
 /// Its text is a comma list in any order and letter case. The newest version and the level `none`
-/// are assumed when left out. ExecuTorch's `TOSA-1.0+INT+int16` is read too.
+/// are assumed when left out. ExecuTorch's `TOSA-1.0+INT+int16` is read too. A
+/// [device](Self::device), such as `ethos-u55`, is a whole target in one word.
 ///
 /// ```
 /// use tosa_tables::{Extension, Level, Profile, Target, Version};
@@ -34,6 +35,26 @@ impl Target {
         Self(TABLES.everything(version.id()))
     }
 
+    /// The target of each device.
+    pub fn devices() -> impl Iterator<Item = Self> {
+        TABLES.device_targets().map(Self)
+    }
+
+    /// The name of its device. A device lacks some of what its profiles and extensions allow. With
+    /// another profile, extension or level, the target is no longer that device.
+    ///
+    /// ```
+    /// use tosa_tables::{ElementType::*, Op, Refusal, Target};
+    ///
+    /// let target: Target = "TOSA-1.0+INT+int16+u55".parse()?;
+    /// assert_eq!(target.device(), Some("ethos-u55"));
+    /// assert_eq!(Op::Argmax.check(&[I16, I32], target), Err(Refusal::Device));
+    /// # Ok::<(), tosa_tables::ParseError>(())
+    /// ```
+    pub fn device(self) -> Option<&'static str> {
+        any::Target::from(self).device()
+    }
+
     /// This target with one more profile.
     #[must_use]
     pub fn with_profile(self, profile: Profile) -> Self {
@@ -53,7 +74,7 @@ impl Target {
     /// This target at another level.
     #[must_use]
     pub fn with_level(self, level: Level) -> Self {
-        Self(raw::Target { level: LevelId(level.index() as u8), ..self.0 })
+        Self(TABLES.target(self.0.version, self.0.named, LevelId(level.index() as u8)))
     }
 
     /// The version.

@@ -3,6 +3,7 @@
 mod arguments;
 mod attributes;
 mod catalog;
+mod devices;
 mod downgrades;
 mod examples;
 mod expr;
@@ -17,6 +18,7 @@ mod redundancy;
 mod released;
 mod removals;
 mod renames;
+mod restrictions;
 mod rows;
 mod spirv;
 mod variants;
@@ -62,6 +64,7 @@ fn run(sources: &Sources) -> SpecChecker {
         // Without these, every operator would only repeat the same complaint.
         if !checker.model.versions.is_empty() && !checker.model.levels.is_empty() {
             checker.read_released(&files.catalogs);
+            checker.devices(&mut files);
             checker.operators(&files);
             checker.formats(&files.catalogs);
             checker.spirv(&files);
@@ -88,6 +91,8 @@ struct SpecChecker {
     /// The profiles and extensions that overlays add.
     overlay_features: Features,
     released: released::Record,
+    /// By operator, its names, for the rules of devices.
+    symbols: BTreeMap<usize, plan::Symbols>,
     /// What ought to be used somewhere, by position.
     declared: BTreeMap<usize, (Span, String)>,
     used: BTreeSet<usize>,

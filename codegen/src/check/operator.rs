@@ -53,6 +53,7 @@ impl SpecChecker {
         self.expression_errors = self.diagnostics.count(Severity::Error) - errors_before;
         self.downgrades(&sources, files);
         self.examples(&sources, files);
+        self.restrictions(&sources, files);
     }
 
     /// Each part's includes and then the part itself, as one file.

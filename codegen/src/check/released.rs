@@ -90,5 +90,6 @@ fn parse(model: &Model, text: &str, since: VersionId) -> Option<Row> {
         sizes: Vec::new(),
         since,
         any_of: requirement.split('|').filter_map(way).collect(),
+        ..Row::default()
     })
 }

@@ -189,7 +189,7 @@ impl SpecChecker {
                         .help(format!("move it to a block with `since = \"{added}\"`"));
                 }
                 placed.push(Placed {
-                    row: Row { types, sizes, since, any_of },
+                    row: Row { types, sizes, since, any_of, ..Row::default() },
                     span: tuple.span(),
                     support,
                 });

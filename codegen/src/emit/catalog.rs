@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::idents::{self, features, number, option};
-use super::spirv;
+use super::{devices, spirv};
 use crate::model::{EnumId, FeatureId, Model, Type, TypeClass, TypeId, VersionId};
 
 /// Only this file has the numbers, so a new type or extension renumbers nothing elsewhere.
@@ -22,9 +22,10 @@ pub fn ids(model: &Model) -> TokenStream {
         quote!(pub const #name: TypeId = TypeId(#id);)
     });
     let enums = (0..model.enums.len()).map(|id| enum_info(model, EnumId(id)));
+    let devices = devices::ids(model);
     quote! {
         use ::tosa_tables::raw::*;
-        #(#versions)* #(#features)* #(#types)* #(#enums)*
+        #(#versions)* #(#features)* #(#devices)* #(#types)* #(#enums)*
     }
 }
 
@@ -61,7 +62,8 @@ pub fn tables(model: &Model) -> TokenStream {
         let limits = level.limits.iter().copied().map(number);
         quote!(LevelInfo { name: #name, max_rank: #max_rank, max_log2_size: #max_log2_size, limits: &[#(#limits),*] })
     });
-    let types = model.types.iter().map(type_info);
+    let default_device = devices::set(model, &model.default_device.into_iter().collect());
+    let (devices, types) = (devices::infos(model), model.types.iter().map(type_info));
     let operators = model.operators.iter().map(|operator| idents::module(&operator.name));
     let (mlir, flatbuffer, spirv) = (mlir(model), flatbuffer(model), spirv::format(model));
     quote! {
@@ -74,6 +76,8 @@ pub fn tables(model: &Model) -> TokenStream {
             features: &[#(#all_features),*],
             aliases: &[#(#aliases),*],
             levels: &[#(#levels),*],
+            devices: &[#(#devices),*],
+            default_device: #default_device,
             types: &[#(#types),*],
             operators: &[#(&ops::#operators::OPERATOR),*],
             mlir: #mlir,

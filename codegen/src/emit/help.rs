@@ -5,15 +5,15 @@ use quote::{format_ident, quote};
 
 use super::idents;
 use super::operator::since;
-use crate::model::{Model, Operator};
+use crate::model::{Model, Operator, RuleInfo};
 
-pub fn rule_list(model: &Model, operator: &Operator) -> TokenStream {
-    let rules = operator.rule_list(model).into_iter().map(|rule| {
-        let (id, kind, require) =
-            (&rule.id, format_ident!("{}", format!("{:?}", rule.kind)), &rule.require);
+pub fn rule_list(model: &Model, rules: &[RuleInfo]) -> TokenStream {
+    let rules = rules.iter().map(|rule| {
+        let (id, kind, require) = (&rule.id, format_ident!("{}", format!("{:?}", rule.kind)), &rule.require);
         let until = rule.until.iter().map(|version| idents::version(model, *version));
         let (since, help) = (since(model, rule.since), rule.help.iter());
-        quote!(RuleInfo::new(#id, Kind::#kind, #require) #since #(.until(#until))* #(.help(#help))*)
+        let summary = rule.summary.iter();
+        quote!(RuleInfo::new(#id, Kind::#kind, #require) #(.summary(#summary))* #since #(.until(#until))* #(.help(#help))*)
     });
     quote!(&[#(#rules),*])
 }

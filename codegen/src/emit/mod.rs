@@ -1,6 +1,7 @@
 //! From the checked model to Rust. Emitting cannot fail.
 
 mod catalog;
+mod devices;
 mod downgrades;
 mod enums;
 mod format;

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::idents::{self, features, number, option};
-use super::{downgrades, format, help, rules};
+use super::{devices, downgrades, format, help, rules};
 use crate::model::{
     Argument, ArgumentType, Arity, Attribute, AttributeKind, Constness, Effect, Model, Operator,
     Presence, Rank, Row, VersionId,
@@ -35,9 +35,10 @@ pub fn file(model: &Model, operator: &Operator) -> String {
     let (own_rows, legacy_rows) =
         (format::table(0), (1..=operator.legacy.len()).map(format::table));
     let (downgrades, downgrade_table) = downgrades::table(model, operator);
-    let rules = rules::function(model, operator);
+    let rules = rules::function(model, &format_ident!("rules"), &operator.plan);
+    let (restrictions, device_rules) = devices::restrictions(model, operator);
     let (formerly, is_withdrawn) = (&operator.formerly, operator.withdrawn.is_some());
-    let (rule_list, remedies) = (help::rule_list(model, operator), help::remedies(model, operator));
+    let (rule_list, remedies) = (help::rule_list(model, &operator.rule_list(model)), help::remedies(model, operator));
 
     let tokens = quote! {
         use ::tosa_tables::raw::{rules::*, *};
@@ -63,11 +64,13 @@ pub fn file(model: &Model, operator: &Operator) -> String {
             effect: #effect,
             downgrades: #downgrades,
             rule_list: #rule_list,
+            restrictions: #restrictions,
             rules: &rules,
         };
         static ROWS: &[Row] = #own_rows;
         #(static #legacy_names: &[Row] = #legacy_rows;)*
         #rules
+        #device_rules
         #downgrade_table
     };
     let tables =
@@ -84,7 +87,9 @@ fn row(model: &Model, row: &Row) -> TokenStream {
         (idents::version(model, row.since), row.any_of.iter().map(|way| features(model, way)));
     let sizes = row.sizes.iter().copied().map(number);
     let sized = (!row.sizes.is_empty()).then(|| quote!(.sized(&[#(#sizes),*])));
-    quote!(row(&[#(#types),*], #since, &[#(#any_of),*]) #sized)
+    let lacking = Some(&row.lacked_by).filter(|devices| !devices.is_empty());
+    let lacking = lacking.iter().map(|devices| devices::set(model, devices));
+    quote!(row(&[#(#types),*], #since, &[#(#any_of),*]) #sized #(.lacked_by(#lacking))*)
 }
 
 fn argument(model: &Model, argument: &Argument) -> TokenStream {

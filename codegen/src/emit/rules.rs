@@ -7,13 +7,12 @@ use quote::{format_ident, quote};
 
 use super::idents::{self, number};
 use crate::model::{
-    Arithmetic, Branches, Expr, Fact, Function, Logic, Message, Model, Operator, Part, Require,
-    Step,
+    Arithmetic, Branches, Expr, Fact, Function, Logic, Message, Model, Part, Require, Step,
 };
 
-pub fn function(model: &Model, operator: &Operator) -> TokenStream {
-    let steps = operator.plan.iter().map(|step| Emitter(model).step(step));
-    quote!(fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) { #(#steps)* })
+pub fn function(model: &Model, name: &Ident, plan: &[Step]) -> TokenStream {
+    let steps = plan.iter().map(|step| Emitter(model).step(step));
+    quote!(fn #name(facts: &Facts<'_>, judge: &mut Judge<'_>) { #(#steps)* })
 }
 
 pub fn expression(model: &Model, expr: &Expr) -> TokenStream {

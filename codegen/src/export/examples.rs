@@ -7,7 +7,8 @@ use crate::model::{Expectation, Model};
 pub fn render(model: &Model) -> String {
     let mut chunks = Vec::new();
     for operator in &model.operators {
-        for example in &operator.examples {
+        let of_devices = operator.restrictions.iter().flat_map(|one| &one.examples);
+        for example in operator.examples.iter().chain(of_devices) {
             let verb = match example.expectation {
                 Expectation::Valid => "valid",
                 Expectation::Passes => "passes",

@@ -293,6 +293,7 @@ impl<'a> Json<'a> {
                 RuleKind::Type => "type",
                 RuleKind::Level => "level",
                 RuleKind::Structure => "structure",
+                RuleKind::Device => "device",
             },
             "require": rule.require,
             "message": rule.message,

@@ -2,6 +2,7 @@
 
 mod case;
 mod catalog;
+mod device;
 mod downgrade;
 mod expr;
 mod llvm;
@@ -13,6 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use case::*;
 pub use catalog::*;
+pub use device::*;
 pub use downgrade::*;
 pub use expr::*;
 pub use llvm::LlvmFormat;
@@ -33,6 +35,9 @@ pub struct Model {
     /// The names of the limits, in the order of each level's values.
     pub limits: Vec<String>,
     pub levels: Vec<Level>,
+    pub devices: Vec<Device>,
+    /// The device of the overlays, if they name just one.
+    pub default_device: Option<DeviceId>,
     pub types: Vec<Type>,
     /// The named sets of types that every operator may use.
     pub sets: Vec<(String, Vec<TypeId>)>,
@@ -72,6 +77,7 @@ macro_rules! id {
 id!(VersionId, versions, Version);
 id!(FeatureId, features, Feature);
 id!(LimitId, limits, String);
+id!(DeviceId, devices, Device);
 id!(TypeId, types, Type);
 id!(EnumId, enums, Enum);
 

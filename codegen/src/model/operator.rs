@@ -1,8 +1,8 @@
 //! One checked operator, with its shared parts and overlays folded in.
 
 use super::{
-    Corrected, Downgrade, Effect, EnumId, FeatureId, LimitId, Model, Requirement, RuleKind, Step,
-    TypeId, VersionId, Withdrawal,
+    Corrected, Devices, Downgrade, Restriction, Effect, EnumId, FeatureId, LimitId, Model, Requirement, RuleKind, Step, TypeId,
+    VersionId, Withdrawal,
 };
 
 #[derive(Default)]
@@ -41,6 +41,7 @@ pub struct Operator {
     pub examples: Vec<Example>,
     /// Those of shared rules that are shown on another operator. They may not hold for this one.
     pub borrowed: Vec<Example>,
+    pub restrictions: Vec<Restriction>,
 }
 
 impl Operator {
@@ -62,6 +63,7 @@ impl Operator {
             id: rule.id.clone(),
             kind: rule.kind,
             require: Vec::from_iter(rule.require.split_whitespace()).join(" "),
+            summary: None,
             since: rule.since.unwrap_or_default(),
             until: rule.until,
             help: rule.help.clone(),
@@ -86,6 +88,7 @@ pub struct RuleInfo {
     pub id: String,
     pub kind: RuleKind,
     pub require: String,
+    pub summary: Option<String>,
     pub since: VersionId,
     pub until: Option<VersionId>,
     pub help: Option<String>,
@@ -104,13 +107,14 @@ pub enum Role {
     Free,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Row {
     /// One for each column; `None` where the row does without it, which is only at the end.
     pub types: Vec<Option<TypeId>>,
     pub sizes: Vec<i64>,
     pub since: VersionId,
     pub any_of: Requirement,
+    pub lacked_by: Devices,
 }
 
 pub struct Legacy {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Entries, Llvm, Spanned, Spirv, Text};
+use super::{Device, Entries, Llvm, Restriction, Spanned, Spirv, Text};
 
 /// Versions, profiles, extensions, levels, types, enums, and what file formats call them.
 #[derive(Default, Deserialize)]
@@ -31,6 +31,10 @@ pub struct CatalogFile {
     pub variants: Option<Spanned<Entries<Vec<String>>>>,
     /// By version and operator, the rows that it was released with, as `export released` writes them.
     pub released: Entries<Entries<Vec<String>>>,
+    /// The devices, each a whole target.
+    pub devices: Entries<Device>,
+    /// What devices lack.
+    pub restrictions: Vec<Restriction>,
     /// What an overlay takes away.
     pub remove: Remove,
     /// MLIR text.

@@ -1,6 +1,7 @@
 //! The TOML as it is written, with the position of everything that a message may point at.
 
 mod catalog;
+mod device;
 mod downgrade;
 mod item;
 mod llvm;
@@ -10,6 +11,7 @@ mod spanned;
 mod spirv;
 
 pub use catalog::*;
+pub use device::*;
 pub use downgrade::*;
 pub use item::{Entries, Item, Text};
 pub use llvm::Llvm;

@@ -255,6 +255,9 @@ pub enum RuleKind {
     Level,
     /// How the graph is wired.
     Structure,
+    /// What a device lacks. Every rule of a restriction has it, and no other.
+    #[serde(skip)]
+    Device,
 }
 
 /// A departure from `tosa.xml`, which `diff` and `import` leave alone.

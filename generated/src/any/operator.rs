@@ -74,6 +74,9 @@ impl Operator {
         if rows.iter().any(|row| row.is_on(&target)) {
             return Ok(());
         }
+        if !rows.is_empty() && tables.device_of(&target).is_some() {
+            return Err(Refusal::Device);
+        }
         Err(match tables.least_missing(rows.iter().flat_map(raw::Row::alternatives), &target) {
             Some(raw) => Refusal::Missing(Missing { tables, raw }),
             None if has_tuples_of(entry, types.len()) => Refusal::NoSuchTuple,
@@ -172,6 +175,8 @@ pub enum Refusal {
     },
     /// The target is of tables that do not have this operator.
     OtherTables,
+    /// It is valid TOSA, which the target's device lacks.
+    Device,
 }
 
 impl fmt::Display for Refusal {
@@ -184,6 +189,7 @@ impl fmt::Display for Refusal {
                     (raw::counted(given, "type"), raw::counted(expected, "type variable"));
                 write!(f, "the tuple has {given}, but the operator has {expected}")
             }
+            Self::Device => f.write_str("these types are valid TOSA, which the device lacks"),
             Self::OtherTables => {
                 f.write_str("the target is of tables that do not have this operator")
             }

@@ -25,6 +25,16 @@ impl Target {
         Self { tables, raw: tables.everything(tables.newest_version()) }
     }
 
+    /// The target of each device of `tables`.
+    pub fn devices(tables: &'static Tables) -> impl Iterator<Item = Self> {
+        tables.device_targets().map(move |raw| Self { tables, raw })
+    }
+
+    /// The name of its device, if it is one.
+    pub fn device(self) -> Option<&'static str> {
+        self.tables.device_of(&self.raw).map(|device| device.name)
+    }
+
     /// The name of the version.
     pub fn version(self) -> &'static str {
         self.tables[self.raw.version].name

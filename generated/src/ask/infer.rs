@@ -132,7 +132,7 @@ impl Inference<'_> {
                 .iter()
                 .any(|output| self.type_of(output, a.tuple) != self.type_of(output, b.tuple))
         };
-        let mut offered = rows.clone().filter(|row| row.is_on(&target));
+        let mut offered = rows.clone().filter(|row| row.is_enabled(&target));
         let Some(first) = offered.clone().next() else {
             // The row that is closest to legal has the most useful problem.
             let least = tables.least_missing(rows.clone().flat_map(Row::alternatives), &target);

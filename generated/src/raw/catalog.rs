@@ -3,7 +3,7 @@
 use core::fmt;
 use core::ops::Index;
 
-use super::{FlatbufferFormat, MlirFormat, Operator, SpirvFormat};
+use super::{DeviceInfo, Devices, FlatbufferFormat, MlirFormat, Operator, SpirvFormat};
 use crate::ParseError;
 use crate::names::{self, Problem};
 
@@ -22,6 +22,11 @@ pub struct Tables {
     pub aliases: &'static [(&'static str, Features)],
     #[doc(hidden)]
     pub levels: &'static [LevelInfo],
+    #[doc(hidden)]
+    pub devices: &'static [DeviceInfo],
+    /// The device to judge for when no target is given, or none.
+    #[doc(hidden)]
+    pub default_device: Devices,
     #[doc(hidden)]
     pub types: &'static [TypeInfo],
     /// Sorted by name.

@@ -9,6 +9,8 @@ pub struct RuleInfo {
     pub kind: Kind,
     /// The condition, in the rule language.
     pub require: &'static str,
+    /// The condition in a sentence.
+    pub summary: Option<&'static str>,
     pub since: VersionId,
     pub until: Option<VersionId>,
     pub help: Option<&'static str>,
@@ -16,7 +18,11 @@ pub struct RuleInfo {
 
 impl RuleInfo {
     pub const fn new(id: &'static str, kind: Kind, require: &'static str) -> Self {
-        Self { id, kind, require, since: VersionId::FIRST, until: None, help: None }
+        Self { id, kind, require, summary: None, since: VersionId::FIRST, until: None, help: None }
+    }
+
+    pub const fn summary(self, summary: &'static str) -> Self {
+        Self { summary: Some(summary), ..self }
     }
 
     pub const fn since(self, since: VersionId) -> Self {

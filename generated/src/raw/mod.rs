@@ -6,6 +6,7 @@
 #![allow(missing_docs)]
 
 mod catalog;
+mod device;
 mod downgrade;
 mod formats;
 mod help;
@@ -19,6 +20,7 @@ mod text;
 pub mod validate;
 
 pub use catalog::*;
+pub use device::*;
 pub use downgrade::*;
 pub use formats::*;
 pub use help::*;

@@ -4,8 +4,8 @@ use core::panic::RefUnwindSafe;
 
 use super::rules::{Facts, Judge, Num};
 use super::{
-    Downgrade, EnumInfo, Features, Legacy, Pattern, Remedy, Row, RowIndex, RuleInfo, Tuple, TypeId,
-    VersionId,
+    Downgrade, EnumInfo, Features, Legacy, Pattern, Remedy, Restriction, Row, RowIndex, RuleInfo,
+    Tuple, TypeId, VersionId,
 };
 
 /// A plan that was compiled to a function, or one that is evaluated.
@@ -39,6 +39,7 @@ pub struct Operator {
     pub downgrades: &'static [Downgrade],
     /// The rules, then the limits.
     pub rule_list: &'static [RuleInfo],
+    pub restrictions: &'static [Restriction],
     /// The compiled shape equations, limits and rules.
     pub rules: Rules,
 }

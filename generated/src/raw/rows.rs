@@ -1,6 +1,6 @@
 //! Type tuples and the rows that enable them.
 
-use super::{Alternative, Features, Target, TypeId, VersionId};
+use super::{Alternative, Devices, Features, Target, TypeId, VersionId};
 
 /// Up to eight types in one word, first type highest, so that rows sort and compare as integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,13 +100,14 @@ impl Pattern {
 pub struct Row {
     pub tuple: Tuple,
     pub since: VersionId,
+    pub lacked_by: Devices,
     pub any_of: &'static [Features],
     /// One number for each of the operator's `size_columns`.
     pub sizes: &'static [i64],
 }
 
 pub const fn row(types: &[TypeId], since: VersionId, any_of: &'static [Features]) -> Row {
-    Row { tuple: Tuple::of(types), since, any_of, sizes: &[] }
+    Row { tuple: Tuple::of(types), since, lacked_by: Devices::NONE, any_of, sizes: &[] }
 }
 
 impl Row {
@@ -114,8 +115,18 @@ impl Row {
         Self { sizes, ..self }
     }
 
+    pub const fn lacked_by(self, lacked_by: Devices) -> Self {
+        Self { lacked_by, ..self }
+    }
+
     #[inline]
     pub fn is_on(&self, target: &Target) -> bool {
+        self.is_enabled(target) && !self.lacked_by.overlaps(target.device)
+    }
+
+    /// Whether the target's version, profiles and extensions have it, whatever its device.
+    #[inline]
+    pub fn is_enabled(&self, target: &Target) -> bool {
         self.alternatives().any(|alternative| alternative.is_on(target))
     }
 

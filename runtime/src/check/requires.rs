@@ -21,6 +21,7 @@ pub fn least_targets(graph: &Graph<'_>, allow_legacy_rows: bool) -> Vec<Target> 
     let floor = Target {
         version: VersionId::FIRST,
         level: levels(graph.tables)[0],
+        device: tosa_tables::raw::Devices::NONE,
         named: Features::NONE,
         effective: Features::NONE,
     };

@@ -90,7 +90,8 @@ fn checker(tables: &'static Tables, target: Option<&str>) -> Result<Checker, Fai
         let features = tables.features.iter().map(|feature| feature.name);
         let words = features
             .chain(tables.versions.iter().map(|version| version.name))
-            .chain(tables.levels.iter().map(|level| level.name));
+            .chain(tables.levels.iter().map(|level| level.name))
+            .chain(tables.devices.iter().map(|device| device.name));
         let all =
             || format!("a target is a comma list of {}", Vec::from_iter(words.clone()).join(", "));
         let is_known = words.clone().any(|word| word.eq_ignore_ascii_case(error.word()));

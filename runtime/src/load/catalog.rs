@@ -8,7 +8,8 @@ use super::operator::operators;
 
 pub fn tables(model: &'static Model) -> Tables {
     fields!(model => Tables {
-        versions, features, aliases, types, mlir, flatbuffer;
+        versions, features, aliases, devices, types, mlir, flatbuffer;
+        default_device: model.default_device.map_or(raw::Devices::NONE, |id| raw::Devices::bit(id.0)),
         levels: each(&model.levels, |level| fields!(level => LevelInfo {
             name, limits;
             max_rank: model.bound(level, "MAX_RANK"),
@@ -26,6 +27,10 @@ lower! {
     model::Feature => raw::FeatureInfo: |feature| {
         fields!(feature => FeatureInfo { name, formerly, is_profile, since, owners })
     };
+    model::Device => raw::DeviceInfo: |device| fields!(device => DeviceInfo {
+        name, summary, aliases, version, features;
+        level: raw::LevelId(device.level as u8),
+    });
     model::Type => raw::TypeInfo: |ty| {
         fields!(ty => TypeInfo { name, formerly, bits, block, mlir, help; class: class(ty) })
     };

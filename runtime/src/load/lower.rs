@@ -66,12 +66,16 @@ lower! {
     model::TypeId => raw::TypeId: |id| raw::TypeId(id.0 as u8);
     FeatureId => Features: |id| Features::bit(id.0);
     model::Features => Features: |set| set.iter().map(|id| Features::bit(id.0)).collect();
+    model::Devices => raw::Devices: |set| {
+        set.iter().fold(raw::Devices::NONE, |all, id| all.and(raw::Devices::bit(id.0)))
+    };
     RuleKind => Kind: |kind| match kind {
         RuleKind::Shape => Kind::Shape,
         RuleKind::Attribute => Kind::Attribute,
         RuleKind::Type => Kind::Type,
         RuleKind::Level => Kind::Level,
         RuleKind::Structure => Kind::Structure,
+        RuleKind::Device => Kind::Device,
     };
 }
 

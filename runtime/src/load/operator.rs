@@ -31,7 +31,8 @@ fn operator(model: &'static Model, operator: &'static model::Operator) -> raw::O
     let (rows, derived) = (operator.rows.lower(), operator.derived_columns().leak());
     let slots = vec![Slot::EMPTY; raw::slot_count(rows)].leak();
     fields!(operator => Operator {
-        name, formerly, summary, since, inputs, outputs, variables, legacy, remedies, effect;
+        name, formerly, summary, since, inputs, outputs, variables, legacy, remedies, effect,
+        restrictions;
         is_withdrawn: operator.withdrawn.is_some(),
         attributes: each(&operator.attributes, |attribute| fields!(attribute => Attribute {
             name, alias, presence, since;
@@ -69,13 +70,17 @@ lower! {
         Tuple::of(&Vec::from_iter(types.iter().flatten().map(Lower::lower)))
     };
     model::Row => raw::Row: |row| {
-        fields!(row => Row { since, any_of, sizes; tuple: row.types.lower() })
+        fields!(row => Row { since, any_of, sizes, lacked_by; tuple: row.types.lower() })
     };
     model::Legacy => raw::Legacy: |legacy| fields!(legacy => Legacy { reason, instead, rows });
     model::Remedy => raw::Remedy: |remedy| fields!(remedy => Remedy { tuples, help });
     model::RuleInfo => raw::RuleInfo: |rule| {
-        fields!(rule => RuleInfo { id, kind, require, since, until, help })
+        fields!(rule => RuleInfo { id, kind, require, summary, since, until, help })
     };
+    model::Restriction => raw::Restriction: |restriction| {
+        fields!(restriction => Restriction { devices, gap, rule_list; rules: restriction.plan.lower() })
+    };
+    model::Gap => raw::Gap: |gap| fields!(gap => Gap { types, help });
     model::Argument => raw::Argument: |argument| fields!(argument => Argument {
         name, ty, rank, arity, constness, since, help;
         is_optional: argument.presence != Presence::Required,

@@ -17,7 +17,7 @@ const MOST_RESULTS: usize = 25_000;
 const LEVELS: [&str; 3] = ["error", "warning", "note"];
 
 /// Each kind of finding is a rule of SARIF's.
-const RULES: [(Kind, &str); 10] = [
+const RULES: [(Kind, &str); 11] = [
     (Kind::Type, "No target allows these element types."),
     (Kind::Profile, "The target lacks a profile."),
     (Kind::Extension, "The target lacks an extension."),
@@ -28,6 +28,7 @@ const RULES: [(Kind, &str); 10] = [
     (Kind::Attribute, "An attribute or a constant parameter is wrong."),
     (Kind::Structure, "The graph is wired wrongly."),
     (Kind::Syntax, "The file cannot be read."),
+    (Kind::Device, "The operation is valid TOSA, which the device lacks."),
 ];
 
 /// The results that matter most, of all that were added.

@@ -25,7 +25,13 @@ pub fn report(
     let renderer = if is_colored { Renderer::styled() } else { Renderer::plain() };
     let renderer = renderer.term_width(usize::from(u16::MAX));
     let path = Named { chunk_line: None, ..named }.to_string();
-    let passes_with = report.passes_with().map(|to| format!("the model passes with --target {to}"));
+    // A finding of a device names the other device itself.
+    let is_named =
+        report.findings().iter().any(|finding| finding.kind() == tosa_tables::Kind::Device);
+    let passes_with = report
+        .passes_with()
+        .filter(|_| !is_named)
+        .map(|to| format!("the model passes with --target {to}"));
     let lists = [
         (Level::WARNING, "warning", &report.0.warnings, None),
         (Level::ERROR, "error", &report.0.findings, passes_with),

@@ -36,6 +36,9 @@ fn key(fault: &Fault) -> Key<'_> {
         (None, Check::Unranked | Check::Extent, _) | (None, Check::Rank, Kind::Level) => {
             Key::Inherited(fault.check)
         }
+        (None, Check::Types, Kind::Device) => Key::Message(
+            fault.message.split_once(" needs ").map_or(&fault.message, |(_, lack)| lack),
+        ),
         _ => foreign_type().unwrap_or(Key::Message(&fault.message)),
     }
 }

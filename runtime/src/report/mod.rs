@@ -15,8 +15,8 @@ pub(crate) use causes::Cause;
 pub use finding::{Finding, Missing};
 pub(crate) use foreign::Foreign;
 pub(crate) use list::List;
-use tosa_tables::Tables;
 use tosa_tables::raw::counted;
+use tosa_tables::{Kind, Tables};
 
 use crate::draft::{Draft, Drafts, Severity};
 use crate::location::Locate;
@@ -91,8 +91,15 @@ impl Report {
             contents.passes_with.take_if(|_| !objections.is_empty());
             drafts.extend(objections);
         }
+        let mut lists = drafts.into_lists();
+        if let Some(other) = &contents.passes_with {
+            for draft in lists[0].distinct.iter_mut().filter(|draft| draft.kind == Kind::Device) {
+                let remedy = draft.help.take().map(|help| help + "; or ").unwrap_or_default();
+                draft.help = Some(format!("{remedy}use {other}, which takes the whole model"));
+            }
+        }
         [contents.findings, contents.warnings, contents.skipped] =
-            drafts.into_lists().map(|drafts| List::new(drafts, contents.tables, locator));
+            lists.map(|drafts| List::new(drafts, contents.tables, locator));
         if !contents.is_unreadable && !contents.findings.kept.is_empty() {
             contents.advice = locator.advice();
         }

@@ -14,7 +14,7 @@ pub use read::MOST_REPEATS;
 use super::SpecChecker;
 use super::load::{Files, Part};
 use crate::diagnostic::Severity;
-use crate::model::{Case, Example, Expectation, Operator, Step, VersionId};
+use crate::model::{Case, DeviceId, Example, Expectation, Operator, Step, VersionId};
 use crate::syntax::{self, Item, OperatorFile, Text};
 
 /// The keys of an example that are not arguments.
@@ -50,14 +50,7 @@ impl SpecChecker {
             let elsewhere: Vec<&Text> =
                 elsewhere.flat_map(|shared| pairs(&shared.file)).map(|(id, ..)| id).collect();
             for (id, passes, breaks) in pairs(file) {
-                let passing = passes.map(|changes| changed(&file.example, changes));
-                let breaking = passing
-                    .as_ref()
-                    .zip(breaks)
-                    .map(|(passing, changes)| changed(passing, changes));
-                for (expectation, values) in
-                    [(Expectation::Passes, passing), (Expectation::Breaks, breaking)]
-                {
+                for (expectation, values) in pair(&file.example, passes, breaks) {
                     if elsewhere.contains(&id) {
                         let case = values
                             .and_then(|values| read::case(&self.model, operator, &values).ok());
@@ -72,6 +65,31 @@ impl SpecChecker {
             }
         }
         self.model.operators = operators;
+    }
+
+    /// The pair of each rule, to be judged as `device`.
+    pub(super) fn device_examples(
+        &mut self,
+        index: usize,
+        (part, file): &(&Part, OperatorFile),
+        device: DeviceId,
+        rules: &[syntax::DeviceRule],
+    ) -> Vec<Example> {
+        let (operators, mut examples) = (std::mem::take(&mut self.model.operators), Vec::new());
+        for rule in rules {
+            for (expectation, values) in pair(&file.example, rule.passes.as_ref(), rule.breaks.as_ref()) {
+                let example = self.example(
+                    &operators[index],
+                    part,
+                    Some(&rule.id),
+                    expectation,
+                    values.as_ref(),
+                );
+                examples.push(Example { target: self.model[device].name.clone(), ..example });
+            }
+        }
+        self.model.operators = operators;
+        examples
     }
 
     fn example(
@@ -184,6 +202,13 @@ fn pairs(file: &OperatorFile) -> impl Iterator<Item = Pair<'_>> {
     rules.chain(
         file.limits.iter().map(|limit| (&limit.id, limit.passes.as_ref(), limit.breaks.as_ref())),
     )
+}
+
+/// `passes` changes the operator's example, and `breaks` changes the outcome.
+fn pair(example: &syntax::Example, passes: Option<&syntax::Example>, breaks: Option<&syntax::Example>) -> [(Expectation, Option<syntax::Example>); 2] {
+    let passing = passes.map(|changes| changed(example, changes));
+    let breaking = passing.as_ref().zip(breaks).map(|(passing, changes)| changed(passing, changes));
+    [(Expectation::Passes, passing), (Expectation::Breaks, breaking)]
 }
 
 fn changed(example: &syntax::Example, changes: &syntax::Example) -> syntax::Example {

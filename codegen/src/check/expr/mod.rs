@@ -52,6 +52,13 @@ impl Scope {
         Local { slot, name: name.to_owned() }
     }
 
+    /// Frees a name for another meaning. Its slot stays taken.
+    pub fn hide(&mut self, name: &str) {
+        if let Some(entry @ (slot, _)) = self.0.remove(name) {
+            self.0.insert(format!("{name} ({slot})"), entry);
+        }
+    }
+
     fn names(&self) -> impl ExactSizeIterator<Item = &String> {
         self.0.keys()
     }

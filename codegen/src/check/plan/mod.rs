@@ -5,12 +5,14 @@
 //! be; then the rules that read the outputs' own symbols run. An equation is evaluated just before
 //! its first use.
 
+mod devices;
 mod formulas;
 mod rules;
 mod shapes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use devices::Symbols;
 pub use formulas::Formulas;
 
 use super::SpecChecker;
@@ -45,19 +47,7 @@ struct Planner<'a> {
 impl SpecChecker {
     /// Runs once every operator has its arguments, which a rule about neighbours may name.
     pub(super) fn plan(&mut self, index: usize, file: &OperatorFile) {
-        let mut planner = Planner {
-            checker: self,
-            index,
-            file,
-            names: Namespace::default(),
-            scope: Scope::default(),
-            symbols: BTreeMap::new(),
-            binders: BTreeMap::new(),
-            begun: BTreeSet::new(),
-            wrong: BTreeSet::new(),
-            list_steps: BTreeMap::new(),
-            steps: Vec::new(),
-        };
+        let mut planner = Planner::new(self, index, file);
         planner.bind_arguments();
         let computed =
             planner.bind_shapes(planner.places(file.inputs.iter().chain(&file.attributes)));
@@ -69,7 +59,7 @@ impl SpecChecker {
         planner.rules(&late, true);
         planner.folds();
         file.equations.keys().for_each(|name| planner.evaluate(name.get_ref()));
-        let formulas = planner.formulas();
+        let (formulas, symbols) = (planner.formulas(), planner.bound_symbols());
 
         let steps = planner.steps;
         let operator = &mut self.model.operators[index];
@@ -79,11 +69,28 @@ impl SpecChecker {
             .map(|(name, text)| (name.to_string(), text.to_string()))
             .collect();
         operator.plan = without_dead_lets(steps);
+        self.symbols.insert(index, symbols);
         self.formulas.insert(operator.name.clone(), formulas);
     }
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    fn new(checker: &'a mut SpecChecker, index: usize, file: &'a OperatorFile) -> Self {
+Self {
+            checker,
+            index,
+            file,
+            names: Namespace::default(),
+            scope: Scope::default(),
+            symbols: BTreeMap::new(),
+            binders: BTreeMap::new(),
+            begun: BTreeSet::new(),
+            wrong: BTreeSet::new(),
+            list_steps: BTreeMap::new(),
+            steps: Vec::new(),
+        }
+    }
+
     fn operator(&mut self) -> &mut Operator {
         &mut self.checker.model.operators[self.index]
     }

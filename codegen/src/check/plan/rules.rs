@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Planner;
 use crate::check::expr::{Sort, identifiers};
 use crate::check::names::{Namespace, Style, vet};
-use crate::model::{self, Expr, Fact, OfNumber, Part, Require, RuleKind, Step};
+use crate::model::{self, Expr, Fact, Message, OfNumber, Part, Require, RuleKind, Step};
 use crate::syntax::{self, Text};
 
 /// The names inside the braces of a message.
@@ -53,23 +53,26 @@ impl Planner<'_> {
         }
     }
 
+    pub(super) fn condition(&mut self, require: &Text, message: &Text) -> Option<(Expr, Message)> {
+        let holds = self.expression(require, Some(Sort::Truth));
+        let message = self.compiler(shown_names(message))?.message(message);
+        Some((holds?.expr, message?))
+    }
+
     fn rule(&mut self, rule: &syntax::Rule) -> Option<model::Rule> {
-        let holds = self.expression(&rule.require, Some(Sort::Truth));
-        let message = self
-            .compiler(shown_names(&rule.message))
-            .and_then(|mut compiler| compiler.message(&rule.message));
+        let condition = self.condition(&rule.require, &rule.message);
         let unless = rule.unless.as_ref().and_then(|name| self.checker.feature(name));
         let [since, until] = [&rule.since, &rule.until]
             .map(|name| name.as_ref().and_then(|name| self.checker.version(name)));
         if since.zip(until).is_some_and(|(since, until)| since > until) {
             self.checker.diagnostics.error(rule.id.span(), "this rule ends before it begins");
         }
-        let (id, kind) = (rule.id.to_string(), rule.kind);
+        let (id, kind, (holds, message)) = (rule.id.to_string(), rule.kind, condition?);
         self.steps.push(Step::Require(Require {
             id: id.clone(),
             kind,
-            holds: holds?.expr,
-            message: message?,
+            holds,
+            message,
             unless,
             since,
             until,

@@ -47,7 +47,7 @@ impl Judge<'_> {
         subject: &dyn Display,
     ) {
         if !alternative.is_on(self.target) {
-            self.observer.unmet(Demand {
+            self.unmet(Demand {
                 kind,
                 check,
                 subject,
@@ -78,6 +78,7 @@ impl Judge<'_> {
     pub(crate) fn settle(&mut self, kind: Kind, check: Check, holds: Truth, message: &dyn Display) {
         match holds {
             Truth::False => match check {
+                Check::Rule(id) if kind == Kind::Device => self.refuse_device_rule(id, message),
                 Check::Rule(id) => self.refuse_rule(id, kind, None, message),
                 _ => self.fault(kind, check, message),
             },

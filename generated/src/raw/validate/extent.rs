@@ -51,7 +51,7 @@ impl Judge<'_> {
             self.observer.skipped(Check::TensorSize);
         }
         if is_dynamic && !tables[self.target.version].dynamic_shapes {
-            self.observer.unmet(Demand {
+            self.unmet(Demand {
                 kind: Some(Kind::Shape),
                 check: Check::DynamicShape,
                 subject: &format_args!("the dynamic shape of {place} ({shown})"),

@@ -1,6 +1,7 @@
 //! Validates one operation against its operator's entry, without allocating.
 
 mod attributes;
+mod device;
 mod extent;
 mod observer;
 mod operation;
@@ -15,7 +16,7 @@ pub use operation::{AttributeValue, Element, Elements, Operation, Summary, Value
 pub use signature::Side;
 
 use super::rules::{Facts, Judge};
-use super::{Operator, Tables, Target, Tuple};
+use super::{Devices, Operator, Tables, Target, Tuple};
 
 /// Checks operations for one target.
 #[derive(Clone, Copy)]
@@ -91,6 +92,9 @@ impl Validator {
         let facts = Facts { tables, target, operator, operation, types, sizes, faulty };
         signature::check_graphs(&facts, &mut judge);
         rules(&facts, &mut judge);
+        if target.device != Devices::NONE && !judge.failed {
+            device::check(&facts, &mut judge);
+        }
     }
 }
 

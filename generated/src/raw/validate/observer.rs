@@ -29,6 +29,8 @@ pub enum Kind {
     Structure,
     /// The file cannot be read.
     Syntax,
+    /// The operation is valid TOSA, which the target's device lacks.
+    Device,
 }
 
 impl Kind {
@@ -49,6 +51,7 @@ impl Kind {
             Self::Attribute => "attribute",
             Self::Structure => "structure",
             Self::Syntax => "syntax",
+            Self::Device => "device",
         }
     }
 }

@@ -116,7 +116,7 @@ impl State<'_> {
         }
         let pattern = self.pattern();
         let rows = operator.rows_matching(pattern);
-        if let Some(row) = rows.clone().find(|row| row.is_on(target)) {
+        if let Some(row) = rows.clone().find(|row| row.is_enabled(target)) {
             return row.sizes;
         }
 
@@ -129,11 +129,13 @@ impl State<'_> {
         let legacy_rows =
             usable.iter().flat_map(|legacy| legacy.rows).filter(|row| pattern.matches(row.tuple));
         let mut all = rows.chain(legacy_rows.clone());
-        if let Some(legacy) = usable.filter(|_| legacy_rows.clone().any(|row| row.is_on(target))) {
+        if let Some(legacy) =
+            usable.filter(|_| legacy_rows.clone().any(|row| row.is_enabled(target)))
+        {
             self.judge.observer.legacy(&subject, legacy);
         } else if all.clone().next().is_some() {
             let alternatives = &mut all.clone().flat_map(Row::alternatives);
-            self.judge.observer.unmet(Demand {
+            self.judge.unmet(Demand {
                 kind: None,
                 check: Check::Types,
                 subject: &subject,

@@ -24,7 +24,7 @@ impl Judge<'_> {
         }
         // Only a rule with `unless` has a message that is the subject of "needs".
         let link = if lifted_by.is_some() { "" } else { "; this" };
-        self.observer.unmet(Demand {
+        self.unmet(Demand {
             kind: None,
             check,
             subject: &format_args!("{message}{link}"),

@@ -1,0 +1,191 @@
+//! Checks `[[restrictions]]`, and gives each operator those that concern it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::SpecChecker;
+use super::expr::identifiers;
+use super::load::{Files, Part};
+use super::names::{Namespace, Style, find, vet};
+use crate::diagnostic::Severity;
+use crate::model::{DeviceId, Devices, Gap, Local, Operator, Restriction, RuleInfo, RuleKind, Step};
+use crate::syntax::{self, Entries, OperatorFile, Text};
+
+/// For one operator, in one file and in one table. They bound the work and the depth of a plan.
+const MOST_EXPRESSIONS: usize = 256;
+
+/// One table, with its names resolved.
+struct Table<'a> {
+    written: &'a syntax::Restriction,
+    devices: Devices,
+    /// Indices into the model's operators, in the order written.
+    operators: Vec<usize>,
+    gap: Option<Gap>,
+}
+
+pub type Limits = BTreeMap<String, i64>;
+
+impl SpecChecker {
+    /// `sources` has one entry for each operator of the model.
+    pub(super) fn restrictions(&mut self, sources: &[(&Part, OperatorFile)], files: &Files) {
+        // The rules of a device would only repeat what is wrong with an operator.
+        if self.diagnostics.count(Severity::Error) > 0 {
+            return;
+        }
+        let mut ids: BTreeMap<(usize, DeviceId), Namespace> = BTreeMap::new();
+        for file in &files.catalogs {
+            let tables: Vec<Table<'_>> =
+                file.restrictions.iter().map(|table| self.table(table)).collect();
+            for table in &tables {
+                for &index in &table.operators {
+                    for (device, rule) in table.devices.iter().flat_map(|device| {
+                        table.written.rules.iter().map(move |rule| (device, rule))
+                    }) {
+                        ids.entry((index, *device))
+                            .or_default()
+                            .claim(&mut self.diagnostics, &rule.id);
+                    }
+                    let concerned = tables.iter().filter(|table| table.operators.contains(&index));
+                    self.restrict(table, index, concerned, &sources[index]);
+                }
+            }
+        }
+    }
+
+    fn table<'a>(&mut self, written: &'a syntax::Restriction) -> Table<'a> {
+        for rule in &written.rules {
+            vet(&mut self.diagnostics, "a rule", &rule.id, Style::Id);
+        }
+        for name in written.equations.keys() {
+            vet(&mut self.diagnostics, "a symbol", name, Style::Symbol);
+            self.declare("symbol", name);
+        }
+        let first_demand = written.lacks.as_ref().map(|gap| gap.span());
+        if let Some(span) = first_demand.or(written.rules.first().map(|rule| rule.id.span()))
+            && written.devices.is_empty()
+        {
+            self.diagnostics.error(span, "this restriction names no `devices`");
+        }
+        let gap = written.lacks.as_ref().map(|gap| Gap {
+            types: gap.get_ref().types.iter().filter_map(|name| self.element_type(name)).collect(),
+            help: gap.get_ref().help.clone(),
+        });
+        let mut operators = match &written.operators {
+            Some(names) => {
+                names.get_ref().iter().flat_map(|name| self.operators_called(name)).collect()
+            }
+            None => Vec::from_iter(0..self.model.operators.len()),
+        };
+        let mut seen = BTreeSet::new();
+        operators.retain(|index| seen.insert(*index));
+        Table { written, devices: self.family(&written.devices), operators, gap }
+    }
+
+    fn operators_called(&mut self, name: &Text) -> Vec<usize> {
+        let operators = &self.model.operators;
+        if !name.get_ref().starts_with('@') {
+            let renamed = operators.iter().position(|one| one.formerly.contains(name.get_ref()));
+            let names = operators.iter().map(|operator| &operator.name);
+            return Vec::from_iter(
+                renamed.or_else(|| find(&mut self.diagnostics, "operator", name, names)),
+            );
+        }
+        let groups =
+            Vec::from_iter(operators.iter().map(|operator| format!("@{}", operator.group)));
+        find(&mut self.diagnostics, "group", name, groups.iter());
+        (0..groups.len()).filter(|index| groups[*index] == *name.get_ref()).collect()
+    }
+
+    /// `fellows` are the tables of its file that concern the operator too.
+    fn restrict<'a>(
+        &mut self,
+        table: &Table<'_>,
+        index: usize,
+        fellows: impl Iterator<Item = &'a Table<'a>>,
+        source: &(&Part, OperatorFile),
+    ) {
+        let (rules, Operator { rows, legacy, .. }) = (&table.written.rules, &mut self.model.operators[index]);
+        let mut gap = None;
+        for row in rows.iter_mut().chain(legacy.iter_mut().flat_map(|legacy| &mut legacy.rows)) {
+            if table.gap.as_ref().is_some_and(|gap| gap.covers(row)) {
+                row.lacked_by.extend(&table.devices);
+                gap.clone_from(&table.gap);
+            }
+        }
+        if gap.is_none() && rules.is_empty() {
+            return;
+        }
+        let equations = fellows.flat_map(|table| &table.written.equations);
+        let equations: Entries<Text> =
+            equations.map(|(name, text)| (name.clone(), text.clone())).collect();
+        if let Some(rule) =
+            rules.first().filter(|_| equations.len() + rules.len() > MOST_EXPRESSIONS)
+        {
+            let message =
+                format!("a restriction may have {MOST_EXPRESSIONS} rules and equations in all");
+            self.diagnostics.error(rule.id.span(), message);
+            return;
+        }
+        let is_shown = table.operators.first() == Some(&index);
+        for (limits, devices) in self.by_limits(table, &equations) {
+            let errors_before = self.diagnostics.count(Severity::Error);
+            let plan = self.device_plan(index, &limits, equations.clone(), rules);
+            self.expression_errors += self.diagnostics.count(Severity::Error) - errors_before;
+            // The examples were written for the limits of the first device.
+            let examples = match devices
+                .first()
+                .filter(|_| is_shown && table.devices.first() == devices.first())
+            {
+                Some(device) => self.device_examples(index, source, *device, rules),
+                None => Vec::new(),
+            };
+            let rule_list = rules.iter().map(|rule| described(rule, &limits)).collect();
+let equations = used_by(&plan, &limits, &equations);
+            let restriction = Restriction { devices, gap: gap.clone(), rule_list, equations, plan, examples };
+            self.model.operators[index].restrictions.push(restriction);
+        }
+    }
+
+    /// Devices share one plan if they agree on the limits that it may name.
+    fn by_limits(&self, table: &Table<'_>, equations: &Entries<Text>) -> BTreeMap<Limits, Devices> {
+        let rules = table.written.rules.iter().flat_map(|rule| [&rule.require, &rule.message]);
+        let texts = rules.chain(equations.values()).map(Text::get_ref);
+        let summaries = table.written.rules.iter().flat_map(|rule| &rule.summary);
+        let named: BTreeSet<&str> =
+            texts.chain(summaries).flat_map(|text| identifiers(text)).collect();
+        let mut groups: BTreeMap<Limits, Devices> = BTreeMap::new();
+        for &id in &table.devices {
+            let mut limits = self.model[id].limits.clone();
+            limits.retain(|name, _| named.contains(name.as_str()));
+            groups.entry(limits).or_default().insert(id);
+        }
+        groups
+    }
+}
+
+fn described(rule: &syntax::DeviceRule, limits: &Limits) -> RuleInfo {
+    let with_values = |text: &String| {
+        let values = limits.iter().map(|(name, value)| (format!("{{{name}}}"), value.to_string()));
+        values.fold(text.clone(), |text, (name, value)| text.replace(&name, &value))
+    };
+    RuleInfo {
+        id: rule.id.to_string(),
+        kind: RuleKind::Device,
+        require: one_line(&rule.require),
+        summary: rule.summary.as_ref().map(with_values),
+        help: rule.help.clone(),
+        ..RuleInfo::default()
+    }
+}
+
+fn used_by(plan: &[Step], limits: &Limits, equations: &Entries<Text>) -> Vec<(String, String)> {
+    let written = |step: &Step| {
+        let Step::Let { local: Local { name, .. }, .. } = step else { return None };
+        let text = limits.get(name).map(i64::to_string).or_else(|| equations.get(name.as_str()).map(one_line));
+        Some((name.clone(), text?))
+    };
+    plan.iter().filter_map(written).collect()
+}
+
+fn one_line(text: &Text) -> String {
+    Vec::from_iter(text.get_ref().split_whitespace()).join(" ")
+}

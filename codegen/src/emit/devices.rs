@@ -1,0 +1,63 @@
+//! Emits the devices, and what they lack of an operator.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::idents::{self, features, number, option};
+use super::{help, rules};
+use crate::model::{DeviceId, Devices, Model, Operator};
+
+fn ident(model: &Model, id: DeviceId) -> Ident {
+    format_ident!("DEVICE_{}", model[id].name.replace('-', "_").to_uppercase())
+}
+
+pub fn set(model: &Model, devices: &Devices) -> TokenStream {
+    let mut members = devices.iter().map(|id| ident(model, *id));
+    members.next().map_or(quote!(Devices::NONE), |first| quote!(#first #(.and(#members))*))
+}
+
+pub fn ids(model: &Model) -> impl Iterator<Item = TokenStream> {
+    model.device_ids().map(|id| {
+        let (name, index) = (ident(model, id), number(id.0));
+        quote!(pub const #name: Devices = Devices::bit(#index);)
+    })
+}
+
+pub fn infos(model: &Model) -> impl Iterator<Item = TokenStream> {
+    model.devices.iter().map(|device| {
+        let (name, summary, aliases) = (&device.name, &device.summary, &device.aliases);
+        let (version, level) = (idents::version(model, device.version), number(device.level));
+        let features = features(model, &device.features);
+        quote!(DeviceInfo {
+            name: #name,
+            summary: #summary,
+            aliases: &[#(#aliases),*],
+            version: #version,
+            features: #features,
+            level: LevelId(#level),
+        })
+    })
+}
+
+/// The operator's field, and the functions that it names.
+pub fn restrictions(model: &Model, operator: &Operator) -> (TokenStream, TokenStream) {
+    let mut functions = TokenStream::new();
+    let entries = operator.restrictions.iter().enumerate().map(|(index, restriction)| {
+        let devices = set(model, &restriction.devices);
+        let gap = option(restriction.gap.as_ref().map(|gap| {
+            let types = gap.types.iter().map(|ty| idents::ty(model, *ty));
+            let help = option(gap.help.as_ref());
+            quote!(Gap { types: &[#(#types),*], help: #help })
+        }));
+        let rule_list = help::rule_list(model, &restriction.rule_list);
+        let rules = if restriction.plan.is_empty() {
+            quote!(no_rules)
+        } else {
+            let name = format_ident!("device_rules_{}", index + 1);
+            functions.extend(rules::function(model, &name, &restriction.plan));
+            quote!(#name)
+        };
+        quote!(Restriction { devices: #devices, gap: #gap, rule_list: #rule_list, rules: &#rules })
+    });
+    (quote!(&[#(#entries),*]), functions)
+}
