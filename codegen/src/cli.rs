@@ -46,18 +46,23 @@ enum Command {
         format: export::Format,
         #[command(flatten)]
         spec: Spec,
+        /// Only what this device has
+        #[arg(long, short, visible_alias = "device", value_name = "DEVICE", conflicts_with = "lit")]
+        target: Option<String>,
         #[command(flatten)]
         tests: Tests,
     },
     /// Tell what a change to the specification means
     Diff {
-        /// A spec directory, a tosa.xml, or a git revision
+        /// A spec directory, a tosa.xml, a git revision, or a device
         old: PathBuf,
         /// Likewise
         new: PathBuf,
         /// The form of the report
         #[arg(long, default_value = "text")]
         format: diff::Format,
+        #[command(flatten, next_help_heading = "Where two devices are described")]
+        spec: Spec,
     },
     /// Bring the TOML up to a tosa.xml, keeping its comments and rules
     Import {
@@ -100,8 +105,8 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(spec) => check(&spec),
         Command::Generate { spec, out, check } => generate(&spec, out, check),
-        Command::Export { format, spec, tests } => export(&spec, format, &tests),
-        Command::Diff { old, new, format } => diff(&old, &new, format),
+        Command::Export { format, spec, target, tests } => export(&spec, format, target, &tests),
+        Command::Diff { old, new, format, spec } => diff(&old, &new, format, &spec),
         Command::Import { tosa_xml, spec } => import(&tosa_xml, &spec),
     };
     match outcome {
@@ -185,8 +190,11 @@ fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
     Ok(stale.is_empty())
 }
 
-fn export(spec: &Spec, format: export::Format, tests: &Tests) -> Outcome {
-    let (Some(model), _) = spec.load()? else { return Ok(false) };
+fn export(spec: &Spec, format: export::Format, device: Option<String>, tests: &Tests) -> Outcome {
+    let (Some(mut model), _) = spec.load()? else { return Ok(false) };
+    if let Some(word) = device {
+        model.narrow_to(model.device_called(&word)?);
+    }
     match (export::render(&model, format), &tests.out) {
         (Some(text), None) => print(&text),
         (None, Some(out)) => export_tests(&model, out, tests),
@@ -202,8 +210,21 @@ fn export_tests(model: &Model, out: &Path, options: &Tests) -> Outcome {
     print(&format!("{}: {} models and {} verdicts\n", out.display(), tests.models, tests.verdicts))
 }
 
-fn diff(old: &Path, new: &Path, format: diff::Format) -> Outcome {
-    let [before, after] = diff::read_pair(old, new)?;
+fn diff(old: &Path, new: &Path, format: diff::Format, spec: &Spec) -> Outcome {
+    // A path wins over a device of the same name, and a device over a revision.
+    let is_spec_given = spec.spec.is_some() || !spec.overlay.is_empty();
+    let devices = if old.exists() || new.exists() {
+        None
+    } else {
+        // Two revisions can be compared while the working copy has mistakes.
+        diff::read_devices([old, new], &spec.sources()?).transpose()
+    };
+    let [before, after] = match devices {
+        Some(Ok(devices)) => devices,
+        Some(Err(error)) => diff::read_pair(old, new).ok().filter(|_| !is_spec_given).ok_or(error)?,
+        None if is_spec_given => return Err("--spec and --overlay are for comparing two devices".into()),
+        None => diff::read_pair(old, new)?,
+    };
     let changes = diff::compare(&before, &after);
     let (old, new) = (&old.to_string_lossy(), &new.to_string_lossy());
     print(&diff::Report { old, new, changes: &changes }.render(format))?;

@@ -22,6 +22,8 @@ mod export;
 mod import;
 #[doc(hidden)]
 pub mod model;
+#[cfg(feature = "cli")]
+mod narrow;
 #[doc(hidden)]
 pub mod output;
 #[doc(hidden)]

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use tosa_tables::raw::{
-    Argument, ArgumentType, Arity, AttributeKind, Constness, Operator, Pattern, Row, Tables, Tuple,
+    Argument, ArgumentType, Arity, AttributeKind, Constness, Operator, Pattern, Row, RuleInfo, Tables, Tuple,
 };
 
 use crate::Checker;
@@ -17,6 +17,8 @@ pub struct Query {
     tables: &'static Tables,
     operator: &'static Operator,
     rows: Vec<&'static Row>,
+    /// What the target's device adds.
+    device: Option<(&'static str, Vec<&'static RuleInfo>)>,
     why_empty: Option<String>,
 }
 
@@ -46,10 +48,17 @@ impl Checker {
         })?;
         let (pattern, is_possible) = pattern(tables, operator, types)?;
         let matching = operator.rows_matching(pattern).filter(|_| is_possible);
-        let is_on_target = |row: &&Row| self.target.is_none_or(|target| row.is_on(&target));
+        let is_on_target = |row: &&Row| self.own_target().is_none_or(|target| row.is_on(&target));
         let rows: Vec<&Row> = matching.clone().filter(is_on_target).collect();
-        let target = self.target.unwrap_or_else(|| tables.everything(tables.newest_version()));
+        let target = self.own_target().unwrap_or_else(|| tables.everything(tables.newest_version()));
+        let device = tables.device_of(&target).map(|device| device.name);
         let why_empty = rows.is_empty().then(|| {
+            if let Some((device, row)) = device.zip(matching.clone().next()) {
+                let help = operator.help_for_gap(&target, row.tuple).map(|help| format!("; {help}"));
+                let mut text = format!("the rows that match are valid TOSA, but {device} lacks them{}", help.unwrap_or_default());
+                make_printable(&mut text);
+                return text;
+            }
             match (
                 tables.least_missing(matching.flat_map(Row::alternatives), &target),
                 operator.nearest_row(tables, pattern, &target),
@@ -64,7 +73,8 @@ impl Checker {
                 (None, None) => "no row matches".to_owned(),
             }
         });
-        Ok(Query { tables, operator, rows, why_empty })
+        let device = device.map(|name| (name, operator.device_rules(&target).collect()));
+        Ok(Query { tables, operator, rows, device, why_empty })
     }
 }
 
@@ -77,7 +87,17 @@ impl Query {
 
 impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&as_text(self.tables, self.operator, &self.rows))
+        let mut text = as_text(self.tables, self.operator, &self.rows);
+        if let Some((device, rules)) = self.device.as_ref().filter(|(_, rules)| !rules.is_empty() && !self.rows.is_empty()) {
+            let lines = rules.iter().map(|rule| {
+                let mut demand = rule.summary.unwrap_or(rule.require).to_owned();
+                make_printable(&mut demand);
+                vec![rule.id.to_owned(), demand]
+            });
+            text += &format!("\nOn {device}, also:\n");
+            write_table(&mut text, lines.collect());
+        }
+        f.write_str(&text)
     }
 }
 
@@ -90,7 +110,13 @@ impl fmt::Debug for Query {
 #[cfg(feature = "serde")]
 impl serde::Serialize for Query {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        as_json(self.tables, self.operator, &self.rows).serialize(serializer)
+        use serde_json::json;
+        let mut json = as_json(self.tables, self.operator, &self.rows);
+        if let Some((name, rules)) = &self.device {
+            let rules = rules.iter().map(|rule| json!({ "id": rule.id, "summary": rule.summary, "require": rule.require, "help": rule.help }));
+            json["device"] = json!({ "name": name, "rules": Vec::from_iter(rules) });
+        }
+        json.serialize(serializer)
     }
 }
 

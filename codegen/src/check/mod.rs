@@ -27,7 +27,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 #[cfg(feature = "cli")]
 pub use examples::{Demand, Fault, Judgement, MOST_REPEATS, Oracle, resize};
-#[cfg(feature = "cli")]
 pub use expr::identifiers;
 
 use crate::diagnostic::{Diagnostics, Severity};

@@ -28,6 +28,7 @@ pub enum Subject {
     Alias,
     Level,
     LevelLimit,
+    Device,
     Type,
     EnumValue,
     FileFormat,
@@ -39,6 +40,7 @@ pub enum Subject {
     Equation,
     Limit,
     Rule,
+    Restriction,
     Downgrade,
 }
 
@@ -127,6 +129,8 @@ impl Subject {
             Self::Alias => "alias",
             Self::Level => "level",
             Self::LevelLimit => "level limit",
+            Self::Device => "device",
+            Self::Restriction => "restriction",
             Self::Type => "type",
             Self::EnumValue => "enum value",
             Self::FileFormat => "file format",

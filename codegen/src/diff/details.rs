@@ -15,6 +15,7 @@ impl Inventory {
     pub fn details(&mut self, model: &Model, statements: &Statements) {
         self.target_details(model);
         self.type_details(model, statements);
+        self.devices(model);
         self.mlir(model);
         self.flatbuffer(model);
         self.spirv(model);

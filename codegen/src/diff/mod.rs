@@ -5,6 +5,7 @@
 
 mod change;
 mod details;
+mod devices;
 mod downgrade;
 mod git;
 mod inventory;
@@ -20,7 +21,7 @@ pub use change::Change;
 use change::{Difference, Key, Subject};
 use inventory::{Inventory, Item};
 pub use render::{Format, Report, printable};
-pub use side::{Side, checked, read_pair};
+pub use side::{Side, checked, read_devices, read_pair};
 
 use crate::statements::Version;
 
@@ -54,6 +55,11 @@ pub fn compare(old: &Side, new: &Side) -> Vec<Change> {
     }
     changes.iter_mut().for_each(|change| restated::acquit(change, old, new, released));
     changes.extend(rows::compare(old, new, released));
+    // A device is no part of a version of TOSA.
+    let are_devices = old.model.as_ref().is_some_and(|model| model.is_narrowed);
+    for change in &mut changes {
+        change.impact.released &= !are_devices && !matches!(change.key.subject, Subject::Device | Subject::Restriction);
+    }
     changes.sort_by(|a, b| (&a.key.operator, a.key.subject).cmp(&(&b.key.operator, b.key.subject)));
     changes
 }

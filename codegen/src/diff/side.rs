@@ -9,7 +9,7 @@ use super::change::Subject;
 use super::git;
 use super::value::Called;
 use crate::check::check;
-use crate::model::Model;
+use crate::model::{DeviceId, Model};
 use crate::source::Sources;
 use crate::statements::{Renames, Statements};
 use crate::xml::{self, Types};
@@ -91,6 +91,22 @@ pub fn read_pair(old: &Path, new: &Path) -> io::Result<[Side; 2]> {
         }
     };
     Ok([side(old_toml, old, new_renames)?, side(new_toml, new, old_renames)?])
+}
+
+/// `None` if neither name is a device's.
+pub fn read_devices(names: [&Path; 2], sources: &Sources) -> io::Result<Option<[Side; 2]>> {
+    let words = names.map(Path::to_string_lossy);
+    let model = checked(sources)?;
+    let [old, new] = words.map(|word| model.device_called(&word));
+    if old.is_err() && new.is_err() {
+        return Ok(None);
+    }
+    let side = |mut model: Model, id: Result<DeviceId, String>| {
+        model.narrow_to(id.map_err(io::Error::other)?);
+        let renames = Renames::of(&model);
+        io::Result::Ok(Side::of_toml(model, Some(&renames)))
+    };
+    Ok(Some([side(model, old)?, side(checked(sources)?, new)?]))
 }
 
 /// `None` for a file. A path that exists wins over a revision of the same name.

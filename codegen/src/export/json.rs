@@ -49,6 +49,16 @@ impl<'a> Json<'a> {
                 "summary": level.summary,
                 "limits": object(model.limits.iter().zip(level.limits.iter().copied())),
             })),
+            "devices": array(&model.devices, |device| json!({
+                "name": device.name,
+                "summary": device.summary,
+                "aliases": device.aliases,
+                "like": device.like.map(|id| &model[id].name),
+                "version": self.version(device.version),
+                "features": self.features(&device.features),
+                "level": model.levels[device.level].name,
+                "limits": device.limits,
+            })),
             "types": array(&model.types, |ty| self.element_type(ty)),
             "enums": array(&model.enums, |declared| self.declared_enum(declared)),
             "operators": array(&model.operators, |operator| self.operator(operator)),
@@ -152,6 +162,7 @@ impl<'a> Json<'a> {
                 "help": remedy.help,
             })),
             "rules": array(&operator.rules, |rule| self.rule(rule)),
+            "restrictions": array(&operator.restrictions, |one| self.restriction(one)),
             "downgrades": array(&operator.downgrades, |one| self.downgrade(operator, one)),
             "corrections": array(&operator.corrections, correction),
         })
@@ -194,6 +205,23 @@ impl<'a> Json<'a> {
     fn tuple(self, operator: &Operator, types: &[Option<TypeId>]) -> Value {
         let columns = operator.columns().iter().map(|column| &column.name);
         object(columns.zip(types.iter().map(|ty| ty.map(|id| self.ty(id)))))
+    }
+
+    fn restriction(self, restriction: &Restriction) -> Value {
+        json!({
+            "devices": self.0.device_names(&restriction.devices),
+            "lacks": restriction.gap.as_ref().map(|gap| json!({
+                "types": array(&gap.types, |ty| self.ty(*ty).into()),
+                "help": gap.help,
+            })),
+            "equations": object(restriction.equations.iter().map(|(name, text)| (name, &**text))),
+            "rules": array(&restriction.rule_list, |rule| json!({
+                "id": rule.id,
+                "summary": rule.summary,
+                "require": rule.require,
+                "help": rule.help,
+            })),
+        })
     }
 
     fn row(self, operator: &Operator, row: &Row) -> Value {

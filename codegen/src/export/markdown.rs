@@ -4,7 +4,7 @@ use super::reference::{self, Cell, Table};
 use crate::model::{Model, Operator};
 
 pub fn render(model: &Model) -> String {
-    let mut text = String::from("# TOSA operators\n\n");
+    let mut text = format!("# {}\n\n", reference::title(model));
     text += &index(model);
     let tables = reference::additions(model).into_iter().chain(reference::catalog(model));
     text.extend(tables.map(|one| table("##", &one)));

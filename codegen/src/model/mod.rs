@@ -38,6 +38,8 @@ pub struct Model {
     pub devices: Vec<Device>,
     /// The device of the overlays, if they name just one.
     pub default_device: Option<DeviceId>,
+    /// It has been cut down to what its one device has.
+    pub is_narrowed: bool,
     pub types: Vec<Type>,
     /// The named sets of types that every operator may use.
     pub sets: Vec<(String, Vec<TypeId>)>,

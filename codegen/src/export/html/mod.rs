@@ -14,6 +14,7 @@ pub fn render(model: &Model) -> String {
     let later = model.versions.iter().skip(1).map(|version| &version.name);
     format!(
         include_str!("page.html"),
+        title = reference::title(model),
         style = include_str!("page.css"),
         script = [include_str!("target.js"), include_str!("search.js"), include_str!("page.js")]
             .join("\n"),
@@ -127,8 +128,10 @@ fn line(model: &Model, line: &Line) -> String {
         let ways = Vec::from_iter(gate.any_of.iter().map(|way| reference::names(model, way, " ")));
         let types = Vec::from_iter(gate.types.iter().map(|id| &*model[*id].name));
         let (since, ways, types) = (gate.since.0, ways.join("|"), types.join(" "));
+        let lacking = model.device_names(&gate.lacked_by).join(" ");
+        let lacking = if lacking.is_empty() { lacking } else { format!(r#" data-lacked="{lacking}""#) };
         format!(
-            r#" data-kind="{kind}" data-since="{since}" data-ways="{ways}" data-types="{types}""#
+            r#" data-kind="{kind}" data-since="{since}" data-ways="{ways}" data-types="{types}"{lacking}"#
         )
     });
     let cells = each(line.cells.iter().map(cell), |markup| {

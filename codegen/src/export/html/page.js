@@ -14,6 +14,7 @@ const operators = all(byId("matrix"), "tbody tr").map((line, index) => {
       kind: element.dataset.kind,
       since: Number(element.dataset.since),
       types: words(element.dataset.types),
+      lackedBy: words(element.dataset.lacked ?? ""),
       ways: element.dataset.ways.split("|").map(words),
     })),
   };
@@ -53,7 +54,8 @@ function showCounts({ line, lines }) {
 function showOperator(operator, { target, terms, added, withLacking }) {
   const { line, section, lines } = operator;
   for (const one of lines) {
-    one.open = one.since > target.version ? [] : one.ways.filter((way) => way.every((name) => counts(target, name)));
+    const isOut = one.since > target.version || one.lackedBy.includes(target.device);
+    one.open = isOut ? [] : one.ways.filter((way) => way.every((name) => counts(target, name)));
   }
   const tuples = lines.filter(({ kind }) => kind === "tuple");
   const had = tuples.filter(({ open }) => open.length > 0);
@@ -77,7 +79,8 @@ function showOperator(operator, { target, terms, added, withLacking }) {
   }
   for (const table of all(section, ".gated")) table.hidden = !table.querySelector("tbody tr:not([hidden])");
 
-  const lack = tuples.length === 0 ? "on no target" : `needs ${needs(target, tuples)}`;
+  const wanted = target.device ? "needs another device" : `needs ${needs(target, tuples)}`;
+  const lack = tuples.length === 0 ? "on no target" : wanted;
   line.lastElementChild.textContent = isLacking ? lack : "";
   const visible = had.filter((one) => shown.has(one)).length;
   section.querySelector(".tally").textContent = isLacking

@@ -45,8 +45,16 @@ function versionCalled(word) {
   return vocabulary.versions.findIndex(isIt);
 }
 
-// With no profile or extension named, it has them all.
+const deviceCalled = (word) =>
+  vocabulary.devices.find(({ name, aliases }) => [name, ...aliases].map(folded).includes(folded(word)));
+
+// A device is a whole target. Otherwise, with no profile or extension named, it has them all.
 function parseTarget(text) {
+  const device = words(text).map(deviceCalled).find(Boolean);
+  return device ? { ...parseParts(device.target), device: device.name } : parseParts(text);
+}
+
+function parseParts(text) {
   const target = { version: newest, level: 0, named: new Set(), unknown: [] };
   let isAll = false;
   for (const written of words(text)) {

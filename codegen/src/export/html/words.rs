@@ -33,9 +33,14 @@ pub fn vocabulary(model: &Model) -> Value {
         let limits = model.limits.iter().zip(level.limits.iter().map(i64::to_string));
         json!({ "name": level.name, "limits": BTreeMap::from_iter(limits) })
     });
+    let devices = model.devices.iter().map(|device| {
+        let (words, name) = (model.device_target(device), &device.name);
+        json!({ "name": name, "aliases": device.aliases, "target": words.join(",") })
+    });
     let mut vocabulary = json!({
         "versions": Vec::from_iter(model.versions.iter().map(|version| &version.name)),
         "levels": Vec::from_iter(levels),
+        "devices": Vec::from_iter(devices),
         "types": types,
         "features": features,
     });

@@ -38,6 +38,7 @@ pub fn catalog(model: &Model) -> Vec<Table> {
         Table::new("Profiles", ["Profile", "Summary"], profiles),
         Table::new("Extensions", ["Extension", "Beside", "Since", "Status", "Summary"], extensions),
         Table::new("Levels", ["Limit"].into_iter().chain(levels), limits),
+        super::devices::devices(model),
         Table::new("Types", ["Type", "Bits", "In MLIR", "Notes"], types),
         Table::new("Enums", ["Enum", "Value", "Needs"], values),
     ])

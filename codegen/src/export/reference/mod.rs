@@ -2,6 +2,7 @@
 
 mod additions;
 mod catalog;
+mod devices;
 mod downgrades;
 mod operator;
 mod support;
@@ -9,7 +10,7 @@ mod support;
 pub use additions::additions;
 pub use catalog::catalog;
 
-use crate::model::{Features, Model, Operator, Requirement, TypeId, VersionId};
+use crate::model::{Devices, Features, Model, Operator, Requirement, TypeId, VersionId};
 
 pub struct Table {
     pub title: String,
@@ -29,6 +30,7 @@ pub struct Gate {
     pub since: VersionId,
     pub any_of: Requirement,
     pub types: Vec<TypeId>,
+    pub lacked_by: Devices,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,10 +84,16 @@ pub fn operator(model: &Model, operator: &Operator) -> Vec<Table> {
         page.equations(),
         page.rules(),
         page.limits(),
+        page.restrictions(),
         page.remedies(),
         page.downgrades(),
         page.corrections(),
     ])
+}
+
+pub fn title(model: &Model) -> String {
+    let device = model.devices.first().filter(|_| model.is_narrowed);
+    device.map_or("TOSA operators".into(), |device| format!("TOSA operators on {}", device.name))
 }
 
 /// What an operator is: its summary, its earlier names, and whether it has left.

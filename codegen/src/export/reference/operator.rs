@@ -156,7 +156,7 @@ fn message(mut rest: &str) -> Vec<Cell> {
     run
 }
 
-fn helped(cell: Cell, help: &Option<String>) -> Cell {
+pub(super) fn helped(cell: Cell, help: &Option<String>) -> Cell {
     Stack(
         [cell].into_iter().chain(help.iter().map(|help| Prose(format!("Help: {help}")))).collect(),
     )

@@ -1,6 +1,7 @@
 //! A labelled test suite, from the TOML alone.
 
 mod cases;
+mod devices;
 mod knob;
 mod lit;
 mod search;
@@ -40,6 +41,9 @@ pub fn select<'a>(model: &'a Model, names: &[String]) -> Result<Vec<&'a Operator
 
 /// A file for each model, and `labels.tsv`; or two files for each operator that `lit` can run.
 pub fn render(model: &Model, operators: &[&Operator], for_lit: bool) -> Tests {
+    if model.is_narrowed {
+        return devices::render(model, operators);
+    }
     let (mut tests, mut labels) = (Tests::default(), String::new());
     for operator in operators {
         let suite = Suite::new(model, operator);

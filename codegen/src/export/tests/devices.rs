@@ -1,0 +1,29 @@
+//! The tests of a device: the two sides of each of its rules.
+
+use super::Tests;
+use crate::export::mlir::{self, Framing};
+use crate::model::{Expectation, Model, Operator};
+
+pub fn render(model: &Model, operators: &[&Operator]) -> Tests {
+    let (mut tests, mut labels) = (Tests::default(), String::new());
+    for operator in operators {
+        for example in operator.restrictions.iter().flat_map(|one| &one.examples) {
+            let rule = example.rule.as_deref().unwrap_or_default();
+            let Some(case) = &example.case else {
+                tests.gaps.push(format!("{}: no model for {rule}", operator.name));
+                continue;
+            };
+            let (side, verdict, fault) = match example.expectation {
+                Expectation::Breaks => ("breaks", "fail", rule),
+                _ => ("passes", "pass", "-"),
+            };
+            let path = format!("{}/{rule}-{side}.mlir", operator.name);
+            labels += &format!("{path}\t{}\t{verdict}\t{fault}\n", example.target);
+            let framing = Framing { returns: true, remark: "" };
+            tests.files.insert(path, mlir::function(model, operator, case, framing));
+        }
+    }
+    (tests.models, tests.verdicts) = (tests.files.len(), tests.files.len());
+    tests.files.insert("labels.tsv".into(), labels);
+    tests
+}
