@@ -47,7 +47,13 @@ enum Command {
         #[command(flatten)]
         spec: Spec,
         /// Only what this device has
-        #[arg(long, short, visible_alias = "device", value_name = "DEVICE", conflicts_with = "lit")]
+        #[arg(
+            long,
+            short,
+            visible_alias = "device",
+            value_name = "DEVICE",
+            conflicts_with = "lit"
+        )]
         target: Option<String>,
         #[command(flatten)]
         tests: Tests,
@@ -221,8 +227,12 @@ fn diff(old: &Path, new: &Path, format: diff::Format, spec: &Spec) -> Outcome {
     };
     let [before, after] = match devices {
         Some(Ok(devices)) => devices,
-        Some(Err(error)) => diff::read_pair(old, new).ok().filter(|_| !is_spec_given).ok_or(error)?,
-        None if is_spec_given => return Err("--spec and --overlay are for comparing two devices".into()),
+        Some(Err(error)) => {
+            diff::read_pair(old, new).ok().filter(|_| !is_spec_given).ok_or(error)?
+        }
+        None if is_spec_given => {
+            return Err("--spec and --overlay are for comparing two devices".into());
+        }
         None => diff::read_pair(old, new)?,
     };
     let changes = diff::compare(&before, &after);

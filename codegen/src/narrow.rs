@@ -18,7 +18,9 @@ impl Model {
     pub fn narrow_to(&mut self, id: DeviceId) {
         let device = self.devices.remove(id.0);
         let mut counted = device.features.clone();
-        counted.retain(|id| self[*id].since <= device.version && !self[*id].owners.is_disjoint(&device.features));
+        counted.retain(|id| {
+            self[*id].since <= device.version && !self[*id].owners.is_disjoint(&device.features)
+        });
         for operator in &mut self.operators {
             operator.legacy.clear();
             operator.examples.clear();

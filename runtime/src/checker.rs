@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use tosa_tables::raw::Target;
 use tosa_tables::raw::validate::Validator;
-use tosa_tables::{ParseError, Tables};
+use tosa_tables::{Kind, ParseError, Tables};
 
 use crate::check::{self, Findings, Targets};
 use crate::draft::Draft;
@@ -52,7 +52,8 @@ impl Checker {
 
     /// Sets the target, from text such as `1.0,pro_int,8k` or from a [`tosa_tables::Target`].
     ///
-    /// Without one, a model's own `tosa.target_env` is used, or else everything in the newest
+    /// A device, such as `ethos-u55`, is a whole target. If the overlays name just one device, that
+    /// is the target unless this sets another. Without either, a model's own `tosa.target_env` is used, or else everything in the newest
     /// version (for a `.tosa` file, in its own version).
     pub fn target(mut self, target: impl Display) -> Result<Self, ParseError> {
         self.target = Some(self.tables.parse_target(&target.to_string())?);
@@ -139,6 +140,11 @@ impl Checker {
         Ok(targets.into_iter().map(|target| self.text_of(target)).collect())
     }
 
+    /// The one that was set, or else the device of an overlay.
+    pub(crate) fn own_target(&self) -> Option<Target> {
+        self.target.or_else(|| self.tables.default_target())
+    }
+
     pub(crate) fn text_of(&self, target: Target) -> String {
         target.display(self.tables).to_string()
     }
@@ -152,15 +158,16 @@ impl Checker {
     }
 
     pub(crate) fn with_own_target(&self, mut report: Report) -> Report {
-        report.0.target = self.target.map(|target| self.text_of(target));
+        report.0.target = self.own_target().map(|target| self.text_of(target));
         report
     }
 
     /// The checker's own target overrides those of the model.
     fn targets_of(&self, graph: &Graph<'_>) -> Result<Targets, Box<Draft>> {
+        let own = self.own_target();
         let version = graph.version().unwrap_or(self.tables.newest_version());
-        let default = self.validator(self.target.unwrap_or(self.tables.everything(version)));
-        let declared = graph.targets().iter().filter(|_| self.target.is_none()).map(|declared| {
+        let default = self.validator(own.unwrap_or(self.tables.everything(version)));
+        let declared = graph.targets().iter().filter(|_| own.is_none()).map(|declared| {
             let target = self.tables.parse_target(&declared.text).map_err(|error| {
                 let draft =
                     Draft::unreadable(Some(declared.site), format!("in tosa.target_env: {error}"));
@@ -177,8 +184,9 @@ impl Checker {
         check::run(graph, targets, &mut findings);
 
         let used = targets.in_use(graph);
-        let is_liftable =
-            |draft: &Draft| draft.missing.is_some() || draft.kind == tosa_tables::Kind::Level;
+        let is_liftable = |draft: &Draft| {
+            draft.missing.is_some() || matches!(draft.kind, Kind::Level | Kind::Device)
+        };
         let passes_with = match used[..] {
             [only] if findings.drafts.has_errors() && findings.drafts.errors().all(is_liftable) => {
                 check::nearest_target(graph, self.allow_legacy_rows, only)

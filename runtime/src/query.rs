@@ -3,7 +3,8 @@
 use std::fmt::{self, Write};
 
 use tosa_tables::raw::{
-    Argument, ArgumentType, Arity, AttributeKind, Constness, Operator, Pattern, Row, RuleInfo, Tables, Tuple,
+    Argument, ArgumentType, Arity, AttributeKind, Constness, Operator, Pattern, Row, RuleInfo,
+    Tables, Tuple,
 };
 
 use crate::Checker;
@@ -50,12 +51,17 @@ impl Checker {
         let matching = operator.rows_matching(pattern).filter(|_| is_possible);
         let is_on_target = |row: &&Row| self.own_target().is_none_or(|target| row.is_on(&target));
         let rows: Vec<&Row> = matching.clone().filter(is_on_target).collect();
-        let target = self.own_target().unwrap_or_else(|| tables.everything(tables.newest_version()));
+        let target =
+            self.own_target().unwrap_or_else(|| tables.everything(tables.newest_version()));
         let device = tables.device_of(&target).map(|device| device.name);
         let why_empty = rows.is_empty().then(|| {
             if let Some((device, row)) = device.zip(matching.clone().next()) {
-                let help = operator.help_for_gap(&target, row.tuple).map(|help| format!("; {help}"));
-                let mut text = format!("the rows that match are valid TOSA, but {device} lacks them{}", help.unwrap_or_default());
+                let help =
+                    operator.help_for_gap(&target, row.tuple).map(|help| format!("; {help}"));
+                let mut text = format!(
+                    "the rows that match are valid TOSA, but {device} lacks them{}",
+                    help.unwrap_or_default()
+                );
                 make_printable(&mut text);
                 return text;
             }
@@ -88,7 +94,9 @@ impl Query {
 impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = as_text(self.tables, self.operator, &self.rows);
-        if let Some((device, rules)) = self.device.as_ref().filter(|(_, rules)| !rules.is_empty() && !self.rows.is_empty()) {
+        if let Some((device, rules)) =
+            self.device.as_ref().filter(|(_, rules)| !rules.is_empty() && !self.rows.is_empty())
+        {
             let lines = rules.iter().map(|rule| {
                 let mut demand = rule.summary.unwrap_or(rule.require).to_owned();
                 make_printable(&mut demand);

@@ -7,7 +7,9 @@ use super::expr::identifiers;
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, find, vet};
 use crate::diagnostic::Severity;
-use crate::model::{DeviceId, Devices, Gap, Local, Operator, Restriction, RuleInfo, RuleKind, Step};
+use crate::model::{
+    DeviceId, Devices, Gap, Local, Operator, Restriction, RuleInfo, RuleKind, Step,
+};
 use crate::syntax::{self, Entries, OperatorFile, Text};
 
 /// For one operator, in one file and in one table. They bound the work and the depth of a plan.
@@ -103,7 +105,8 @@ impl SpecChecker {
         fellows: impl Iterator<Item = &'a Table<'a>>,
         source: &(&Part, OperatorFile),
     ) {
-        let (rules, Operator { rows, legacy, .. }) = (&table.written.rules, &mut self.model.operators[index]);
+        let (rules, Operator { rows, legacy, .. }) =
+            (&table.written.rules, &mut self.model.operators[index]);
         let mut gap = None;
         for row in rows.iter_mut().chain(legacy.iter_mut().flat_map(|legacy| &mut legacy.rows)) {
             if table.gap.as_ref().is_some_and(|gap| gap.covers(row)) {
@@ -114,9 +117,12 @@ impl SpecChecker {
         if gap.is_none() && rules.is_empty() {
             return;
         }
-        let equations = fellows.flat_map(|table| &table.written.equations);
-        let equations: Entries<Text> =
-            equations.map(|(name, text)| (name.clone(), text.clone())).collect();
+        // The later of two equations counts, and is the one that is used.
+        let mut equations = Entries::new();
+        for (name, text) in fellows.flat_map(|table| &table.written.equations) {
+            equations.shift_remove(name);
+            equations.insert(name.clone(), text.clone());
+        }
         if let Some(rule) =
             rules.first().filter(|_| equations.len() + rules.len() > MOST_EXPRESSIONS)
         {
@@ -139,8 +145,9 @@ impl SpecChecker {
                 None => Vec::new(),
             };
             let rule_list = rules.iter().map(|rule| described(rule, &limits)).collect();
-let equations = used_by(&plan, &limits, &equations);
-            let restriction = Restriction { devices, gap: gap.clone(), rule_list, equations, plan, examples };
+            let equations = used_by(&plan, &limits, &equations);
+            let restriction =
+                Restriction { devices, gap: gap.clone(), rule_list, equations, plan, examples };
             self.model.operators[index].restrictions.push(restriction);
         }
     }
@@ -180,7 +187,10 @@ fn described(rule: &syntax::DeviceRule, limits: &Limits) -> RuleInfo {
 fn used_by(plan: &[Step], limits: &Limits, equations: &Entries<Text>) -> Vec<(String, String)> {
     let written = |step: &Step| {
         let Step::Let { local: Local { name, .. }, .. } = step else { return None };
-        let text = limits.get(name).map(i64::to_string).or_else(|| equations.get(name.as_str()).map(one_line));
+        let text = limits
+            .get(name)
+            .map(i64::to_string)
+            .or_else(|| equations.get(name.as_str()).map(one_line));
         Some((name.clone(), text?))
     };
     plan.iter().filter_map(written).collect()

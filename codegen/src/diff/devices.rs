@@ -11,8 +11,11 @@ impl Inventory {
         for id in model.device_ids() {
             let device = &model[id];
             // Two devices are compared under one name, and by the rows that each has left.
-            let (name, prefix) =
-                if model.is_narrowed { ("target", String::new()) } else { (&*device.name, format!("{}: ", device.name)) };
+            let (name, prefix) = if model.is_narrowed {
+                ("target", String::new())
+            } else {
+                (&*device.name, format!("{}: ", device.name))
+            };
             let target = model.device_target(device);
             let item = self.item(None, Subject::Device, name).describe(target.join(","));
             item.set("has", Value::Choices(target.into_iter().map(str::to_owned).collect()));
@@ -20,14 +23,22 @@ impl Inventory {
                 item.set("aliases", Value::Choices(device.aliases.iter().cloned().collect()));
             }
             for operator in &model.operators {
-                for restriction in operator.restrictions.iter().filter(|one| one.devices.contains(&id)) {
+                for restriction in
+                    operator.restrictions.iter().filter(|one| one.devices.contains(&id))
+                {
                     self.restriction(model, operator, restriction, &prefix);
                 }
             }
         }
     }
 
-    fn restriction(&mut self, model: &Model, operator: &Operator, restriction: &Restriction, prefix: &str) {
+    fn restriction(
+        &mut self,
+        model: &Model,
+        operator: &Operator,
+        restriction: &Restriction,
+        prefix: &str,
+    ) {
         let name = Some(&*operator.name);
         if let Some(gap) = restriction.gap.as_ref().filter(|_| !model.is_narrowed) {
             self.item(name, Subject::Restriction, format!("{prefix}lacks {}", gap.text(model)))

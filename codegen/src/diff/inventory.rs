@@ -72,7 +72,9 @@ impl Inventory {
         let (if_added, if_removed) = match subject {
             Subject::Operator => (Effect::Widens, Effect::Narrows),
             Subject::Argument => (Effect::Narrows, Effect::Narrows),
-            Subject::Equation | Subject::Limit | Subject::Rule | Subject::Restriction => (Effect::Narrows, Effect::Widens),
+            Subject::Equation | Subject::Limit | Subject::Rule | Subject::Restriction => {
+                (Effect::Narrows, Effect::Widens)
+            }
             Subject::Variable | Subject::LevelLimit | Subject::Downgrade => {
                 (Effect::Neutral, Effect::Neutral)
             }

@@ -58,7 +58,8 @@ pub fn compare(old: &Side, new: &Side) -> Vec<Change> {
     // A device is no part of a version of TOSA.
     let are_devices = old.model.as_ref().is_some_and(|model| model.is_narrowed);
     for change in &mut changes {
-        change.impact.released &= !are_devices && !matches!(change.key.subject, Subject::Device | Subject::Restriction);
+        change.impact.released &=
+            !are_devices && !matches!(change.key.subject, Subject::Device | Subject::Restriction);
     }
     changes.sort_by(|a, b| (&a.key.operator, a.key.subject).cmp(&(&b.key.operator, b.key.subject)));
     changes

@@ -38,7 +38,8 @@ pub fn file(model: &Model, operator: &Operator) -> String {
     let rules = rules::function(model, &format_ident!("rules"), &operator.plan);
     let (restrictions, device_rules) = devices::restrictions(model, operator);
     let (formerly, is_withdrawn) = (&operator.formerly, operator.withdrawn.is_some());
-    let (rule_list, remedies) = (help::rule_list(model, &operator.rule_list(model)), help::remedies(model, operator));
+    let (rule_list, remedies) =
+        (help::rule_list(model, &operator.rule_list(model)), help::remedies(model, operator));
 
     let tokens = quote! {
         use ::tosa_tables::raw::{rules::*, *};

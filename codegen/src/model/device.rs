@@ -60,7 +60,11 @@ impl Gap {
     /// As in `the rows with i8 or i16`.
     pub fn text(&self, model: &Model) -> String {
         let names = Vec::from_iter(self.types.iter().map(|ty| &*model[*ty].name));
-        if names.is_empty() { "this operator".into() } else { format!("the rows with {}", names.join(" or ")) }
+        if names.is_empty() {
+            "this operator".into()
+        } else {
+            format!("the rows with {}", names.join(" or "))
+        }
     }
 
     pub fn covers(&self, row: &Row) -> bool {

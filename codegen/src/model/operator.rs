@@ -1,8 +1,8 @@
 //! One checked operator, with its shared parts and overlays folded in.
 
 use super::{
-    Corrected, Devices, Downgrade, Restriction, Effect, EnumId, FeatureId, LimitId, Model, Requirement, RuleKind, Step, TypeId,
-    VersionId, Withdrawal,
+    Corrected, Devices, Downgrade, Effect, EnumId, FeatureId, LimitId, Model, Requirement,
+    Restriction, RuleKind, Step, TypeId, VersionId, Withdrawal,
 };
 
 #[derive(Default)]

@@ -30,14 +30,49 @@ pub static OPERATOR: Operator = Operator {
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input)"),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new("last-axis", Kind::Device, "axis == rank(input) - 1")
+                    .summary("The axis is the last.")
+                    .help("`transpose` that axis to the end"),
+                RuleInfo::new(
+                        "axis-length",
+                        Kind::Device,
+                        "dim(input, axis) <= MAX_ARGMAX_AXIS",
+                    )
+                    .summary("The axis has at most 127 values.")
+                    .help("return the scores, and find the greatest on the host"),
+                RuleInfo::new(
+                        "one-batch",
+                        Kind::Device,
+                        "rank(input) <= 3 || product(shape(input)[0..rank(input) - 3]) == 1",
+                    )
+                    .summary("Only the last three dimensions may be above 1.")
+                    .help("`reshape` it to rank 3"),
+            ],
+            rules: &device_rules_1,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap {
+                types: &[I16],
+                help: Some("`rescale` its input to i8"),
+            }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
     row(&[I8, I32], V1_0, &[PRO_INT]),
     row(&[I8, I64], V1_1, &[EXT_INT64]),
-    row(&[I16, I32], V1_0, &[EXT_INT16]),
-    row(&[I16, I64], V1_1, &[EXT_INT64]),
+    row(&[I16, I32], V1_0, &[EXT_INT16]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I16, I64], V1_1, &[EXT_INT64]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
     row(&[I32, I64], V1_1, &[EXT_INT64]),
     row(&[I64, I64], V1_1, &[EXT_INT64]),
     row(&[FP8E4M3, I32], V1_0, &[EXT_FP8E4M3]),
@@ -71,6 +106,45 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 write!(
                     f,
                     ": without(shape(input), axis), with input = {input}, axis = {axis}"
+                )
+            },
+        );
+}
+
+fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let axis = facts.number(0);
+    let MAX_ARGMAX_AXIS = Num::Int(127);
+    judge
+        .require(
+            "last-axis",
+            Kind::Device,
+            axis.is(input.rank() - 1),
+            |f| write!(f, "axis is {axis}; it must be the last, {}", input.rank() - 1),
+        );
+    judge
+        .require(
+            "axis-length",
+            Kind::Device,
+            input.dim(axis).at_most(MAX_ARGMAX_AXIS),
+            |f| {
+                write!(
+                    f, "axis {axis} has {} values; the limit is {MAX_ARGMAX_AXIS}", input
+                    .dim(axis)
+                )
+            },
+        );
+    judge
+        .require(
+            "one-batch",
+            Kind::Device,
+            input
+                .rank()
+                .at_most(3)
+                .or(|| input.shape().slice(0, input.rank() - 3).product().is(1)),
+            |f| {
+                write!(
+                    f, "input is {input}; only its last three dimensions may be above 1"
                 )
             },
         );

@@ -41,6 +41,7 @@ pub static OPERATOR: Operator = Operator {
             "!is_nan(min_val) && !is_nan(max_val)",
         ),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

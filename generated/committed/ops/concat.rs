@@ -42,11 +42,19 @@ pub static OPERATOR: Operator = Operator {
         ),
         RuleInfo::new("list-limit", Kind::Level, "len(input1) <= MAX_TENSOR_LIST_SIZE"),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap { types: &[BOOL], help: None }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
-    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]),
+    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
     row(&[I8], V1_0, &[PRO_INT]),
     row(&[I16], V1_0, &[EXT_INT16]),
     row(&[I32], V1_0, &[PRO_INT]),

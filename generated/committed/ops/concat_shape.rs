@@ -40,6 +40,7 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new("list-limit", Kind::Level, "len(input) <= MAX_TENSOR_LIST_SIZE"),
         RuleInfo::new("length-limit", Kind::Level, "len(output) <= MAX_SHAPE_LEN"),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

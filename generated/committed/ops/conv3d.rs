@@ -95,6 +95,112 @@ pub static OPERATOR: Operator = Operator {
         ),
         RuleInfo::new("depth-stride-limit", Kind::Level, "stride_d <= MAX_STRIDE"),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65).and(DEVICE_ETHOS_U85),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "input-channels",
+                        Kind::Device,
+                        "last(shape(input)) <= MAX_AXIS",
+                    )
+                    .summary("The input has at most 65536 channels.")
+                    .help("split the channels between several operations"),
+            ],
+            rules: &device_rules_1,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "constant-weights",
+                        Kind::Device,
+                        "is_weight_fixed && is_bias_fixed",
+                    )
+                    .summary("The weight and the bias are constants.")
+                    .help(
+                        "fold them into constants, or multiply two computed tensors with `matmul`",
+                    ),
+            ],
+            rules: &device_rules_2,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U85,
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "constant-weights",
+                        Kind::Device,
+                        "is_weight_fixed && is_bias_fixed || KD == 1 && stride_d == 1",
+                    )
+                    .summary(
+                        "The weight and the bias are constants, unless the kernel's depth and stride_d are 1.",
+                    )
+                    .help("fold the weight and the bias into constants"),
+            ],
+            rules: &device_rules_3,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "i48-rescaled",
+                        Kind::Device,
+                        "out_t != i48 || is_rescaled",
+                    )
+                    .summary("An i48 result goes to one rescale, and nowhere else.")
+                    .help("`rescale` the result to i32 or narrower, and use only that"),
+            ],
+            rules: &device_rules_4,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "i16-planar",
+                        Kind::Device,
+                        "in_t != i16 || is_planar || is_narrowed",
+                    )
+                    .summary(
+                        "Of i16, there is only a conv3d whose kernel depth and stride_d are 1, with no padding in depth.",
+                    )
+                    .help("`rescale` the input to i8"),
+            ],
+            rules: &device_rules_5,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new("kernel-depth", Kind::Device, "KD == 1")
+                    .summary("The kernel is 1 deep.")
+                    .help("convolve with each plane of the kernel, and add the results"),
+            ],
+            rules: &device_rules_6,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "long-stride",
+                        Kind::Device,
+                        "max(step_y, step_x) <= MAX_STEP || is_unrolled || is_phased || is_pad_split_off && (misses_y || misses_x)",
+                    )
+                    .summary(
+                        "A stride above 3 goes with no padding and no dilation, and not with a depthwise or 3D kernel.",
+                    )
+                    .help(
+                        "use a smaller stride, and thin the result with a 1x1 `max_pool2d`, which may have any stride",
+                    ),
+            ],
+            rules: &device_rules_7,
+        },
+    ],
     rules: &rules,
 };
 
@@ -730,4 +836,271 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             },
         );
     judge.dimension(output, 4, OC, |f| write!(f, ": OC, as in weight"));
+}
+
+fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let MAX_AXIS = Num::Int(65536);
+    judge
+        .require(
+            "input-channels",
+            Kind::Device,
+            input.shape().last().at_most(MAX_AXIS),
+            |f| {
+                write!(
+                    f, "input has {} channels; the limit is {MAX_AXIS}", input.shape()
+                    .last()
+                )
+            },
+        );
+}
+
+fn device_rules_2(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let is_weight_fixed = weight
+        .is_constant()
+        .or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
+    let is_bias_fixed = bias
+        .is_constant()
+        .or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
+    judge
+        .require(
+            "constant-weights",
+            Kind::Device,
+            is_weight_fixed.and(|| is_bias_fixed),
+            |f| {
+                write!(
+                    f,
+                    "its weight or its bias is computed or an input; both must be constants"
+                )
+            },
+        );
+}
+
+fn device_rules_3(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let stride_d = facts.tensor(1).values().at(0);
+    let KD = weight.dim(1);
+    let is_weight_fixed = weight
+        .is_constant()
+        .or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
+    let is_bias_fixed = bias
+        .is_constant()
+        .or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
+    judge
+        .require(
+            "constant-weights",
+            Kind::Device,
+            is_weight_fixed.and(|| is_bias_fixed).or(|| KD.is(1).and(|| stride_d.is(1))),
+            |f| {
+                write!(
+                    f,
+                    "its weight or its bias is not a constant, with a kernel {KD} deep and stride_d {stride_d}; both must then be 1"
+                )
+            },
+        );
+}
+
+fn device_rules_4(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let output = facts.output(0);
+    let out_t = facts.variable(2);
+    let is_rescaled = output
+        .uses()
+        .is(1)
+        .and(|| output.users("rescale", |__| Truth::True).is(1));
+    judge
+        .require(
+            "i48-rescaled",
+            Kind::Device,
+            (!out_t.is(facts.ty(I48))).or(|| is_rescaled),
+            |f| {
+                write!(
+                    f,
+                    "its i48 result has {} uses, {} of them in a rescale; it must have one, in a rescale",
+                    output.uses(), output.users("rescale", | __ | Truth::True)
+                )
+            },
+        );
+}
+
+fn device_rules_5(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let weight = facts.input(1);
+    let output = facts.output(0);
+    let in_t = facts.variable(0);
+    let pad_d0 = facts.tensor(0).values().at(0);
+    let pad_d1 = facts.tensor(0).values().at(1);
+    let stride_d = facts.tensor(1).values().at(0);
+    let KD = weight.dim(1);
+    let is_planar = KD
+        .is(1)
+        .and(|| stride_d.is(1))
+        .and(|| pad_d0.is(0))
+        .and(|| pad_d1.is(0));
+    let is_narrowed = output
+        .uses()
+        .is(1)
+        .and(|| {
+            output
+                .users(
+                    "rescale",
+                    |r| r.input(1).values().at(0).is(r.input(2).values().at(0).pow2()),
+                )
+                .is(1)
+        });
+    judge
+        .require(
+            "i16-planar",
+            Kind::Device,
+            (!in_t.is(facts.ty(I16))).or(|| is_planar).or(|| is_narrowed),
+            |f| {
+                write!(
+                    f,
+                    "input is i16; only a convolution in one plane, and not a transposed one, may take more than i8"
+                )
+            },
+        );
+}
+
+fn device_rules_6(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let weight = facts.input(1);
+    let KD = weight.dim(1);
+    judge
+        .require(
+            "kernel-depth",
+            Kind::Device,
+            KD.is(1),
+            |f| write!(f, "the kernel is {KD} deep; the limit is 1"),
+        );
+}
+
+fn device_rules_7(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let pad = facts.tensor(0);
+    let stride = facts.tensor(1);
+    let dilation = facts.tensor(2);
+    let output = facts.output(0);
+    let pad_d0 = facts.tensor(0).values().at(0);
+    let pad_d1 = facts.tensor(0).values().at(1);
+    let pad_top = facts.tensor(0).values().at(2);
+    let pad_bottom = facts.tensor(0).values().at(3);
+    let pad_left = facts.tensor(0).values().at(4);
+    let pad_right = facts.tensor(0).values().at(5);
+    let stride_d = facts.tensor(1).values().at(0);
+    let stride_y = facts.tensor(1).values().at(1);
+    let stride_x = facts.tensor(1).values().at(2);
+    let dilation_y = facts.tensor(2).values().at(1);
+    let dilation_x = facts.tensor(2).values().at(2);
+    let IH = input.dim(2);
+    let IW = input.dim(3);
+    let KD = weight.dim(1);
+    let KH = weight.dim(2);
+    let KW = weight.dim(3);
+    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
+        + 1;
+    let OH = OH.or(output.dim(2));
+    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x)
+        + 1;
+    let OW = OW.or(output.dim(3));
+    let MAX_STEP = Num::Int(3);
+    let step_y = OH.is(1).choose(|| Num::Int(1), || stride_y);
+    let step_x = OW.is(1).choose(|| Num::Int(1), || stride_x);
+    let is_planar = KD
+        .is(1)
+        .and(|| stride_d.is(1))
+        .and(|| pad_d0.is(0))
+        .and(|| pad_d1.is(0));
+    let can_unroll = is_planar;
+    let reach_y = (KH - 1) * dilation_y;
+    let reach_x = (KW - 1) * dilation_x;
+    let is_pad_merged = input
+        .rank()
+        .is(4)
+        .and(|| {
+            input
+                .made_by(
+                    "pad",
+                    |p| {
+                        p
+                            .input(2)
+                            .value()
+                            .is(0)
+                            .and(|| p.input(1).values().sum().above(0))
+                            .and(|| {
+                                p
+                                    .input(1)
+                                    .values()
+                                    .slice(2, 6)
+                                    .sum()
+                                    .is(p.input(1).values().sum())
+                            })
+                            .and(|| {
+                                p.input(1).values().slice(2, 4).greatest().at_most(reach_y)
+                            })
+                            .and(|| {
+                                p.input(1).values().slice(4, 6).greatest().at_most(reach_x)
+                            })
+                    },
+                )
+        });
+    let is_pad_split_off = is_planar
+        .and(|| {
+            pad_top
+                .greatest(pad_bottom)
+                .above(reach_y)
+                .or(|| pad_left.greatest(pad_right).above(reach_x))
+        });
+    let is_unpadded = pad
+        .values()
+        .sum()
+        .is(0)
+        .and(|| !is_pad_merged)
+        .or(|| is_pad_split_off);
+    let gap_y = KH.is(1).choose(|| Num::Int(1), || dilation_y);
+    let gap_x = KW.is(1).choose(|| Num::Int(1), || dilation_x);
+    let is_unrolled = can_unroll
+        .and(|| is_unpadded)
+        .and(|| gap_y.is(1))
+        .and(|| gap_x.is(1));
+    let is_phased = gap_y
+        .greatest(gap_x)
+        .above(2)
+        .and(|| {
+            Num::Int(1)
+                .until(MAX_STEP + 1)
+                .any(|s| (step_y % s).is(0).and(|| (gap_y % (step_y / s)).is(0)))
+        })
+        .and(|| {
+            Num::Int(1)
+                .until(MAX_STEP + 1)
+                .any(|s| (step_x % s).is(0).and(|| (gap_x % (step_x / s)).is(0)))
+        });
+    let misses_y = (pad_top - reach_y)
+        .greatest(0)
+        .ceil_div(stride_y)
+        .above((OH - 1).least((IH - 1 + pad_top) / stride_y));
+    let misses_x = (pad_left - reach_x)
+        .greatest(0)
+        .ceil_div(stride_x)
+        .above((OW - 1).least((IW - 1 + pad_left) / stride_x));
+    judge
+        .require(
+            "long-stride",
+            Kind::Device,
+            step_y
+                .greatest(step_x)
+                .at_most(MAX_STEP)
+                .or(|| is_unrolled)
+                .or(|| is_phased)
+                .or(|| is_pad_split_off.and(|| misses_y.or(|| misses_x))),
+            |f| {
+                write!(
+                    f,
+                    "stride is {}, with pad {} and dilation {}; the limit is {MAX_STEP}, except in a conv2d with no padding or dilation",
+                    stride.values().show(), pad.values().show(), dilation.values().show()
+                )
+            },
+        );
 }

@@ -34,11 +34,19 @@ pub static OPERATOR: Operator = Operator {
             "len(input_list) <= MAX_TENSOR_LIST_SIZE && len(output_list) <= MAX_TENSOR_LIST_SIZE",
         ),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65).and(DEVICE_ETHOS_U85),
+            gap: Some(Gap { types: &[], help: None }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
-    row(&[], V1_0, &[PRO_INT, PRO_FP]),
+    row(&[], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65).and(DEVICE_ETHOS_U85)),
 ];
 
 fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {

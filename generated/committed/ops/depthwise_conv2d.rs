@@ -92,6 +92,95 @@ pub static OPERATOR: Operator = Operator {
             "pad_top <= MAX_KERNEL && pad_bottom <= MAX_KERNEL && pad_left <= MAX_KERNEL && pad_right <= MAX_KERNEL",
         ),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65).and(DEVICE_ETHOS_U85),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "input-channels",
+                        Kind::Device,
+                        "last(shape(input)) <= MAX_AXIS",
+                    )
+                    .summary("The input has at most 65536 channels.")
+                    .help("split the channels between several operations"),
+            ],
+            rules: &device_rules_1,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "constant-weights",
+                        Kind::Device,
+                        "is_weight_fixed && is_bias_fixed",
+                    )
+                    .summary("The weight and the bias are constants.")
+                    .help(
+                        "fold them into constants, or multiply two computed tensors with `matmul`",
+                    ),
+            ],
+            rules: &device_rules_2,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "i48-rescaled",
+                        Kind::Device,
+                        "out_t != i48 || is_rescaled",
+                    )
+                    .summary("An i48 result goes to one rescale, and nowhere else.")
+                    .help("`rescale` the result to i32 or narrower, and use only that"),
+            ],
+            rules: &device_rules_3,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "long-stride",
+                        Kind::Device,
+                        "max(step_y, step_x) <= MAX_STEP || is_unrolled || is_phased || is_pad_split_off && (misses_y || misses_x)",
+                    )
+                    .summary(
+                        "A stride above 3 goes with no padding and no dilation, and not with a depthwise or 3D kernel.",
+                    )
+                    .help(
+                        "use a smaller stride, and thin the result with a 1x1 `max_pool2d`, which may have any stride",
+                    ),
+            ],
+            rules: &device_rules_4,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "multiplier-row",
+                        Kind::Device,
+                        "M == 1 || C == 1 || row <= row_limit",
+                    )
+                    .summary(
+                        "With a channel multiplier, the input's channels times the result's height or width are at most 65536, or 16384 for an i32 result.",
+                    )
+                    .help("repeat the input's channels, and use a multiplier of 1"),
+                RuleInfo::new(
+                        "multiplier-area",
+                        Kind::Device,
+                        "M == 1 || C == 1 || OH * OW <= MAX_AXIS",
+                    )
+                    .summary(
+                        "With a channel multiplier, the result's height times its width is at most 65536.",
+                    )
+                    .help("repeat the input's channels, and use a multiplier of 1"),
+            ],
+            rules: &device_rules_5,
+        },
+    ],
     rules: &rules,
 };
 
@@ -345,6 +434,253 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 write!(
                     f,
                     "bias has {BC} values; it needs 1, or {OC}, one for each output channel"
+                )
+            },
+        );
+}
+
+fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let MAX_AXIS = Num::Int(65536);
+    judge
+        .require(
+            "input-channels",
+            Kind::Device,
+            input.shape().last().at_most(MAX_AXIS),
+            |f| {
+                write!(
+                    f, "input has {} channels; the limit is {MAX_AXIS}", input.shape()
+                    .last()
+                )
+            },
+        );
+}
+
+fn device_rules_2(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let is_weight_fixed = weight
+        .is_constant()
+        .or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
+    let is_bias_fixed = bias
+        .is_constant()
+        .or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
+    judge
+        .require(
+            "constant-weights",
+            Kind::Device,
+            is_weight_fixed.and(|| is_bias_fixed),
+            |f| {
+                write!(
+                    f,
+                    "its weight or its bias is computed or an input; both must be constants"
+                )
+            },
+        );
+}
+
+fn device_rules_3(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let output = facts.output(0);
+    let out_t = facts.variable(2);
+    let is_rescaled = output
+        .uses()
+        .is(1)
+        .and(|| output.users("rescale", |__| Truth::True).is(1));
+    judge
+        .require(
+            "i48-rescaled",
+            Kind::Device,
+            (!out_t.is(facts.ty(I48))).or(|| is_rescaled),
+            |f| {
+                write!(
+                    f,
+                    "its i48 result has {} uses, {} of them in a rescale; it must have one, in a rescale",
+                    output.uses(), output.users("rescale", | __ | Truth::True)
+                )
+            },
+        );
+}
+
+fn device_rules_4(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let pad = facts.tensor(0);
+    let stride = facts.tensor(1);
+    let dilation = facts.tensor(2);
+    let output = facts.output(0);
+    let pad_top = facts.tensor(0).values().at(0);
+    let pad_bottom = facts.tensor(0).values().at(1);
+    let pad_left = facts.tensor(0).values().at(2);
+    let pad_right = facts.tensor(0).values().at(3);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let dilation_y = facts.tensor(2).values().at(0);
+    let dilation_x = facts.tensor(2).values().at(1);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let C = input.dim(3);
+    let KH = weight.dim(0);
+    let KW = weight.dim(1);
+    let C = C.or(weight.dim(2));
+    let M = weight.dim(3);
+    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
+        + 1;
+    let OH = OH.or(output.dim(1));
+    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x)
+        + 1;
+    let OW = OW.or(output.dim(2));
+    let MAX_STEP = Num::Int(3);
+    let step_y = OH.is(1).choose(|| Num::Int(1), || stride_y);
+    let step_x = OW.is(1).choose(|| Num::Int(1), || stride_x);
+    let can_unroll = C.is(1).and(|| M.above(1));
+    let reach_y = (KH - 1) * dilation_y;
+    let reach_x = (KW - 1) * dilation_x;
+    let is_pad_merged = input
+        .rank()
+        .is(4)
+        .and(|| {
+            input
+                .made_by(
+                    "pad",
+                    |p| {
+                        p
+                            .input(2)
+                            .value()
+                            .is(0)
+                            .and(|| p.input(1).values().sum().above(0))
+                            .and(|| {
+                                p
+                                    .input(1)
+                                    .values()
+                                    .slice(2, 6)
+                                    .sum()
+                                    .is(p.input(1).values().sum())
+                            })
+                            .and(|| {
+                                p.input(1).values().slice(2, 4).greatest().at_most(reach_y)
+                            })
+                            .and(|| {
+                                p.input(1).values().slice(4, 6).greatest().at_most(reach_x)
+                            })
+                    },
+                )
+        });
+    let is_planar = Truth::True;
+    let is_pad_split_off = is_planar
+        .and(|| {
+            pad_top
+                .greatest(pad_bottom)
+                .above(reach_y)
+                .or(|| pad_left.greatest(pad_right).above(reach_x))
+        });
+    let is_unpadded = pad
+        .values()
+        .sum()
+        .is(0)
+        .and(|| !is_pad_merged)
+        .or(|| is_pad_split_off);
+    let gap_y = KH.is(1).choose(|| Num::Int(1), || dilation_y);
+    let gap_x = KW.is(1).choose(|| Num::Int(1), || dilation_x);
+    let is_unrolled = can_unroll
+        .and(|| is_unpadded)
+        .and(|| gap_y.is(1))
+        .and(|| gap_x.is(1));
+    let is_phased = gap_y
+        .greatest(gap_x)
+        .above(2)
+        .and(|| {
+            Num::Int(1)
+                .until(MAX_STEP + 1)
+                .any(|s| (step_y % s).is(0).and(|| (gap_y % (step_y / s)).is(0)))
+        })
+        .and(|| {
+            Num::Int(1)
+                .until(MAX_STEP + 1)
+                .any(|s| (step_x % s).is(0).and(|| (gap_x % (step_x / s)).is(0)))
+        });
+    let misses_y = (pad_top - reach_y)
+        .greatest(0)
+        .ceil_div(stride_y)
+        .above((OH - 1).least((IH - 1 + pad_top) / stride_y));
+    let misses_x = (pad_left - reach_x)
+        .greatest(0)
+        .ceil_div(stride_x)
+        .above((OW - 1).least((IW - 1 + pad_left) / stride_x));
+    judge
+        .require(
+            "long-stride",
+            Kind::Device,
+            step_y
+                .greatest(step_x)
+                .at_most(MAX_STEP)
+                .or(|| is_unrolled)
+                .or(|| is_phased)
+                .or(|| is_pad_split_off.and(|| misses_y.or(|| misses_x))),
+            |f| {
+                write!(
+                    f,
+                    "stride is {}, with pad {} and dilation {}; the limit is {MAX_STEP}, except in a conv2d with no padding or dilation",
+                    stride.values().show(), pad.values().show(), dilation.values().show()
+                )
+            },
+        );
+}
+
+fn device_rules_5(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let output = facts.output(0);
+    let pad_top = facts.tensor(0).values().at(0);
+    let pad_bottom = facts.tensor(0).values().at(1);
+    let pad_left = facts.tensor(0).values().at(2);
+    let pad_right = facts.tensor(0).values().at(3);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let dilation_y = facts.tensor(2).values().at(0);
+    let dilation_x = facts.tensor(2).values().at(1);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let C = input.dim(3);
+    let KH = weight.dim(0);
+    let KW = weight.dim(1);
+    let C = C.or(weight.dim(2));
+    let M = weight.dim(3);
+    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
+        + 1;
+    let OH = OH.or(output.dim(1));
+    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x)
+        + 1;
+    let OW = OW.or(output.dim(2));
+    let MAX_AXIS = Num::Int(65536);
+    let MAX_I32_ROW = Num::Int(16384);
+    let row = C * OW.greatest(OH.is(1).choose(|| Num::Int(1), || OH.greatest(M)));
+    let row_limit = output
+        .uses()
+        .is(1)
+        .and(|| output.users("rescale", |r| r.variable(1).bits().below(32)).is(1))
+        .choose(|| MAX_AXIS, || MAX_I32_ROW);
+    judge
+        .require(
+            "multiplier-row",
+            Kind::Device,
+            M.is(1).or(|| C.is(1)).or(|| row.at_most(row_limit)),
+            |f| {
+                write!(
+                    f,
+                    "with a channel multiplier of {M}, rows of {row} values are transposed; the limit is {row_limit}"
+                )
+            },
+        );
+    judge
+        .require(
+            "multiplier-area",
+            Kind::Device,
+            M.is(1).or(|| C.is(1)).or(|| (OH * OW).at_most(MAX_AXIS)),
+            |f| {
+                write!(
+                    f,
+                    "with a channel multiplier of {M}, the result has {OH} x {OW} = {} positions; the limit is {MAX_AXIS}",
+                    OH * OW
                 )
             },
         );

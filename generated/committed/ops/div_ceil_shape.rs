@@ -41,6 +41,7 @@ pub static OPERATOR: Operator = Operator {
             "len(input1) <= MAX_SHAPE_LEN && len(input2) <= MAX_SHAPE_LEN",
         ),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

@@ -35,15 +35,23 @@ pub static OPERATOR: Operator = Operator {
             "rank(input1) != rank(input2) || broadcasts_with(shape(input1), shape(input2))",
         ),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap { types: &[BOOL], help: None }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
-    row(&[I32, BOOL], V1_0, &[PRO_INT]),
-    row(&[I64, BOOL], V1_1, &[EXT_INT64]),
-    row(&[FP16, BOOL], V1_0, &[PRO_FP]),
-    row(&[BF16, BOOL], V1_0, &[EXT_BF16]),
-    row(&[FP32, BOOL], V1_0, &[PRO_FP]),
+    row(&[I32, BOOL], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I64, BOOL], V1_1, &[EXT_INT64]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[FP16, BOOL], V1_0, &[PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[BF16, BOOL], V1_0, &[EXT_BF16]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[FP32, BOOL], V1_0, &[PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
 ];
 
 fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {

@@ -41,6 +41,7 @@ pub static OPERATOR: Operator = Operator {
         ),
         RuleInfo::new("size-limit", Kind::Level, "H <= MAX_KERNEL && W <= MAX_KERNEL"),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

@@ -36,12 +36,25 @@ pub static OPERATOR: Operator = Operator {
         ),
         RuleInfo::new("divisor-not-zero", Kind::Attribute, "!has_zero(input2)"),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap {
+                types: &[],
+                help: Some(
+                    "divide by a constant with `mul` and its shift, or with `rescale`",
+                ),
+            }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
-    row(&[I32], V1_0, &[PRO_INT, PRO_FP]),
-    row(&[I64], V1_1, &[EXT_INT64]),
+    row(&[I32], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I64], V1_1, &[EXT_INT64]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
 ];
 
 fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {

@@ -33,6 +33,7 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new("positive", Kind::Shape, "all(input, |value| value >= 1)"),
         RuleInfo::new("length-limit", Kind::Level, "len(input) <= MAX_SHAPE_LEN"),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

@@ -40,12 +40,23 @@ pub static OPERATOR: Operator = Operator {
             "min(input2) >= 0 && max(input2) < bits(in_out_t)",
         ),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap {
+                types: &[I8, I16],
+                help: Some("`cast` the operands to i32"),
+            }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
-    row(&[I8], V1_0, &[PRO_INT, PRO_FP]),
-    row(&[I16], V1_0, &[PRO_INT, PRO_FP]),
+    row(&[I8], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I16], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
     row(&[I32], V1_0, &[PRO_INT, PRO_FP]),
     row(&[I64], V1_1, &[EXT_INT64]),
 ];

@@ -24,11 +24,19 @@ pub static OPERATOR: Operator = Operator {
     effect: None,
     downgrades: &[],
     rule_list: &[],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap { types: &[BOOL], help: None }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
-    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]),
+    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
 ];
 
 fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {

@@ -40,14 +40,27 @@ pub static OPERATOR: Operator = Operator {
             "min(input2) >= 0 && max(input2) < bits(in_out_t)",
         ),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap {
+                types: &[],
+                help: Some(
+                    "on values that are not negative, `arithmetic_right_shift` on i32 does the same",
+                ),
+            }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
-    row(&[I8], V1_0, &[PRO_INT, PRO_FP]),
-    row(&[I16], V1_0, &[PRO_INT, PRO_FP]),
-    row(&[I32], V1_0, &[PRO_INT, PRO_FP]),
-    row(&[I64], V1_1, &[EXT_INT64]),
+    row(&[I8], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I16], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I32], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I64], V1_1, &[EXT_INT64]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
 ];
 
 fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {

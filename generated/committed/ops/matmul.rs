@@ -34,12 +34,33 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new("a-zero-point", Kind::Attribute, "A_t == i8 || A_zp == 0"),
         RuleInfo::new("b-zero-point", Kind::Attribute, "B_t == i8 || B_zp == 0"),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new("right-size", Kind::Device, "max(shape(B)) <= MAX_AXIS")
+                    .summary("Each dimension of B is at most 65536.")
+                    .help("`slice` B, and multiply by each part"),
+            ],
+            rules: &device_rules_1,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap {
+                types: &[I16],
+                help: Some("`rescale` its input to i8"),
+            }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
     row(&[I8, I8, I32], V1_0, &[PRO_INT]),
-    row(&[I16, I16, I48], V1_0, &[EXT_INT16]),
+    row(&[I16, I16, I48], V1_0, &[EXT_INT16]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
     row(&[FP8E4M3, FP8E4M3, FP16], V1_0, &[EXT_FP8E4M3]),
     row(&[FP8E4M3, FP8E4M3, FP32], V1_1, &[EXT_FP8E4M3]),
     row(&[FP8E4M3, FP8E5M2, FP16], V1_1, &[EXT_FP8E4M3.union(EXT_FP8E5M2)]),
@@ -101,6 +122,18 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(output, 0, N, |f| write!(f, ": N, as in A"));
     judge.dimension(output, 1, H, |f| write!(f, ": H, as in A"));
     judge.dimension(output, 2, W, |f| write!(f, ": W, as in B"));
+}
+
+fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let B = facts.input(1);
+    let MAX_AXIS = Num::Int(65536);
+    judge
+        .require(
+            "right-size",
+            Kind::Device,
+            B.shape().greatest().at_most(MAX_AXIS),
+            |f| write!(f, "B is {B}; the limit for each dimension is {MAX_AXIS}"),
+        );
 }
 
 static DOWNGRADES: &[Downgrade] = &[

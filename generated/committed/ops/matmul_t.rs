@@ -41,6 +41,7 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new("a-zero-point", Kind::Attribute, "A_t == i8 || A_zp == 0"),
         RuleInfo::new("b-zero-point", Kind::Attribute, "B_t == i8 || B_zp == 0"),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

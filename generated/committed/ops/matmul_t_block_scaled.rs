@@ -33,6 +33,7 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new("block-size", Kind::Attribute, "block_size != BLOCK_SIZE_1"),
         RuleInfo::new("whole-blocks", Kind::Shape, "C % block_size == 0"),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

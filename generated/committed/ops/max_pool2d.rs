@@ -71,6 +71,38 @@ pub static OPERATOR: Operator = Operator {
             "pad_top <= MAX_KERNEL && pad_bottom <= MAX_KERNEL && pad_left <= MAX_KERNEL && pad_right <= MAX_KERNEL",
         ),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65).and(DEVICE_ETHOS_U85),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "input-channels",
+                        Kind::Device,
+                        "last(shape(input)) <= MAX_AXIS",
+                    )
+                    .summary("The input has at most 65536 channels.")
+                    .help("split the channels between several operations"),
+            ],
+            rules: &device_rules_1,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "long-stride",
+                        Kind::Device,
+                        "sum(pad) == 0 || (stride_y <= MAX_STEP || OH == 1) && (stride_x <= MAX_STEP || OW == 1)",
+                    )
+                    .summary("A stride above 3 goes with no padding.")
+                    .help(
+                        "pool with a smaller stride, and thin the result with a 1x1 `max_pool2d`, which may have any stride",
+                    ),
+            ],
+            rules: &device_rules_2,
+        },
+    ],
     rules: &rules,
 };
 
@@ -278,4 +310,65 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             },
         );
     judge.dimension(output, 3, C, |f| write!(f, ": C, as in input"));
+}
+
+fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let MAX_AXIS = Num::Int(65536);
+    judge
+        .require(
+            "input-channels",
+            Kind::Device,
+            input.shape().last().at_most(MAX_AXIS),
+            |f| {
+                write!(
+                    f, "input has {} channels; the limit is {MAX_AXIS}", input.shape()
+                    .last()
+                )
+            },
+        );
+}
+
+fn device_rules_2(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let stride = facts.tensor(1);
+    let pad = facts.tensor(2);
+    let output = facts.output(0);
+    let kernel_y = facts.tensor(0).values().at(0);
+    let kernel_x = facts.tensor(0).values().at(1);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let pad_top = facts.tensor(2).values().at(0);
+    let pad_bottom = facts.tensor(2).values().at(1);
+    let pad_left = facts.tensor(2).values().at(2);
+    let pad_right = facts.tensor(2).values().at(3);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let OH = (IH + pad_top + pad_bottom - kernel_y).exact_div(stride_y) + 1;
+    let OH = OH.or(output.dim(1));
+    let OW = (IW + pad_left + pad_right - kernel_x).exact_div(stride_x) + 1;
+    let OW = OW.or(output.dim(2));
+    let MAX_STEP = Num::Int(3);
+    judge
+        .require(
+            "long-stride",
+            Kind::Device,
+            pad
+                .values()
+                .sum()
+                .is(0)
+                .or(|| {
+                    stride_y
+                        .at_most(MAX_STEP)
+                        .or(|| OH.is(1))
+                        .and(|| stride_x.at_most(MAX_STEP).or(|| OW.is(1)))
+                }),
+            |f| {
+                write!(
+                    f,
+                    "stride is {}, with pad {}; with padding, the limit is {MAX_STEP}",
+                    stride.values().show(), pad.values().show()
+                )
+            },
+        );
 }

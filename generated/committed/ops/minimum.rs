@@ -38,6 +38,7 @@ pub static OPERATOR: Operator = Operator {
             "rank(input1) != rank(input2) || broadcasts_with(shape(input1), shape(input2))",
         ),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

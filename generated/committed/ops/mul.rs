@@ -39,6 +39,7 @@ pub static OPERATOR: Operator = Operator {
         RuleInfo::new("shift-range", Kind::Attribute, "shift >= 0 && shift <= 63"),
         RuleInfo::new("shift-only-i32", Kind::Attribute, "in_t == i32 || shift == 0"),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

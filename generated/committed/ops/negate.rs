@@ -41,6 +41,7 @@ pub static OPERATOR: Operator = Operator {
             "in_out_t == i8 || output_zp == 0",
         ),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

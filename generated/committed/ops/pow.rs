@@ -46,6 +46,7 @@ pub static OPERATOR: Operator = Operator {
             "is_finite(input1) && is_finite(input2)",
         ),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

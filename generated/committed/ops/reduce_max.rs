@@ -30,13 +30,24 @@ pub static OPERATOR: Operator = Operator {
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input)"),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap {
+                types: &[I32],
+                help: Some("reduce the values while they are i8 or i16"),
+            }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
     row(&[I8], V1_0, &[PRO_INT]),
     row(&[I16], V1_0, &[PRO_INT]),
-    row(&[I32], V1_0, &[PRO_INT]),
+    row(&[I32], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
     row(&[I64], V1_1, &[EXT_INT64]),
     row(&[FP16], V1_0, &[PRO_FP]),
     row(&[BF16], V1_0, &[EXT_BF16]),

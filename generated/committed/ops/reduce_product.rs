@@ -26,6 +26,7 @@ pub static OPERATOR: Operator = Operator {
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input)"),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

@@ -26,6 +26,24 @@ pub static OPERATOR: Operator = Operator {
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input)"),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "inner-axis",
+                        Kind::Device,
+                        "axis == rank(input) - 1 || max(folded) <= MAX_AXIS",
+                    )
+                    .summary(
+                        "Unless the axis is the last: it, the dimensions before it and those after it each have at most 65536 values.",
+                    )
+                    .help("sum along the last axis, which has no limit"),
+            ],
+            rules: &device_rules_1,
+        },
+    ],
     rules: &rules,
 };
 
@@ -56,6 +74,30 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 write!(
                     f,
                     ": with(shape(input), axis, 1), with input = {input}, axis = {axis}"
+                )
+            },
+        );
+}
+
+fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let axis = facts.number(0);
+    let MAX_AXIS = Num::Int(65536);
+    let folded = list([
+        input.shape().slice(0, axis).product(),
+        input.dim(axis),
+        input.shape().slice(axis + 1, input.rank()).product(),
+    ]);
+    judge
+        .require(
+            "inner-axis",
+            Kind::Device,
+            axis.is(input.rank() - 1).or(|| folded.greatest().at_most(MAX_AXIS)),
+            |f| {
+                write!(
+                    f,
+                    "{input} has {} values before, along and after axis {axis}; the limit for each is {MAX_AXIS}",
+                    folded.show()
                 )
             },
         );

@@ -87,6 +87,21 @@ pub static OPERATOR: Operator = Operator {
             "min(shift) >= 2 && max(shift) <= 62",
         ),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "i48-convolved",
+                        Kind::Device,
+                        "in_t != i48 || is_convolved || made_by(input, matmul) || made_by(input, resize)",
+                    )
+                    .summary("An i48 input comes straight from a convolution."),
+            ],
+            rules: &device_rules_1,
+        },
+    ],
     rules: &rules,
 };
 
@@ -288,4 +303,29 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             },
         );
     judge.shape(output, shape, |f| write!(f, ": shape, as in input"));
+}
+
+fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let in_t = facts.variable(0);
+    let is_convolved = input
+        .made_by("conv2d", |__| Truth::True)
+        .or(|| input.made_by("depthwise_conv2d", |__| Truth::True))
+        .or(|| input.made_by("conv3d", |__| Truth::True))
+        .or(|| input.made_by("transpose_conv2d", |__| Truth::True));
+    judge
+        .require(
+            "i48-convolved",
+            Kind::Device,
+            (!in_t.is(facts.ty(I48)))
+                .or(|| is_convolved)
+                .or(|| input.made_by("matmul", |__| Truth::True))
+                .or(|| input.made_by("resize", |__| Truth::True)),
+            |f| {
+                write!(
+                    f,
+                    "its i48 input is not the result of a convolution; any other input has at most 32 bits"
+                )
+            },
+        );
 }

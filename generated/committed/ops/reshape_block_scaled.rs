@@ -54,11 +54,19 @@ pub static OPERATOR: Operator = Operator {
             "len(input) == 1 || len(values) > 0 && len(new_value_shape) > 0 && last(values) % block_size == 0 && last(new_value_shape) % block_size == 0",
         ),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap { types: &[BOOL], help: None }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
-    row(&[BOOL], V1_1, &[PRO_INT, PRO_FP]),
+    row(&[BOOL], V1_1, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
     row(&[I8], V1_1, &[PRO_INT]),
     row(&[I16], V1_1, &[PRO_INT]),
     row(&[I32], V1_1, &[PRO_INT]),

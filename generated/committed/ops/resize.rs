@@ -74,6 +74,61 @@ pub static OPERATOR: Operator = Operator {
             "scale_y_n / scale_y_d <= MAX_SCALE && scale_x_n / scale_x_d <= MAX_SCALE",
         ),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65).and(DEVICE_ETHOS_U85),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "input-channels",
+                        Kind::Device,
+                        "last(shape(input)) <= MAX_AXIS",
+                    )
+                    .summary("The input has at most 65536 channels.")
+                    .help("split the channels between several operations"),
+            ],
+            rules: &device_rules_1,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "bilinear",
+                        Kind::Device,
+                        "is_nearest || is_copy || is_pixel && is_narrowed",
+                    )
+                    .summary(
+                        "The mode is NEAREST_NEIGHBOR, unless the result is a copy.",
+                    )
+                    .help(
+                        "resize with NEAREST_NEIGHBOR, or upscale with a `transpose_conv2d` of stride 2 and fixed weights",
+                    ),
+                RuleInfo::new(
+                        "upscale-factor",
+                        Kind::Device,
+                        "!is_upscaled || is_power_of_two(factor) && factor >= 2 && factor <= MAX_UPSCALE && (factor_y > 1 || IH == 1) && (factor_x > 1 || IW == 1)",
+                    )
+                    .summary(
+                        "The factor is a power of two from 2 to 8, and no axis longer than 1 keeps its size.",
+                    )
+                    .help("resize in several steps"),
+                RuleInfo::new(
+                        "upscale-grid",
+                        Kind::Device,
+                        "!is_upscaled || is_half_pixel || is_corner_aligned",
+                    )
+                    .summary("The corners are aligned, or the pixels' centres are.")
+                    .help(
+                        "for a factor f on each axis, write the scale as [2f, 2], the offset as 1 - f and the border as f - 1",
+                    ),
+                RuleInfo::new("upscale-batch", Kind::Device, "!is_upscaled || N == 1")
+                    .summary("The batch is 1.")
+                    .help("`slice` the batch, and resize each image"),
+            ],
+            rules: &device_rules_2,
+        },
+    ],
     rules: &rules,
 };
 
@@ -281,5 +336,155 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                     "the input is {IH} by {IW} and the output {OH} by {OW}; each must be below 16384"
                 )
             },
+        );
+}
+
+fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let MAX_AXIS = Num::Int(65536);
+    judge
+        .require(
+            "input-channels",
+            Kind::Device,
+            input.shape().last().at_most(MAX_AXIS),
+            |f| {
+                write!(
+                    f, "input has {} channels; the limit is {MAX_AXIS}", input.shape()
+                    .last()
+                )
+            },
+        );
+}
+
+fn device_rules_2(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let scale = facts.input(1);
+    let offset = facts.input(2);
+    let border = facts.input(3);
+    let mode = facts.choice(0);
+    let output = facts.output(0);
+    let in_t = facts.variable(0);
+    let scale_y_n = facts.input(1).values().at(0);
+    let scale_y_d = facts.input(1).values().at(1);
+    let scale_x_n = facts.input(1).values().at(2);
+    let scale_x_d = facts.input(1).values().at(3);
+    let offset_y = facts.input(2).values().at(0);
+    let offset_x = facts.input(2).values().at(1);
+    let border_y = facts.input(3).values().at(0);
+    let border_x = facts.input(3).values().at(1);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let N = N.or(output.dim(0));
+    let N = N.or(output.dim(0));
+    let OH = ((IH - 1) * scale_y_n - offset_y + border_y).exact_div(scale_y_d) + 1;
+    let OH = OH.or(output.dim(1));
+    let OW = ((IW - 1) * scale_x_n - offset_x + border_x).exact_div(scale_x_d) + 1;
+    let OW = OW.or(output.dim(2));
+    let MAX_UPSCALE = Num::Int(8);
+    let is_nearest = mode.is("NEAREST_NEIGHBOR");
+    let is_copy = offset
+        .values()
+        .is(list([Num::Int(0), Num::Int(0)]))
+        .and(|| border.values().is(list([Num::Int(0), Num::Int(0)])))
+        .and(|| {
+            scale
+                .values()
+                .product()
+                .is(1)
+                .or(|| {
+                    is_nearest
+                        .and(|| scale_y_n.is(scale_y_d))
+                        .and(|| scale_x_n.is(scale_x_d))
+                })
+        });
+    let is_pixel = IH.is(1).and(|| IW.is(1));
+    let is_narrowed = output
+        .uses()
+        .is(1)
+        .and(|| {
+            output
+                .users(
+                    "rescale",
+                    |r| {
+                        r
+                            .variable(1)
+                            .is(in_t)
+                            .and(|| {
+                                r
+                                    .input(1)
+                                    .values()
+                                    .at(0)
+                                    .is(r.input(2).values().at(0).pow2())
+                            })
+                    },
+                )
+                .is(1)
+        });
+    judge
+        .require(
+            "bilinear",
+            Kind::Device,
+            is_nearest.or(|| is_copy).or(|| is_pixel.and(|| is_narrowed)),
+            |f| {
+                write!(
+                    f,
+                    "mode is BILINEAR, with scale {}; only NEAREST_NEIGHBOR may change the size",
+                    scale.values().show()
+                )
+            },
+        );
+    let is_upscaled = is_nearest.and(|| !is_copy).and(|| !is_pixel);
+    let is_half_pixel = scale_y_d
+        .is(2)
+        .and(|| scale_x_d.is(2))
+        .and(|| scale_y_n.is(Num::Int(2) - Num::Int(2) * offset_y))
+        .and(|| scale_x_n.is(Num::Int(2) - Num::Int(2) * offset_x));
+    let factor_y = is_half_pixel.choose(|| scale_y_n / 2, || scale_y_n);
+    let factor_x = is_half_pixel.choose(|| scale_x_n / 2, || scale_x_n);
+    let factor = factor_y.greatest(factor_x);
+    judge
+        .require(
+            "upscale-factor",
+            Kind::Device,
+            (!is_upscaled)
+                .or(|| {
+                    factor
+                        .is_power_of_two()
+                        .and(|| factor.at_least(2))
+                        .and(|| factor.at_most(MAX_UPSCALE))
+                        .and(|| factor_y.above(1).or(|| IH.is(1)))
+                        .and(|| factor_x.above(1).or(|| IW.is(1)))
+                }),
+            |f| {
+                write!(
+                    f,
+                    "scale is {}; both axes must grow, by a power of two from 2 to {MAX_UPSCALE}",
+                    scale.values().show()
+                )
+            },
+        );
+    let is_corner_aligned = (OH - 1 - factor * (IH - 1).greatest(1))
+        .greatest(OW - 1 - factor * (IW - 1).greatest(1))
+        .is(0);
+    judge
+        .require(
+            "upscale-grid",
+            Kind::Device,
+            (!is_upscaled).or(|| is_half_pixel).or(|| is_corner_aligned),
+            |f| {
+                write!(
+                    f,
+                    "scale {}, offset {} and border {} align neither the corners nor the pixels' centres",
+                    scale.values().show(), offset.values().show(), border.values().show()
+                )
+            },
+        );
+    judge
+        .require(
+            "upscale-batch",
+            Kind::Device,
+            (!is_upscaled).or(|| N.is(1)),
+            |f| write!(f, "the batch is {N}; the limit is 1"),
         );
 }

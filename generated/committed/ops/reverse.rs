@@ -26,11 +26,35 @@ pub static OPERATOR: Operator = Operator {
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input1)"),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "not-channels",
+                        Kind::Device,
+                        "axis < rank(input1) - 1 || rank(input1) > 4 || rank(input1) == 4 && dim(input1, 0) > 1",
+                    )
+                    .summary(
+                        "The axis is not the last, unless the rank is above 4, or is 4 with a batch above 1.",
+                    )
+                    .help("`reshape` it to end in a dimension of 1"),
+            ],
+            rules: &device_rules_1,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap { types: &[BOOL], help: None }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
-    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]),
+    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
     row(&[I8], V1_0, &[PRO_INT]),
     row(&[I16], V1_0, &[PRO_INT]),
     row(&[I32], V1_0, &[PRO_INT]),
@@ -64,5 +88,24 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             output,
             input1.shape(),
             |f| write!(f, ": shape(input1), with input1 = {input1}"),
+        );
+}
+
+fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input1 = facts.input(0);
+    let axis = facts.number(0);
+    judge
+        .require(
+            "not-channels",
+            Kind::Device,
+            axis
+                .below(input1.rank() - 1)
+                .or(|| input1.rank().above(4))
+                .or(|| input1.rank().is(4).and(|| input1.dim(0).above(1))),
+            |f| {
+                write!(
+                    f, "axis is {axis}, the last of {input1}; it must be an earlier one"
+                )
+            },
         );
 }

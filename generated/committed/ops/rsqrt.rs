@@ -24,6 +24,7 @@ pub static OPERATOR: Operator = Operator {
     effect: None,
     downgrades: &[],
     rule_list: &[],
+    restrictions: &[],
     rules: &rules,
 };
 

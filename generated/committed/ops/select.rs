@@ -36,18 +36,32 @@ pub static OPERATOR: Operator = Operator {
             "!same_rank || broadcasts_with(shape1, shape2) && broadcasts_with(shape1, shape3) && broadcasts_with(shape2, shape3)",
         ),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap { types: &[], help: None }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap { types: &[BOOL], help: None }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
-    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]),
-    row(&[I8], V1_0, &[PRO_INT]),
-    row(&[I16], V1_0, &[PRO_INT]),
-    row(&[I32], V1_0, &[PRO_INT]),
-    row(&[I64], V1_1, &[EXT_INT64]),
-    row(&[FP16], V1_0, &[PRO_FP]),
-    row(&[BF16], V1_0, &[EXT_BF16]),
-    row(&[FP32], V1_0, &[PRO_FP]),
+    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I8], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I16], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I32], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I64], V1_1, &[EXT_INT64]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[FP16], V1_0, &[PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[BF16], V1_0, &[EXT_BF16]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[FP32], V1_0, &[PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
 ];
 
 fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {

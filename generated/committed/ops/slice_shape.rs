@@ -41,6 +41,7 @@ pub static OPERATOR: Operator = Operator {
         ),
         RuleInfo::new("length-limit", Kind::Level, "len(input) <= MAX_SHAPE_LEN"),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

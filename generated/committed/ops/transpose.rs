@@ -36,11 +36,44 @@ pub static OPERATOR: Operator = Operator {
             "!is_block_scaled(in_out_t) || last(perms) == len(perms) - 1",
         ),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: Some(Gap { types: &[BOOL], help: None }),
+            rule_list: &[],
+            rules: &no_rules,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "folded-axis",
+                        Kind::Device,
+                        "!moves_data || longest <= MAX_AXIS",
+                    )
+                    .summary(
+                        "No axis is longer than 65536, even when the tensor is folded to rank 3 for each swap of two axes.",
+                    )
+                    .help("`slice` the tensor, and transpose each part"),
+                RuleInfo::new(
+                        "folded-i32-row",
+                        Kind::Device,
+                        "in_out_t != i32 || !moves_data || row <= MAX_I32_ROW || longest > MAX_AXIS",
+                    )
+                    .summary(
+                        "Of i32, at most 16384 values lie behind two axes that are swapped.",
+                    )
+                    .help("transpose the values while they are i8 or i16"),
+            ],
+            rules: &device_rules_2,
+        },
+    ],
     rules: &rules,
 };
 
 static ROWS: &[Row] = &[
-    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]),
+    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
     row(&[I8], V1_0, &[PRO_INT]),
     row(&[I16], V1_0, &[PRO_INT]),
     row(&[I32], V1_0, &[PRO_INT]),
@@ -100,5 +133,145 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             output,
             perms.values().map(|axis| input1.dim(axis)),
             |f| write!(f, ", given perms = {}, input1 = {input1}", perms.values().show()),
+        );
+}
+
+fn device_rules_2(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input1 = facts.input(0);
+    let perms = facts.tensor(0);
+    let output = facts.output(0);
+    let in_out_t = facts.variable(0);
+    let MAX_AXIS = Num::Int(65536);
+    let MAX_I32_ROW = Num::Int(16384);
+    let R = input1.rank();
+    let moves_data = Num::Int(0)
+        .until(R)
+        .any(|i| {
+            output
+                .dim(i)
+                .above(1)
+                .and(|| {
+                    (i + 1)
+                        .until(R)
+                        .any(|j| {
+                            output
+                                .dim(j)
+                                .above(1)
+                                .and(|| perms.values().at(j).below(perms.values().at(i)))
+                        })
+                })
+        });
+    let partner0 = perms.values().at(0);
+    let places1 = perms.values().map(|p| p.is(0).choose(|| partner0, || p));
+    let partner1 = places1.at(1);
+    let places2 = places1.map(|p| p.is(1).choose(|| partner1, || p));
+    let partner2 = places2.at(2);
+    let places3 = places2.map(|p| p.is(2).choose(|| partner2, || p));
+    let partner3 = places3.at(3);
+    let partner4 = places3.at(4).is(3).choose(|| partner3, || places3.at(4));
+    let partners = list([partner0, partner1, partner2, partner3, partner4]);
+    let size0 = input1.dim(0);
+    let sizes1 = input1.shape().with(partner0, size0);
+    let size1 = sizes1.at(1);
+    let sizes2 = sizes1.with(partner1, size1);
+    let size2 = sizes2.at(2);
+    let sizes3 = sizes2.with(partner2, size2);
+    let size3 = sizes3.at(3);
+    let sizes = list([size0, size1, size2, size3]);
+    let row = Num::Int(0)
+        .until(R)
+        .map(|k| {
+            k
+                .at_least(R - 2)
+                .or(|| partners.at(k).is(k))
+                .choose(
+                    || Num::Int(0),
+                    || {
+                        k
+                            .is(0)
+                            .or(|| {
+                                k
+                                    .is(R - 3)
+                                    .and(|| output.shape().slice(0, k).product().is(1))
+                            })
+                            .choose(
+                                || input1.size() / (sizes.at(k) * output.dim(k)),
+                                || {
+                                    (input1.size() / (sizes.at(k) * output.dim(k)))
+                                        .greatest(
+                                            output.shape().slice(k, R).product()
+                                                / sizes.at(k).least(output.dim(k)),
+                                        )
+                                },
+                            )
+                    },
+                )
+        })
+        .greatest();
+    let behind = list([
+        input1.shape().slice(partner0 + 1, R).product(),
+        sizes1.slice(partner1 + 1, R).product(),
+        sizes2.slice(partner2 + 1, R).product(),
+        sizes3.slice(partner3 + 1, R).product(),
+    ]);
+    let column = Num::Int(0)
+        .until(R)
+        .map(|k| {
+            k
+                .is(R - 1)
+                .or(|| partners.at(k).is(k))
+                .choose(
+                    || Num::Int(0),
+                    || {
+                        k
+                            .is(R - 2)
+                            .choose(
+                                || output.shape().slice(0, k).product(),
+                                || {
+                                    partners
+                                        .at(k)
+                                        .is(R - 1)
+                                        .choose(
+                                            || Num::Int(0),
+                                            || {
+                                                input1.size()
+                                                    / (sizes.at(k).least(output.dim(k)) * behind.at(k))
+                                            },
+                                        )
+                                },
+                            )
+                    },
+                )
+        })
+        .greatest();
+    let longest = list([input1.shape().greatest(), row, column]).greatest();
+    judge
+        .require(
+            "folded-axis",
+            Kind::Device,
+            (!moves_data).or(|| longest.at_most(MAX_AXIS)),
+            |f| {
+                write!(
+                    f,
+                    "to permute {input1} by {}, it is folded to rank 3 with an axis of {longest}; the limit is {MAX_AXIS}",
+                    perms.values().show()
+                )
+            },
+        );
+    judge
+        .require(
+            "folded-i32-row",
+            Kind::Device,
+            (!in_out_t.is(facts.ty(I32)))
+                .or(|| !moves_data)
+                .or(|| row.at_most(MAX_I32_ROW))
+                .or(|| longest.above(MAX_AXIS)),
+            |f| {
+                write!(
+                    f,
+                    "to permute {input1} by {}, rows of {row} values are moved; for i32, the limit is {MAX_I32_ROW}",
+                    perms.values().show()
+                )
+            },
         );
 }

@@ -79,6 +79,98 @@ pub static OPERATOR: Operator = Operator {
             "KH <= MAX_KERNEL && KW <= MAX_KERNEL && out_pad_top <= MAX_KERNEL && out_pad_bottom <= MAX_KERNEL && out_pad_left <= MAX_KERNEL && out_pad_right <= MAX_KERNEL",
         ),
     ],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65).and(DEVICE_ETHOS_U85),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "input-channels",
+                        Kind::Device,
+                        "last(shape(input)) <= MAX_AXIS",
+                    )
+                    .summary("The input has at most 65536 channels.")
+                    .help("split the channels between several operations"),
+            ],
+            rules: &device_rules_1,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "constant-weights",
+                        Kind::Device,
+                        "is_weight_fixed && is_bias_fixed",
+                    )
+                    .summary("The weight and the bias are constants.")
+                    .help(
+                        "fold them into constants, or multiply two computed tensors with `matmul`",
+                    ),
+            ],
+            rules: &device_rules_2,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U85,
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "constant-weights",
+                        Kind::Device,
+                        "is_weight_fixed && is_bias_fixed",
+                    )
+                    .summary("The weight and the bias are constants.")
+                    .help("fold them into constants"),
+            ],
+            rules: &device_rules_3,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "i48-rescaled",
+                        Kind::Device,
+                        "out_t != i48 || is_rescaled",
+                    )
+                    .summary("An i48 result goes to one rescale, and nowhere else.")
+                    .help("`rescale` the result to i32 or narrower, and use only that"),
+            ],
+            rules: &device_rules_4,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "i16-planar",
+                        Kind::Device,
+                        "in_t != i16 || is_planar || is_narrowed",
+                    )
+                    .summary(
+                        "Of i16, there is only a conv3d whose kernel depth and stride_d are 1, with no padding in depth.",
+                    )
+                    .help("`rescale` the input to i8"),
+            ],
+            rules: &device_rules_5,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "upscaling-stride",
+                        Kind::Device,
+                        "max(step_y, step_x) <= 2 && (step_y == step_x || step_y == 2 && IW == 1 && KW == 1 || step_x == 2 && IH == 1 && KH == 1)",
+                    )
+                    .summary(
+                        "The stride is [1, 1] or [2, 2]; an axis on which the input and the kernel have size 1 does not count.",
+                    )
+                    .help("upscale in steps of 2"),
+            ],
+            rules: &device_rules_6,
+        },
+    ],
     rules: &rules,
 };
 
@@ -640,4 +732,165 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             },
         );
     judge.dimension(output, 3, OC, |f| write!(f, ": OC, as in weight"));
+}
+
+fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let MAX_AXIS = Num::Int(65536);
+    judge
+        .require(
+            "input-channels",
+            Kind::Device,
+            input.shape().last().at_most(MAX_AXIS),
+            |f| {
+                write!(
+                    f, "input has {} channels; the limit is {MAX_AXIS}", input.shape()
+                    .last()
+                )
+            },
+        );
+}
+
+fn device_rules_2(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let is_weight_fixed = weight
+        .is_constant()
+        .or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
+    let is_bias_fixed = bias
+        .is_constant()
+        .or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
+    judge
+        .require(
+            "constant-weights",
+            Kind::Device,
+            is_weight_fixed.and(|| is_bias_fixed),
+            |f| {
+                write!(
+                    f,
+                    "its weight or its bias is computed or an input; both must be constants"
+                )
+            },
+        );
+}
+
+fn device_rules_3(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let is_weight_fixed = weight
+        .is_constant()
+        .or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
+    let is_bias_fixed = bias
+        .is_constant()
+        .or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
+    judge
+        .require(
+            "constant-weights",
+            Kind::Device,
+            is_weight_fixed.and(|| is_bias_fixed),
+            |f| {
+                write!(
+                    f,
+                    "its weight or its bias is computed or an input; both must be constants"
+                )
+            },
+        );
+}
+
+fn device_rules_4(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let output = facts.output(0);
+    let out_t = facts.variable(2);
+    let is_rescaled = output
+        .uses()
+        .is(1)
+        .and(|| output.users("rescale", |__| Truth::True).is(1));
+    judge
+        .require(
+            "i48-rescaled",
+            Kind::Device,
+            (!out_t.is(facts.ty(I48))).or(|| is_rescaled),
+            |f| {
+                write!(
+                    f,
+                    "its i48 result has {} uses, {} of them in a rescale; it must have one, in a rescale",
+                    output.uses(), output.users("rescale", | __ | Truth::True)
+                )
+            },
+        );
+}
+
+fn device_rules_5(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let output = facts.output(0);
+    let in_t = facts.variable(0);
+    let is_planar = Truth::False;
+    let is_narrowed = output
+        .uses()
+        .is(1)
+        .and(|| {
+            output
+                .users(
+                    "rescale",
+                    |r| r.input(1).values().at(0).is(r.input(2).values().at(0).pow2()),
+                )
+                .is(1)
+        });
+    judge
+        .require(
+            "i16-planar",
+            Kind::Device,
+            (!in_t.is(facts.ty(I16))).or(|| is_planar).or(|| is_narrowed),
+            |f| {
+                write!(
+                    f,
+                    "input is i16; only a convolution in one plane, and not a transposed one, may take more than i8"
+                )
+            },
+        );
+}
+
+fn device_rules_6(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let stride = facts.tensor(1);
+    let output = facts.output(0);
+    let out_pad_top = facts.tensor(0).values().at(0);
+    let out_pad_bottom = facts.tensor(0).values().at(1);
+    let out_pad_left = facts.tensor(0).values().at(2);
+    let out_pad_right = facts.tensor(0).values().at(3);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let OH = (IH - 1) * stride_y + out_pad_top + out_pad_bottom + KH;
+    let OH = OH.or(output.dim(1));
+    let OW = (IW - 1) * stride_x + out_pad_left + out_pad_right + KW;
+    let OW = OW.or(output.dim(2));
+    let step_y = (OH - out_pad_top.greatest(0) - out_pad_bottom.greatest(0))
+        .is(1)
+        .choose(|| Num::Int(1), || stride_y);
+    let step_x = (OW - out_pad_left.greatest(0) - out_pad_right.greatest(0))
+        .is(1)
+        .choose(|| Num::Int(1), || stride_x);
+    judge
+        .require(
+            "upscaling-stride",
+            Kind::Device,
+            step_y
+                .greatest(step_x)
+                .at_most(2)
+                .and(|| {
+                    step_y
+                        .is(step_x)
+                        .or(|| step_y.is(2).and(|| IW.is(1)).and(|| KW.is(1)))
+                        .or(|| step_x.is(2).and(|| IH.is(1)).and(|| KH.is(1)))
+                }),
+            |f| {
+                write!(
+                    f, "stride is {}; it must be [1, 1] or [2, 2]", stride.values()
+                    .show()
+                )
+            },
+        );
 }

@@ -44,6 +44,7 @@ pub static OPERATOR: Operator = Operator {
             "log2_floor(product(var_shape) * ceil_div(bits(in_t), 8)) < MAX_LOG2_SIZE",
         ),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

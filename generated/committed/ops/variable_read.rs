@@ -24,6 +24,7 @@ pub static OPERATOR: Operator = Operator {
     effect: Some(Effect::READS),
     downgrades: &[],
     rule_list: &[],
+    restrictions: &[],
     rules: &rules,
 };
 

@@ -24,6 +24,7 @@ pub static OPERATOR: Operator = Operator {
     effect: Some(Effect::WRITES),
     downgrades: &[],
     rule_list: &[],
+    restrictions: &[],
     rules: &rules,
 };
 

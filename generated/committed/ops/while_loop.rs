@@ -58,6 +58,7 @@ pub static OPERATOR: Operator = Operator {
             "len(input_list) <= MAX_TENSOR_LIST_SIZE && len(output_list) <= MAX_TENSOR_LIST_SIZE",
         ),
     ],
+    restrictions: &[],
     rules: &rules,
 };
 

@@ -1,7 +1,9 @@
 //! Devices: whole targets under one name, which lack some of what their profiles allow.
 
 use super::rules::{Facts, Judge};
-use super::{Features, LevelId, Operator, RuleInfo, Rules, Tables, Target, Tuple, TypeId, VersionId};
+use super::{
+    Features, LevelId, Operator, RuleInfo, Rules, Tables, Target, Tuple, TypeId, VersionId,
+};
 use crate::names::spells;
 
 pub struct DeviceInfo {

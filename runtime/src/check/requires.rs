@@ -18,13 +18,7 @@ const MOST_CANDIDATES: usize = 64;
 
 /// Every target that the model passes and of which no part can be spared, at the tightest level.
 pub fn least_targets(graph: &Graph<'_>, allow_legacy_rows: bool) -> Vec<Target> {
-    let floor = Target {
-        version: VersionId::FIRST,
-        level: levels(graph.tables)[0],
-        device: tosa_tables::raw::Devices::NONE,
-        named: Features::NONE,
-        effective: Features::NONE,
-    };
+    let floor = graph.tables.target(VersionId::FIRST, Features::NONE, levels(graph.tables)[0]);
     let mut least: Vec<Target> = Vec::new();
     for version in graph.tables.version_ids() {
         let found = passing(graph, allow_legacy_rows, Target { version, ..floor });
@@ -36,13 +30,24 @@ pub fn least_targets(graph: &Graph<'_>, allow_legacy_rows: bool) -> Vec<Target> 
     least
 }
 
-/// The smallest step from `target` to one that the model passes.
+/// The smallest step from `target` to one that the model passes. From a device, that is another.
 pub fn nearest_target(
     graph: &Graph<'_>,
     allow_legacy_rows: bool,
     target: Target,
 ) -> Option<Target> {
-    let versions = graph.tables.version_ids().filter(|version| *version >= target.version);
+    let tables = graph.tables;
+    if tables.device_of(&target).is_some() {
+        let mut others = tables
+            .device_targets()
+            .filter(|other| *other != target && !graph.defects().has_errors());
+        return others.find(|&target| {
+            let mut needs = Needs::default();
+            super::run(graph, &Validator { tables, target, allow_legacy_rows }.into(), &mut needs);
+            !needs.exceeds_level && !needs.has_other_fault && needs.any_ofs.is_empty()
+        });
+    }
+    let versions = tables.version_ids().filter(|version| *version >= target.version);
     versions
         .map(|version| passing(graph, allow_legacy_rows, Target { version, ..target }))
         .find_map(|found| found.first().copied())

@@ -77,7 +77,9 @@ impl SpecChecker {
     ) -> Vec<Example> {
         let (operators, mut examples) = (std::mem::take(&mut self.model.operators), Vec::new());
         for rule in rules {
-            for (expectation, values) in pair(&file.example, rule.passes.as_ref(), rule.breaks.as_ref()) {
+            for (expectation, values) in
+                pair(&file.example, rule.passes.as_ref(), rule.breaks.as_ref())
+            {
                 let example = self.example(
                     &operators[index],
                     part,
@@ -205,7 +207,11 @@ fn pairs(file: &OperatorFile) -> impl Iterator<Item = Pair<'_>> {
 }
 
 /// `passes` changes the operator's example, and `breaks` changes the outcome.
-fn pair(example: &syntax::Example, passes: Option<&syntax::Example>, breaks: Option<&syntax::Example>) -> [(Expectation, Option<syntax::Example>); 2] {
+fn pair(
+    example: &syntax::Example,
+    passes: Option<&syntax::Example>,
+    breaks: Option<&syntax::Example>,
+) -> [(Expectation, Option<syntax::Example>); 2] {
     let passing = passes.map(|changes| changed(example, changes));
     let breaking = passing.as_ref().zip(breaks).map(|(passing, changes)| changed(passing, changes));
     [(Expectation::Passes, passing), (Expectation::Breaks, breaking)]

@@ -39,7 +39,8 @@ impl SpecChecker {
         let Symbols { scope, list_steps, lets } =
             self.symbols.get(&operator).cloned().unwrap_or_default();
         let file = OperatorFile { equations, ..OperatorFile::default() };
-        let mut planner = Planner { scope, list_steps, steps: lets, ..Planner::new(self, operator, &file) };
+        let mut planner =
+            Planner { scope, list_steps, steps: lets, ..Planner::new(self, operator, &file) };
         for (name, value) in limits {
             planner.scope.hide(name);
             let local = planner.scope.bind(name, Sort::Number);

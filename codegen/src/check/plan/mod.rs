@@ -76,7 +76,7 @@ impl SpecChecker {
 
 impl<'a> Planner<'a> {
     fn new(checker: &'a mut SpecChecker, index: usize, file: &'a OperatorFile) -> Self {
-Self {
+        Self {
             checker,
             index,
             file,

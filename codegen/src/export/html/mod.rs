@@ -129,7 +129,8 @@ fn line(model: &Model, line: &Line) -> String {
         let types = Vec::from_iter(gate.types.iter().map(|id| &*model[*id].name));
         let (since, ways, types) = (gate.since.0, ways.join("|"), types.join(" "));
         let lacking = model.device_names(&gate.lacked_by).join(" ");
-        let lacking = if lacking.is_empty() { lacking } else { format!(r#" data-lacked="{lacking}""#) };
+        let lacking =
+            if lacking.is_empty() { lacking } else { format!(r#" data-lacked="{lacking}""#) };
         format!(
             r#" data-kind="{kind}" data-since="{since}" data-ways="{ways}" data-types="{types}"{lacking}"#
         )

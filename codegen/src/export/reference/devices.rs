@@ -29,6 +29,10 @@ impl Page<'_> {
             });
             Vec::from_iter(gap.chain(rules))
         };
-        Table::new("On devices", ["Devices", "Rule", "Requires"], operator.restrictions.iter().flat_map(lines))
+        Table::new(
+            "On devices",
+            ["Devices", "Rule", "Requires"],
+            operator.restrictions.iter().flat_map(lines),
+        )
     }
 }

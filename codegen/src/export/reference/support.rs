@@ -105,7 +105,13 @@ impl<'a> Page<'a> {
         let cells =
             self.written(&row.types).map(str::to_owned).chain(row.sizes.iter().map(i64::to_string));
         let types = row.types.iter().take(self.written_columns().count()).flatten().copied();
-        let mut line = self.gated(cells.map(Code).collect(), kind, row.since, row.any_of.clone(), types.collect());
+        let mut line = self.gated(
+            cells.map(Code).collect(),
+            kind,
+            row.since,
+            row.any_of.clone(),
+            types.collect(),
+        );
         line.gate.iter_mut().for_each(|gate| gate.lacked_by.clone_from(&row.lacked_by));
         line
     }
@@ -120,6 +126,9 @@ impl<'a> Page<'a> {
     ) -> Line {
         let needs = Vec::from_iter(any_of.iter().map(|way| names(self.model, way, " + ")));
         cells.extend([Prose(self.model[since].name.clone()), Code(needs.join(" or "))]);
-        Line { cells, gate: Some(Gate { kind, since, any_of, types, lacked_by: Default::default() }) }
+        Line {
+            cells,
+            gate: Some(Gate { kind, since, any_of, types, lacked_by: Default::default() }),
+        }
     }
 }

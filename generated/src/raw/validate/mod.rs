@@ -34,7 +34,12 @@ impl Validator {
         operation: &Operation<'_>,
         observer: &mut dyn Observer,
     ) {
-        self.validate_with(operator, operation, observer, operator.rules);
+        self.validate_with(operator, operation, observer, |facts, judge| {
+            (operator.rules)(facts, judge);
+            if self.target.device != Devices::NONE && !judge.failed {
+                device::check(facts, judge);
+            }
+        });
     }
 
     /// What `read` makes of an operation, of whose faults nothing is said. `None` if it has too
@@ -92,9 +97,6 @@ impl Validator {
         let facts = Facts { tables, target, operator, operation, types, sizes, faulty };
         signature::check_graphs(&facts, &mut judge);
         rules(&facts, &mut judge);
-        if target.device != Devices::NONE && !judge.failed {
-            device::check(&facts, &mut judge);
-        }
     }
 }
 
