@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use tosa_tables::raw::rules::Num;
 
-use super::cursor::{Cursor, Parsed, error_at};
+use super::cursor::{Cursor, Parsed, error_at, site_at};
+use super::meaning::{self, TARGET_ENV};
 use super::{Reader, lossy};
-use crate::draft::Site;
 use crate::graph::{Attribute, TypeRef};
 use crate::limits;
 
@@ -59,7 +59,7 @@ impl<'a> Reader<'a, '_> {
     pub(super) fn host_attribute(&mut self, name: &[u8], has_value: bool) -> Parsed<()> {
         if name == TARGET_ENV && has_value {
             let (text, start) = self.target_env()?;
-            self.builder.declare_target(text, Site { start, end: start });
+            self.builder.declare_target(text, site_at(start));
         }
         self.skip_value()
     }
@@ -81,7 +81,7 @@ impl<'a> Reader<'a, '_> {
 
     /// Turns `#tosa.target_env<level = "8k", profiles = [pro_int]>` into `8k,pro_int`. Also
     /// returns where that is written out.
-    fn target_env(&mut self) -> Parsed<(Arc<str>, usize)> {
+    pub(super) fn target_env(&mut self) -> Parsed<(Arc<str>, usize)> {
         let (start, mut ahead) = (self.cursor.position, self.cursor);
         if self.cursor.peek() != b'#' {
             return Err(self.cursor.expected("`#tosa.target_env`"));
@@ -127,31 +127,15 @@ impl<'a> Reader<'a, '_> {
     pub(super) fn operation_attribute(&mut self, name: &[u8], has_value: bool) -> Parsed<()> {
         let node = self.builder.operation();
         let Some(slot) = node.operator.attribute_index(name) else {
-            self.unknown_attribute(name);
+            self.has_retired_attribute |= meaning::unknown_attribute(self.builder, name);
             return self.skip_value();
         };
         if !matches!(self.builder.attributes_of(node)[slot], Attribute::Absent) {
-            return Err(error_at(
-                self.cursor.position,
-                format!("the attribute `{}` is given twice", lossy(name)),
-            ));
+            return Err(meaning::given_twice(name, site_at(self.cursor.position)));
         }
         let value = if has_value { self.attribute()? } else { Attribute::Other };
         self.builder.set_attribute(slot, value);
         Ok(())
-    }
-
-    fn unknown_attribute(&mut self, name: &[u8]) {
-        let operator = self.builder.operation().operator;
-        // MLIR lets any operation carry a dialect's attribute, and any symbol a visibility.
-        if name.contains(&b'.') || (name == b"sym_visibility" && operator.effect.is_some()) {
-            return;
-        }
-        let (name, retired) = (lossy(name), self.builder.tables.mlir.retired_attributes.iter());
-        self.has_retired_attribute |= retired
-            .filter(|(of, _)| *of == operator.name)
-            .any(|(_, names)| names.contains(&&*name));
-        self.builder.unknown_attribute(&name);
     }
 
     pub(super) fn attribute(&mut self) -> Parsed<Attribute<'a>> {
@@ -276,5 +260,3 @@ fn list_item(cursor: &mut Cursor<'_>) -> Option<Num> {
     }
     Some(literal.untyped())
 }
-
-const TARGET_ENV: &[u8] = b"tosa.target_env";

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::cursor::{Parsed, error_at};
+use super::meaning::{self, Role};
 use super::types::Stated;
 use super::{Reader, lossy};
 use crate::draft::Site;
@@ -123,8 +124,7 @@ impl<'a> Reader<'a, '_> {
                 has_yielded = false;
                 continue;
             } else if has_yielded {
-                let message = "it must be the last operation of its graph".to_owned();
-                self.builder.report_structure("yield-last", message);
+                meaning::misplaced_yield(self.builder);
             }
             has_yielded = self.operation()? && kind == ScopeKind::Nested;
         }
@@ -185,19 +185,23 @@ impl<'a> Reader<'a, '_> {
     /// Returns whether it is a `tosa.yield`.
     fn operation(&mut self) -> Parsed<bool> {
         let head = self.head()?;
-        let is_yield = *head.name == *b"tosa.yield";
-        match &*head.name {
-            _ if is_yield => self.yielded_values(&head)?,
-            [b't', b'o', b's', b'a', b'.', name @ ..] => self.tosa_operation(&head, name)?,
-            b"func.func" => self.function(&head)?,
-            b"func.return" | b"return" if self.regions.kind() == ScopeKind::Function => {
+        let role = Role::of(self.builder.tables, &head.name);
+        match role {
+            Role::Tosa(start) => self.tosa_operation(&head, &head.name[start..])?,
+            Role::Spirv(start, format) => {
+                self.spirv_operation(&head, format, &head.name[start..])?
+            }
+            Role::SpirvConstant(form) => self.spirv_constant(&head, form)?,
+            Role::Yield => self.yielded_values(&head)?,
+            Role::Function => self.function(&head)?,
+            Role::Return if self.regions.kind() == ScopeKind::Function => {
                 self.returned_values(&head)?
             }
-            _ => self.spirv_or_foreign_operation(&head)?,
+            _ => self.foreign_operation(&head, role)?,
         }
         self.cursor.skip_location()?;
         self.result_names.truncate(head.first_result_name);
-        Ok(is_yield)
+        Ok(matches!(role, Role::Yield))
     }
 
     #[inline]

@@ -3,10 +3,9 @@
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::Element;
 
-use super::cursor::{Cursor, Parsed, error_at};
-use super::{Reader, literals};
-use crate::graph::{Data, Scalar, Type, TypeRef, Value};
-use crate::limits;
+use super::cursor::{Cursor, Parsed, site_at};
+use super::{Reader, literals, meaning};
+use crate::graph::{Data, Scalar, TypeRef, Value};
 
 impl<'a> Reader<'a, '_> {
     /// Reads a constant and its type.
@@ -55,25 +54,9 @@ impl<'a> Reader<'a, '_> {
         self.cursor.expect(b':').and_then(|()| self.constant_type())
     }
 
-    /// MLIR writes the sizes of a shape as a vector of `index`.
     fn constant_type(&mut self) -> Parsed<TypeRef> {
         let stated = self.ty()?;
-        let Type { element: Element::Foreign("index"), dims: Some(dims), .. } =
-            &self.builder[stated.ty]
-        else {
-            return Ok(stated.ty);
-        };
-        match **dims {
-            [Num::Int(length)] if length > limits::LIST_LENGTH as i64 => Ok(stated.ty),
-            [length @ Num::Int(0..)] => {
-                let element = Type::shape_element(self.builder.tables);
-                self.builder.shared_type(element, Some([length].into_iter()))
-            }
-            [_] => {
-                Err(error_at(stated.span.start, "the type of a constant must have a static shape"))
-            }
-            _ => Ok(stated.ty),
-        }
+        meaning::constant_type(self.builder, stated.ty, site_at(stated.span.start))
     }
 
     fn data(&self, mut at: Cursor<'a>, ty: TypeRef, is_sparse: bool) -> Parsed<Data<'a>> {

@@ -378,5 +378,9 @@ pub fn unescape(mut written: &[u8]) -> Option<Cow<'_, [u8]>> {
 
 #[cold]
 pub fn error_at(position: usize, message: impl Into<String>) -> Box<Draft> {
-    Box::new(Draft::unreadable(Some(Site { start: position, end: position }), message))
+    Box::new(Draft::unreadable(Some(site_at(position)), message))
+}
+
+pub fn site_at(position: usize) -> Site {
+    Site { start: position, end: position }
 }

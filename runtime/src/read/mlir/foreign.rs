@@ -5,17 +5,18 @@
 
 use super::blocks::{Head, Parameter, names_operation};
 use super::cursor::{Cursor, Parsed};
+use super::meaning::{self, Role};
 use super::types::Stated;
 use super::{Reader, lossy};
-use crate::graph::{Attribute, ConstantId, ScopeKind, TypeRef, Value};
+use crate::graph::{Attribute, ScopeKind, TypeRef, Value};
 
 impl<'a> Reader<'a, '_> {
-    pub(super) fn foreign_operation(&mut self, head: &Head<'a>) -> Parsed<()> {
+    pub(super) fn foreign_operation(&mut self, head: &Head<'a>, role: Role) -> Parsed<()> {
         self.builder.foreign_operation(&lossy(&head.name), head.site());
-        match &*head.name {
-            b"arith.constant" => self.arith_constant(head),
-            b"tensor.cast" => self.tensor_cast(head),
-            b"module" | b"builtin.module" => {
+        match role {
+            Role::Constant => self.arith_constant(head),
+            Role::Cast => self.tensor_cast(head),
+            Role::Module => {
                 // Its own name is no use of a function.
                 if self.cursor.peek() == b'@' {
                     self.cursor.symbol()?;
@@ -62,7 +63,6 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
-    /// The one operation of another dialect that counts as a compile-time constant.
     fn arith_constant(&mut self, head: &Head<'a>) -> Parsed<()> {
         let mut attribute = Attribute::Other;
         if head.is_generic {
@@ -81,14 +81,7 @@ impl<'a> Reader<'a, '_> {
             }
         }
         self.foreign_text(head, ScopeKind::Foreign)?;
-        let Value { ty, constant } = match attribute {
-            Attribute::Tensor(value)
-                if !self.builder.view_of(value).is_shape(self.builder.tables) =>
-            {
-                value
-            }
-            _ => Value { ty: TypeRef::UNSTATED, constant: ConstantId::OPAQUE },
-        };
+        let Value { ty, constant } = meaning::foreign_constant(self.builder, attribute);
         if let Some(result) = self.bind_foreign_results(head, ty) {
             self.builder.make_constant(result, constant);
         }

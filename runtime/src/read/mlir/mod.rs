@@ -13,12 +13,13 @@ mod functions;
 mod graphs;
 mod literals;
 mod locator;
+pub(super) mod meaning;
 mod mentions;
 mod names;
 mod operations;
 mod resources;
 pub mod spans;
-mod spirv;
+pub(super) mod spirv;
 mod types;
 mod values;
 
@@ -103,7 +104,7 @@ pub fn is_blank(text: &[u8]) -> bool {
 }
 
 /// A name from the file, for a message.
-fn lossy(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+pub(super) fn lossy(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     const LONGEST: usize = 120;
     String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST)])
 }

@@ -1,13 +1,13 @@
 //! TOSA operations. One grammar takes every spelling; the operator's entry says what the parts are.
 
-use tosa_tables::raw::{Arity, Operator, Presence, counted};
+use tosa_tables::raw::{Operator, counted};
 
 use super::blocks::Head;
 use super::cursor::{Parsed, error_at};
 use super::mentions::{Spelling, Statement};
-use super::{Reader, lossy};
+use super::{Reader, meaning};
 use crate::draft::Draft;
-use crate::graph::{Attribute, Run};
+use crate::graph::Run;
 
 /// An operation while it is being read.
 pub struct Pending<'a> {
@@ -24,7 +24,8 @@ pub struct Pending<'a> {
 impl<'a> Reader<'a, '_> {
     pub(super) fn tosa_operation(&mut self, head: &Head<'a>, name: &[u8]) -> Parsed<()> {
         let Some(operator) = self.builder.operator(name) else {
-            return self.unknown_operation(head, &lossy(name));
+            meaning::unknown_operator(self.builder, name, head.site())?;
+            return self.skip_operation(head);
         };
         let (node, stack) =
             (self.builder.begin_operation(operator, head.site()), self.stated_types.len());
@@ -45,8 +46,8 @@ impl<'a> Reader<'a, '_> {
         self.builder.extend_site(self.cursor.last_end);
         self.results(head, &pending)?;
         self.stated_types.truncate(stack);
-        if self.has_retired_attribute && self.is_incomplete() {
-            return Err(before_one_point_zero(head));
+        if self.has_retired_attribute {
+            meaning::refuse_if_incomplete(self.builder)?;
         }
         if let Some(mentions) = &mut self.mentions {
             self.cursor.skip_location()?;
@@ -59,25 +60,6 @@ impl<'a> Reader<'a, '_> {
             mentions.statements.insert(node, statement);
         }
         self.builder.end_operation()
-    }
-
-    fn unknown_operation(&mut self, head: &Head<'a>, name: &str) -> Parsed<()> {
-        if self.builder.tables.mlir.retired_operators.contains(&name) {
-            return Err(before_one_point_zero(head));
-        }
-        self.builder.unknown_operator(name, head.site())?;
-        self.skip_operation(head)
-    }
-
-    /// An old attribute beside all that is needed today is only a leftover.
-    fn is_incomplete(&self) -> bool {
-        let node = self.builder.operation();
-        let mut attributes = node.operator.attributes.iter().zip(self.builder.attributes_of(node));
-        let inputs = node.operator.inputs.iter();
-        attributes.any(|(attribute, value)| {
-            attribute.presence == Presence::Required && matches!(value, Attribute::Absent)
-        }) || node.operands.len()
-            < inputs.filter(|input| input.arity != Arity::List && !input.is_optional).count()
     }
 
     /// `(%a, %b) <{properties}> ({regions}) {attributes} : (A, B) -> R`
@@ -205,10 +187,4 @@ impl<'a> Reader<'a, '_> {
 pub fn miscount(position: usize, verb: &str, count: usize, noun: &str, types: usize) -> Box<Draft> {
     let (values, types) = (counted(count, noun), counted(types, "type"));
     error_at(position, format!("this {verb} {values} but states {types}"))
-}
-
-fn before_one_point_zero(head: &Head<'_>) -> Box<Draft> {
-    let error =
-        error_at(head.name_start, "this model is written for the operator set before TOSA 1.0");
-    Box::new(error.help("export it again with a converter built on LLVM 21 or later"))
 }

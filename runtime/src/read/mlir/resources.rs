@@ -3,32 +3,26 @@
 use std::borrow::Cow;
 
 use hashbrown::HashMap;
-use tosa_tables::raw::validate::Element;
 
 use super::Reader;
 use super::cursor::Parsed;
-use crate::graph::{Data, PendingConstant, Sign, TypeRef, Value};
+use super::meaning::{BlobView, blob_view};
+use crate::graph::{Data, PendingConstant, TypeRef, Value};
 
 #[derive(Default)]
 pub struct Resources<'a> {
     /// The digits of each blob, or what is wrong with them.
     blobs: HashMap<Cow<'a, [u8]>, Result<&'a [u8], &'static str>>,
     users: Vec<(Cow<'a, [u8]>, PendingConstant)>,
-    /// Constants that read one blob alike share what is learnt of it.
-    by_view: HashMap<View<'a>, Value>,
+    by_view: HashMap<(Cow<'a, [u8]>, BlobView), Value>,
 }
-
-/// A blob's name, with the element type, sign, count, row length and scales that it is read with.
-type View<'a> = (Cow<'a, [u8]>, u8, Sign, Option<usize>, usize, usize);
 
 impl<'a> Reader<'a, '_> {
     pub(super) fn resource(&mut self, name: Cow<'a, [u8]>, id: TypeRef) -> Value {
-        let ty = &self.builder[id];
-        let Element::Known(element) = ty.element else {
+        let Some(view) = blob_view(&self.builder[id]) else {
             return self.builder.constant(id, Data::Elsewhere);
         };
-        let view = (name.clone(), element.0, ty.sign, ty.count(), ty.row_length(), ty.scales);
-        let shared = self.resources.by_view.entry(view).or_insert_with(|| {
+        let shared = self.resources.by_view.entry((name.clone(), view)).or_insert_with(|| {
             let pending = self.builder.pending_constant(id);
             self.resources.users.push((name, pending));
             pending.value

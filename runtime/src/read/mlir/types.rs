@@ -6,8 +6,8 @@ use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::Element;
 
 use super::cursor::{Cursor, Parsed, error_at};
-use super::{Reader, Span, lossy};
-use crate::graph::{Sign, Type, TypeRef, ValueId};
+use super::{Reader, Span, lossy, meaning};
+use crate::graph::{Type, TypeRef, ValueId};
 use crate::limits;
 
 /// A type, and where it is written.
@@ -151,7 +151,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// The element type at `at`, as an unranked type. A quantized type stands for its storage.
-    fn element(&mut self, mut at: Cursor<'a>) -> Parsed<Type<'a>> {
+    pub(super) fn element(&mut self, mut at: Cursor<'a>) -> Parsed<Type<'a>> {
         let (start, mut inside) = (at.position, at);
         let name = if at.peek() == b'!' { at.name() } else { at.word() };
         if name.is_empty() && at.peek() != b'(' {
@@ -181,24 +181,12 @@ impl<'a> Reader<'a, '_> {
                 scales = self.dialect_parameters(inside, spelling.to_mut())?;
             }
         }
-        let tables = self.builder.tables;
-        let known = tables.find_type(|ty| ty.mlir.iter().any(|mlir| mlir.as_bytes() == &*spelling));
-        let foreign = || {
-            str::from_utf8(&at.text[start..at.last_end.max(start)])
-                .ok()
-                .filter(|text| (1..80).contains(&text.len()))
+        let shown = || {
+            let text = str::from_utf8(&at.text[start..at.last_end.max(start)]).ok();
+            let text = text.filter(|text| (1..80).contains(&text.len()));
+            text.or(str::from_utf8(name).ok()).unwrap_or("?")
         };
-        let element = known.map_or_else(
-            || Element::Foreign(foreign().or(str::from_utf8(name).ok()).unwrap_or("?")),
-            Element::Known,
-        );
-        let sign = match &*spelling {
-            // MLIR ends the name of a float that has no sign in `U`.
-            [b'u', b'i', ..] | [b'f', .., b'U'] => Sign::Unsigned,
-            [b's', b'i', ..] => Sign::Signed,
-            _ => Sign::Signless,
-        };
-        Ok(Type { element, dims: None, sign, scales })
+        Ok(Type { scales, ..meaning::element(self.builder.tables, &spelling, shown) })
     }
 
     /// What `name`, which is written at `start`, stands for if it is an alias.

@@ -2,14 +2,14 @@
 
 use tosa_tables::raw::rules::Num;
 
-use crate::graph::{Attribute, ConstantId, Literal, TypeRef};
+use crate::graph::{Attribute, Builder, ConstantId, Data, Literal, TypeRef};
 use crate::read::mlir::Reader;
 use crate::read::mlir::blocks::Head;
 use crate::read::mlir::cursor::Parsed;
 
 /// How a constant gives its elements.
 #[derive(Clone, Copy)]
-pub enum Data {
+pub enum ConstantForm {
     /// `dense<[1, 2]> : T`
     Listed,
     /// `[1 : i8] : T`
@@ -18,28 +18,41 @@ pub enum Data {
     External,
 }
 
+impl ConstantForm {
+    /// What is known of a constant of the type `ty` whose attribute is `value`.
+    pub fn constant(
+        self,
+        builder: &mut Builder<'_>,
+        value: Attribute<'_>,
+        ty: TypeRef,
+    ) -> ConstantId {
+        let element = match (self, value) {
+            (Self::Listed, Attribute::Tensor(tensor))
+                if builder[tensor.ty].is_same(&builder[ty]) =>
+            {
+                return tensor.constant;
+            }
+            (Self::Repeated, Attribute::Number(Num::Int(element), _)) => {
+                Literal::Int(element.into())
+            }
+            (Self::Repeated, Attribute::Number(Num::Float(element), _)) => Literal::Float(element),
+            (Self::Repeated, Attribute::Bool(element)) => Literal::Bool(element),
+            _ => return ConstantId::OPAQUE,
+        };
+        builder.constant(ty, Data::Splat(element)).constant
+    }
+}
+
 impl<'a> Reader<'a, '_> {
-    pub(super) fn spirv_constant(&mut self, head: &Head<'a>, data: Data) -> Parsed<()> {
+    pub(in crate::read::mlir) fn spirv_constant(
+        &mut self,
+        head: &Head<'a>,
+        form: ConstantForm,
+    ) -> Parsed<()> {
         self.builder.speak_of("", head.site());
         let (value, ty) =
-            if head.is_generic { self.generic_constant()? } else { self.custom_constant(data)? };
-        let repeated = match value {
-            Attribute::Number(Num::Int(element), _) => Some(Literal::Int(element.into())),
-            Attribute::Number(Num::Float(element), _) => Some(Literal::Float(element)),
-            Attribute::Bool(element) => Some(Literal::Bool(element)),
-            _ => None,
-        };
-        let constant = match (data, value, repeated) {
-            (Data::Listed, Attribute::Tensor(tensor), _)
-                if self.builder[tensor.ty].is_same(&self.builder[ty]) =>
-            {
-                tensor.constant
-            }
-            (Data::Repeated, _, Some(element)) => {
-                self.builder.constant(ty, crate::graph::Data::Splat(element)).constant
-            }
-            _ => ConstantId::OPAQUE,
-        };
+            if head.is_generic { self.generic_constant()? } else { self.custom_constant(form)? };
+        let constant = form.constant(self.builder, value, ty);
         let result = self.only_result(head, ty, false)?;
         self.builder.make_constant(result, constant);
         Ok(())
@@ -57,11 +70,11 @@ impl<'a> Reader<'a, '_> {
         Ok((value, self.spirv_result_type()?.ty))
     }
 
-    fn custom_constant(&mut self, data: Data) -> Parsed<(Attribute<'a>, TypeRef)> {
-        let value = match data {
-            Data::Listed => self.attribute()?,
-            Data::Repeated => self.bracketed_element()?,
-            Data::External => self.skip_identifier().map(|()| Attribute::Absent)?,
+    fn custom_constant(&mut self, form: ConstantForm) -> Parsed<(Attribute<'a>, TypeRef)> {
+        let value = match form {
+            ConstantForm::Listed => self.attribute()?,
+            ConstantForm::Repeated => self.bracketed_element()?,
+            ConstantForm::External => self.skip_identifier().map(|()| Attribute::Absent)?,
         };
         self.cursor.skip_dictionary()?;
         let ty = match value {

@@ -1,9 +1,9 @@
 //! The grammar of the dialect's TOSA operations.
 
-use tosa_tables::raw::{SpirvFormat, counted};
+use tosa_tables::raw::{SpirvFormat, SpirvOperation, counted};
 
 use crate::draft::{Draft, Site};
-use crate::graph::{TypeRef, ValueId};
+use crate::graph::{Builder, Built, TypeRef, ValueId};
 use crate::read::mlir::blocks::Head;
 use crate::read::mlir::cursor::{Cursor, Parsed, error_at};
 use crate::read::mlir::operations::miscount;
@@ -14,24 +14,21 @@ use crate::read::spirv::Translation;
 use crate::suggest::did_you_mean;
 
 impl<'a> Reader<'a, '_> {
-    pub(super) fn spirv_operation(
+    pub(in crate::read::mlir) fn spirv_operation(
         &mut self,
         head: &Head<'a>,
         format: &'static SpirvFormat,
         name: &[u8],
     ) -> Parsed<()> {
-        let entry = format.operation(name);
-        let operator = entry.and_then(|entry| self.builder.operator(entry.operator.as_bytes()));
-        let Some((entry, operator)) = entry.zip(operator) else {
-            self.builder.reject_operation(unknown_operation(format, &lossy(name), head.site()))?;
+        self.refuse_editing(head.name_start)?;
+        let Some(entry) = begin_operation(self.builder, format, name, head.site())? else {
             return self.skip_operation(head);
         };
-        self.builder.begin_operation(operator, head.site());
         let operands = self.spirv_arguments(head)?;
         let result = self.spirv_signature(head, &operands)?;
         self.builder.extend_site(self.cursor.last_end);
         let value = self.only_result(head, result.ty, true)?;
-        let results = match operator.outputs {
+        let results = match self.builder.operation().operator.outputs {
             [_] => Vec::new(),
             _ => self.struct_members(result.span.start)?,
         };
@@ -121,7 +118,10 @@ impl<'a> Reader<'a, '_> {
 
     /// A value for each member of the type written at `position`, if it is a
     /// `!spirv.struct<(A, B)>`, which bundles several results.
-    fn struct_members(&mut self, position: usize) -> Parsed<Vec<ValueId>> {
+    pub(in crate::read::mlir) fn struct_members(
+        &mut self,
+        position: usize,
+    ) -> Parsed<Vec<ValueId>> {
         let (resume, stack) = (self.cursor, self.stated_types.len());
         self.cursor = Cursor::at(resume.text, position);
         self.aliased_types(|reader| {
@@ -135,6 +135,23 @@ impl<'a> Reader<'a, '_> {
         self.cursor = resume;
         Ok(self.stated_types.drain(stack..).map(|member| self.builder.fresh(member.ty)).collect())
     }
+}
+
+/// Begins the operation that has `name` after the dialect's prefix, or notes that there is none.
+pub fn begin_operation(
+    builder: &mut Builder<'_>,
+    format: &'static SpirvFormat,
+    name: &[u8],
+    site: Site,
+) -> Built<Option<&'static SpirvOperation>> {
+    let entry = format.operation(name);
+    let Some(operator) = entry.and_then(|entry| builder.operator(entry.operator.as_bytes())) else {
+        return builder
+            .reject_operation(unknown_operation(format, &lossy(name), site))
+            .map(|()| None);
+    };
+    builder.begin_operation(operator, site);
+    Ok(entry)
 }
 
 fn unknown_operation(format: &SpirvFormat, name: &str, site: Site) -> Draft {

@@ -1,0 +1,174 @@
+//! What MLIR's operations, types and attributes mean, whether they are text or bytecode.
+
+use tosa_tables::raw::rules::Num;
+use tosa_tables::raw::validate::Element;
+use tosa_tables::raw::{Arity, Presence, SpirvFormat, Tables};
+
+use super::lossy;
+use super::spirv::ConstantForm;
+use crate::draft::{Draft, Site};
+use crate::graph::{Attribute, Builder, Built, ConstantId, Sign, Type, TypeRef, Value};
+use crate::limits;
+
+/// The attribute by which a module or a function states its target.
+pub const TARGET_ENV: &[u8] = b"tosa.target_env";
+
+/// What an operation is to a check.
+#[derive(Clone, Copy)]
+pub enum Role {
+    /// Its operator's name starts at this byte of its own.
+    Tosa(usize),
+    /// The same for an operation of the SPIR-V dialect that stands for one of TOSA's.
+    Spirv(usize, &'static SpirvFormat),
+    SpirvConstant(ConstantForm),
+    Yield,
+    Function,
+    /// It gives a function's results. Anywhere else it is foreign.
+    Return,
+    Module,
+    /// The one operation of another dialect that counts as a compile-time constant.
+    Constant,
+    /// It gives one tensor another type.
+    Cast,
+    Foreign,
+}
+
+impl Role {
+    #[inline]
+    pub fn of(tables: &'static Tables, name: &[u8]) -> Self {
+        match name {
+            b"tosa.yield" => Self::Yield,
+            [b't', b'o', b's', b'a', b'.', operator @ ..] => {
+                Self::Tosa(name.len() - operator.len())
+            }
+            b"func.func" => Self::Function,
+            b"func.return" | b"return" => Self::Return,
+            b"builtin.module" | b"module" => Self::Module,
+            b"arith.constant" => Self::Constant,
+            b"tensor.cast" => Self::Cast,
+            _ => tables.spirv.as_ref().map_or(Self::Foreign, |format| Self::in_spirv(format, name)),
+        }
+    }
+
+    fn in_spirv(format: &'static SpirvFormat, name: &[u8]) -> Self {
+        if name.starts_with(format.prefix.as_bytes()) {
+            return Self::Spirv(format.prefix.len(), format);
+        }
+        let roles = [
+            (format.graph, Self::Function),
+            (format.graph_outputs, Self::Return),
+            (format.constant, Self::SpirvConstant(ConstantForm::Listed)),
+            (format.repeated_constant, Self::SpirvConstant(ConstantForm::Repeated)),
+            (format.external_constant, Self::SpirvConstant(ConstantForm::External)),
+        ];
+        roles
+            .into_iter()
+            .find(|(it, _)| it.as_bytes() == name)
+            .map_or(Self::Foreign, |(_, role)| role)
+    }
+}
+
+/// An unranked type of the element that MLIR spells so. One that TOSA lacks is `shown` to the user.
+pub fn element<'a>(tables: &Tables, spelling: &[u8], shown: impl FnOnce() -> &'a str) -> Type<'a> {
+    let known = tables.find_type(|ty| ty.mlir.iter().any(|mlir| mlir.as_bytes() == spelling));
+    let element = known.map_or_else(|| Element::Foreign(shown()), Element::Known);
+    let sign = match spelling {
+        // MLIR ends the name of a float that has no sign in `U`.
+        [b'u', b'i', ..] | [b'f', .., b'U'] => Sign::Unsigned,
+        [b's', b'i', ..] => Sign::Signed,
+        _ => Sign::Signless,
+    };
+    Type { sign, ..Type::new(element, None) }
+}
+
+/// The type of a constant that is written with `stated`. MLIR writes the sizes of a shape as a
+/// vector of `index`.
+#[inline]
+pub fn constant_type(builder: &mut Builder<'_>, stated: TypeRef, site: Site) -> Built<TypeRef> {
+    let Type { element: Element::Foreign("index"), dims: Some(dims), .. } = &builder[stated] else {
+        return Ok(stated);
+    };
+    match **dims {
+        [Num::Int(length)] if length > limits::LIST_LENGTH as i64 => Ok(stated),
+        [length @ Num::Int(0..)] => {
+            builder.shared_type(Type::shape_element(builder.tables), Some([length].into_iter()))
+        }
+        [_] => {
+            let message = "the type of a constant must have a static shape";
+            Err(Box::new(Draft::unreadable(Some(site), message)))
+        }
+        _ => Ok(stated),
+    }
+}
+
+/// The element type, sign, count, row length and scales with which a resource's blob is read.
+/// Constants that read one blob alike share what is learnt of it.
+pub type BlobView = (u8, Sign, Option<usize>, usize, usize);
+
+/// `None` if TOSA lacks the type, so that the blob is never read.
+pub fn blob_view(ty: &Type<'_>) -> Option<BlobView> {
+    let Element::Known(element) = ty.element else { return None };
+    Some((element.0, ty.sign, ty.count(), ty.row_length(), ty.scales))
+}
+
+/// The result of a [`Role::Constant`] that holds `value`.
+pub fn foreign_constant(builder: &Builder<'_>, value: Attribute<'_>) -> Value {
+    match value {
+        Attribute::Tensor(value) if !builder.view_of(value).is_shape(builder.tables) => value,
+        _ => Value { ty: TypeRef::UNSTATED, constant: ConstantId::OPAQUE },
+    }
+}
+
+/// Notes a TOSA operation whose operator the tables lack.
+pub fn unknown_operator(builder: &mut Builder<'_>, name: &[u8], site: Site) -> Built<()> {
+    let name = lossy(name);
+    if builder.tables.mlir.retired_operators.contains(&&*name) {
+        return Err(before_one_point_zero(site));
+    }
+    builder.unknown_operator(&name, site)
+}
+
+/// Notes an attribute that the present operation's operator lacks. Returns whether TOSA 1.0 removed it.
+pub fn unknown_attribute(builder: &mut Builder<'_>, name: &[u8]) -> bool {
+    let operator = builder.operation().operator;
+    // MLIR lets any operation carry a dialect's attribute, and any symbol a visibility.
+    if name.contains(&b'.') || (name == VISIBILITY.as_bytes() && operator.effect.is_some()) {
+        return false;
+    }
+    let (name, retired) = (lossy(name), builder.tables.mlir.retired_attributes.iter());
+    builder.unknown_attribute(&name);
+    retired.filter(|(of, _)| *of == operator.name).any(|(_, names)| names.contains(&&*name))
+}
+
+/// What an operation that is a symbol may have beside its name.
+pub const VISIBILITY: &str = "sym_visibility";
+
+/// For a present operation that has an attribute that TOSA 1.0 removed. Beside all that is needed
+/// today, that is only a leftover.
+pub fn refuse_if_incomplete(builder: &Builder<'_>) -> Built<()> {
+    let node = builder.operation();
+    let mut attributes = node.operator.attributes.iter().zip(builder.attributes_of(node));
+    let inputs = node.operator.inputs.iter();
+    let is_incomplete = attributes.any(|(attribute, value)| {
+        attribute.presence == Presence::Required && matches!(value, Attribute::Absent)
+    }) || node.operands.len()
+        < inputs.filter(|input| input.arity != Arity::List && !input.is_optional).count();
+    if is_incomplete { Err(before_one_point_zero(node.site)) } else { Ok(()) }
+}
+
+pub fn before_one_point_zero(site: Site) -> Box<Draft> {
+    let message = "this model is written for the operator set before TOSA 1.0";
+    let help = "export it again with a converter built on LLVM 21 or later";
+    Box::new(Draft::unreadable(Some(site), message).help(help))
+}
+
+#[cold]
+pub fn given_twice(name: &[u8], site: Site) -> Box<Draft> {
+    let message = format!("the attribute `{}` is given twice", lossy(name));
+    Box::new(Draft::unreadable(Some(site), message))
+}
+
+/// Notes that an operation follows the [`Role::Yield`] that was read last.
+pub fn misplaced_yield(builder: &mut Builder<'_>) {
+    builder.report_structure("yield-last", "it must be the last operation of its graph".to_owned());
+}
