@@ -20,11 +20,18 @@ from playwright.sync_api import Page, ViewportSize, sync_playwright
 SPEC = Path(__file__).resolve().parents[2] / "spec"
 DESKTOP: ViewportSize = {"width": 1400, "height": 900}
 PHONE: ViewportSize = {"width": 390, "height": 780}
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
 
 
 def export(form: str) -> str:
-    return subprocess.check_output(["tosa-codegen", "export", form, "--spec", SPEC], text=True)
+    return subprocess.check_output(
+        ["tosa-codegen", "export", form, "--spec", SPEC], text=True
+    )
 
 
 class Site:
@@ -39,7 +46,9 @@ class Site:
         self.page.goto(self.url + address)
 
     def texts(self, selector: str) -> list[str]:
-        script = "all => all.filter(one => one.checkVisibility()).map(one => one.innerText)"
+        script = (
+            "all => all.filter(one => one.checkVisibility()).map(one => one.innerText)"
+        )
         return list(self.page.eval_on_selector_all(selector, script))
 
     def listed(self) -> set[str]:
@@ -82,7 +91,9 @@ def a_link_shows_what_its_sender_saw(site: Site) -> None:
     same(address, "?target=1.0,pro_int,int16&q=i16#conv2d")
     site.visit(address)
     same((site.listed(), site.lines("conv2d"), len(lines)), (listed, lines, 1))
-    assert site.is_uncovered("#conv2d h2 a") and not site.page.is_checked("[value=pro_fp]")
+    assert site.is_uncovered("#conv2d h2 a") and not site.page.is_checked(
+        "[value=pro_fp]"
+    )
 
 
 def a_target_is_read_as_the_checker_reads_it(site: Site) -> None:
@@ -96,24 +107,44 @@ def a_target_is_read_as_the_checker_reads_it(site: Site) -> None:
 def a_lacking_operator_says_what_it_needs(site: Site) -> None:
     site.visit("?target=1.0,pro_int")
     same(len(site.listed()), len(site.operators))
-    for operator, needs in [("fft2d", "pro_fp + fft"), ("cond_if", "controlflow"), ("add_shape", "1.1 + shape")]:
-        same(site.texts(f"#{operator} .tally"), [f"Not on this target: it needs {needs}."])
-        same(site.texts(f"#the-matrix tr:has([href='#{operator}']) td:last-child"), [f"needs {needs}"])
+    for operator, needs in [
+        ("fft2d", "pro_fp + fft"),
+        ("cond_if", "controlflow"),
+        ("add_shape", "1.1 + shape"),
+    ]:
+        same(
+            site.texts(f"#{operator} .tally"),
+            [f"Not on this target: it needs {needs}."],
+        )
+        same(
+            site.texts(f"#the-matrix tr:has([href='#{operator}']) td:last-child"),
+            [f"needs {needs}"],
+        )
         assert site.lines(operator)
 
 
 def it_shows_what_a_version_adds(site: Site) -> None:
     site.visit("?target=1.0,pro_int")
     site.page.click(".additions summary")
-    assert {one["name"] for one in site.operators if one["since"] == "1.1"} <= set(site.texts(".additions a"))
+    assert {one["name"] for one in site.operators if one["since"] == "1.1"} <= set(
+        site.texts(".additions a")
+    )
     site.page.select_option("#the-added", "1.1")
-    assert site.having(lambda row: row["since"] == "1.1") <= site.listed() and "tanh" not in site.listed()
+    assert (
+        site.having(lambda row: row["since"] == "1.1") <= site.listed()
+        and "tanh" not in site.listed()
+    )
     assert site.lines("add") and all("1.1" in line for line in site.lines("add"))
 
 
 def a_type_is_sought_whole_and_on_the_target(site: Site) -> None:
     site.visit("?target=1.1,pro_int")
-    same(site.search("fp32"), site.having(lambda row: "fp32" in row["types"].values() and ["pro_int"] in row["any_of"]))
+    same(
+        site.search("fp32"),
+        site.having(
+            lambda row: "fp32" in row["types"].values() and ["pro_int"] in row["any_of"]
+        ),
+    )
     assert "more match on other targets" in site.page.inner_text("#the-count")
     site.page.check("#the-lacking")
     same(site.listed(), site.having(lambda row: "fp32" in row["types"].values()))
@@ -136,7 +167,11 @@ def an_extension_without_tuples_shows_its_options(site: Site) -> None:
     assert "DOUBLE_ROUND" in site.lines("rescale", "option")[0]
     column = site.texts("#the-matrix thead th").index("doubleround")
     same(site.texts("#the-matrix tbody tr > *")[column], "+")
-    lifted = {one["name"] for one in site.operators if any(put["constant_unless"] for put in one["inputs"])}
+    lifted = {
+        one["name"]
+        for one in site.operators
+        if any(put["constant_unless"] for put in one["inputs"])
+    }
     same(site.search("dynamic"), lifted)
 
 
@@ -160,7 +195,9 @@ def other_spellings_find_the_same(site: Site) -> None:
 
 def rules_have_no_templates_and_downgrades_are_shown(site: Site) -> None:
     site.visit("")
-    assert not any("{" in text for text in site.texts("[aria-label=Rules] td:last-child"))
+    assert not any(
+        "{" in text for text in site.texts("[aria-label=Rules] td:last-child")
+    )
     assert "rank(input1)" in site.texts("#add var")
     assert "gather" in site.texts("#row_gather [aria-label=Downgrades] a")
 
@@ -168,13 +205,17 @@ def rules_have_no_templates_and_downgrades_are_shown(site: Site) -> None:
 def types_stand_under_the_heading(site: Site) -> None:
     for size in (DESKTOP, PHONE):
         site.visit("#conv2d", size)
-        assert site.is_uncovered("#conv2d h2 a") and site.is_uncovered("#conv2d [data-kind=tuple] code")
+        assert site.is_uncovered("#conv2d h2 a") and site.is_uncovered(
+            "#conv2d [data-kind=tuple] code"
+        )
 
 
 def the_matrix_keeps_its_labels_on_a_phone(site: Site) -> None:
     site.visit("", PHONE)
     same(site.page.evaluate("document.documentElement.scrollWidth"), PHONE["width"])
-    site.page.eval_on_selector(".matrix", "frame => { frame.scrollIntoView(); frame.scrollTo(9999, 9999); }")
+    site.page.eval_on_selector(
+        ".matrix", "frame => { frame.scrollIntoView(); frame.scrollTo(9999, 9999); }"
+    )
     assert site.is_uncovered("#the-matrix tbody tr:last-child a")
     assert site.is_uncovered("#the-matrix thead th:nth-last-child(2) span")
 
@@ -205,17 +246,30 @@ CHECKS = [
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--screenshots", type=Path, metavar="DIR", help="save the screen after each check")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "--screenshots",
+        type=Path,
+        metavar="DIR",
+        help="save the screen after each check",
+    )
     screenshots = parser.parse_args().screenshots
     chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
     if not chromium or not shutil.which("tosa-codegen"):
         sys.exit("chromium and tosa-codegen must be on PATH")
     failures: list[str] = []
     with tempfile.TemporaryDirectory() as directory, sync_playwright() as playwright:
-        (path := Path(directory) / "tosa.html").write_text(export("html"), encoding="utf-8")
-        page = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
-        page.on("pageerror", lambda error: failures.append(f"the script failed: {error}"))
+        (path := Path(directory) / "tosa.html").write_text(
+            export("html"), encoding="utf-8"
+        )
+        page = playwright.chromium.launch(
+            executable_path=chromium, args=QUIET
+        ).new_page()
+        page.on(
+            "pageerror", lambda error: failures.append(f"the script failed: {error}")
+        )
         site = Site(page, path.as_uri(), json.loads(export("json"))["operators"])
         for check in CHECKS:
             try:

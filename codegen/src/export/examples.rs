@@ -16,7 +16,7 @@ pub fn render(model: &Model) -> String {
                 Expectation::Lacking => "lacks",
             };
             let rule = example.rule.as_deref().unwrap_or("-");
-            let write = |case| mlir::function(model, operator, case, Framing::default());
+            let write = |case| mlir::function(model, operator, case, Framing::Bare);
             let text = example.case.as_ref().map(write).unwrap_or_default();
             chunks.push(format!("// {} {verb} {rule} {}\n{text}", operator.name, example.target));
         }

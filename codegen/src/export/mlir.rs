@@ -6,26 +6,32 @@ use crate::model::{
 };
 
 /// How a case stands in its file.
-#[derive(Clone, Copy, Default)]
-pub struct Framing<'a> {
-    /// Whether the function returns the operation's tensors, as a graph that is to run must.
-    pub returns: bool,
-    /// Whole lines to put before the operation.
-    pub remark: &'a str,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Framing {
+    /// In a function that takes its inputs.
+    Bare,
+    /// The function also returns its tensors, as a graph that is to run must.
+    Graph,
+    /// With an `expected-error`. The function takes and gives nothing, since LLVM stops at a
+    /// signature that is beyond the level and would not reach the operation.
+    Refused,
 }
 
-pub fn function(model: &Model, operator: &Operator, case: &Case, framing: Framing<'_>) -> String {
-    let mut writer = Writer { model, parameters: Vec::new(), count: 0 };
+pub fn function(model: &Model, operator: &Operator, case: &Case, framing: Framing) -> String {
+    let mut writer = Writer { model, framing: Framing::Bare, parameters: Vec::new(), count: 0 };
     let mut prelude = declaration(model, operator, case)
-        .map(|(declarer, case)| writer.operation(declarer, &case, 0, Some("")))
+        .map(|(declarer, case)| writer.operation(declarer, &case, 0))
         .unwrap_or_default();
-    let mut body = writer.operation(operator, case, case.nesting, Some(framing.remark));
+    writer.framing = framing;
+    let mut body = writer.operation(operator, case, case.nesting);
     if operator.effect == Some(Effect::DeclaresVariable) && writer.parameters.is_empty() {
         std::mem::swap(&mut prelude, &mut body);
     }
     let results = case.outputs.iter().flatten().enumerate();
     let (names, types): (Vec<String>, Vec<String>) = results
-        .filter(|(_, one)| framing.returns && model[one.element].class != TypeClass::Shape)
+        .filter(|(_, one)| {
+            framing == Framing::Graph && model[one.element].class != TypeClass::Shape
+        })
         .map(|(index, one)| (format!("%v{}#{index}", writer.count), writer.ty(one)))
         .unzip();
     let (names, types) = (names.join(", "), types.join(", "));
@@ -72,31 +78,25 @@ pub fn constant_operator(ty: &Type) -> &'static str {
 
 struct Writer<'a> {
     model: &'a Model,
+    framing: Framing,
     parameters: Vec<String>,
     count: usize,
 }
 
 impl Writer<'_> {
-    /// The operation, with `nesting` more copies of it inside its first graph. Only the outermost
-    /// has a `remark`. Its results take the last name.
-    fn operation(
-        &mut self,
-        operator: &Operator,
-        case: &Case,
-        nesting: usize,
-        remark: Option<&str>,
-    ) -> String {
+    /// The operation, with `nesting` more copies in its first graph. Its results get the last name.
+    fn operation(&mut self, operator: &Operator, case: &Case, nesting: usize) -> String {
         let mut lines = String::new();
         let inputs = case.inputs.iter().flatten();
         let operands = Vec::from_iter(
-            inputs.clone().map(|one| self.define(one, remark.is_some(), &mut lines)),
+            inputs.clone().map(|one| self.define(one, nesting == case.nesting, &mut lines)),
         );
         let (mut attributes, mut regions) = (Vec::new(), Vec::new());
         for (attribute, setting) in operator.attributes.iter().zip(&case.attributes) {
             if let Setting::Graph { takes, yields } = setting {
                 let parameters = takes.iter().map(|one| self.parameter(one)).collect::<Vec<_>>();
                 let mut lines = match regions.is_empty() && nesting > 0 {
-                    true => self.operation(operator, case, nesting - 1, None),
+                    true => self.operation(operator, case, nesting - 1),
                     false => String::new(),
                 };
                 let names =
@@ -122,7 +122,9 @@ impl Writer<'_> {
                     [open, &items.join(", "), close].concat()
                 }
             });
-        let (name, operands, remark) = (&operator.name, operands.join(", "), remark.unwrap_or(""));
+        let (name, operands) = (&operator.name, operands.join(", "));
+        let is_refused = self.framing == Framing::Refused && nesting == 0;
+        let remark = if is_refused { "  // expected-error@+1 {{}}\n" } else { "" };
         let (takes, gives) = (self.types(inputs), self.types(case.outputs.iter().flatten()));
         let call = format!("\"tosa.{name}\"({operands}){properties}{regions}");
         format!("{lines}{remark}  {results}{call} : ({takes}) -> ({gives})\n")
@@ -140,7 +142,10 @@ impl Writer<'_> {
     /// Inside a graph, which cannot see the function's parameters, everything is a constant.
     fn define(&mut self, tensor: &Tensor, may_be_parameter: bool, lines: &mut String) -> String {
         let (name, ty) = (self.fresh_name(), self.ty(tensor));
-        if may_be_parameter && tensor.values.is_none() {
+        if tensor.values.is_none() && self.framing == Framing::Refused {
+            *lines +=
+                &format!("  {name} = \"builtin.unrealized_conversion_cast\"() : () -> {ty}\n");
+        } else if tensor.values.is_none() && may_be_parameter {
             self.parameters.push(format!("{name}: {ty}"));
         } else {
             let (operator, dense) =

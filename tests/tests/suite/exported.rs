@@ -54,6 +54,7 @@ fn assert_agreement(out: &Path, checker: impl Fn() -> Checker) {
     );
 }
 
+/// The slowest test: it stands for some thousands of written ones.
 #[test]
 fn every_row_and_rule_has_models_and_the_checker_agrees_with_each_label() {
     let out = tempfile::tempdir().unwrap();

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::functions;
 use super::oracle::Oracle;
+use super::{functions, tensors};
 use crate::model::{
     AttributeKind, Case, Expr, Fact, Function, Holder, Local, Logic, Number, OfList, OfNumber,
     Presence, Row, Setting, TypeId,
@@ -22,7 +22,8 @@ pub enum Value {
     Choice(Rc<str>, i64),
     /// It may be absent.
     Tensor(Holder, usize),
-    Tensors(Holder),
+    /// All that these hold.
+    Tensors(Vec<Holder>),
     Graph(usize),
 }
 
@@ -32,7 +33,7 @@ pub enum Gap {
     /// The case does not fix it.
     Unknown,
     Undefined,
-    /// It has one, but finding it takes too long or more than one operation.
+    /// It has one, but finding it takes too long, or more than the operation.
     Beyond,
 }
 
@@ -84,7 +85,9 @@ impl Evaluator<'_> {
                 let decisive = *logic == Logic::Or;
                 match self.truth(left) {
                     Ok(left) if left != decisive => self.truth(right),
-                    Err(Gap::Unknown) if self.truth(right) == Ok(decisive) => Ok(decisive),
+                    Err(Gap::Unknown | Gap::Beyond) if self.truth(right) == Ok(decisive) => {
+                        Ok(decisive)
+                    }
                     left => left,
                 }
                 .map(Value::Truth)
@@ -100,10 +103,7 @@ impl Evaluator<'_> {
             Expr::Each(each, items, parameter, body) => {
                 let items = match self.value(items)? {
                     Value::List(items) => Vec::from_iter(items.iter().copied().map(Value::Number)),
-                    Value::Tensors(holder) => Vec::from_iter(
-                        (0..self.case.tensors(holder).len())
-                            .map(|item| Value::Tensor(holder, item)),
-                    ),
+                    Value::Tensors(holders) => tensors::items(self.case, &holders),
                     _ => return Err(Gap::Beyond),
                 };
                 self.spend(items.len())?;
@@ -162,8 +162,8 @@ impl Evaluator<'_> {
             Fact::Input(index) => Value::Tensor(Holder::Input(index), 0),
             Fact::Output(index) => Value::Tensor(Holder::Output(index), 0),
             Fact::Tensor(index) => Value::Tensor(Holder::Attribute(index), 0),
-            Fact::InputList(index) => Value::Tensors(Holder::Input(index)),
-            Fact::OutputList(index) => Value::Tensors(Holder::Output(index)),
+            Fact::InputList(index) => Value::Tensors(vec![Holder::Input(index)]),
+            Fact::OutputList(index) => Value::Tensors(vec![Holder::Output(index)]),
             Fact::Graph(index) => Value::Graph(index),
             Fact::Flag(index) | Fact::Number(index) | Fact::Choice(index) => {
                 return self.attribute(index);
@@ -173,8 +173,13 @@ impl Evaluator<'_> {
             Fact::Limit(index) => integer(model.levels[*level].limits[index]),
             // The innermost copy stands for all.
             Fact::Nesting => integer(self.case.nesting as i64),
-            // A case is written as MLIR.
-            Fact::Wildcards => Value::Truth(true),
+            Fact::Operands => {
+                Value::Tensors((0..self.case.inputs.len()).map(Holder::Input).collect())
+            }
+            Fact::Results => {
+                Value::Tensors((0..self.case.outputs.len()).map(Holder::Output).collect())
+            }
+            // `wildcards` among them: a model that leans on it is not valid in every format.
             _ => return Err(Gap::Beyond),
         })
     }

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use super::evaluate::{FUEL, Gap, Outcome, Value};
-use super::oracle::{Oracle, same_types};
+use super::oracle::Oracle;
+use super::tensors::{of_tensor, of_tensors};
 use crate::model::*;
 
 pub fn arithmetic(operation: Arithmetic, a: i64, b: i64) -> Outcome {
@@ -58,17 +59,17 @@ pub fn apply(
                 None => Err(Gap::Unknown),
             }
         }
-        (Function::Tensors(function), Value::Tensors(holder)) => {
-            of_tensors(function, case, *holder, rest)
+        (Function::Tensors(function), Value::Tensors(holders)) => {
+            of_tensors(function, case, holders, rest)
         }
         (Function::Truth(OfTruth::Is) | Function::Type(OfType::Is), _) => truth(*first == rest[0]),
         (Function::Type(function), Value::Type(id)) => of_type(function, &oracle.model[*id]),
         (Function::Enum(OfEnum::Number), Value::Choice(_, number)) => defined(Some(*number)),
         (Function::Graph(OfGraph::Inputs), Value::Graph(index)) => {
-            Ok(Value::Tensors(Holder::Takes(*index)))
+            Ok(Value::Tensors(vec![Holder::Takes(*index)]))
         }
         (Function::Graph(OfGraph::Outputs), Value::Graph(index)) => {
-            Ok(Value::Tensors(Holder::Yields(*index)))
+            Ok(Value::Tensors(vec![Holder::Yields(*index)]))
         }
         _ => Err(Gap::Beyond),
     }
@@ -89,26 +90,6 @@ fn of_type(function: OfType, ty: &Type) -> Outcome {
         OfType::IsBlockScaled => is(TypeClass::BlockScaled),
         OfType::Bits => defined(Some(ty.bits.into())),
         OfType::Block => defined(Some(ty.block.into())),
-        _ => Err(Gap::Beyond),
-    }
-}
-
-fn of_tensors(function: OfTensors, case: &Case, holder: Holder, rest: &[Value]) -> Outcome {
-    let tensors = case.tensors(holder);
-    match (function, rest) {
-        (OfTensors::Length, _) => count(tensors.len()),
-        (OfTensors::At, [item]) => Ok(Value::Tensor(
-            holder,
-            usize::try_from(item.clone().integer()?).map_err(|_| Gap::Unknown)?,
-        )),
-        (OfTensors::Join, _) => Ok(Value::List(
-            tensors.iter().map(elements).collect::<Outcome<Vec<_>>>()?.concat().into(),
-        )),
-        (OfTensors::SameTypes, [Value::Tensors(other)]) => {
-            let others = case.tensors(*other);
-            tensors.iter().chain(others).try_for_each(|tensor| dims(tensor).map(drop))?;
-            Ok(Value::Truth(same_types(tensors, others)))
-        }
         _ => Err(Gap::Beyond),
     }
 }
@@ -151,7 +132,7 @@ fn of_number(function: OfNumber, a: Number, rest: &[Value]) -> Outcome {
     }
 }
 
-fn of_list(function: OfList, items: &[Number], rest: &[Value]) -> Outcome {
+pub fn of_list(function: OfList, items: &[Number], rest: &[Value]) -> Outcome {
     let place =
         |index: usize| usize::try_from(rest[index].clone().integer()?).map_err(|_| Gap::Undefined);
     let part =
@@ -159,14 +140,18 @@ fn of_list(function: OfList, items: &[Number], rest: &[Value]) -> Outcome {
     let item = |item: Option<&Number>| item.copied().map(Value::Number).ok_or(Gap::Undefined);
     let truth = |truth: bool| Ok(Value::Truth(truth));
     match (function, rest) {
+        (OfList::Least | OfList::Greatest, _) => {
+            let pick = if function == OfList::Least { OfNumber::Least } else { OfNumber::Greatest };
+            items.iter().try_fold(item(items.first())?, |best, next| {
+                of_number(pick, best.number()?, &[Value::Number(*next)])
+            })
+        }
         (OfList::Length, _) => count(items.len()),
         (OfList::At, _) => item(items.get(place(0)?)),
         (OfList::Last, _) => item(items.last()),
         (OfList::Common, _) => item(items.first()).map_err(|_| Gap::Unknown),
         (OfList::Sum, _) => defined(integers(items)?.into_iter().try_fold(0, i64::checked_add)),
         (OfList::Product, _) => defined(integers(items)?.into_iter().try_fold(1, i64::checked_mul)),
-        (OfList::Least, _) => defined(integers(items)?.into_iter().min()),
-        (OfList::Greatest, _) => defined(integers(items)?.into_iter().max()),
         (OfList::AllEqual, _) => truth(items.windows(2).all(|pair| pair[0] == pair[1])),
         (OfList::IsPermutation, _) => {
             let mut places = integers(items)?;
@@ -200,63 +185,8 @@ fn of_list(function: OfList, items: &[Number], rest: &[Value]) -> Outcome {
     }
 }
 
-fn of_tensor(function: OfTensor, tensor: &Tensor, rest: &[Value]) -> Outcome {
-    let values =
-        || tensor.values.as_deref().filter(|values| !values.is_empty()).ok_or(Gap::Unknown);
-    let extreme = |function: OfNumber| {
-        let (first, others) = (values()?[0], values()?.iter());
-        others
-            .copied()
-            .try_fold(first, |a, b| of_number(function, a, &[Value::Number(b)])?.number())
-    };
-    match (function, rest) {
-        (OfTensor::Rank, _) => count(tensor.dims.len()),
-        (OfTensor::Shape, _) => list(dims(tensor)?.into_iter()),
-        (OfTensor::Size, _) => dims(tensor).and_then(|_| defined(tensor.count())),
-        (OfTensor::Dim, [axis]) => {
-            let axis = usize::try_from(axis.clone().integer()?).ok();
-            let size = axis.and_then(|axis| tensor.dims.get(axis)).ok_or(Gap::Undefined)?;
-            defined(*size).map_err(|_| Gap::Unknown)
-        }
-        (OfTensor::Element, _) => Ok(Value::Type(tensor.element)),
-        (OfTensor::Values, _) => Ok(Value::List(elements(tensor)?.into())),
-        (OfTensor::Value, _) => Ok(Value::Number(values()?[0])),
-        (OfTensor::Least, _) => extreme(OfNumber::Least).map(Value::Number),
-        (OfTensor::Greatest, _) => extreme(OfNumber::Greatest).map(Value::Number),
-        (OfTensor::IsPresent, _) => Ok(Value::Truth(true)),
-        (OfTensor::IsConstant, _) => Ok(Value::Truth(tensor.values.is_some())),
-        (OfTensor::HasZero, _) => {
-            Ok(Value::Truth(values()?.iter().any(|value| value.float() == 0.0)))
-        }
-        (OfTensor::IsFinite, _) => {
-            Ok(Value::Truth(values()?.iter().all(|value| value.float().is_finite())))
-        }
-        (OfTensor::HasRepeats, _) => {
-            let width = dims(tensor)?.last().map_or(1, |width| *width.max(&1) as usize);
-            let repeats = |row: &[Number]| (1..row.len()).any(|at| row[..at].contains(&row[at]));
-            Ok(Value::Truth(if values()?.len() == 1 {
-                width > 1
-            } else {
-                values()?.chunks(width).any(repeats)
-            }))
-        }
-        _ => Err(Gap::Beyond),
-    }
-}
-
 pub fn integers(items: &[Number]) -> Outcome<Vec<i64>> {
     items.iter().map(|item| Value::Number(*item).integer()).collect()
-}
-
-fn dims(tensor: &Tensor) -> Outcome<Vec<i64>> {
-    tensor.dims.iter().map(|size| size.ok_or(Gap::Unknown)).collect()
-}
-
-fn elements(tensor: &Tensor) -> Outcome<Vec<Number>> {
-    let values = tensor.values.as_ref().ok_or(Gap::Unknown)?;
-    let count = tensor.count().and_then(|count| usize::try_from(count).ok());
-    let count = count.filter(|count| *count <= FUEL).ok_or(Gap::Beyond)?;
-    Ok(values.iter().copied().cycle().take(count).collect())
 }
 
 fn compare(a: Number, b: Number) -> Option<Ordering> {
@@ -266,15 +196,15 @@ fn compare(a: Number, b: Number) -> Option<Ordering> {
     }
 }
 
-fn defined(value: Option<i64>) -> Outcome {
+pub fn defined(value: Option<i64>) -> Outcome {
     value.map(|value| Value::Number(Number::Int(value))).ok_or(Gap::Undefined)
 }
 
-fn count(count: usize) -> Outcome {
+pub fn count(count: usize) -> Outcome {
     defined(Some(count as i64))
 }
 
-fn list(items: impl Iterator<Item = i64>) -> Outcome {
+pub fn list(items: impl Iterator<Item = i64>) -> Outcome {
     let is_short = items.size_hint().0 <= FUEL;
     is_short.then(|| Value::List(items.map(Number::Int).collect())).ok_or(Gap::Beyond)
 }

@@ -1,9 +1,11 @@
 //! Gathers each operator's examples: its own, and a pair for each rule.
 
+mod arguments;
 mod evaluate;
 mod functions;
 mod oracle;
 mod read;
+mod tensors;
 
 #[cfg(feature = "cli")]
 pub use oracle::{Demand, Judgement, resize};
@@ -152,7 +154,9 @@ impl SpecChecker {
             let oracle =
                 Oracle { model: &self.model, operator, version: VersionId(version), level: 0 };
             let mut faults = oracle.judge(case).faults.into_iter();
-            faults.find(|fault| *fault != Fault::Untestable && !is_excused(fault))
+            faults.find(|fault| {
+                !matches!(fault, Fault::Unwritable | Fault::Undecided) && !is_excused(fault)
+            })
         };
         let versions = (operator.since.0..self.model.versions.len()).rev();
         let Some(&[fault, ..]) = versions.map(fault_in).collect::<Option<Vec<Fault>>>().as_deref()
@@ -184,7 +188,7 @@ impl SpecChecker {
                 (name, format!("gives `{name}` a value that does not fit"))
             }
             Fault::Types => ("types", "has types that no row allows".into()),
-            Fault::MaxRank | Fault::MaxSize | Fault::Untestable => {
+            Fault::MaxRank | Fault::MaxSize | Fault::Unwritable | Fault::Undecided => {
                 ("", "is too large for any level".into())
             }
         };

@@ -87,7 +87,8 @@ fn matrix_line(model: &Model, operator: &Operator, tables: &[Table]) -> String {
         (operator.since.0 > 0).then(|| format!(" <small>{}</small>", model[operator.since].name));
     format!(
         "<tr data-names=\"{names}\" data-keywords=\"{keywords}\">\
-         <th scope=\"row\"><a href=\"#{name}\">{name}</a>{}</th>{cells}<td></td></tr>\n",
+         <th scope=\"row\"><a href=\"#{name}\">{}</a>{}</th>{cells}<td></td></tr>\n",
+        name.replace('_', "_<wbr>"),
         since.unwrap_or_default()
     )
 }

@@ -66,13 +66,14 @@ function showOperator(operator, { target, terms, added, withLacking }) {
     (added < 0 || one.since === added) && ofLines.every((term) => findsLine(term, one, ways));
   const isNarrowed = ofLines.length > 0 || added >= 0;
   const anywhere = lines.filter((one) => isFound(one, one.ways));
-  // What a version adds is worth seeing most from a target that lacks it.
-  const isWide = withLacking || (added >= 0 && ofLines.length === 0);
+  // What a version or an extension adds is worth seeing most from a target that lacks it.
+  const isWide = withLacking || (isNarrowed && ofLines.every((term) => term.types.length === 0));
   const here = isWide ? anywhere : lines.filter((one) => !isLacking && one.open.length > 0 && isFound(one, one.open));
   const isListed = !isNarrowed || here.length > 0;
   // An operator that is lacking, or only linked to, shows what it would have.
   const fallback = isLacking ? lines : lines.filter(({ open }) => open.length > 0);
-  const shown = new Set(here.length > 0 ? here : fallback);
+  const options = lines.filter(({ kind }) => kind === "option" && !isNarrowed);
+  const shown = new Set([...(here.length > 0 ? here : fallback), ...options]);
   for (const one of lines) {
     one.element.hidden = !shown.has(one);
     one.element.classList.toggle("lacking", one.open.length === 0 || (isLacking && one.kind === "option"));

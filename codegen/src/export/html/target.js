@@ -98,6 +98,9 @@ function needs(target, lines) {
   for (const option of options.sort((a, b) => a.length - b.length)) {
     if (!least.some((shorter) => shorter.every((part) => option.includes(part)))) least.push(option);
   }
-  const shown = least.slice(0, 3).map((option) => option.join(" + "));
-  return [...shown, ...(least.length > 3 ? ["others"] : [])].join(" or ");
+  const common = least[0].filter((part) => least.every((option) => option.includes(part)));
+  const rest = least.map((option) => option.filter((part) => !common.includes(part)).join(" + "));
+  const choice = [...rest.slice(0, 3), ...(rest.length > 3 ? ["others"] : [])].join(" or ");
+  if (least.length === 1 || common.length === 0) return choice || common.join(" + ");
+  return `${common.join(" + ")} + (${choice})`;
 }

@@ -124,6 +124,18 @@ fn present(tables: impl IntoIterator<Item = Table>) -> Vec<Table> {
     tables.into_iter().filter(|table| !table.lines.is_empty()).collect()
 }
 
+/// Names in a help stand between backticks.
+fn help(text: &str) -> Cell {
+    let is_paired = text.matches('`').count().is_multiple_of(2) && !text.contains('\\');
+    let parts = text.split(|c| c == '`' && is_paired).map(str::to_owned);
+    Cell::Run(
+        parts
+            .zip([Cell::Prose, Cell::Code].iter().cycle())
+            .map(|(part, cell)| cell(part))
+            .collect(),
+    )
+}
+
 fn notes(notes: impl IntoIterator<Item = Option<String>>) -> Cell {
     Cell::Prose(Vec::from_iter(notes.into_iter().flatten()).join("; "))
 }

@@ -1,7 +1,7 @@
 //! The parts of an operator that every target shares: its arguments and its rules.
 
 use super::Cell::{self, Code, Prose, Run, Stack};
-use super::{Page, Table, notes};
+use super::{Page, Table, help, notes};
 use crate::model::*;
 
 impl Page<'_> {
@@ -156,10 +156,12 @@ fn message(mut rest: &str) -> Vec<Cell> {
     run
 }
 
-pub(super) fn helped(cell: Cell, help: &Option<String>) -> Cell {
-    Stack(
-        [cell].into_iter().chain(help.iter().map(|help| Prose(format!("Help: {help}")))).collect(),
-    )
+pub(super) fn helped(cell: Cell, remedy: &Option<String>) -> Cell {
+    match (cell, remedy.as_ref().map(|remedy| help(&format!("Help: {remedy}")))) {
+        (cell, None) => cell,
+        (Prose(text), Some(remedy)) if text.is_empty() => remedy,
+        (cell, Some(remedy)) => Stack(vec![cell, remedy]),
+    }
 }
 
 fn presence(presence: &Presence) -> Option<String> {

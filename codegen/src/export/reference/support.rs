@@ -1,7 +1,7 @@
 //! The parts of an operator that only some targets have.
 
 use super::Cell::{self, Code, Prose, Run};
-use super::{Gate, Gated, Line, Page, Table, names};
+use super::{Gate, Gated, Line, Page, Table, help, names};
 use crate::model::{
     AttributeKind, Constness, Features, Presence, Requirement, Role, Row, TypeId, VersionId,
 };
@@ -79,7 +79,7 @@ impl<'a> Page<'a> {
         let lines = self.operator.remedies.iter().map(|remedy| {
             let tuples =
                 remedy.tuples.iter().map(|tuple| Vec::from_iter(self.written(tuple)).join(", "));
-            [Cell::Stack(tuples.map(Code).collect()), Prose(remedy.help.clone())]
+            [Cell::Stack(tuples.map(Code).collect()), help(&remedy.help)]
         });
         Table::new("Remedies", ["Refused types", "Instead"], lines)
     }

@@ -3,16 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::knob::Knob;
-use super::search::{Edge, Found, Search};
+use super::search::Search;
 use super::targets::{Label, Verdicts};
 use crate::check::{Fault, Oracle};
 use crate::model::{
-    Case, Constness, Expectation, Holder, Model, Operator, Presence, Role, Row, RuleKind, Step,
-    TypeClass, TypeId, VersionId,
+    Case, Constness, Expectation, Holder, Model, Operator, Presence, Role, Row, TypeClass, TypeId,
+    VersionId,
 };
-
-/// From how many valid cases a rule's edge is sought.
-const MOST_SEEDS: usize = 12;
 
 pub struct Test {
     /// Unique within the operator, and fit for a file's name.
@@ -27,9 +24,9 @@ pub struct Suite<'a> {
     /// The rows and rules for which no model was found.
     pub gaps: Vec<String>,
     /// In the newest version, with no level.
-    oracle: Oracle<'a>,
+    pub oracle: Oracle<'a>,
     /// The examples, then what the rows took.
-    seeds: Vec<Case>,
+    pub seeds: Vec<Case>,
 }
 
 impl<'a> Suite<'a> {
@@ -195,78 +192,8 @@ impl<'a> Suite<'a> {
         }
     }
 
-    /// Both sides of each rule, and of each limit at each level that has a name of its own.
-    fn rules(&mut self, valid: &[Case]) {
-        let Oracle { model, operator, version: newest, .. } = self.oracle;
-        // Rules tell types apart by their first column, if at all.
-        let mut kinds = BTreeSet::new();
-        let by_type = valid.iter().filter(|case| {
-            kinds.insert(
-                case.types
-                    .first()
-                    .copied()
-                    .flatten()
-                    .map(|ty| (model[ty].class as u8, model[ty].bits)),
-            )
-        });
-        let seeds = Vec::from_iter(valid[..1].iter().chain(&self.seeds).chain(by_type).cloned());
-        let mut goals = vec![
-            Goal {
-                fault: Fault::MaxRank,
-                id: "max-rank".into(),
-                version: newest,
-                is_level: true,
-                is_rule: false,
-            },
-            Goal {
-                fault: Fault::MaxSize,
-                id: "max-size".into(),
-                version: newest,
-                is_level: true,
-                is_rule: false,
-            },
-        ];
-        goals.extend(operator.plan.iter().enumerate().filter_map(|(index, step)| {
-            let Step::Require(rule) = step else { return None };
-            Some(Goal {
-                fault: Fault::Rule(index),
-                id: rule.id.clone(),
-                version: rule.until.unwrap_or(newest),
-                is_level: rule.kind == RuleKind::Level,
-                is_rule: true,
-            })
-        }));
-        let mut unbroken: BTreeSet<&str> =
-            goals.iter().filter(|goal| goal.is_rule).map(|goal| &*goal.id).collect();
-        for (level, version) in (0..model.levels.len())
-            .flat_map(|level| (0..=newest.0).map(move |id| (level, VersionId(id))))
-        {
-            let search = Search(Oracle { level, version, ..self.oracle });
-            let is_due = |goal: &&Goal| match goal.is_level {
-                true => level > 0 || model.levels.len() == 1,
-                false => level == 0 || unbroken.contains(&*goal.id),
-            };
-            let due =
-                Vec::from_iter(goals.iter().filter(|goal| goal.version == version).filter(is_due));
-            for (goal, edge) in due.iter().zip(edges(search, &due, &seeds)) {
-                let Some(Edge { passing, breaking }) = edge else { continue };
-                let at = if level > 0 {
-                    format!("-{}", model.levels[level].name)
-                } else {
-                    String::new()
-                };
-                if self.breaking(search.0, goal, &format!("{}{at}-breaks", goal.id), breaking.case)
-                {
-                    unbroken.remove(&*goal.id);
-                    self.passing(search.0, &format!("{}{at}-passes", goal.id), passing, 1);
-                }
-            }
-        }
-        self.gaps.extend(unbroken.into_iter().map(|id| format!("a break of the rule {id}")));
-    }
-
     /// Adds a case that passes its first `count` least targets. Returns whether it has one.
-    fn passing(&mut self, oracle: Oracle<'_>, name: &str, case: Case, count: usize) -> bool {
+    pub fn passing(&mut self, oracle: Oracle<'_>, name: &str, case: Case, count: usize) -> bool {
         let verdicts = Verdicts::new(oracle, &case);
         let labels =
             verdicts.ladder(verdicts.least_targets(<[Fault]>::is_empty).into_iter().take(count));
@@ -276,30 +203,15 @@ impl<'a> Suite<'a> {
     /// Adds a case that fails on a target which has all that it needs.
     fn failing(&mut self, oracle: Oracle<'_>, name: &str, case: Case, fault: &str) {
         let verdicts = Verdicts::new(oracle, &case);
-        let target = verdicts.least_targets(|faults| !faults.is_empty()).into_iter().next();
+        let meant = oracle.judge(&case).faults;
+        let target = verdicts.least_targets(|faults| faults == meant).into_iter().next();
         let label = target
             .or_else(|| verdicts.everything())
             .map(|target| Label { target, fault: Some(fault.into()) });
         self.add(name, case, Vec::from_iter(label));
     }
 
-    /// Adds a case that breaks a rule, with a pass where no level, or another version, lifts that.
-    fn breaking(&mut self, oracle: Oracle<'_>, goal: &Goal, name: &str, case: Case) -> bool {
-        let verdicts = Verdicts::new(oracle, &case);
-        let Some(target) =
-            verdicts.least_targets(|faults| faults.contains(&goal.fault)).into_iter().next()
-        else {
-            // A profile or an extension lifts it.
-            return self.passing(oracle, name, case, usize::MAX);
-        };
-        let lifted =
-            Verdicts::new(Oracle { level: 0, ..oracle }, &case).least_targets(<[Fault]>::is_empty);
-        let mut labels = vec![Label { target, fault: Some(goal.id.clone()) }];
-        labels.extend(lifted.into_iter().next().map(|target| Label { target, fault: None }));
-        self.add(name, case, labels)
-    }
-
-    fn add(&mut self, name: &str, case: Case, mut labels: Vec<Label>) -> bool {
+    pub fn add(&mut self, name: &str, case: Case, mut labels: Vec<Label>) -> bool {
         if labels.is_empty() {
             return false;
         }
@@ -327,64 +239,7 @@ impl<'a> Suite<'a> {
     }
 }
 
-struct Goal {
-    fault: Fault,
-    id: String,
-    version: VersionId,
-    is_level: bool,
-    /// Whether the TOML states it, so that it ought to be breakable.
-    is_rule: bool,
-}
-
-/// For each goal, its `passes` and `breaks` if they show it alone, or else the best that is found.
-fn edges(search: Search<'_>, goals: &[&Goal], seeds: &[Case]) -> Vec<Option<Edge>> {
-    let mut edges = Vec::from_iter(goals.iter().map(|goal| written(search, goal)));
-    let seeds = seeds.iter().map(|seed| search.fitted(seed.clone()));
-    let mut tried = Vec::new();
-    for seed in seeds.filter(|seed| search.faults(seed).is_empty()) {
-        // Only a rule that has no model at all is worth another seed.
-        let is_open = |goal: &Goal, edge: &Option<Edge>| match edge {
-            None => tried.is_empty() || goal.is_rule,
-            Some(edge) => tried.is_empty() && edge.breaking.strays > 0,
-        };
-        let open =
-            Vec::from_iter(goals.iter().zip(&mut edges).filter(|(goal, edge)| is_open(goal, edge)));
-        if open.is_empty() || tried.len() == MOST_SEEDS {
-            break;
-        } else if tried.contains(&seed) {
-            continue;
-        }
-        let probes = search.probes(&seed);
-        for (goal, edge) in open {
-            let hits = probes.iter().filter(|(.., faults)| faults.contains(&goal.fault));
-            let Some((knob, value, _)) = hits
-                .min_by_key(|(.., faults)| faults.iter().filter(|one| **one != goal.fault).count())
-            else {
-                continue;
-            };
-            let found = search.edge(&seed, *knob, *value, goal.fault);
-            *edge =
-                [edge.take(), found].into_iter().flatten().min_by_key(|edge| edge.breaking.strays);
-        }
-        tried.push(seed);
-    }
-    edges
-}
-
-fn written(search: Search<'_>, goal: &Goal) -> Option<Edge> {
-    let operator = search.0.operator;
-    let side = |expectation: Expectation, wanted: Option<Fault>| -> Option<Found> {
-        let mut examples = operator.examples.iter().chain(&operator.borrowed);
-        let example = examples
-            .find(|one| one.rule.as_ref() == Some(&goal.id) && one.expectation == expectation)?;
-        let case = example.case.clone().filter(is_static)?;
-        search.best([case.clone(), search.fitted(case)], wanted)
-    };
-    let passing = side(Expectation::Passes, None).filter(|found| found.strays == 0)?.case;
-    Some(Edge { passing, breaking: side(Expectation::Breaks, Some(goal.fault))? })
-}
-
 /// A `?` would leave rules undecided.
-fn is_static(case: &Case) -> bool {
+pub fn is_static(case: &Case) -> bool {
     case.arguments().all(|(.., tensor)| !tensor.dims.contains(&None))
 }

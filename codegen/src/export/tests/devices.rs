@@ -19,8 +19,7 @@ pub fn render(model: &Model, operators: &[&Operator]) -> Tests {
             };
             let path = format!("{}/{rule}-{side}.mlir", operator.name);
             labels += &format!("{path}\t{}\t{verdict}\t{fault}\n", example.target);
-            let framing = Framing { returns: true, remark: "" };
-            tests.files.insert(path, mlir::function(model, operator, case, framing));
+            tests.files.insert(path, mlir::function(model, operator, case, Framing::Graph));
         }
     }
     (tests.models, tests.verdicts) = (tests.files.len(), tests.files.len());

@@ -39,12 +39,11 @@ pub fn files(model: &Model, suite: &Suite<'_>) -> Vec<(String, String)> {
 }
 
 fn chunk(model: &Model, suite: &Suite<'_>, test: &Test, label: &Label) -> String {
-    let (remark, fault) = match &label.fault {
-        Some(fault) => ("  // expected-error@+1 {{}}\n", format!(": {fault}")),
-        None => ("", String::new()),
+    let (framing, fault) = match &label.fault {
+        Some(fault) => (Framing::Refused, format!(": {fault}")),
+        None => (Framing::Graph, String::new()),
     };
-    let function =
-        mlir::function(model, suite.operator, &test.case, Framing { returns: true, remark });
+    let function = mlir::function(model, suite.operator, &test.case, framing);
     let (name, target) = (&test.name, environment(model, &label.target));
     format!("// {name}{fault}\nmodule attributes {{tosa.target_env = {target}}} {{\n{function}}}\n")
 }
@@ -57,6 +56,8 @@ fn environment(model: &Model, target: &Target) -> String {
         Vec::from_iter(features.filter(|one| one.is_profile == is_profile).map(|one| &*one.name))
             .join(", ")
     });
+    // LLVM 22 cannot read an empty list.
+    let extensions = if extensions.is_empty() { "none" } else { &extensions };
     let level = &model.levels[target.level].name;
     format!(
         "#tosa.target_env<specification_version = \"{version}{draft}\", level = \"{level}\", \

@@ -4,6 +4,7 @@ mod cases;
 mod devices;
 mod knob;
 mod lit;
+mod rules;
 mod search;
 mod targets;
 
@@ -63,8 +64,7 @@ pub fn render(model: &Model, operators: &[&Operator], for_lit: bool) -> Tests {
                     label.fault.as_ref().map_or(("pass", "-"), |fault| ("fail", fault));
                 labels += &format!("{path}\t{}\t{verdict}\t{fault}\n", label.target.text(model));
             }
-            let framing = Framing { returns: true, remark: "" };
-            tests.files.insert(path, mlir::function(model, operator, &test.case, framing));
+            tests.files.insert(path, mlir::function(model, operator, &test.case, Framing::Graph));
         }
     }
     let (path, text) =

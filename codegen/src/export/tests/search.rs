@@ -15,6 +15,7 @@ const PATIENCE: usize = 6;
 pub struct Found {
     pub case: Case,
     pub strays: usize,
+    faults: Vec<Fault>,
 }
 
 /// The two sides of a rule.
@@ -43,8 +44,8 @@ impl Search<'_> {
         let faults = self.faults(&case);
         let strays = faults.iter().filter(|fault| Some(**fault) != wanted).count();
         let is_fit = wanted.is_none_or(|wanted| faults.contains(&wanted));
-        let is_sound = !faults.contains(&Fault::Untestable) && !faults.contains(&Fault::Types);
-        (is_fit && is_sound).then_some(Found { case, strays })
+        let is_sound = !faults.contains(&Fault::Unwritable) && !faults.contains(&Fault::Types);
+        (is_fit && is_sound).then_some(Found { case, strays, faults })
     }
 
     /// The first of `cases` with no stray fault, or else the one with the fewest.
@@ -80,8 +81,9 @@ impl Search<'_> {
         held: Option<Knob>,
         scale: i64,
     ) -> Found {
-        let (mut best, mut seen, mut open) = (start.clone(), Vec::new(), vec![start]);
-        while best.strays > 0 && seen.len() < PATIENCE {
+        let (mut best, mut seen) = (start.clone(), vec![start.faults.clone()]);
+        let mut open = Vec::from_iter((start.strays > 0).then_some(start));
+        for _ in 0..PATIENCE {
             let Some(next) = (0..open.len()).min_by_key(|index| open[*index].strays) else { break };
             let case = open.remove(next).case;
             for knob in Knob::all(&self.0, &case).into_iter().filter(|knob| Some(*knob) != held) {
@@ -103,12 +105,13 @@ impl Search<'_> {
                     } else if found.strays < best.strays {
                         best = found.clone();
                     }
-                    if found.case != case && !seen.contains(&found.case) {
+                    // Trading one fault for another may be a step on the way; keeping it is not.
+                    if !seen.contains(&found.faults) {
+                        seen.push(found.faults.clone());
                         open.push(found);
                     }
                 }
             }
-            seen.push(case);
         }
         best
     }
@@ -136,7 +139,7 @@ impl Search<'_> {
                 (knob.range(&self.0, seed), knob.get(&self.0, seed).unwrap_or(1));
             for value in self.settings(seed, knob, vec![now + 1, now - 1, 0, -1, 1, most, least]) {
                 let faults = self.faults(&self.turned(seed, knob, value));
-                if !faults.contains(&Fault::Untestable) && !faults.contains(&Fault::Types) {
+                if !faults.contains(&Fault::Unwritable) && !faults.contains(&Fault::Types) {
                     probes.push((knob, value, faults));
                 }
             }
