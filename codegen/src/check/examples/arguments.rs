@@ -28,6 +28,11 @@ impl Oracle<'_> {
             (_, Number::Int(value)) => matches!(value >> (element.bits - 1), -1 | 0),
         };
         require(tensor.values.iter().flatten().all(fits), Fault::Unwritable);
+        // In the shape of a variable, MLIR reads -1 as `?`.
+        if operator.effect == Some(Effect::DeclaresVariable) && element.class == TypeClass::Shape {
+            let is_open = tensor.values.iter().flatten().any(|size| *size == Number::Int(-1));
+            require(!is_open, Fault::Unwritable);
+        }
 
         let rank = match holder {
             Holder::Input(index) => operator.inputs[index].rank,

@@ -56,8 +56,6 @@ fn environment(model: &Model, target: &Target) -> String {
         Vec::from_iter(features.filter(|one| one.is_profile == is_profile).map(|one| &*one.name))
             .join(", ")
     });
-    // LLVM 22 cannot read an empty list.
-    let extensions = if extensions.is_empty() { "none" } else { &extensions };
     let level = &model.levels[target.level].name;
     format!(
         "#tosa.target_env<specification_version = \"{version}{draft}\", level = \"{level}\", \
