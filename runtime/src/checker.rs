@@ -9,6 +9,8 @@ use tosa_tables::{Kind, ParseError, Tables};
 use crate::check::{self, Findings, Targets};
 use crate::draft::Draft;
 use crate::graph::Graph;
+use crate::infer::InputShape;
+use crate::location::Locate;
 use crate::read::{self, Document, Source, Unreadable};
 use crate::report::{Contents, Foreign, Report};
 
@@ -21,6 +23,7 @@ pub struct Checker {
     pub(crate) allow_legacy_rows: bool,
     list_skipped: bool,
     is_strict: bool,
+    pub(crate) inputs: Vec<InputShape>,
     /// Set if the tables were loaded.
     #[cfg(feature = "load")]
     pub(crate) directories: Option<crate::load::Directories>,
@@ -45,6 +48,7 @@ impl Checker {
             allow_legacy_rows: false,
             list_skipped: false,
             is_strict: false,
+            inputs: Vec::new(),
             #[cfg(feature = "load")]
             directories: None,
         }
@@ -122,20 +126,34 @@ impl Checker {
         }
     }
 
-    pub(crate) fn validate_document(&self, mut document: Document<'_>) -> Report {
-        match self.targets_of(&document.graph) {
-            Ok(targets) => self.report(&mut document, &targets),
-            Err(draft) => self.unreadable(Unreadable(*draft, document.locator)),
+    pub(crate) fn validate_document(&self, document: Document<'_>) -> Report {
+        match self.with_inputs(document) {
+            Ok(Document { graph, mut locator }) => self.validate_graph(&graph, &mut *locator),
+            Err(unreadable) => self.unreadable(*unreadable),
+        }
+    }
+
+    pub(crate) fn validate_graph(&self, graph: &Graph<'_>, locator: &mut dyn Locate) -> Report {
+        match self.targets_of(graph) {
+            Ok(targets) => self.report(graph, locator, &targets),
+            Err(draft) => self.with_own_target(Report::unreadable(*draft, locator)),
         }
     }
 
     pub(crate) fn requires_source(&self, source: Source<'_>) -> Result<Vec<String>, Report> {
-        let mut document =
-            read::read(self.tables, source).map_err(|unreadable| self.unreadable(*unreadable))?;
-        let targets = check::least_targets(&document.graph, self.allow_legacy_rows);
+        let document = read::read(self.tables, source).and_then(|read| self.with_inputs(read));
+        let mut document = document.map_err(|unreadable| self.unreadable(*unreadable))?;
+        self.requires_graph(&document.graph, &mut *document.locator)
+    }
+
+    pub(crate) fn requires_graph(
+        &self,
+        graph: &Graph<'_>,
+        locator: &mut dyn Locate,
+    ) -> Result<Vec<String>, Report> {
+        let targets = check::least_targets(graph, self.allow_legacy_rows);
         if targets.is_empty() {
-            let everything = self.tables.everything(self.tables.newest_version());
-            return Err(self.report(&mut document, &self.validator(everything).into()));
+            return Err(self.report(graph, locator, &self.most_lenient().into()));
         }
         Ok(targets.into_iter().map(|target| self.text_of(target)).collect())
     }
@@ -143,6 +161,15 @@ impl Checker {
     /// The one that was set, or else the device of an overlay.
     pub(crate) fn own_target(&self) -> Option<Target> {
         self.target.or_else(|| self.tables.default_target())
+    }
+
+    pub(crate) fn most_lenient(&self) -> Validator {
+        self.validator(self.tables.everything(self.tables.newest_version()))
+    }
+
+    /// The parts of one model may state different targets.
+    pub(crate) fn text_of_all(&self, targets: &[Target]) -> String {
+        Vec::from_iter(targets.iter().map(|target| self.text_of(*target))).join("; ")
     }
 
     pub(crate) fn text_of(&self, target: Target) -> String {
@@ -163,7 +190,7 @@ impl Checker {
     }
 
     /// The checker's own target overrides those of the model.
-    fn targets_of(&self, graph: &Graph<'_>) -> Result<Targets, Box<Draft>> {
+    pub(crate) fn targets_of(&self, graph: &Graph<'_>) -> Result<Targets, Box<Draft>> {
         let own = self.own_target();
         let version = graph.version().unwrap_or(self.tables.newest_version());
         let default = self.validator(own.unwrap_or(self.tables.everything(version)));
@@ -178,9 +205,9 @@ impl Checker {
         Ok(Targets { default, declared: declared.collect::<Result<_, _>>()? })
     }
 
-    pub(crate) fn report(&self, document: &mut Document<'_>, targets: &Targets) -> Report {
-        let graph = &document.graph;
+    fn report(&self, graph: &Graph<'_>, locator: &mut dyn Locate, targets: &Targets) -> Report {
         let mut findings = Findings::new(graph, self.list_skipped);
+        findings.has_inputs = !self.inputs.is_empty();
         check::run(graph, targets, &mut findings);
 
         let used = targets.in_use(graph);
@@ -199,9 +226,7 @@ impl Checker {
             site: Some(site),
         });
         let contents = Contents {
-            target: Some(
-                Vec::from_iter(used.iter().map(|target| self.text_of(*target))).join("; "),
-            ),
+            target: Some(self.text_of_all(&used)),
             operators: graph.operator_count(),
             foreign: foreign.collect(),
             skipped_count: findings.skipped_count,
@@ -210,7 +235,7 @@ impl Checker {
         };
         let mut drafts = graph.defects().clone();
         drafts.append(findings.drafts);
-        Report::new(contents, drafts, &mut *document.locator)
+        Report::new(contents, drafts, locator)
     }
 }
 

@@ -37,6 +37,7 @@ mod limits;
 #[cfg(feature = "load")]
 mod load;
 mod location;
+mod network;
 mod printable;
 mod query;
 mod read;
@@ -47,9 +48,11 @@ mod rewrite;
 mod suggest;
 
 pub use checker::Checker;
+pub use infer::InputError;
 #[cfg(feature = "load")]
 pub use load::LoadError;
 pub use location::SourceLine;
+pub use network::{NestedGraph, Network, NetworkBuilder, NetworkValue, OperationBuilder};
 pub use query::{Query, QueryError};
 #[cfg(feature = "render")]
 pub use render::{Format, Printer};

@@ -22,6 +22,11 @@ pub const FILE_BYTES: u64 = 64 << 30;
 /// A pipe cannot be mapped, so all that comes through it is held in memory.
 pub const STREAM_BYTES: u64 = 1 << 30;
 
+/// How much text `infer` and `downgrade` may add to a file of `size` bytes.
+pub fn rewritten_bytes(size: usize) -> usize {
+    size.saturating_mul(8).saturating_add(16 << 20)
+}
+
 pub fn exceeded(what: &str, limit: impl Display) -> String {
     format!("{what} is past the limit of {limit}")
 }

@@ -1,49 +1,92 @@
 //! Changes to the text of a model. Every byte that no change covers stays as it is.
 
-use std::io::{self, Write};
-
 use hashbrown::HashSet;
 
+use crate::Checker;
+use crate::draft::{Draft, Site};
+use crate::graph::{Built, Graph};
+use crate::limits;
 use crate::read::mlir::Span;
+use crate::read::{self, Source, Unreadable};
+use crate::report::Report;
 
 #[derive(Default)]
-pub struct Edits(Vec<(Span, Vec<u8>)>);
+pub struct Edits {
+    changes: Vec<(Span, Vec<u8>)>,
+    added: usize,
+}
 
 impl Edits {
-    /// An empty `span` inserts. Of changes that overlap, only the first in the text is made.
+    /// An empty `span` inserts.
     pub fn replace(&mut self, span: Span, text: impl Into<Vec<u8>>) {
-        self.0.push((span, text.into()));
+        let text = text.into();
+        self.added += text.len();
+        self.changes.push((span, text));
     }
 
-    /// Writes piece by piece, so that the weights are never copied in memory.
-    pub fn write(mut self, source: &[u8], out: &mut dyn Write) -> io::Result<()> {
-        self.0.sort_by_key(|(span, _)| (span.start, span.end));
-        let mut done = 0;
-        for (span, text) in &self.0 {
-            if span.start >= done {
-                out.write_all(&source[done..span.start])?;
-                out.write_all(text)?;
-                done = span.end;
-            }
+    /// Whether the changes are past the limit for a text of this length. They will be refused, so
+    /// there is no use in making more.
+    pub fn outgrow(&self, source: &[u8]) -> bool {
+        self.added > limits::rewritten_bytes(source.len())
+    }
+
+    /// Makes all the changes or none.
+    fn apply(mut self, source: &[u8]) -> Built<Vec<u8>> {
+        if self.outgrow(source) {
+            let limit = format!("{} bytes", limits::rewritten_bytes(source.len()));
+            let message = limits::exceeded("for a file of this size, the new text", limit);
+            return Err(Box::new(Draft::unreadable(None, message)));
         }
-        out.write_all(&source[done..])
-    }
-
-    pub fn apply(self, source: &[u8]) -> Vec<u8> {
-        let mut text = Vec::with_capacity(source.len());
-        self.write(source, &mut text).expect("writing to a Vec cannot fail");
-        text
+        self.changes.sort_by_key(|(span, _)| (span.start, span.end));
+        self.changes.dedup();
+        let (mut text, mut done) = (Vec::with_capacity(source.len() + self.added), 0);
+        for (span, new) in &self.changes {
+            let Some(unchanged) = source.get(done..span.start) else {
+                let site = Site { start: span.start, end: span.start };
+                let message = "this text would have to change in two ways at once";
+                return Err(Box::new(Draft::unreadable(Some(site), message)));
+            };
+            text.extend_from_slice(unchanged);
+            text.extend_from_slice(new);
+            done = span.end;
+        }
+        text.extend_from_slice(&source[done..]);
+        Ok(text)
     }
 }
 
-/// Hands out names of values that the text does not have.
+impl Checker {
+    /// Makes the changes and reads the outcome again. `fault` gives the message of anything that
+    /// must not be left in it.
+    pub(crate) fn rewritten(
+        &self,
+        source: &[u8],
+        edits: Edits,
+        fault: impl FnOnce(&Graph<'_>) -> Option<String>,
+    ) -> Result<Vec<u8>, Report> {
+        let refuse = |draft| self.unreadable(Unreadable(draft, read::mlir::locator(source)));
+        let text = edits.apply(source).map_err(|draft| refuse(*draft))?;
+        let problem = match read::read(self.tables, Source::whole(&text)) {
+            Ok(document) => fault(&document.graph),
+            Err(unreadable) => Some(unreadable.0.message),
+        };
+        let Some(problem) = problem else { return Ok(text) };
+        let message =
+            format!("the rewritten model fails its own check, so it is not written: {problem}");
+        Err(refuse(Draft::unreadable(None, message)))
+    }
+}
+
+/// Hands out names that the text does not have.
 pub struct FreshNames<'a> {
+    sign: char,
     taken: HashSet<&'a [u8]>,
     count: usize,
 }
 
 impl<'a> FreshNames<'a> {
-    pub fn new(source: &'a [u8]) -> Self {
+    /// `sign` is `%` for values and `!` for aliases of types.
+    pub fn new(source: &'a [u8], sign: u8) -> Self {
         let name_at = |sign: usize| {
             let length = source[sign + 1..]
                 .iter()
@@ -51,13 +94,14 @@ impl<'a> FreshNames<'a> {
                 .count();
             &source[sign..=sign + length]
         };
-        Self { taken: memchr::memchr_iter(b'%', source).map(name_at).collect(), count: 0 }
+        let taken = memchr::memchr_iter(sign, source).map(name_at).collect();
+        Self { sign: sign.into(), taken, count: 0 }
     }
 
     /// As in `%stem_0`.
     pub fn next(&mut self, stem: &str) -> String {
         loop {
-            let name = format!("%{stem}_{}", self.count);
+            let name = format!("{}{stem}_{}", self.sign, self.count);
             self.count += 1;
             if !self.taken.contains(name.as_bytes()) {
                 return name;
@@ -75,5 +119,22 @@ pub fn line_break(source: &[u8], position: usize) -> Vec<u8> {
         [.., b'\r', b'\n'] => before[position - indent - 2..].to_vec(),
         [.., b'\n'] => before[position - indent - 1..].to_vec(),
         _ => b" ".to_vec(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Edits;
+
+    #[test]
+    fn changes_that_overlap_are_refused() {
+        let with = |second: std::ops::Range<usize>| {
+            let mut edits = Edits::default();
+            edits.replace(1..3, "x");
+            edits.replace(second, "y");
+            edits.apply(b"abcde").map_err(|draft| draft.site.map(|site| site.start))
+        };
+        assert_eq!(with(3..4), Ok(b"axye".to_vec()));
+        assert_eq!(with(2..4), Err(Some(2)));
     }
 }

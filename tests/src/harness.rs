@@ -1,6 +1,6 @@
 //! What must hold for any input. The property tests and the fuzzers both run these.
 
-use tosa_compliance::{Checker, Verdict};
+use tosa_compliance::{Checker, Report, Verdict};
 
 /// Checking ends without a panic, and the commands agree with each other.
 pub fn model(bytes: &[u8]) {
@@ -12,15 +12,36 @@ pub fn model(bytes: &[u8]) {
     if let Some(target) = report.passes_with() {
         assert_eq!(verdict(bytes, target), Verdict::Pass, "the help names {target}");
     }
-    for target in Checker::new().requires(bytes).unwrap_or_default() {
+    let least = Checker::new().requires(bytes).unwrap_or_default();
+    assert!(
+        report.verdict() == Verdict::Fail || !least.is_empty(),
+        "it passes, but requires nothing"
+    );
+    for target in least {
         assert_eq!(verdict(bytes, &target), Verdict::Pass, "`requires` names {target}");
     }
-    if let Ok(refined) = Checker::new().infer(bytes, &["batch=2"]) {
-        assert_ne!(verdict(&refined, "all"), Verdict::Unreadable, "`infer` wrote broken text");
+    let checker = Checker::new().input("batch=2").expect("it is an input shape");
+    match checker.infer(bytes, &[]) {
+        Ok(refined) => {
+            let (written, in_memory) = (Checker::new().validate(&refined), checker.validate(bytes));
+            assert_eq!(written.verdict(), in_memory.verdict(), "`infer` wrote {written}");
+            let again = Checker::new().infer(&refined, &[]).ok();
+            assert!(again == Some(refined), "`infer` did not settle");
+        }
+        Err(report) => assert_is_no_fault_of_ours(&report),
     }
-    if let Ok(rewritten) = Checker::new().downgrade(bytes) {
-        assert_ne!(verdict(&rewritten, "1.0,all"), Verdict::Fail, "`downgrade` left a fault");
+    match Checker::new().downgrade(bytes) {
+        Ok(older) => {
+            assert_eq!(verdict(&older, "1.0,all"), Verdict::Pass, "`downgrade` left a fault")
+        }
+        Err(report) => assert_is_no_fault_of_ours(&report),
     }
+}
+
+/// A rewrite may refuse a model, but not its own work.
+fn assert_is_no_fault_of_ours(report: &Report) {
+    let text = report.to_string();
+    assert!(!text.contains("its own check") && !text.contains("two ways at once"), "{text}");
 }
 
 fn verdict(bytes: &[u8], target: &str) -> Verdict {

@@ -3,15 +3,12 @@
 use core::mem::take;
 
 use super::answer::Tally;
-use super::infer::bound;
 use super::tensor::Numbers;
 use super::{AttributeValue, Tensor};
 use crate::any::Type;
 use crate::raw::rules::Num;
-use crate::raw::validate::{self, Check, Element, Elements, Operation, Value};
-use crate::raw::{
-    ArgumentType, AttributeKind, Operator, Tables, TypeClass, counted, lazy, write_joined,
-};
+use crate::raw::validate::{self, Check, Element, Elements, Value};
+use crate::raw::{AttributeKind, Operator, Tables, TypeClass, counted, lazy, write_joined};
 use crate::{Class, Kind};
 
 /// The operation needs more memory than was lent.
@@ -142,12 +139,7 @@ impl<'s> Lowering<'s> {
 
     /// Reports what a file's reader would have refused.
     #[inline]
-    pub fn report_mistakes(
-        &self,
-        operator: &Operator,
-        operation: &Operation<'_>,
-        tally: &mut Tally<'_>,
-    ) {
+    pub fn report_mistakes(&self, operator: &Operator, tally: &mut Tally<'_>) {
         if let Some(name) = self.unknown_attribute {
             let message = lazy(|f| {
                 write!(
@@ -177,22 +169,6 @@ impl<'s> Lowering<'s> {
                 }
             });
             tally.refuse(Kind::Attribute, Check::Rule("constant-data"), &message);
-        }
-        for (attribute, value) in operator.attributes.iter().zip(operation.attributes) {
-            if let (
-                AttributeKind::Number(ArgumentType::Variable(variable)),
-                validate::AttributeValue::Number(number, _),
-            ) = (&attribute.kind, value)
-                && let Some(info) = bound(operator, operation, *variable).map(|id| &self.tables[id])
-                && info.class == TypeClass::Integer
-                && number.int().is_none_or(|value| !matches!(value >> (info.bits - 1), -1 | 0))
-            {
-                let message = format_args!(
-                    "{} holds {number}, which is no {} value",
-                    attribute.name, info.name
-                );
-                tally.refuse(Kind::Attribute, Check::Attribute, &message);
-            }
         }
     }
 }

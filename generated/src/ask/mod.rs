@@ -124,7 +124,7 @@ impl<'a> Operation<'a> {
     {
         let Target { tables, raw: target } = tally.target;
         let Some(operator) = self.operator.entry_in(tables) else {
-            tally.refuse(Kind::Structure, Check::Rule("unknown-operator"), &Refusal::OtherTables);
+            tally.refuse(Kind::Structure, Check::UnknownOperator, &Refusal::OtherTables);
             return Ok(());
         };
         let attributes = attributes.get_mut(..operator.attributes.len()).ok_or(Full)?;
@@ -139,7 +139,7 @@ impl<'a> Operation<'a> {
             wildcards: false,
             neighbours: None,
         };
-        lowering.report_mistakes(operator, &operation, tally);
+        lowering.report_mistakes(operator, tally);
 
         let validator = Validator { tables, target, allow_legacy_rows: false };
         if self.outputs.is_some() && results.iter().all(|result| result.dims.is_some()) {

@@ -87,6 +87,20 @@ impl Operator {
         })
     }
 
+    /// Whether all that it does is to give the tensor that its first attribute holds.
+    pub fn is_tensor_constant(&self) -> bool {
+        self.gives_only(Constness::Attribute(0))
+    }
+
+    /// The same for a shape.
+    pub fn is_shape_constant(&self) -> bool {
+        self.gives_only(Constness::Folded)
+    }
+
+    fn gives_only(&self, constness: Constness) -> bool {
+        matches!((self.inputs, self.attributes, self.outputs), ([], [_], [it]) if it.constness == constness)
+    }
+
     /// The attributes that are graphs, with their indices, in the order of the regions.
     pub fn graphs(&self) -> impl Iterator<Item = (usize, &'static GraphInfo)> + use<> {
         self.attributes.iter().enumerate().filter_map(|(index, attribute)| match &attribute.kind {

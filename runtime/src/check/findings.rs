@@ -11,13 +11,16 @@ use super::{Pass, Subject};
 use crate::draft::{Draft, Drafts, Severity, Site};
 use crate::graph::{Graph, Node};
 
-const INFER: &str =
-    "`tosa-check infer` refines shapes; give it the inputs' real sizes with --input";
+const INFER: &str = "give the real sizes of the inputs with --input, as in --input batch=1; \
+    `tosa-check infer` also writes them into MLIR text";
+const INFERRED: &str = "the shapes that --input gave do not decide this one";
 
 pub struct Findings<'g> {
     graph: &'g Graph<'g>,
     target: Target,
     list_skipped: bool,
+    /// Whether the user has given the shape of an input.
+    pub has_inputs: bool,
     subject: Subject,
     /// What the present operation has been told already.
     seen: Vec<(Check, Severity)>,
@@ -32,6 +35,7 @@ impl<'g> Findings<'g> {
             graph,
             target: graph.tables.everything(graph.tables.newest_version()),
             list_skipped,
+            has_inputs: false,
             subject: Subject::Boundary(Site::default()),
             seen: Vec::new(),
             folded: Vec::new(),
@@ -77,7 +81,9 @@ impl<'g> Findings<'g> {
         let node = self.node()?;
         let mut old_counts = self.graph.tables.mlir.retired_operand_counts.iter();
         match check {
-            Check::Unranked | Check::DynamicShape => Some(INFER.to_owned()),
+            Check::Unranked | Check::DynamicShape => {
+                Some(if self.has_inputs { INFERRED } else { INFER }.to_owned())
+            }
             Check::Count
                 if old_counts.any(|old| *old == (node.operator.name, node.operands.len())) =>
             {

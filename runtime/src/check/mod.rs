@@ -12,6 +12,7 @@ use tosa_tables::raw::Target;
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Observer, Validator};
 pub use variables::read_shapes;
+pub use warnings::wildcard_operand;
 
 use crate::draft::{Draft, Site};
 use crate::graph::{Folds, Graph, NodeId, Scope, Viewer};

@@ -11,7 +11,6 @@ use super::Pass;
 use crate::draft::Draft;
 use crate::graph::{Attribute, Graph, Node, Run, Sign, ValueId, Viewer};
 
-/// An operation that passes only because its format lets -1 stand for a size.
 #[inline]
 pub fn wildcards(
     viewer: &mut Viewer<'_>,
@@ -19,25 +18,8 @@ pub fn wildcards(
     validator: &Validator,
     pass: &mut impl Pass,
 ) {
-    let inputs = node.operator.inputs;
-    if !viewer.graph.has_wildcards() || !inputs.iter().any(|input| input.ty == ArgumentType::Shape)
-    {
-        return;
-    }
-    let holds_wildcard = |value: &Value<'_>| {
-        let least = || value.elements?.summary().map(|summary| summary.least);
-        value.is_shape(validator.tables) && least() == Some(Num::Int(-1))
-    };
-    let input = viewer.with_operation(node, |operation| {
-        let position = operation.operands.iter().position(holds_wildcard)?;
-        let passes = |wildcards: bool| {
-            let mut trial = Trial::default();
-            validator.validate(node.operator, &Operation { wildcards, ..*operation }, &mut trial);
-            !trial.has_fault
-        };
-        inputs.get(position).filter(|_| passes(true) && !passes(false))
-    });
-    if let Some(Argument { name, .. }) = input {
+    let position = wildcard_operand(viewer, node, validator);
+    if let Some(Argument { name, .. }) = position.and_then(|at| node.operator.inputs.get(at)) {
         let message = format!(
             "{name} holds -1 for a size to be worked out, which the specification and LLVM 24 refuse"
         );
@@ -45,6 +27,33 @@ pub fn wildcards(
             Draft::new(Kind::Shape, "inferred-size", node.operator.name, node.site, message);
         pass.warn(draft.help("`tosa-check infer` writes the size where it is known").warning());
     }
+}
+
+/// The position of the shape operand, if the operation passes only because its format lets -1
+/// stand for a size.
+#[inline]
+pub fn wildcard_operand(
+    viewer: &mut Viewer<'_>,
+    node: &Node,
+    validator: &Validator,
+) -> Option<usize> {
+    let mut inputs = node.operator.inputs.iter();
+    if !viewer.graph.has_wildcards() || !inputs.any(|input| input.ty == ArgumentType::Shape) {
+        return None;
+    }
+    let holds_wildcard = |value: &Value<'_>| {
+        let least = || value.elements?.summary().map(|summary| summary.least);
+        value.is_shape(validator.tables) && least() == Some(Num::Int(-1))
+    };
+    viewer.with_operation(node, |operation| {
+        let position = operation.operands.iter().position(holds_wildcard)?;
+        let passes = |wildcards: bool| {
+            let mut trial = Trial::default();
+            validator.validate(node.operator, &Operation { wildcards, ..*operation }, &mut trial);
+            !trial.has_fault
+        };
+        (passes(true) && !passes(false)).then_some(position)
+    })
 }
 
 /// TOSA's integers have no signedness, so an operator copies or reads the same bits whatever the

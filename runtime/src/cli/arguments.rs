@@ -78,6 +78,8 @@ pub struct Models {
     /// Accept, with a warning, the rows that LLVM shipped and the specification lacks
     #[arg(long)]
     pub allow_legacy_rows: bool,
+    #[command(flatten)]
+    pub inputs: Inputs,
 }
 
 #[derive(Args)]
@@ -135,7 +137,13 @@ pub struct Rewrite {
 pub struct Infer {
     #[command(flatten)]
     pub rewrite: Rewrite,
-    /// The shape of an argument, by name (%arg0=1x8x?) or position (0=1x8x4); batch=N sets every leading `?`
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// The shape of an input, by name (%arg0=1x8x?) or position (0=1x8x4); batch=N sets every leading `?`
     #[arg(short, long = "input", value_name = "NAME=SHAPE")]
     pub inputs: Vec<String>,
 }

@@ -12,7 +12,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use arguments::{Cli, Command};
+use arguments::{Cli, Command, Inputs};
 use clap::{CommandFactory, Parser};
 use tosa_tables::Tables;
 
@@ -71,7 +71,7 @@ fn dispatch(tables: &'static Tables, command: Command) -> Result<Status, Failure
         Command::Query(arguments) => {
             query::run(&checker(tables, arguments.target.as_deref())?, &arguments)
         }
-        Command::Infer(arguments) => rewrite::infer(&Checker::with_tables(tables), &arguments),
+        Command::Infer(arguments) => rewrite::infer(Checker::with_tables(tables), &arguments),
         Command::Downgrade(arguments) => {
             rewrite::downgrade(&checker(tables, arguments.target.as_deref())?, &arguments.rewrite)
         }
@@ -97,6 +97,14 @@ fn checker(tables: &'static Tables, target: Option<&str>) -> Result<Checker, Fai
         let is_known = words.clone().any(|word| word.eq_ignore_ascii_case(error.word()));
         let suggestion = did_you_mean(error.word(), words.clone()).filter(|_| !is_known);
         Failure(format!("in --target: {error}"), Some(suggestion.unwrap_or_else(all)))
+    })
+}
+
+fn with_inputs(checker: Checker, Inputs { inputs }: &Inputs) -> Result<Checker, Failure> {
+    let checker = inputs.iter().try_fold(checker, |checker, input| checker.input(input));
+    checker.map_err(|error| {
+        let draft = error.draft();
+        Failure(draft.message, draft.help)
     })
 }
 

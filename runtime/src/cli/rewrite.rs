@@ -1,14 +1,13 @@
 //! The commands that write a changed model.
 
 use super::arguments::{Infer, Rewrite};
-use super::{Failure, Status, files};
+use super::{Failure, Status, files, with_inputs};
 use crate::render::Named;
-use crate::rewrite::Edits;
 use crate::{Checker, Report};
 
-pub fn infer(checker: &Checker, arguments: &Infer) -> Result<Status, Failure> {
-    let inputs: Vec<&str> = arguments.inputs.iter().map(String::as_str).collect();
-    rewrite(&arguments.rewrite, |text| checker.infer_edits(text, &inputs))
+pub fn infer(checker: Checker, arguments: &Infer) -> Result<Status, Failure> {
+    let checker = with_inputs(checker, &arguments.inputs)?;
+    rewrite(&arguments.rewrite, |text| checker.infer(text, &[]))
 }
 
 pub fn downgrade(checker: &Checker, arguments: &Rewrite) -> Result<Status, Failure> {
@@ -16,16 +15,16 @@ pub fn downgrade(checker: &Checker, arguments: &Rewrite) -> Result<Status, Failu
         let help = "name the version too; a target without one is of the newest";
         Failure(format!("in --target: {problem}"), Some(help.to_owned()))
     })?;
-    rewrite(arguments, |text| checker.downgrade_edits(text))
+    rewrite(arguments, |text| checker.downgrade(text))
 }
 
 fn rewrite(
     arguments: &Rewrite,
-    edit: impl FnOnce(&[u8]) -> Result<Edits, Report>,
+    edit: impl FnOnce(&[u8]) -> Result<Vec<u8>, Report>,
 ) -> Result<Status, Failure> {
-    match files::load(&arguments.file).and_then(|bytes| Ok((edit(&bytes)?, bytes))) {
-        Ok((edits, bytes)) => {
-            files::save(arguments.output.as_deref(), |out| edits.write(&bytes, out))?;
+    match files::load(&arguments.file).and_then(|bytes| edit(&bytes)) {
+        Ok(text) => {
+            files::save(arguments.output.as_deref(), |out| out.write_all(&text))?;
             Ok(Status::Passed)
         }
         Err(report) => Ok(complain(arguments, &report)),

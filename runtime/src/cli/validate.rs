@@ -4,13 +4,13 @@ use std::path::Path;
 
 use super::arguments::{Format, Models, ReportFormat, Requires, Validate};
 use super::files::{self, Stdout};
-use super::{Failure, Status, batch};
+use super::{Failure, Status, batch, with_inputs};
 use crate::read::Source;
 use crate::render::{self, Named, Printer, json};
 use crate::{Checker, Report, Verdict};
 
 pub fn validate(checker: Checker, arguments: &Validate) -> Result<Status, Failure> {
-    let checker = checker
+    let checker = with_inputs(checker, &arguments.models.inputs)?
         .allow_legacy_rows(arguments.models.allow_legacy_rows)
         .list_skipped(arguments.list_skipped)
         .strict(arguments.strict);
@@ -40,7 +40,7 @@ pub fn validate(checker: Checker, arguments: &Validate) -> Result<Status, Failur
 
 pub fn requires(checker: Checker, arguments: &Requires) -> Result<Status, Failure> {
     let models = &arguments.models;
-    let checker = checker.allow_legacy_rows(models.allow_legacy_rows);
+    let checker = with_inputs(checker, &models.inputs)?.allow_legacy_rows(models.allow_legacy_rows);
     let are_several = models.files.len() > 1 || models.split_input_file;
     let stdout = Stdout::new();
     let least = |source: Result<Source<'_>, Report>| checker.requires_source(source?);

@@ -8,9 +8,11 @@ use tosa_tables::raw::{
 use super::formula::Subject;
 use crate::check::{self, Findings};
 use crate::draft::Draft;
-use crate::graph::{Attribute, Builder, Data, Folds, Literal, Node, NodeId, Type, ValueId, Viewer};
+use crate::graph::{
+    Attribute, Builder, Data, Folds, Literal, Node, NodeId, Sign, Type, ValueId, Viewer,
+};
 use crate::infer;
-use crate::read::mlir::Mentions;
+use crate::read::mlir::{ElementText, Mentions};
 
 /// A step that the target lacks is downgraded in turn, this many times over. It also ends cycles.
 const DEEPEST: usize = 2;
@@ -132,6 +134,7 @@ impl Expander<'_, '_> {
     ) -> Result<NodeId, String> {
         let (old, past_limit) = (subject.node, |refusal: Box<Draft>| refusal.message);
         let result = self.result(subject, step, operands)?;
+        self.require_exact(operands, result)?;
         let lists = step.attributes.iter().filter_map(|(_, value)| match *value {
             StepAttribute::List(formula, _) => Some(subject.list(self.graph, &self.folds, formula)),
             StepAttribute::Fill(_) => None,
@@ -164,11 +167,29 @@ impl Expander<'_, '_> {
         if step.shape.is_none() && !matches!(step.result, StepResult::Output) {
             let dims =
                 infer::result_shapes(self.graph, &self.folds, id, &self.lenient()).pop().flatten();
-            let text = self.mentions.element_texts.get(&self.graph[result].ty).copied();
-            self.graph.set_dims(result, dims);
-            self.mentions.element_texts.extend(text.map(|text| (self.graph[result].ty, text)));
+            let text = self.mentions.elements.get(&self.graph[result].ty).cloned();
+            self.graph.set_dims(result, dims.as_deref());
+            self.mentions.elements.extend(text.map(|text| (self.graph[result].ty, text)));
         }
         Ok(id)
+    }
+
+    /// MLIR's types say more than TOSA's, and a step must not lose that.
+    fn require_exact(&self, operands: &[ValueId], result: ValueId) -> Result<(), String> {
+        let Some(&first) = operands.first() else { return Ok(()) };
+        let (from, to) = (self.graph.type_of(first), self.graph.type_of(result));
+        let is_shape = self.graph.view(result).is_shape(self.graph.tables);
+        if from.element != to.element && !is_shape && [from.sign, to.sign].contains(&Sign::Unsigned)
+        {
+            return Err("unsigned values would be converted as signed ones".to_owned());
+        }
+        let is_per_axis = |value: ValueId| {
+            self.mentions.elements.get(&self.graph[value].ty).is_some_and(|it| it.is_per_axis)
+        };
+        if is_per_axis(first) && is_per_axis(result) {
+            return Err("the axis of a per-axis quantized type would have to move".to_owned());
+        }
+        Ok(())
     }
 
     fn result(
@@ -181,17 +202,20 @@ impl Expander<'_, '_> {
             StepResult::Output => return Ok(self.graph.linked(subject.node.results)[0]),
             StepResult::Of(id) => (
                 Type::new(Element::Known(id), None),
-                self.graph.tables[id].mlir.first().map(|text| text.as_bytes()),
+                self.graph.tables[id].mlir.first().map(|name| ElementText {
+                    name: name.as_bytes().into(),
+                    ..ElementText::default()
+                }),
             ),
             StepResult::LikeInput => {
                 let like = self.graph[operands[0]].ty;
-                (self.graph[like].clone(), self.mentions.element_texts.get(&like).copied())
+                (self.graph[like].clone(), self.mentions.elements.get(&like).cloned())
             }
         };
         let dims =
             step.shape.map(|shape| subject.list(self.graph, &self.folds, shape)).transpose()?;
         let ty = self.graph.add_type(Type { dims: dims.map(Box::from), ..ty });
-        self.mentions.element_texts.extend(text.map(|text| (ty, text)));
+        self.mentions.elements.extend(text.map(|text| (ty, text)));
         Ok(self.graph.fresh(ty))
     }
 

@@ -2,25 +2,19 @@
 
 use tosa_tables::raw::{Tables, Target, VersionId};
 
+use crate::check::Targets;
 use crate::graph::{Attribute, DeclaredTarget, Graph, Node};
 use crate::read::mlir::spans::{self, Entry, Group};
 use crate::rewrite::Edits;
 
-/// What the first version has of a later target that the model declares.
-pub fn lowered_target(graph: &Graph<'_>) -> Option<Target> {
-    let tables = graph.tables;
-    let own = tables.parse_target(&graph.targets().first()?.text).ok()?;
-    (own.version > VersionId::FIRST).then(|| tables.target(VersionId::FIRST, own.named, own.level))
-}
-
-/// Makes each `tosa.target_env` of a later version say the target.
-pub fn restate_target(edits: &mut Edits, text: &[u8], graph: &Graph<'_>, target: Target) {
-    let tables = graph.tables;
-    for DeclaredTarget { text: words, site } in graph.targets() {
+/// Makes each `tosa.target_env` of a later version say the target that now holds there.
+pub fn restate_targets(edits: &mut Edits, text: &[u8], graph: &Graph<'_>, targets: &Targets) {
+    for (index, DeclaredTarget { text: words, site }) in graph.targets().iter().enumerate() {
+        let target = targets.declared.get(index).unwrap_or(&targets.default).target;
         let is_old_enough =
-            tables.parse_target(words).is_ok_and(|own| own.version <= target.version);
+            graph.tables.parse_target(words).is_ok_and(|own| own.version <= target.version);
         if let (false, Some(span)) = (is_old_enough, spans::dialect_attribute(text, site.start)) {
-            edits.replace(span, target_env(tables, target));
+            edits.replace(span, target_env(graph.tables, target));
         }
     }
 }
@@ -38,16 +32,10 @@ fn target_env(tables: &Tables, target: Target) -> String {
     )
 }
 
-/// Takes out the attributes that the target's version lacks, which older tools may refuse. The
+/// Takes out the attributes that the first version lacks, which older tools may refuse. The
 /// operation passes, so they are at their defaults.
-pub fn drop_later_attributes(
-    edits: &mut Edits,
-    text: &[u8],
-    graph: &Graph<'_>,
-    node: &Node,
-    target: Target,
-) {
-    let is_later = |slot: usize| node.operator.attributes[slot].since > target.version;
+pub fn drop_later_attributes(edits: &mut Edits, text: &[u8], graph: &Graph<'_>, node: &Node) {
+    let is_later = |slot: usize| node.operator.attributes[slot].since > VersionId::FIRST;
     let mut values = graph.attributes_of(node).iter().enumerate();
     if !values.any(|(slot, value)| is_later(slot) && !matches!(value, Attribute::Absent)) {
         return;

@@ -7,11 +7,14 @@ mod plan;
 mod respell;
 mod statement;
 
+use tosa_tables::raw::validate::Validator;
 use tosa_tables::raw::{Target, VersionId};
 
 use crate::Checker;
+use crate::check::{self, Findings, Targets};
 use crate::draft::Draft;
 use crate::graph::Builder;
+use crate::location::Nowhere;
 use crate::read::mlir::Mentions;
 use crate::read::{self, Document, Source, Unreadable};
 use crate::report::{Contents, Report};
@@ -19,7 +22,7 @@ use crate::rewrite::Edits;
 
 impl Checker {
     /// The model, which is MLIR text, rewritten so that it passes the checker's target, or without
-    /// one everything in TOSA 1.0. It computes the same, and only the text that must change does.
+    /// one its own, or everything in TOSA 1.0. It computes the same, and only the text that must change does.
     ///
     /// The error lists each operation that cannot be rewritten, with the reason, and any other
     /// fault. Its verdict is [`Unreadable`](crate::Verdict::Unreadable) if the model is not MLIR
@@ -39,54 +42,74 @@ impl Checker {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn downgrade(&self, model: impl AsRef<[u8]>) -> Result<Vec<u8>, Report> {
-        Ok(self.downgrade_edits(model.as_ref())?.apply(model.as_ref()))
-    }
-
-    pub(crate) fn downgrade_edits(&self, text: &[u8]) -> Result<Edits, Report> {
-        let target = self.downgrade_target().map_err(|problem| {
-            self.unreadable(Unreadable(
-                Draft::unreadable(None, problem),
-                Box::new(crate::location::Nowhere),
-            ))
+        let text = model.as_ref();
+        let default = self.downgrade_target().map_err(|problem| {
+            self.unreadable(Unreadable(Draft::unreadable(None, problem), Box::new(Nowhere)))
         })?;
         let read = || {
             read::read_for_editing(self.tables, Source::whole(text))
                 .map_err(|unreadable| self.unreadable(*unreadable))
         };
-        let (model, mentions) = read()?;
-        match later_version::lowered_target(&model.graph).filter(|_| self.target.is_none()) {
-            // An attempt adds to the graph, so a second one reads the text afresh.
-            Some(own) => self.edits_for(own, text, model, mentions).or_else(|_| {
-                let (model, mentions) = read()?;
-                self.edits_for(target, text, model, mentions)
-            }),
-            None => self.edits_for(target, text, model, mentions),
-        }
+        let (document, mentions) = read()?;
+        let own = self
+            .targets_of(&document.graph)
+            .map_err(|draft| self.unreadable(Unreadable(*draft, read::mlir::locator(text))))?;
+        // A later target of the model's own is lowered, and widened only if that will not do.
+        let lowered = |own: &Validator| {
+            self.tables.target(VersionId::FIRST, own.target.named, own.target.level)
+        };
+        let targets = |later: &dyn Fn(&Validator) -> Target| Targets {
+            default: self.validator(default),
+            declared: Vec::from_iter(own.declared.iter().map(|own| match own.target.version {
+                VersionId::FIRST => *own,
+                _ => self.validator(later(own)),
+            })),
+        };
+        let has_later = own.declared.iter().any(|own| own.target.version > VersionId::FIRST);
+        let edits = match self.edits_for(&targets(&lowered), text, document, mentions) {
+            Err(_) if has_later => {
+                // An attempt adds to the graph, so a second one reads the text afresh.
+                let (document, mentions) = read()?;
+                self.edits_for(&targets(&|_| default), text, document, mentions)
+            }
+            outcome => outcome,
+        }?;
+        self.rewritten(text, edits, |graph| {
+            let targets = match self.targets_of(graph) {
+                Ok(own) => Targets { default: self.validator(default), ..own },
+                Err(draft) => return Some(draft.message),
+            };
+            let mut findings = Findings::new(graph, false);
+            check::run(graph, &targets, &mut findings);
+            let first = findings.drafts.errors().chain(graph.defects().errors()).next();
+            first.map(|draft| draft.message.clone())
+        })
     }
 
     fn edits_for<'a>(
         &self,
-        target: Target,
+        targets: &Targets,
         text: &'a [u8],
         Document { graph, mut locator }: Document<'a>,
         mut mentions: Mentions<'a>,
     ) -> Result<Edits, Report> {
-        let (operators, mut graph) = (graph.operator_count(), Builder::resume(graph));
-        let (fates, mut drafts) = plan::decide(&mut graph, &mut mentions, self.validator(target));
+        let (operators, target) =
+            (graph.operator_count(), Some(self.text_of_all(&targets.in_use(&graph))));
+        let mut graph = Builder::resume(graph);
+        let (fates, mut drafts) = plan::decide(&mut graph, &mut mentions, targets);
         drafts.extend(graph.defects().iter());
         if drafts.iter().any(Draft::is_error) {
-            let target = Some(self.text_of(target));
             let contents = Contents { target, operators, ..self.contents() };
             return Err(Report::new(contents, drafts, &mut *locator));
         }
-        let mut edits = respell::edits(text, &graph, &mentions, &fates, target);
-        later_version::restate_target(&mut edits, text, &graph, target);
+        let mut edits = respell::edits(text, &graph, &mentions, &fates);
+        later_version::restate_targets(&mut edits, text, &graph, targets);
         Ok(edits)
     }
 
     /// The error says what is wrong with the checker's own target.
     pub(crate) fn downgrade_target(&self) -> Result<Target, String> {
-        match self.target {
+        match self.own_target() {
             None => Ok(self.tables.everything(VersionId::FIRST)),
             Some(target) if target.version == VersionId::FIRST => Ok(target),
             Some(target) => Err(format!(

@@ -2,10 +2,10 @@
 
 use hashbrown::{HashMap, HashSet};
 use tosa_tables::raw::Constness;
-use tosa_tables::raw::validate::{Check, Validator};
+use tosa_tables::raw::validate::Check;
 
 use super::expand::{Added, Expander};
-use crate::check::{self, Findings};
+use crate::check::{self, Findings, Targets};
 use crate::draft::Draft;
 use crate::graph::{Builder, Graph, Node, NodeId, ValueId};
 use crate::read::mlir::Mentions;
@@ -26,21 +26,22 @@ pub enum Fate {
 pub fn decide<'a>(
     graph: &mut Builder<'a>,
     mentions: &mut Mentions<'a>,
-    validator: Validator,
+    targets: &Targets,
 ) -> (Vec<Fate>, Vec<Draft>) {
     let mut findings = Findings::new(graph, false);
-    let folds = check::run(graph, &validator.into(), &mut findings);
+    let folds = check::run(graph, targets, &mut findings);
     let drafts = Vec::from_iter(findings.drafts.iter());
     let errors = drafts.iter().filter(|draft| draft.is_error());
     let failing: HashSet<usize> = errors.filter_map(|draft| Some(draft.site?.start)).collect();
 
     let (ids, nodes): (Vec<NodeId>, Vec<Node>) =
         graph.nodes().map(|(id, node)| (id, *node)).unzip();
-    let mut expander = Expander { graph, folds, mentions, validator };
+    let mut expander = Expander { graph, folds, mentions, validator: targets.default };
     let fate = |id: NodeId| {
         if !failing.contains(&expander.graph[id].site.start) {
             Fate::Kept
         } else if expander.is_sound(id) {
+            expander.validator = *targets.of(&expander.graph[expander.graph[id].scope]);
             expander.expand(id).map_or_else(Fate::Stuck, Fate::Replaced)
         } else {
             Fate::Faulty
@@ -56,7 +57,8 @@ pub fn decide<'a>(
 fn remove_dead_constants(graph: &Graph<'_>, mentions: &Mentions<'_>, fates: &mut [Fate]) {
     let mut uses: HashMap<ValueId, usize> = HashMap::new();
     let operands = mentions.operand_names.keys().map(|link| graph.link(*link));
-    for value in operands.chain(mentions.foreign_uses.iter().map(|(value, _)| *value)) {
+    let cast = graph.casts().iter().map(|cast| cast.from);
+    for value in operands.chain(cast).chain(mentions.foreign_uses.iter().map(|(value, _)| *value)) {
         *uses.entry(value).or_default() += 1;
     }
     // Backwards, so that every reader of a value is settled before the operation that makes it.

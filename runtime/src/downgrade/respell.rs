@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use hashbrown::HashMap;
-use tosa_tables::raw::{AttributeKind, Operator, Target};
+use tosa_tables::raw::{AttributeKind, Operator};
 
 use super::expand::Added;
 use super::later_version;
@@ -13,13 +13,7 @@ use crate::graph::{Attribute, Graph, Node, ValueId};
 use crate::read::mlir::{Mentions, Span, Spelling, Statement, spans};
 use crate::rewrite::{Edits, FreshNames, line_break};
 
-pub fn edits(
-    text: &[u8],
-    graph: &Graph<'_>,
-    mentions: &Mentions<'_>,
-    fates: &[Fate],
-    target: Target,
-) -> Edits {
+pub fn edits(text: &[u8], graph: &Graph<'_>, mentions: &Mentions<'_>, fates: &[Fate]) -> Edits {
     let (mut edits, mut respelling) = (Edits::default(), Respelling::new(text, graph, mentions));
     for ((id, node), fate) in graph.nodes().zip(fates) {
         let statement = &mentions.statements[&id];
@@ -32,7 +26,7 @@ pub fn edits(
             }
             // LLVM 22 reads no clauses, and the releases that do know the later attributes.
             _ if statement.spelling == Spelling::Clauses => {}
-            _ => later_version::drop_later_attributes(&mut edits, text, graph, node, target),
+            _ => later_version::drop_later_attributes(&mut edits, text, graph, node),
         }
     }
     edits
@@ -65,7 +59,7 @@ impl<'r> Respelling<'r> {
             custom_spelling: custom_spelling.unwrap_or(Spelling::Either),
             types: mentions.types.iter().rev().map(|(value, span)| (*value, span)).collect(),
             names: HashMap::new(),
-            fresh_names: FreshNames::new(text),
+            fresh_names: FreshNames::new(text, b'%'),
         }
     }
 

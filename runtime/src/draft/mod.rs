@@ -40,17 +40,17 @@ pub struct Draft {
 
 impl Draft {
     /// `message` speaks of the operation, whose name is put before it.
-    pub fn new(kind: Kind, rule: &'static str, op: &str, site: Site, message: String) -> Self {
+    pub fn new(kind: Kind, rule: impl Into<Check>, op: &str, site: Site, message: String) -> Self {
         let message = if op.is_empty() { message } else { format!("{op}: {message}") };
         Self {
             kind,
-            check: Check::Rule(rule),
+            check: rule.into(),
             op: op.to_owned(),
             ..Self::unreadable(Some(site), message)
         }
     }
 
-    pub fn structure(rule: &'static str, op: &str, site: Site, message: String) -> Self {
+    pub fn structure(rule: impl Into<Check>, op: &str, site: Site, message: String) -> Self {
         Self::new(Kind::Structure, rule, op, site, message)
     }
 

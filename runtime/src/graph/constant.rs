@@ -1,7 +1,7 @@
 //! The data of a constant. It stays in the file until a rule asks for it.
 
 use std::borrow::Cow;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hashbrown::HashMap;
 use tosa_tables::raw::rules::{Along, Backing, Num};
@@ -10,13 +10,14 @@ use tosa_tables::raw::validate::{Elements, Summary};
 use super::reduce::Reduced;
 use super::{Scalar, Type};
 
+#[derive(Clone)]
 pub enum Constant<'a> {
     /// Every element is this. `is_wide` if the last dimension has more than one.
     Splat {
         value: Num,
         is_wide: bool,
     },
-    Stored(Box<Stored<'a>>),
+    Stored(Arc<Stored<'a>>),
     /// A shape that the rules compute. This is its place in a run's [`Folds`](super::Folds).
     Folded(u32),
 }
@@ -55,7 +56,7 @@ impl<'a> Constant<'a> {
     pub(super) fn stored(storage: Storage<'a>, scalar: Scalar, ty: &Type<'_>) -> Self {
         let Some(count) = ty.count().filter(|_| !scalar.is_opaque()) else { return Self::OPAQUE };
         let (row_length, (summary, has_repeats, reduced)) = (ty.row_length(), Default::default());
-        Self::Stored(Box::new(Stored {
+        Self::Stored(Arc::new(Stored {
             storage,
             scalar,
             count,

@@ -18,7 +18,7 @@ use std::sync::OnceLock;
 
 pub use builder::{Builder, Built, Data, PendingConstant};
 pub use constant::Constant;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 pub use number::{Literal, Scalar};
 pub use scope::{DeclaredTarget, Scope, ScopeKind};
 use tosa_tables::raw::rules::Num;
@@ -28,6 +28,7 @@ pub use view::{Folds, Viewer};
 
 use crate::draft::{Drafts, Site};
 
+#[derive(Clone)]
 pub struct Graph<'a> {
     pub tables: &'static Tables,
     /// The TOSA operations, in the order in which they were begun.
@@ -44,7 +45,9 @@ pub struct Graph<'a> {
     attributes: Vec<Attribute<'a>>,
     integers: Vec<Num>,
     casts: Vec<Cast>,
-    input_names: HashMap<ValueId, &'a [u8]>,
+    input_names: HashMap<ValueId, Cow<'a, [u8]>>,
+    /// The names of the functions that some operation refers to.
+    called: HashSet<TextId>,
     targets: Vec<DeclaredTarget>,
     foreign: BTreeMap<String, (usize, Site)>,
     defects: Drafts,
@@ -194,6 +197,19 @@ impl<'a> Graph<'a> {
         &self.scopes
     }
 
+    /// The functions that nothing calls.
+    pub fn entry_points(&self) -> impl Iterator<Item = &Scope> {
+        self.scopes.iter().filter(|it| it.kind == ScopeKind::Function && !self.is_called(it.name))
+    }
+
+    pub fn is_called(&self, function: Option<TextId>) -> bool {
+        function.is_some_and(|name| self.called.contains(&name))
+    }
+
+    pub fn casts(&self) -> &[Cast] {
+        &self.casts
+    }
+
     #[inline]
     pub fn linked(&self, run: Run) -> &[ValueId] {
         &self.links[run.range()]
@@ -220,8 +236,8 @@ impl<'a> Graph<'a> {
     }
 
     /// What the file calls an input of a function.
-    pub fn input_name(&self, value: ValueId) -> Option<&'a [u8]> {
-        self.input_names.get(&value).copied()
+    pub fn input_name(&self, value: ValueId) -> Option<&[u8]> {
+        self.input_names.get(&value).map(|name| &**name)
     }
 
     /// The targets that the model states for its own operations.

@@ -6,6 +6,7 @@ use tosa_tables::raw::validate::{Operation, Side};
 
 use super::{Folds, Graph, Node, NodeId, ValueId, Viewer};
 
+#[derive(Clone)]
 pub(super) struct Neighbours {
     producers: Vec<Option<NodeId>>,
     /// Where each value's users start, and after the last value, where they end.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Run, ScopeId};
+use super::{Run, ScopeId, TextId};
 use crate::draft::Site;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,6 +20,8 @@ pub enum ScopeKind {
 pub struct Scope {
     pub kind: ScopeKind,
     pub site: Site,
+    /// Of a function.
+    pub name: Option<TextId>,
     pub inputs: Run,
     pub outputs: Run,
     /// How many graphs of TOSA operations enclose what is in it.
@@ -33,21 +35,22 @@ pub struct Scope {
     pub(super) graph: ScopeId,
     /// For a nested graph and the root, its part of the schedule.
     pub(super) nodes: Run,
-    pub(super) has_foreign_operation: bool,
+    /// Whether it has an operation of another dialect, or none of TOSA.
+    pub(super) is_host: bool,
 }
 
 impl Scope {
-    /// Whether the specification's rules for a graph's inputs and outputs hold for it. A function
-    /// with an operation of another dialect is only a host.
+    /// Whether the specification's rules for a graph's inputs and outputs hold for it.
     pub fn is_graph(&self) -> bool {
         match self.kind {
             ScopeKind::Nested => true,
-            ScopeKind::Function => !self.has_foreign_operation,
+            ScopeKind::Function => !self.is_host,
             ScopeKind::Module | ScopeKind::Foreign => false,
         }
     }
 }
 
+#[derive(Clone)]
 pub struct DeclaredTarget {
     /// As `--target` would take it.
     pub text: Arc<str>,

@@ -3,22 +3,26 @@
 mod inputs;
 mod propagate;
 mod respell;
+mod wildcards;
 
+pub use inputs::{InputError, InputShape};
 pub use propagate::result_shapes;
-use tosa_tables::raw::Target;
+use tosa_tables::Kind;
+use tosa_tables::raw::validate::{Check, Validator};
 
 use crate::Checker;
-use crate::graph::Builder;
-use crate::read::{self, Document, Source, Unreadable};
+use crate::check::{self, Findings};
+use crate::draft::{Draft, Drafts};
+use crate::graph::{Builder, Built, Folds, Graph};
+use crate::location::Nowhere;
+use crate::read::{self, Document, Read, Source, Unreadable};
 use crate::report::{Contents, Report};
-use crate::rewrite::Edits;
 
 impl Checker {
-    /// The model, which is MLIR text, with the shapes of its results refined. Only types change.
+    /// The model, which is MLIR text, with the shapes of its results refined. Beside types, only a
+    /// `-1` in a shape changes, to the size that it stands for.
     ///
-    /// Each of `inputs` gives the shape of a function's argument, as `NAME=SHAPE`: `%arg0=1x49x10x1`,
-    /// or by position `0=1x49x10x1`. A `?` leaves a dimension as it is. `batch=1` sets the first
-    /// dimension of every argument in which it is `?`.
+    /// `inputs` are as for [`input`](Self::input), and add to the checker's own.
     ///
     /// The error is the report of a model that contradicts itself or cannot be read.
     ///
@@ -32,25 +36,71 @@ impl Checker {
     /// # Ok::<(), tosa_compliance::Report>(())
     /// ```
     pub fn infer(&self, model: impl AsRef<[u8]>, inputs: &[&str]) -> Result<Vec<u8>, Report> {
-        Ok(self.infer_edits(model.as_ref(), inputs)?.apply(model.as_ref()))
+        let text = model.as_ref();
+        let checker = inputs.iter().try_fold(self.clone(), |checker, input| checker.input(input));
+        let checker = checker
+            .map_err(|error| self.unreadable(Unreadable(error.draft(), Box::new(Nowhere))))?;
+        let edits = {
+            let (document, mut mentions) = read::read_for_editing(self.tables, Source::whole(text))
+                .map_err(|unreadable| self.unreadable(*unreadable))?;
+            let written = document.graph.values().to_vec();
+            let (Document { graph, .. }, folds) = checker.inferred(document)?;
+            let mut respelling = respell::Respelling::new(text, &graph, &written, &mut mentions);
+            wildcards::resolve(&mut respelling, &folds, self.most_lenient());
+            respelling.edits()
+        };
+        self.rewritten(text, edits, |graph| {
+            let (contradictions, _) = contradictions(graph, self.most_lenient());
+            contradictions.errors().next().map(|draft| draft.message.clone())
+        })
     }
 
-    pub(crate) fn infer_edits(&self, text: &[u8], inputs: &[&str]) -> Result<Edits, Report> {
-        let (Document { graph, mut locator }, mentions) =
-            read::read_for_editing(self.tables, Source::whole(text))
-                .map_err(|unreadable| self.unreadable(*unreadable))?;
-        let (written, mut builder) = (graph.values().to_vec(), Builder::resume(graph));
-        if let Err(draft) = inputs::apply(&mut builder, &mentions, inputs) {
-            return Err(self.unreadable(Unreadable(*draft, locator)));
+    /// The document with its shapes refined, and the shapes that its operations compute. The error
+    /// is the report of a model that contradicts itself.
+    pub(crate) fn inferred<'a>(
+        &self,
+        document: Document<'a>,
+    ) -> Result<(Document<'a>, Folds), Report> {
+        let mut document = self.refined(document).map_err(|refusal| self.unreadable(*refusal))?;
+        let (contradictions, folds) = contradictions(&document.graph, self.most_lenient());
+        if contradictions.has_errors() {
+            let contents =
+                Contents { operators: document.graph.operator_count(), ..self.contents() };
+            return Err(Report::new(contents, contradictions, &mut *document.locator));
         }
-        let target: Target = self.tables.everything(self.tables.newest_version());
-        propagate::run(&mut builder, self.validator(target));
-        let graph = builder.into_revised();
-        let contradictions = propagate::contradictions(&graph, self.validator(target));
-        if !contradictions.is_empty() {
-            let contents = Contents { operators: graph.operator_count(), ..self.contents() };
-            return Err(Report::new(contents, contradictions, &mut *locator));
-        }
-        Ok(respell::edits(text, &graph, &written, &mentions))
+        Ok((document, folds))
     }
+
+    /// The document as it is judged: refined, if the checker has been given the shape of an input.
+    pub(crate) fn with_inputs<'a>(&self, document: Document<'a>) -> Read<'a, Document<'a>> {
+        if self.inputs.is_empty() { Ok(document) } else { self.refined(document) }
+    }
+
+    fn refined<'a>(&self, Document { graph, locator }: Document<'a>) -> Read<'a, Document<'a>> {
+        let mut builder = Builder::resume(graph);
+        let given: Built<()> = self.inputs.iter().try_for_each(|input| input.apply(&mut builder));
+        Document::new(
+            given.map(|()| {
+                propagate::run(&mut builder, self.most_lenient());
+                builder.into_revised()
+            }),
+            locator,
+        )
+    }
+}
+
+fn contradictions(graph: &Graph<'_>, validator: Validator) -> (Drafts, Folds) {
+    let mut findings = Findings::new(graph, false);
+    let folds = check::run(graph, &validator.into(), &mut findings);
+    (findings.drafts.iter().chain(graph.defects().iter()).filter(is_contradiction).collect(), folds)
+}
+
+/// Whether the finding leaves some shape without a meaning. Types and limits are not at issue.
+fn is_contradiction(draft: &Draft) -> bool {
+    let is_about_shapes = matches!(draft.kind, Kind::Shape | Kind::Structure | Kind::Attribute);
+    let is_harmless = matches!(
+        draft.check,
+        Check::Unranked | Check::UnknownOperator | Check::OuterValue | Check::GraphSignature
+    );
+    draft.is_error() && is_about_shapes && draft.missing.is_none() && !is_harmless
 }

@@ -1,54 +1,61 @@
 //! Carries shapes forward through the graph, into nested graphs and out of them.
 
-use tosa_tables::Kind;
+use hashbrown::{HashMap, HashSet};
 use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::{Check, Demand, Fault, Observer, Side, Validator};
+use tosa_tables::raw::validate::{Demand, Fault, Observer, Side, Validator};
 use tosa_tables::raw::{Constness, GraphInfo};
 
-use crate::check::{self, Findings, Pass};
-use crate::draft::Draft;
+use crate::check::{self, Pass};
 use crate::graph::{
-    Attribute, Builder, Folds, Graph, Node, NodeId, ScopeId, Value, ValueId, Viewer,
+    Attribute, Builder, Folds, Graph, Node, NodeId, ScopeId, TypeRef, ValueId, Viewer,
 };
 use crate::limits;
 
 /// `None` if unranked.
 pub type Dims = Option<Box<[Num]>>;
 
-/// How many times over the nodes may be visited while loops settle. Nested loops multiply, so
+/// How many times over the values may be visited while loops settle. Nested loops multiply, so
 /// past this a loop keeps the types that it was written with.
-const MOST_VISITS_PER_NODE: usize = 32;
+const MOST_VISITS_PER_VALUE: usize = 32;
+/// The same for the turns of one loop, each of which may unsettle only one of many values.
+const MOST_TURNS: usize = 16;
 
 /// Refines the types of the graph's values.
 pub fn run(graph: &mut Builder<'_>, validator: Validator) {
-    let (written, folds) = (graph.values().to_vec(), Folds::new(graph));
-    let visits_left = 1024 + graph.operator_count() * MOST_VISITS_PER_NODE;
-    let mut propagation = Propagation { graph, folds, validator, written, visits_left };
+    let written = Vec::from_iter(graph.values().iter().map(|value| value.ty));
+    let (folds, visits_left) = (Folds::new(graph), 1024 + written.len() * MOST_VISITS_PER_VALUE);
+    let mut casts: HashMap<ValueId, Vec<ValueId>> = HashMap::new();
+    graph.casts().iter().for_each(|cast| casts.entry(cast.from).or_default().push(cast.to));
+    let mut sources = Vec::from_iter(casts.keys().copied());
+    sources.sort_unstable();
+    let shared = shared_graphs(graph);
+    let mut propagation =
+        Propagation { graph, folds, validator, written, casts, shared, visits_left };
     propagation.variables();
+    sources.into_iter().for_each(|value| propagation.follow_casts(value));
     propagation.nodes(ScopeId::ROOT);
 }
 
-pub fn contradictions(graph: &Graph<'_>, validator: Validator) -> Vec<Draft> {
-    let mut findings = Findings::new(graph, false);
-    check::run(graph, &validator.into(), &mut findings);
-    findings.drafts.iter().chain(graph.defects().iter()).filter(is_contradiction).collect()
-}
-
-/// Whether the finding leaves some shape without a meaning. Types and limits are not at issue.
-fn is_contradiction(draft: &Draft) -> bool {
-    let is_about_shapes = matches!(draft.kind, Kind::Shape | Kind::Structure | Kind::Attribute);
-    is_about_shapes
-        && draft.is_error()
-        && draft.missing.is_none()
-        && !matches!(draft.check, Check::Unranked | Check::Rule("unknown-operator" | "outer-value"))
+/// The nested graphs that several operations have, each as not yet visited.
+fn shared_graphs(graph: &Graph<'_>) -> HashMap<ScopeId, bool> {
+    let attributes = graph.nodes().flat_map(|(_, node)| graph.attributes_of(node));
+    let mut seen = HashSet::new();
+    let repeated = attributes.filter_map(|attribute| match *attribute {
+        Attribute::Graph(nested) => (!seen.insert(nested)).then_some((nested, false)),
+        _ => None,
+    });
+    repeated.collect()
 }
 
 struct Propagation<'g, 'a> {
     graph: &'g mut Builder<'a>,
     folds: Folds,
     validator: Validator,
-    /// Each value as the file has it, after the user's input shapes.
-    written: Vec<Value>,
+    /// The type of each value as the file has it, after the user's input shapes.
+    written: Vec<TypeRef>,
+    /// What each value is cast to.
+    casts: HashMap<ValueId, Vec<ValueId>>,
+    shared: HashMap<ScopeId, bool>,
     visits_left: usize,
 }
 
@@ -56,8 +63,8 @@ impl Propagation<'_, '_> {
     /// A variable is read with the shape that it was declared with.
     fn variables(&mut self) {
         for (result, dims) in check::read_shapes(self.graph) {
-            self.refine(result, Some(&dims));
-            self.written[result.index()] = self.graph[result];
+            self.assume(result, Some(&dims));
+            self.written[result.index()] = self.graph[result].ty;
         }
     }
 
@@ -65,7 +72,7 @@ impl Propagation<'_, '_> {
         for position in 0..self.graph.schedule_of(graph).len() {
             let id = self.graph.schedule_of(graph)[position];
             let node = self.graph[id];
-            self.visits_left = self.visits_left.saturating_sub(1);
+            self.spend(1 + node.operands.len() + node.results.len());
             let graphs: Vec<(GraphInfo, ScopeId)> = node
                 .operator
                 .graphs()
@@ -78,16 +85,28 @@ impl Propagation<'_, '_> {
         }
     }
 
+    fn spend(&mut self, visits: usize) {
+        self.visits_left = self.visits_left.saturating_sub(visits);
+    }
+
     fn equations(&mut self, id: NodeId) {
         let node = self.graph[id];
-        let results = self.graph.linked(node.results).to_vec();
-        results.iter().for_each(|it| self.graph.set_type(*it, self.written[it.index()].ty));
-        self.folds.forget(self.graph, &node);
-        let shapes = result_shapes(self.graph, &self.folds, id, &self.validator);
         let is_shape_value =
             node.operator.outputs.iter().any(|output| output.constness == Constness::Folded);
-        for (result, dims) in results.into_iter().zip(shapes).filter(|_| !is_shape_value) {
-            self.graph.set_dims(result, dims);
+        let is_open = |result: &ValueId| self.graph[self.written[result.index()]].count().is_none();
+        if !is_shape_value && !self.graph.linked(node.results).iter().any(is_open) {
+            return;
+        }
+        // What an earlier turn of a loop found may not hold on this one.
+        let results = self.graph.linked(node.results).iter().map(|it| (*it, self.graph[*it].ty));
+        let results = Vec::from_iter(results);
+        results.iter().for_each(|(it, _)| self.graph.set_type(*it, self.written[it.index()]));
+        self.folds.forget(self.graph, &node);
+        let shapes = result_shapes(self.graph, &self.folds, id, &self.validator);
+        for ((result, before), dims) in results.into_iter().zip(shapes).filter(|_| !is_shape_value)
+        {
+            self.graph.set_type(result, before);
+            self.assume(result, dims.as_deref());
         }
     }
 
@@ -108,10 +127,10 @@ impl Propagation<'_, '_> {
             .iter()
             .find(|(wiring, _)| wiring.repeats)
             .map(|(wiring, body)| self.settle_loop(*body, taken(self, wiring)));
-        for (wiring, region) in graphs {
+        for (wiring, nested) in graphs {
             let yielded = match &carried {
                 Some(carried) if wiring.repeats => carried.clone(),
-                _ => self.enter(*region, carried.as_deref().unwrap_or(&taken(self, wiring))),
+                _ => self.enter(*nested, carried.as_deref().unwrap_or(&taken(self, wiring))),
             };
             if wiring.gives.is_some() {
                 given = Some(given.map_or(yielded.clone(), |given| joined(&given, &yielded)));
@@ -122,13 +141,14 @@ impl Propagation<'_, '_> {
             Side::Outputs.range(node.operator.outputs, gives, node.results.len())
         });
         let results = self.graph.linked(node.results).get(range).unwrap_or_default().to_vec();
-        self.assume(&results, &given.unwrap_or_default());
+        self.assume_all(&results, &given.unwrap_or_default());
     }
 
     /// The shapes that hold on every turn of the loop. The body is left refined by them.
     fn settle_loop(&mut self, body: ScopeId, mut carried: Vec<Dims>) -> Vec<Dims> {
+        let mut turns = 0..MOST_TURNS;
         loop {
-            if self.visits_left == 0 {
+            if self.visits_left == 0 || turns.next().is_none() {
                 carried.fill(None);
             }
             let widened = joined(&carried, &self.enter(body, &carried));
@@ -140,30 +160,54 @@ impl Propagation<'_, '_> {
     }
 
     /// Runs through a graph whose inputs have these shapes. Returns those of its outputs.
-    fn enter(&mut self, region: ScopeId, inputs: &[Dims]) -> Vec<Dims> {
-        let parameters = self.graph.linked(self.graph[region].inputs).to_vec();
-        self.assume(&parameters, inputs);
-        self.nodes(region);
-        self.graph
-            .linked(self.graph[region].outputs)
-            .iter()
-            .map(|value| self.dims(*value))
-            .collect()
+    fn enter(&mut self, nested: ScopeId, inputs: &[Dims]) -> Vec<Dims> {
+        // A graph that several operations have cannot take the shapes of any one of them.
+        match self.shared.get_mut(&nested).map(|is_visited| std::mem::replace(is_visited, true)) {
+            Some(true) => {}
+            Some(false) => self.nodes(nested),
+            None => {
+                let parameters = self.graph.linked(self.graph[nested].inputs).to_vec();
+                self.assume_all(&parameters, inputs);
+                self.nodes(nested);
+            }
+        }
+        let outputs = self.graph.linked(self.graph[nested].outputs);
+        outputs.iter().map(|value| self.dims(*value)).collect()
     }
 
-    /// Gives each value its written type, refined by its shape in `shapes`.
-    fn assume(&mut self, values: &[ValueId], shapes: &[Dims]) {
-        for (value, dims) in values.iter().zip(shapes) {
-            self.graph.set_type(*value, self.written[value.index()].ty);
-            self.refine(*value, dims.as_deref());
+    fn assume_all(&mut self, values: &[ValueId], shapes: &[Dims]) {
+        self.spend(values.len());
+        values.iter().zip(shapes).for_each(|(value, dims)| self.assume(*value, dims.as_deref()));
+    }
+
+    fn assume(&mut self, value: ValueId, dims: Option<&[Num]>) {
+        if self.refine(value, dims) && !self.casts.is_empty() {
+            self.follow_casts(value);
         }
     }
 
-    /// A shape that contradicts the value's own is left for the last check to report.
-    fn refine(&mut self, value: ValueId, dims: Option<&[Num]>) {
-        if let Some(refined) = meet(self.graph.type_of(value).dims.as_deref(), dims) {
-            self.graph.set_dims(value, refined);
+    fn follow_casts(&mut self, value: ValueId) {
+        let mut changed = vec![value];
+        while let Some(from) = changed.pop() {
+            let (dims, casts) =
+                (self.dims(from), self.casts.get(&from).cloned().unwrap_or_default());
+            self.spend(casts.len());
+            changed.extend(casts.into_iter().filter(|to| self.refine(*to, dims.as_deref())));
         }
+    }
+
+    /// Gives `value` its written type, refined by `dims`, and returns whether that is a change. A
+    /// shape that contradicts the value's own is left for the last check to report.
+    fn refine(&mut self, value: ValueId, dims: Option<&[Num]>) -> bool {
+        let written = self.written[value.index()];
+        let own = &self.graph[written].dims;
+        let refined = meet(own.as_deref(), dims).unwrap_or_else(|| own.clone());
+        let is_change = written != TypeRef::UNSTATED && refined != self.graph.type_of(value).dims;
+        if is_change {
+            self.graph.set_type(value, written);
+            self.graph.set_dims(value, refined.as_deref());
+        }
+        is_change
     }
 
     fn dims(&self, value: ValueId) -> Dims {

@@ -82,7 +82,7 @@ fn a_wrong_call_exits_with_2_and_says_what_is_right() {
         (&["query", "conv2"], "did you mean `conv2d`?"),
         (&["query", "conv2d", "wieght=i8"], "did you mean `weight`?"),
         (&["infer", MODEL, "--input", "image=1x8x8x4"], "is declared as 1x8x8x3xi8"),
-        (&["infer", MODEL, "--input", "photo=1"], "has an argument `photo`"),
+        (&["infer", MODEL, "--input", "photo=1"], "has an input `photo`"),
     ] {
         let run = check(arguments, "");
         assert!(run.status == 2 && run.stderr.contains(said), "{arguments:?}: {}", run.stderr);

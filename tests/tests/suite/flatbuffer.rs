@@ -74,10 +74,7 @@ fn constants_are_decoded() {
 
 #[test]
 fn a_foreign_flatbuffer_is_refused() {
-    assert!(some_report_says(
-        &with_each_replaced(b"TOSA", b"TFL3"),
-        "neither UTF-8 text nor a .tosa file"
-    ));
+    assert!(some_report_says(&with_each_replaced(b"TOSA", b"TFL3"), "TFLite"));
 }
 
 #[test]

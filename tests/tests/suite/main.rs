@@ -7,6 +7,7 @@ mod examples;
 mod excerpts;
 mod exported;
 mod flatbuffer;
+mod invariance;
 mod legacy_rows;
 mod limits;
 mod loaded;

@@ -38,14 +38,19 @@ impl State<'_> {
         match (&attribute.kind, *value) {
             (AttributeKind::Bool, AttributeValue::Bool(_))
             | (AttributeKind::Text, AttributeValue::Text(_))
-            | (AttributeKind::Graph(_), AttributeValue::Graph { .. })
-            | (AttributeKind::Tensor(ArgumentType::Shape, _), AttributeValue::Integers(_)) => true,
-            (
-                AttributeKind::Number(ty @ ArgumentType::Fixed(_)),
-                AttributeValue::Number(number, _),
-            ) => self.check_range(name, &[number], *ty),
-            (AttributeKind::Number(ty), AttributeValue::Number(_, element)) => {
-                element.is_none_or(|element| self.check_element(place, element, *ty))
+            | (AttributeKind::Graph(_), AttributeValue::Graph { .. }) => true,
+            (AttributeKind::Tensor(ArgumentType::Shape, _), AttributeValue::Integers(sizes)) => {
+                // A variable is no argument, and has its `?` here.
+                if self.operator.effect.is_some() && sizes.contains(&Num::Unknown) {
+                    self.judge.demand_dynamic_shapes(&format_args!("the `?` in {name}"));
+                }
+                true
+            }
+            (AttributeKind::Number(ty), AttributeValue::Number(number, stated)) => {
+                match (ty, stated) {
+                    (ArgumentType::Variable(_), Some(it)) => self.check_element(place, it, *ty),
+                    _ => self.check_range(name, &[number], *ty),
+                }
             }
             (
                 AttributeKind::Tensor(ty @ ArgumentType::Fixed(_), _),
@@ -104,11 +109,21 @@ impl State<'_> {
 
     /// Files write integer attributes in any width, so the values are judged and not their type.
     fn check_range(&mut self, name: &str, values: &[Num], ty: ArgumentType) -> bool {
-        let ArgumentType::Fixed(id) = ty else { return true };
-        let info = &self.judge.tables[id];
+        let id = match ty {
+            ArgumentType::Fixed(id) => Some(id),
+            ArgumentType::Variable(variable) => self.bindings.agreed().get(variable),
+            _ => None,
+        };
+        let Some(info) = id.map(|id| &self.judge.tables[id]) else { return true };
         let fits = |value: &&Num| match (info.class, **value) {
             (TypeClass::Integer, Num::Int(value)) => matches!(value >> (info.bits - 1), -1 | 0),
-            (class, _) => class != TypeClass::Integer,
+            (TypeClass::Integer, _) => false,
+            (TypeClass::Float { exponent_bits, has_infinity }, Num::Float(value)) => {
+                // Without infinity, the largest exponent holds numbers too.
+                let largest = (1 << (exponent_bits - 1)) - i64::from(has_infinity);
+                !value.is_finite() || (value.to_bits() >> 52 & 0x7FF) as i64 - 1023 <= largest
+            }
+            _ => true,
         };
         let misfit = values.iter().find(|value| !fits(value));
         misfit.is_none_or(|value| {

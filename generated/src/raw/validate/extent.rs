@@ -1,5 +1,7 @@
 //! A tensor's dimensions: each at least 1, static where the version says so, and not too large.
 
+use core::fmt::Display;
+
 use super::{Check, Demand, Element, Kind, Value};
 use crate::raw::rules::{ArgumentSlot, Judge, Num};
 use crate::raw::{Alternative, TypeInfo};
@@ -50,19 +52,24 @@ impl Judge<'_> {
         } else if is_dynamic {
             self.observer.skipped(Check::TensorSize);
         }
-        if is_dynamic && !tables[self.target.version].dynamic_shapes {
+        if is_dynamic {
+            self.demand_dynamic_shapes(&format_args!("the dynamic shape of {place} ({shown})"));
+        }
+        self.check_blocks(place, value, element, dims.last().copied().unwrap_or(Num::Int(1)));
+    }
+
+    pub(super) fn demand_dynamic_shapes(&mut self, subject: &dyn Display) {
+        let tables = self.tables;
+        if !tables[self.target.version].dynamic_shapes {
+            let versions = tables.version_ids().filter(|id| tables[*id].dynamic_shapes);
             self.unmet(Demand {
                 kind: Some(Kind::Shape),
                 check: Check::DynamicShape,
-                subject: &format_args!("the dynamic shape of {place} ({shown})"),
-                alternatives: &mut tables
-                    .version_ids()
-                    .filter(|id| tables[*id].dynamic_shapes)
-                    .map(Alternative::version),
+                subject,
+                alternatives: &mut versions.map(Alternative::version),
                 help: None,
             });
         }
-        self.check_blocks(place, value, element, dims.last().copied().unwrap_or(Num::Int(1)));
     }
 
     /// A result that is written with `?` is still bound by the size that its operands give it.

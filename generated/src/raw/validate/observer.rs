@@ -84,6 +84,15 @@ pub enum Check {
     Constant,
     Attribute,
     Value,
+    UnknownOperator,
+    OuterValue,
+    GraphSignature,
+}
+
+impl From<&'static str> for Check {
+    fn from(rule: &'static str) -> Self {
+        Self::Rule(rule)
+    }
 }
 
 impl Display for Check {
@@ -107,6 +116,9 @@ impl Display for Check {
             Self::Constant => "constant",
             Self::Attribute => "attribute",
             Self::Value => "shape-value",
+            Self::UnknownOperator => "unknown-operator",
+            Self::OuterValue => "outer-value",
+            Self::GraphSignature => "graph-signature",
         })
     }
 }

@@ -90,9 +90,27 @@ impl State<'_> {
                     _ => {}
                 }
             }
+            ArgumentType::Any => self.check_on_target(place, id),
             _ => {}
         }
         true
+    }
+
+    /// A target has a type if it allows some operator of one type variable on it.
+    fn check_on_target(&mut self, place: ArgumentSlot, id: TypeId) {
+        let (tables, tuple) = (self.judge.tables, Tuple::of(&[id]));
+        let operators = tables.operators.iter().filter(|operator| operator.column_count == 1);
+        let mut rows = operators.flat_map(|operator| operator.rows_of(tuple));
+        let all = rows.clone();
+        if all.clone().next().is_some() && !rows.any(|row| row.is_enabled(self.judge.target)) {
+            self.judge.unmet(Demand {
+                kind: None,
+                check: Check::ArgumentType,
+                subject: &format_args!("{place} of type {}", tables[id].name),
+                alternatives: &mut all.flat_map(Row::alternatives),
+                help: tables[id].help,
+            });
+        }
     }
 
     #[cold]

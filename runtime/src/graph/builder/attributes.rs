@@ -41,14 +41,18 @@ impl<'a> Builder<'a> {
     }
 
     pub fn text(&mut self, text: impl Into<Cow<'a, [u8]>>) -> Attribute<'a> {
-        let (text, Self { graph, text_index, hasher, .. }) = (text.into(), self);
+        Attribute::Text(self.intern(text.into()))
+    }
+
+    pub(super) fn intern(&mut self, text: Cow<'a, [u8]>) -> TextId {
+        let Self { graph, text_index, hasher, .. } = self;
         let hash = hasher.hash_one(&*text);
         let known = text_index.find(hash, |id| graph[*id] == text).copied();
-        Attribute::Text(known.unwrap_or_else(|| {
+        known.unwrap_or_else(|| {
             let id = TextId::push(graph, text);
             text_index.insert_unique(hash, id, |id| hasher.hash_one(&*graph[*id]));
             id
-        }))
+        })
     }
 
     /// `ty` may be unstated. A number that its own type cannot hold is left for the operator's type

@@ -22,9 +22,9 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 
 pub use constants::{Data, PendingConstant};
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use hashbrown::{DefaultHashBuilder, HashMap, HashSet, HashTable};
 use tosa_tables::Kind;
-use tosa_tables::raw::validate::Element;
+use tosa_tables::raw::validate::{Check, Element};
 use tosa_tables::raw::{Operator, Tables, VersionId};
 
 use super::{Constant, Graph, NodeId, Scope, ScopeId, TextId, Type, TypeRef, ValueId};
@@ -90,6 +90,7 @@ impl<'a> Builder<'a> {
             integers: Vec::new(),
             casts: Vec::new(),
             input_names: HashMap::new(),
+            called: HashSet::new(),
             targets: Vec::new(),
             foreign: BTreeMap::new(),
             defects: Drafts::default(),
@@ -143,7 +144,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A finding about the present operation, for [`report`](Self::report).
-    pub fn draft(&self, kind: Kind, rule: &'static str, message: String) -> Draft {
+    pub fn draft(&self, kind: Kind, rule: impl Into<Check>, message: String) -> Draft {
         let (name, site) = self.name_and_site();
         Draft::new(kind, rule, name, site, message)
     }
@@ -159,7 +160,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn report_structure(&mut self, rule: &'static str, message: String) {
+    pub fn report_structure(&mut self, rule: impl Into<Check>, message: String) {
         self.report(self.draft(Kind::Structure, rule, message));
     }
 

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use tosa_tables::raw::validate::Check;
 use tosa_tables::raw::{Constness, Operator};
 
 use super::{Builder, Built, Subject};
@@ -125,7 +126,7 @@ impl<'a> Builder<'a> {
     /// Counts an operation whose operator the tables lack.
     pub fn unknown_operator(&mut self, name: &str, site: Site) -> Built<()> {
         let message = format!("there is no TOSA operator `{name}`");
-        let draft = Draft::structure("unknown-operator", name, site, message);
+        let draft = Draft::structure(Check::UnknownOperator, name, site, message);
         self.reject_operation(draft.help_if(crate::suggest::operator(self.tables, name)))
     }
 

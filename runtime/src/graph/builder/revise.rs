@@ -39,9 +39,9 @@ impl<'a> Builder<'a> {
         self.graph.values[value.index()].ty = ty;
     }
 
-    pub fn set_dims(&mut self, value: ValueId, dims: Option<Box<[Num]>>) {
-        if self.type_of(value).dims != dims {
-            let ty = self.add_type(Type { dims, ..*self.type_of(value) });
+    pub fn set_dims(&mut self, value: ValueId, dims: Option<&[Num]>) {
+        if self.type_of(value).dims.as_deref() != dims {
+            let ty = self.add_type(Type { dims: dims.map(Box::from), ..*self.type_of(value) });
             self.set_type(value, ty);
         }
     }

@@ -1,11 +1,14 @@
 //! Opening and closing what holds operations.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::sync::Arc;
 
+use tosa_tables::raw::validate::Check;
+
 use super::{Builder, Built, Subject};
 use crate::draft::Site;
-use crate::graph::{Attribute, DeclaredTarget, Run, Scope, ScopeId, ScopeKind, ValueId};
+use crate::graph::{Attribute, DeclaredTarget, Run, Scope, ScopeId, ScopeKind, TextId, ValueId};
 use crate::limits;
 
 /// What was so before a scope was opened.
@@ -21,6 +24,7 @@ impl Scope {
         Self {
             kind: ScopeKind::Module,
             site: Site::default(),
+            name: None,
             inputs: none,
             outputs: none,
             nesting: 0,
@@ -29,7 +33,7 @@ impl Scope {
             parent: root,
             graph: root,
             nodes: none,
-            has_foreign_operation: false,
+            is_host: false,
         }
     }
 }
@@ -64,17 +68,21 @@ impl<'a> Builder<'a> {
             return id;
         };
         (self.subject, self.scope) = (subject, scope.parent);
-        self.present_scope().has_foreign_operation |= scope.has_foreign_operation;
+        self.present_scope().is_host |= scope.is_host;
         let is_needless = match scope.kind {
             ScopeKind::Nested => false,
             // What a `.tosa` file calls a block is a graph even with no operator in it.
             ScopeKind::Function if self.graph.version.is_some() => false,
             _ => self.operator_count() == operations,
         };
-        if is_needless && id.index() + 1 == self.graph.scopes.len() {
-            self.graph.scopes.pop();
+        if is_needless {
             self.graph.targets.truncate(targets);
-            while self.doubtful_outputs.pop_if(|(_, scope, _)| *scope == id).is_some() {}
+            self.graph.scopes[id.index()] = Scope { is_host: true, target: None, ..scope };
+            // A user may still give shapes to the inputs of a function.
+            if scope.inputs.len() == 0 && id.index() + 1 == self.graph.scopes.len() {
+                self.graph.scopes.pop();
+                while self.doubtful_outputs.pop_if(|(_, scope, _)| *scope == id).is_some() {}
+            }
         }
         id
     }
@@ -85,6 +93,23 @@ impl<'a> Builder<'a> {
 
     fn present_scope(&mut self) -> &mut Scope {
         &mut self.graph.scopes[self.scope.index()]
+    }
+
+    /// Gives the present scope, a function, its name.
+    pub fn name_function(&mut self, name: impl Into<Cow<'a, [u8]>>) -> TextId {
+        let name = self.intern(name.into());
+        *self.present_scope().name.insert(name)
+    }
+
+    /// Notes that an operation refers to the function `name`, which is then no entry point.
+    pub fn note_call(&mut self, name: impl Into<Cow<'a, [u8]>>) {
+        let name = self.intern(name.into());
+        self.graph.called.insert(name);
+    }
+
+    /// Whether `graph` was opened in the present scope.
+    pub fn is_inside(&self, graph: ScopeId) -> bool {
+        graph != ScopeId::ROOT && self[graph].parent == self.scope
     }
 
     /// Makes a closed scope the present operation's `position`-th graph.
@@ -104,7 +129,8 @@ impl<'a> Builder<'a> {
 
     /// Adds the scope's next input, which comes from [`define`](Self::define) or
     /// [`fresh`](Self::fresh). `name` is what a user would call it, or empty.
-    pub fn input(&mut self, value: ValueId, name: &'a [u8]) {
+    pub fn input(&mut self, value: ValueId, name: impl Into<Cow<'a, [u8]>>) {
+        let name = name.into();
         self.present_scope().inputs = self.extend(self.scope().inputs, value);
         if self.scope().kind == ScopeKind::Function && !name.is_empty() {
             self.graph.input_names.insert(value, name);
@@ -134,7 +160,7 @@ impl<'a> Builder<'a> {
     pub fn foreign_operation(&mut self, name: &str, site: Site) {
         const MOST_NAMES: usize = 1000;
         self.speak_of("", site);
-        self.present_scope().has_foreign_operation = true;
+        self.present_scope().is_host = true;
         let counts = &mut self.graph.foreign;
         if let Some((count, _)) = counts.get_mut(name) {
             *count += 1;
@@ -164,7 +190,7 @@ impl<'a> Builder<'a> {
                     let message = format!(
                         "{side} {position} of this graph is a shape; a graph takes and gives only tensors"
                     );
-                    self.report_structure("graph-signature", message);
+                    self.report_structure(Check::GraphSignature, message);
                 }
             }
         }

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use tosa_tables::raw::validate::Check;
+
 use super::Builder;
 use crate::graph::{Cast, ConstantId, NodeId, ScopeId, TypeRef, Value, ValueId};
 
@@ -143,11 +145,12 @@ impl Builder<'_> {
     fn check_use(&mut self, link: usize, scope: ScopeId) {
         let value = self.graph.links[link];
         let Some(Doubt { name, defined_at }) = self.doubtful.get(&value) else { return };
+        let undefined = Check::Rule("undefined-value");
         let (rule, problem) = match self.homes[value.index()] {
-            NOWHERE => ("undefined-value", "is used but never defined"),
-            _ if link < *defined_at => ("undefined-value", "is used before it is defined"),
+            NOWHERE => (undefined, "is used but never defined"),
+            _ if link < *defined_at => (undefined, "is used before it is defined"),
             home if home != self[scope].graph => {
-                ("outer-value", "is defined outside this graph, which sees only its input_list")
+                (Check::OuterValue, "is defined outside this graph, which sees only its input_list")
             }
             _ => return,
         };

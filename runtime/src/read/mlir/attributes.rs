@@ -61,22 +61,7 @@ impl<'a> Reader<'a, '_> {
             let (text, start) = self.target_env()?;
             self.builder.declare_target(text, site_at(start));
         }
-        self.skip_value()
-    }
-
-    /// Steps to the `,` or the closing bracket that ends a value.
-    pub(super) fn skip_value(&mut self) -> Parsed<()> {
-        loop {
-            match self.cursor.peek() {
-                b',' | b'}' | b')' | b']' | b'>' => return Ok(()),
-                b'<' | b'(' | b'[' | b'{' => self.cursor.skip_brackets()?,
-                b'"' => _ = self.cursor.string()?,
-                _ if self.cursor.at_end() => {
-                    return Err(self.cursor.expected("the end of this attribute"));
-                }
-                _ => self.cursor.skip_plain(),
-            }
-        }
+        self.cursor.skip_value()
     }
 
     /// Turns `#tosa.target_env<level = "8k", profiles = [pro_int]>` into `8k,pro_int`. Also
@@ -128,7 +113,7 @@ impl<'a> Reader<'a, '_> {
         let node = self.builder.operation();
         let Some(slot) = node.operator.attribute_index(name) else {
             self.has_retired_attribute |= meaning::unknown_attribute(self.builder, name);
-            return self.skip_value();
+            return self.cursor.skip_value();
         };
         if !matches!(self.builder.attributes_of(node)[slot], Attribute::Absent) {
             return Err(meaning::given_twice(name, site_at(self.cursor.position)));
@@ -168,7 +153,7 @@ impl<'a> Reader<'a, '_> {
             b"dense" | b"dense_resource" | b"sparse" => self.elements().map(Attribute::Tensor),
             b"array" => self.list(),
             b"affine_map" | b"affine_set" | b"distinct" | b"loc" | b"strided" | b"unit" => {
-                self.skip_value().map(|()| Attribute::Other)
+                self.cursor.skip_value().map(|()| Attribute::Other)
             }
             // The values of enums are in capitals, and types are not.
             [b'A'..=b'Z', ..] => Ok(Attribute::Word(

@@ -321,6 +321,19 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Steps to the `,` or the closing bracket that ends the value of an attribute.
+    pub fn skip_value(&mut self) -> Parsed<()> {
+        loop {
+            match self.peek() {
+                b',' | b'}' | b')' | b']' | b'>' => return Ok(()),
+                b'<' | b'(' | b'[' | b'{' => self.skip_brackets()?,
+                b'"' => _ = self.string()?,
+                _ if self.at_end() => return Err(self.expected("the end of this attribute")),
+                _ => self.skip_plain(),
+            }
+        }
+    }
+
     /// Steps over `<...>` if it comes next.
     pub fn skip_parameters(&mut self) -> Parsed<()> {
         if self.peek() == b'<' { self.skip_brackets() } else { Ok(()) }

@@ -38,7 +38,7 @@ impl<'a> Reader<'a, '_> {
     fn tensor_cast(&mut self, head: &Head<'a>) -> Parsed<()> {
         let stack = self.stated_types.len();
         self.cursor.eat(b'(');
-        let (from, used) = self.used_value()?;
+        let (from, _) = self.used_value()?;
         self.cursor.eat(b')');
         self.cursor.skip_dictionary()?;
         self.cursor.expect(b':')?;
@@ -54,11 +54,14 @@ impl<'a> Reader<'a, '_> {
             return Err(super::operations::miscount(head.start, "has", 2, "value", types.len()));
         };
         self.builder.assume_type(from, before.ty);
+        self.mention_type(from, before);
         if let Some(to) = self.bind_foreign_results(head, after.ty) {
             self.builder.cast(from, to);
-        }
-        if let Some(mentions) = &mut self.mentions {
-            mentions.foreign_uses.push((from, used.span));
+            self.mention_type(to, after);
+            if let Some(mentions) = &mut self.mentions {
+                self.cursor.skip_location()?;
+                mentions.defined_at.insert(to, (self.cursor.last_end, head.start));
+            }
         }
         Ok(())
     }
@@ -71,7 +74,7 @@ impl<'a> Reader<'a, '_> {
                 if name == b"value" && has_value && !reader.is_at_number() {
                     reader.attribute().map(|value| attribute = value)
                 } else {
-                    reader.skip_value()
+                    reader.cursor.skip_value()
                 }
             })?;
         } else {
@@ -122,12 +125,7 @@ impl<'a> Reader<'a, '_> {
                 b'{' if is_module => self.dictionary(Self::host_attribute)?,
                 b'{' => self.noting_symbols(Self::foreign_dictionary)?,
                 b'<' => self.noting_symbols(|reader| reader.cursor.skip_brackets())?,
-                b'@' => {
-                    let symbol = self.cursor.symbol()?;
-                    if let Some(mentions) = &mut self.mentions {
-                        mentions.symbols.insert(symbol);
-                    }
-                }
+                b'@' => self.builder.note_call(self.cursor.symbol()?),
                 b'#' | b'!' | b'^' => _ = self.cursor.name(),
                 b'(' | b'[' => open_brackets += self.cursor.take(1).len(),
                 b')' | b']' if open_brackets > 0 => open_brackets -= self.cursor.take(1).len(),
@@ -162,12 +160,15 @@ impl<'a> Reader<'a, '_> {
     fn noting_symbols(&mut self, skip: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<()> {
         let start = self.cursor.position;
         skip(self)?;
-        if let Some(mentions) = &mut self.mentions {
-            let text = &self.cursor.text[..self.cursor.last_end];
-            let signs = memchr::memchr_iter(b'@', &text[start..]);
-            mentions
-                .symbols
-                .extend(signs.filter_map(|sign| Cursor::at(text, start + sign).symbol().ok()));
+        let text = &self.cursor.text[..self.cursor.last_end];
+        let mut next = start;
+        while let Some(sign) = text.get(next..).and_then(|rest| memchr::memchr(b'@', rest)) {
+            let mut at = Cursor::at(text, next + sign);
+            match at.symbol() {
+                Ok(symbol) => self.builder.note_call(symbol),
+                Err(_) => break,
+            }
+            next = at.last_end;
         }
         Ok(())
     }

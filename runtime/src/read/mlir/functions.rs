@@ -28,12 +28,12 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// `private @name(%a: A) -> (R {attributes}) attributes {...} { body }`
-    fn custom_function(&mut self, function: &mut Function<'a>) -> Parsed<()> {
+    fn custom_function(&mut self, function: &mut Function) -> Parsed<()> {
         self.cursor.word();
         if self.cursor.peek() != b'@' {
             return Err(self.cursor.expected("the name of the function"));
         }
-        function.name = self.cursor.symbol()?;
+        function.name = Some(self.builder.name_function(self.cursor.symbol()?));
         let parameters = self.parameters()?;
         if self.cursor.eat_marks(b"->") {
             function.result_types = self.signature_side()?;
@@ -43,25 +43,24 @@ impl<'a> Reader<'a, '_> {
         }
         if self.cursor.peek() == b'{' && !self.cursor.rest().starts_with(b"{-#") {
             self.region(&parameters)?;
-            function.parameters = self.builder.scope().inputs;
         }
         Ok(())
     }
 
     /// `() <{function_type = (A) -> R, sym_name = "name"}> ({ body }) : () -> ()`
-    fn generic_function(&mut self, function: &mut Function<'a>) -> Parsed<()> {
-        let mut parameter_types = Vec::new();
+    fn generic_function(&mut self, function: &mut Function) -> Parsed<()> {
+        let (mut parameter_types, mut has_aliased_type) = (Vec::new(), false);
         let mut entry = |reader: &mut Self, name: &[u8], has_value: bool| {
             match name {
                 b"sym_name" if reader.cursor.peek() == b'"' => {
-                    function.name = reader.cursor.text_string()?
+                    function.name = Some(reader.builder.name_function(reader.cursor.text_string()?))
                 }
                 b"function_type" if reader.cursor.peek() == b'(' => {
                     parameter_types = reader.signature_side()?;
                     reader.cursor.eat_marks(b"->");
                     function.result_types = reader.signature_side()?;
                 }
-                b"function_type" => function.has_aliased_type = true,
+                b"function_type" => has_aliased_type = true,
                 _ => {}
             }
             reader.host_attribute(name, has_value)
@@ -77,8 +76,11 @@ impl<'a> Reader<'a, '_> {
         if self.cursor.peek() == b'{' {
             self.dictionary(&mut entry)?;
         }
-        function.parameters = parameters;
         if let Some(mentions) = &mut self.mentions {
+            // Like a caller, an alias states the signature where it cannot be changed.
+            if let Some(name) = function.name.filter(|_| has_aliased_type) {
+                self.builder.note_call(self.builder[name].clone());
+            }
             mentions
                 .types
                 .extend(self.builder.linked(parameters).iter().copied().zip(parameter_types));

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use tosa_tables::raw::rules::Num;
 
-use crate::graph::{NodeId, Run, TypeRef, ValueId};
+use crate::graph::{NodeId, Run, TextId, TypeRef, ValueId};
 
 /// Bytes of the text.
 pub type Span = std::ops::Range<usize>;
@@ -14,10 +14,7 @@ pub type Span = std::ops::Range<usize>;
 pub struct Mentions<'a> {
     /// Every place that states the type of a value.
     pub types: Vec<(ValueId, Span)>,
-    /// Of each tensor type, what follows its dimensions, up to the last `>`.
-    pub element_texts: HashMap<TypeRef, &'a [u8]>,
-    /// Of each named value: `%name`, and its number if the name is for several.
-    pub names: HashMap<ValueId, (&'a [u8], Option<u32>)>,
+    pub elements: HashMap<TypeRef, ElementText<'a>>,
     /// For each result and each input of a region: where an operation could be added that reads
     /// it, and the start of an operation whose indentation suits that one.
     pub defined_at: HashMap<ValueId, (usize, usize)>,
@@ -28,9 +25,7 @@ pub struct Mentions<'a> {
     /// The operands that `(%inner = %outer)` hands to a region.
     pub assignments: Vec<Assignment>,
     pub statements: HashMap<NodeId, Statement>,
-    pub functions: Vec<Function<'a>>,
-    /// Every `@name` in an operation of another dialect.
-    pub symbols: HashSet<Cow<'a, [u8]>>,
+    pub functions: Vec<Function>,
 }
 
 impl Mentions<'_> {
@@ -40,14 +35,22 @@ impl Mentions<'_> {
             Some(dims) => dims.iter().map(|size| format!("{size}x")).collect(),
             None => "*x".to_owned(),
         };
-        let element = self.element_texts.get(&like).copied().unwrap_or_default();
-        [b"tensor<", dims.as_bytes(), element, b">"].concat()
+        let element = self.elements.get(&like);
+        let (name, rest) = element.map_or(Default::default(), |it| (&*it.name, it.rest));
+        [b"tensor<", dims.as_bytes(), name, rest, b">"].concat()
     }
+}
 
-    /// Whether something other than its body states the function's signature too.
-    pub fn is_fixed(&self, function: &Function<'_>) -> bool {
-        function.has_aliased_type || self.symbols.contains(&function.name)
-    }
+/// What follows the dimensions of a tensor type.
+#[derive(Clone, Default)]
+pub struct ElementText<'a> {
+    pub name: Cow<'a, [u8]>,
+    /// The encoding, with its comma.
+    pub rest: &'a [u8],
+    /// Whether it has a scale for each position along some axis.
+    pub is_per_axis: bool,
+    /// Where the alias of the whole tensor type ends, if it has one.
+    pub alias_end: Option<usize>,
 }
 
 /// An operand and an input of a region, for which the text has only one type.
@@ -79,10 +82,8 @@ pub enum Spelling {
 }
 
 #[derive(Default)]
-pub struct Function<'a> {
-    pub name: Cow<'a, [u8]>,
-    pub has_aliased_type: bool,
-    pub parameters: Run,
+pub struct Function {
+    pub name: Option<TextId>,
     pub result_types: Vec<Span>,
     /// Of each `return`: its operands, and where it states their types.
     pub returns: Vec<(Run, Vec<Span>)>,

@@ -30,11 +30,12 @@ use cursor::Cursor;
 use hashbrown::HashMap;
 use locator::Locator;
 pub use locator::origin_in;
-pub use mentions::{Mentions, Span, Spelling, Statement};
+pub use mentions::{ElementText, Mentions, Span, Spelling, Statement};
 use tosa_tables::raw::Tables;
 
 use super::{Document, Read, Source};
 use crate::graph::{Attribute, Builder, TypeRef};
+use crate::location::Locate;
 
 struct Reader<'a, 'm> {
     cursor: Cursor<'a>,
@@ -96,6 +97,11 @@ pub fn read<'a>(
     let outcome = reader.file();
     let locator = Box::new(Locator::new(source, reader.aliases.definitions));
     Document::new(outcome.and_then(|()| builder.finish()), locator)
+}
+
+/// Tells the lines and columns of `text`, without reading it.
+pub fn locator(text: &[u8]) -> Box<dyn Locate + '_> {
+    Box::new(Locator::new(Source::whole(text), HashMap::new()))
 }
 
 /// Whether there are only comments and white space.

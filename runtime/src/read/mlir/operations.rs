@@ -82,20 +82,8 @@ impl<'a> Reader<'a, '_> {
             self.attribute_dictionary()?;
         }
         self.cursor.expect(b':')?;
-        self.generic_types(pending)?;
+        pending.result_types += self.aliased_types(Self::function_type)?;
         self.operand_types(pending)
-    }
-
-    /// `(A, B) -> R`, or an alias of that.
-    fn generic_types(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
-        // Types that several operations share cannot be rewritten for one of them.
-        let operands = if self.mentions.is_some() {
-            self.function_type()?
-        } else {
-            self.aliased_types(Self::function_type)?
-        };
-        pending.result_types = pending.operand_types + operands;
-        Ok(())
     }
 
     #[inline]

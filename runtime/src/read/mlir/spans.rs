@@ -21,6 +21,7 @@ pub enum Form {
 
 pub struct Entry {
     pub name: Span,
+    pub value: Span,
     /// The name and the value.
     pub span: Span,
 }
@@ -44,8 +45,10 @@ fn next_group(cursor: &mut Cursor<'_>, groups: &mut Vec<Group>) -> Parsed<bool> 
         b'<' | b'{' => (Form::Dictionary, dictionary(cursor)?),
         b'a'..=b'z' | b'A'..=b'Z' => {
             let name = name(cursor)?;
+            let opening = cursor.position;
             cursor.skip_brackets()?;
-            (Form::Clause, vec![Entry { span: name.start..cursor.last_end, name }])
+            let value = opening + 1..cursor.last_end - 1;
+            (Form::Clause, vec![Entry { span: name.start..cursor.last_end, name, value }])
         }
         _ => return Ok(false),
     };
@@ -58,11 +61,14 @@ fn dictionary(cursor: &mut Cursor<'_>) -> Parsed<Vec<Entry>> {
     cursor.expect(b'{')?;
     while !cursor.eat(b'}') {
         let (start, name) = (cursor.position, name(cursor)?);
-        while !matches!(cursor.peek(), b',' | b'}') {
-            skip_token(cursor)?;
+        cursor.eat(b'=');
+        let value_start = cursor.position;
+        cursor.skip_value()?;
+        let value = value_start..cursor.last_end.max(value_start);
+        entries.push(Entry { name, value, span: start..cursor.last_end });
+        if cursor.peek() != b'}' {
+            cursor.expect(b',')?;
         }
-        entries.push(Entry { name, span: start..cursor.last_end });
-        cursor.eat(b',');
     }
     if is_wrapped {
         cursor.expect(b'>')?;
@@ -76,18 +82,6 @@ fn name(cursor: &mut Cursor<'_>) -> Parsed<Span> {
     let start = cursor.position + usize::from(is_quoted);
     let name = if is_quoted { cursor.string()? } else { cursor.word() };
     Ok(start..start + name.len())
-}
-
-fn skip_token(cursor: &mut Cursor<'_>) -> Parsed<()> {
-    match cursor.peek() {
-        b'<' | b'(' | b'[' | b'{' => cursor.skip_brackets(),
-        b'"' => cursor.string().map(drop),
-        _ if cursor.at_end() => Err(cursor.expected("the end of this attribute")),
-        _ => {
-            cursor.take(1);
-            Ok(())
-        }
-    }
 }
 
 /// The extent of the `#dialect.name<...>` at `start`.

@@ -6,7 +6,7 @@ use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::Element;
 
 use super::cursor::{Cursor, Parsed, error_at};
-use super::{Reader, Span, lossy, meaning};
+use super::{ElementText, Reader, Span, lossy, meaning};
 use crate::graph::{Type, TypeRef, ValueId};
 use crate::limits;
 
@@ -103,7 +103,9 @@ impl<'a> Reader<'a, '_> {
     #[inline]
     pub(super) fn aliased_types(&mut self, read: fn(&mut Self) -> Parsed<usize>) -> Parsed<usize> {
         let (mut ahead, stack) = (self.cursor, self.stated_types.len());
-        let alias = (ahead.peek() == b'!').then(|| self.aliases.definitions.get(ahead.name()));
+        // Types that several operations share cannot be rewritten for one of them.
+        let may_be_alias = ahead.peek() == b'!' && self.mentions.is_none();
+        let alias = may_be_alias.then(|| self.aliases.definitions.get(ahead.name()));
         let Some(&definition) = alias.flatten() else { return read(self) };
         self.cursor = ahead;
         if !self.aliases.signatures.contains_key(&definition) {
@@ -126,14 +128,19 @@ impl<'a> Reader<'a, '_> {
     fn define_type(&mut self, span: Span) -> Parsed<TypeRef> {
         let text = &self.cursor.text[span.clone()];
         if let Some(&definition) = self.aliases.definitions.get(text) {
-            return self.following_alias(definition, |reader| Ok(reader.ty()?.ty));
+            let Stated { ty, span } = self.following_alias(definition, Self::ty)?;
+            if let Some(element) = self.mentions.as_mut().and_then(|all| all.elements.get_mut(&ty))
+            {
+                element.alias_end.get_or_insert(span.end);
+            }
+            return Ok(ty);
         }
         let whole = Cursor::at(&self.cursor.text[..span.end], span.start);
-        let (mut inside, mut element_text) = (whole, span.clone());
+        let (mut inside, mut element) = (whole, None);
         let is_tensor = inside.eat_word(b"tensor") || self.eat_spirv_tensor(&mut inside)?;
         let ty = if is_tensor && inside.eat(b'<') {
             let dims = dimensions(&mut inside)?;
-            element_text = inside.position..span.end - 1;
+            element = Some(inside);
             Type { dims, ..self.element(inside)? }
         } else if inside.peek() == b'!' && *inside.dialect_name().0 == *b"!tosa.shape" {
             inside.expect(b'<')?;
@@ -144,10 +151,33 @@ impl<'a> Reader<'a, '_> {
             self.element(whole)?
         };
         let ty = self.builder.new_type(ty)?;
-        if let Some(mentions) = &mut self.mentions {
-            mentions.element_texts.insert(ty, &self.cursor.text[element_text]);
+        if self.mentions.is_some() {
+            self.mention_element(ty, element.unwrap_or(whole), element.is_some())?;
         }
         Ok(ty)
+    }
+
+    /// `at` has the rest of the type before it, which for a tensor ends in `>`.
+    fn mention_element(&mut self, ty: TypeRef, mut at: Cursor<'a>, is_tensor: bool) -> Parsed<()> {
+        let (start, mut inside) = (at.position, at);
+        let name = if at.peek() == b'!' { at.name() } else { at.word() };
+        at.skip_parameters()?;
+        let aliased = self.types.get(name);
+        let Some(mentions) = &mut self.mentions else { return Ok(()) };
+        let is_per_axis = match aliased.and_then(|ty| mentions.elements.get(ty)) {
+            Some(aliased) => aliased.is_per_axis,
+            // As in `!quant.uniform<i8:f32:1, {0.5, 0.25}>`, the only place for braces.
+            None => {
+                inside.peek() == b'!'
+                    && inside.dialect_name().0.starts_with(b"!quant.")
+                    && at.text[start..at.last_end].contains(&b'{')
+            }
+        };
+        let end = at.last_end.max(start);
+        let rest = at.text.get(end..at.text.len() - usize::from(is_tensor)).unwrap_or_default();
+        let name = at.text[start..end].into();
+        mentions.elements.insert(ty, ElementText { name, rest, is_per_axis, alias_end: None });
+        Ok(())
     }
 
     /// The element type at `at`, as an unranked type. A quantized type stands for its storage.

@@ -145,7 +145,7 @@ impl<'a> Reader<'a, '_> {
     /// Defines the first value of a name. Only a TOSA operation answers for a name that is taken.
     #[inline]
     pub(super) fn bind(&mut self, name: ResultName<'a>, ty: TypeRef, is_judged: bool) -> ValueId {
-        let value = self.define(name, 0, ty);
+        let value = self.define(name.name, 0, ty);
         let region = self.regions.open.last_mut();
         if let Some(Err(taken)) =
             region.map(|it| it.names.define(name.name, value, name.count as u16))
@@ -164,7 +164,7 @@ impl<'a> Reader<'a, '_> {
         index: u32,
         ty: TypeRef,
     ) -> ValueId {
-        let value = self.define(name, index, ty);
+        let value = self.define(name.name, index, ty);
         self.regions.members.insert((first, index), value);
         value
     }
@@ -184,14 +184,10 @@ impl<'a> Reader<'a, '_> {
     }
 
     #[inline]
-    fn define(&mut self, name: ResultName<'a>, index: u32, ty: TypeRef) -> ValueId {
+    fn define(&mut self, name: &'a [u8], index: u32, ty: TypeRef) -> ValueId {
         let is_awaited = self.regions.early.last().is_some_and(|early| !early.is_empty());
-        let awaited = is_awaited.then(|| self.define_awaited(name.name, index, ty)).flatten();
-        let value = awaited.unwrap_or_else(|| self.builder.fresh(ty));
-        if let Some(mentions) = &mut self.mentions {
-            mentions.names.insert(value, (name.name, (name.count > 1).then_some(index)));
-        }
-        value
+        let awaited = is_awaited.then(|| self.define_awaited(name, index, ty)).flatten();
+        awaited.unwrap_or_else(|| self.builder.fresh(ty))
     }
 
     #[cold]

@@ -64,7 +64,7 @@ impl<'a> Reader<'a, '_> {
         self.cursor.expect(b'(').and_then(|()| self.cursor.expect(b')'))?;
         self.properties_and_attributes(|reader, name, has_value| match name {
             b"value" if has_value => reader.attribute().map(|read| value = read),
-            _ => reader.skip_value(),
+            _ => reader.cursor.skip_value(),
         })?;
         b":()".iter().try_for_each(|mark| self.cursor.expect(*mark))?;
         Ok((value, self.spirv_result_type()?.ty))

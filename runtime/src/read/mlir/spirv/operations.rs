@@ -1,5 +1,6 @@
 //! The grammar of the dialect's TOSA operations.
 
+use tosa_tables::raw::validate::Check;
 use tosa_tables::raw::{SpirvFormat, SpirvOperation, counted};
 
 use crate::draft::{Draft, Site};
@@ -160,5 +161,5 @@ fn unknown_operation(format: &SpirvFormat, name: &str, site: Site) -> Draft {
         None => did_you_mean(name, format.operations.iter().map(|entry| entry.name)),
     };
     let message = format!("there is no operation `{}{name}`", format.prefix);
-    Draft::structure("unknown-operator", name, site, message).help_if(help)
+    Draft::structure(Check::UnknownOperator, name, site, message).help_if(help)
 }
