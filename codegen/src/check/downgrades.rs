@@ -6,8 +6,8 @@ use super::names::{Namespace, Style, find, vet};
 use super::plan::Formulas;
 use crate::diagnostic::{Diagnostics, Severity};
 use crate::model::{
-    ArgumentType, Arity, Attribute, AttributeKind, Downgrade, DowngradeStep, Formula, Model,
-    Operator, Presence, StepAttribute, StepInput, StepResult, TypeClass, TypeId,
+    Argument, ArgumentType, Arity, Attribute, AttributeKind, Downgrade, DowngradeStep, Formula,
+    Model, Operator, Presence, StepAttribute, StepInput, StepResult, TypeClass, TypeId,
 };
 use crate::syntax::{self, Item, OperatorFile, Spanned, Text};
 
@@ -128,6 +128,15 @@ impl Resolver<'_> {
 
         let earlier = Vec::from_iter(downgrade.steps.keys().take(position).map(Text::get_ref));
         let inputs = Vec::from_iter(written.inputs.iter().map(|name| self.input(name, &earlier)));
+        for (position, (input, name)) in inputs.iter().zip(&written.inputs).enumerate() {
+            let is_optional = |input: &Argument| input.presence != Presence::Required;
+            if matches!(*input, Some(StepInput::Input(own)) if is_optional(&self.rewritten.inputs[own]))
+                && (position == 0 || !operator.inputs.get(position).is_some_and(is_optional))
+            {
+                return self
+                    .refuse(name, format!("`{name}` may be left out, but this step needs it"));
+            }
+        }
         let attributes = written.attributes.iter();
         let attributes = Vec::from_iter(attributes.map(|entry| self.attribute(index, entry)));
         let result = if is_last { self.output(written) } else { self.result(operator, written) };

@@ -1,9 +1,9 @@
 //! Sorts the files by their place in the directory, and parses each.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::FORMAT;
-use super::names::loosely;
+use super::shadowing::give_up_aliases;
 use crate::diagnostic::Diagnostics;
 use crate::source::{File, Sources};
 use crate::syntax::{self, CatalogFile, OperatorFile, Spanned, Text};
@@ -50,6 +50,7 @@ pub fn load(sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Files> {
             }
             Some(("shared", rest)) => {
                 let (name, part) = part(file, rest, diagnostics);
+                files.give_up_shared(&name, file.layer);
                 match (files.shared.get(&name), part) {
                     (Some(Some(first)), Some(second)) => report_twice(first, &second, diagnostics),
                     (_, part) => _ = files.shared.insert(name, part),
@@ -77,17 +78,8 @@ pub fn load(sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Files> {
     {
         report_no_format(root, diagnostics);
     }
+    files.give_up_operators();
     readable.then_some(files)
-}
-
-/// An overlay keeps a word that the base has since taken for an alias.
-fn give_up_aliases(base: &mut [CatalogFile], overlay: &CatalogFile) {
-    let CatalogFile { profiles, extensions, aliases, levels, .. } = overlay;
-    let words = profiles.keys().chain(extensions.keys()).chain(aliases.keys()).chain(levels.keys());
-    let words = BTreeSet::from_iter(words.map(|word| loosely(word.get_ref())));
-    for catalog in base {
-        catalog.aliases.retain(|alias, _| !words.contains(&loosely(alias.get_ref())));
-    }
 }
 
 fn report_no_format(root: &str, diagnostics: &mut Diagnostics) {

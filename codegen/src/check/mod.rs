@@ -20,6 +20,7 @@ mod removals;
 mod renames;
 mod restrictions;
 mod rows;
+mod shadowing;
 mod spirv;
 mod variants;
 

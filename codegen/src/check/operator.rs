@@ -189,6 +189,7 @@ fn merge(whole: &mut OperatorFile, part: OperatorFile) {
         since,
         formerly,
         withdrawn,
+        replaceable: _,
         include: _,
         example_of: _,
         effect,

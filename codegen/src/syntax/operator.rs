@@ -17,6 +17,8 @@ pub struct OperatorFile {
     pub formerly: Vec<Text>,
     /// It has left the specification. Its rows are then legacy rows.
     pub withdrawn: Option<Withdrawal>,
+    /// An overlay that has inputs, outputs and rows under this name replaces it, and does not merge.
+    pub replaceable: bool,
     /// Files of `shared/` to start from. An argument given again here replaces theirs in place.
     pub include: Vec<Text>,
     /// In a shared file, the operator on which its rules' examples run.

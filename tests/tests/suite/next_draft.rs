@@ -39,6 +39,7 @@ fn what_only_an_ended_rule_refuses_needs_the_next_version() {
     ] {
         let report = assert_finds("1.0,pro_fp", &model, Kind::Version, rule);
         assert!(report.findings()[0].message().ends_with(message), "{report}");
+        assert_eq!(report.findings()[0].help(), (rule == "rank-2").then_some("`reshape` A"));
         assert_eq!(report.passes_with(), Some("1.1,pro_fp"));
         assert_eq!(checker("all").requires(&model).unwrap(), ["1.1,pro_fp,8k"]);
         assert_passes("1.1,pro_fp", &model);
@@ -89,6 +90,23 @@ fn an_input_needs_the_version_that_added_it() {
     let model = pick(&["1xi32 = 1"], "2x3xf32");
     let report = assert_finds("1.0,pro_fp,pro_int", &model, Kind::Version, "optional-input");
     assert_eq!(report.passes_with(), Some("1.1,pro_int,pro_fp"));
+}
+
+#[test]
+fn a_downgrade_drops_no_input_that_it_does_not_know_of() {
+    let checker = checker("1.0,all");
+    let older = checker.downgrade(pick(&["1xi32 = 1"], "2x3xf32")).unwrap();
+    assert_passes("1.0,pro_fp", &String::from_utf8(older).unwrap());
+    let report = checker.downgrade(pick(&["1xi32 = 1", "3xf32"], "2x3xf32")).unwrap_err();
+    assert!(format!("{report:?}").contains("the input fill would be lost"), "{report:?}");
+}
+
+#[test]
+fn an_old_name_is_read_in_models() {
+    let model = pick(&[], "2x3xf32").replace("pick_v2", "pick");
+    assert_passes("1.0,pro_fp", &model);
+    assert_passes("1.0,pro_fp", &model.replace("tosa.pick %v0, %v1", "\"tosa.pick\"(%v0, %v1)"));
+    assert_finds("all", &model.replace("2x3x", "3x3x"), Kind::Shape, "shape-of-output");
 }
 
 #[test]

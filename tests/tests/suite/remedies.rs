@@ -31,6 +31,7 @@ fn a_rule_a_shape_a_tuple_and_a_foreign_type_each_have_a_remedy() {
 #[test]
 fn a_type_has_its_remedy_only_where_it_is_at_fault() {
     assert_help("all", &one_operation("floor", &["2xi64"], "", "2xi64"), "narrow i64 to i32");
+    assert_help("1.0,all", &add("2xi64", "2xi64"), "narrow i64 to i32");
     let gather = one_operation("gather", &["1x4x3xi48", "1x2xi64"], "", "1x2x3xi48");
     let report = Checker::new().validate(gather);
     assert!(report.findings()[0].help().unwrap().starts_with("the nearest"), "{report}");
