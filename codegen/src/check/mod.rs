@@ -21,7 +21,10 @@ mod renames;
 mod restrictions;
 mod rows;
 mod shadowing;
+mod shapes;
 mod spirv;
+mod tuples;
+mod types;
 mod variants;
 
 use std::collections::{BTreeMap, BTreeSet};
