@@ -12,6 +12,23 @@ pub struct Downgrade {
     pub steps: &'static [DowngradeStep],
 }
 
+impl Downgrade {
+    /// The first optional input among `given` operands that no step reads and `when` does not name.
+    pub fn lost_input(&self, operator: &Operator, given: usize) -> Option<&'static str> {
+        let is_read = |index: usize| {
+            let mut inputs = self.steps.iter().flat_map(|step| step.inputs);
+            inputs.any(|input| matches!(*input, StepInput::Input(read) if read == index))
+        };
+        let when = self.when.map_or("", |when| when.text);
+        let words = when.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let mut inputs = operator.inputs.iter().take(given).enumerate();
+        let lost = inputs.find(|(index, input)| {
+            input.is_optional && !is_read(*index) && words.clone().all(|word| word != input.name)
+        });
+        lost.map(|(_, input)| input.name)
+    }
+}
+
 pub struct DowngradeStep {
     /// In loaded tables this is a copy of the entry, without its downgrades.
     pub operator: &'static Operator,
