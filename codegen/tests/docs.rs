@@ -11,6 +11,12 @@ fn page(name: &str) -> String {
     read(repository().join("docs").join(name))
 }
 
+/// Whether `file` has the table that `block` opens, which TOML allows only once.
+fn is_declared(block: &str, file: &str) -> bool {
+    let header = block.lines().nth(1).unwrap();
+    header.starts_with('[') && !header.starts_with("[[") && file.contains(header)
+}
+
 /// Each block starts with `# PATH` for a new file, or with `# PATH, at the end`.
 #[test]
 fn the_toml_in_the_docs_passes_check() {
@@ -22,6 +28,8 @@ fn the_toml_in_the_docs_passes_check() {
             let (block, _) = block.split_once("```").unwrap();
             let place = block.lines().next().unwrap().strip_prefix("# ").unwrap();
             match place.strip_suffix(", at the end") {
+                // Somebody may have followed the page in this very tree.
+                Some(path) if is_declared(block, &read(project.path(path))) => {}
                 Some(path) => project.write(path, &(read(project.path(path)) + block)),
                 None => project.write(place, block),
             }

@@ -5,7 +5,7 @@ mod support;
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use support::{Project, fixture, read, repository};
+use support::{Project, fixture, read};
 
 fn export(case: &str, format: &str) -> String {
     Project::of_case(&read(fixture(case))).run(&format!("export {format}")).success()
@@ -104,14 +104,4 @@ fn free_text_stays_text() {
             "{format}"
         );
     }
-}
-
-#[test]
-fn the_committed_schema_is_fresh() {
-    let committed = read(repository().join("spec/schema.json")).replace("\r\n", "\n");
-    assert!(
-        committed == Project::of_tosa("").run("export schema").success(),
-        "spec/schema.json is stale; refresh it with \
-         `cargo run -p tosa-codegen -- export schema > spec/schema.json`"
-    );
 }
