@@ -4,7 +4,16 @@
 
 use std::fs;
 
+use tosa_tables::{Target, Version};
+
 use crate::support::{check, root};
+
+/// A target with every extension is cut short, so that adding one changes no snapshot.
+fn abridged(output: String) -> String {
+    Version::ALL.iter().fold(output, |output, version| {
+        output.replace(&Target::everything(*version).to_string(), &format!("{version},all"))
+    })
+}
 
 #[test]
 fn each_case_gives_its_snapshot() {
@@ -17,7 +26,7 @@ fn each_case_gives_its_snapshot() {
         let output =
             format!("exit {}\n--- stdout\n{}--- stderr\n{}", run.status, run.stdout, run.stderr);
         insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false }, {
-            insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), output);
+            insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), abridged(output));
         });
         count += 1;
     }
