@@ -1,6 +1,6 @@
 //! The specification as one device has it, for the exports and for `diff`.
 
-use crate::model::{DeviceId, Devices, Model};
+use crate::model::{Device, DeviceId, Devices, Model};
 
 impl Model {
     /// The device that a word of a target names.
@@ -14,7 +14,7 @@ impl Model {
         })
     }
 
-    /// Keeps one device, its rows and its restrictions. Every name stays known.
+    /// Keeps one device, with its operators, rows and restrictions. The catalog stays whole.
     pub fn narrow_to(&mut self, id: DeviceId) {
         let device = self.devices.remove(id.0);
         let mut counted = device.features.clone();
@@ -23,6 +23,7 @@ impl Model {
         });
         for operator in &mut self.operators {
             operator.legacy.clear();
+            operator.downgrades.clear();
             operator.examples.clear();
             operator.rows.retain_mut(|row| {
                 row.any_of.retain(|way| way.is_subset(&counted));
@@ -35,7 +36,8 @@ impl Model {
                 restriction.examples.iter_mut().for_each(|one| one.target.clone_from(&device.name));
             }
         }
-        self.devices = vec![crate::model::Device { like: None, ..device }];
+        self.operators.retain(|operator| !operator.rows.is_empty());
+        self.devices = vec![Device { like: None, ..device }];
         (self.default_device, self.is_narrowed) = (None, true);
     }
 }

@@ -20,7 +20,7 @@ fn is_declared(block: &str, file: &str) -> bool {
 /// Each block starts with `# PATH` for a new file, or with `# PATH, at the end`.
 #[test]
 fn the_toml_in_the_docs_passes_check() {
-    for name in ["spec-format.md", "rules.md", "changing-the-spec.md"] {
+    for name in ["spec-format.md", "rules.md", "changing-the-spec.md", "devices.md"] {
         let (text, project) = (page(name), Project::of_tosa(""));
         let blocks = Vec::from_iter(text.split("```toml\n").skip(1));
         assert!(!blocks.is_empty(), "{name}");

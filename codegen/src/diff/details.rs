@@ -16,9 +16,12 @@ impl Inventory {
         self.target_details(model);
         self.type_details(model, statements);
         self.devices(model);
-        self.mlir(model);
-        self.flatbuffer(model);
-        self.spirv(model);
+        // Two devices of one specification have the same file formats.
+        if !model.is_narrowed {
+            self.mlir(model);
+            self.flatbuffer(model);
+            self.spirv(model);
+        }
         for operator in &model.operators {
             self.operator_details(model, operator);
         }

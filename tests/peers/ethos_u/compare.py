@@ -36,7 +36,9 @@ def write_models(arguments: argparse.Namespace, directory: Path) -> dict[Path, s
         path.with_suffix(".json").write_text(json.dumps(graph.file()))
         models[path] = "; ".join(graph.text)
     flatc, sources = program("flatc"), [path.with_suffix(".json") for path in models]
-    subprocess.run([flatc, "-b", "-o", directory, flatc.with_name("tosa.fbs"), *sources], check=True)
+    subprocess.run(
+        [flatc, "-b", "-o", directory, flatc.with_name("tosa.fbs"), *sources], check=True
+    )
     for source in sources:
         source.unlink()
     return models
@@ -92,9 +94,11 @@ def main() -> None:
         directory.mkdir(parents=True, exist_ok=True)
         vela = Vela(directory / "vela.jsonl", arguments.seconds)
         models = dict.fromkeys(arguments.files, "") or write_models(arguments, directory)
-        for (path, text), faults in zip(models.items(), findings(list(models), INTEGER_TOSA, None)):
+        for path, faults in zip(list(models), findings(list(models), INTEGER_TOSA, None)):
             if faults:
-                sys.exit(f"{path.name} is not valid integer TOSA: {faults[0]['message']}\n{text}")
+                print(f"left out, as it is not integer TOSA: {path.name}: {faults[0]['message']}")
+                if models.pop(path):
+                    sys.exit("the draw is at fault")
         devices = arguments.device or CONFIGURATIONS
         agrees = [compare(vela, device, models, arguments.spec) for device in devices]
     sys.exit(0 if all(agrees) else 1)

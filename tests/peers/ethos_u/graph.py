@@ -62,7 +62,12 @@ class Graph:
         return value
 
     def apply(
-        self, op: str, inputs: Sequence[Value], shape: Sequence[int], type: str, **attributes: object
+        self,
+        op: str,
+        inputs: Sequence[Value],
+        shape: Sequence[int],
+        type: str,
+        **attributes: object,
     ) -> Value:
         result = self.tensor(shape, type)
         self.add(op, inputs, [result], **attributes)

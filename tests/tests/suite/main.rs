@@ -2,6 +2,7 @@
 
 mod cases;
 mod command_line;
+mod devices;
 mod downgrade;
 mod examples;
 mod excerpts;

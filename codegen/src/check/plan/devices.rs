@@ -50,6 +50,11 @@ impl SpecChecker {
             planner.scope.hide(name.get_ref());
             planner.symbols.insert(name.to_string(), name.span());
         }
+        let texts = rules
+            .iter()
+            .flat_map(|rule| [&rule.require, &rule.message])
+            .chain(file.equations.values());
+        texts.flat_map(parameters).for_each(|name| planner.scope.hide(name));
         for rule in rules {
             if let Some((holds, message)) = planner.condition(&rule.require, &rule.message) {
                 let (id, kind) = (rule.id.to_string(), RuleKind::Device);
@@ -60,4 +65,12 @@ impl SpecChecker {
         }
         without_dead_lets(planner.steps)
     }
+}
+
+/// Of its closures. A rule for many operators cannot know which names each has taken.
+fn parameters(text: &Text) -> impl Iterator<Item = &str> {
+    let arguments = text.get_ref().split(',').skip(1);
+    arguments.filter_map(|argument| {
+        Some(argument.trim_start().strip_prefix('|')?.split_once('|')?.0.trim())
+    })
 }

@@ -1,0 +1,272 @@
+//! Devices: the shipped ones, whose verdicts here are Vela's, and one of an overlay.
+
+use std::sync::LazyLock;
+
+use tosa_compliance::{Checker, Report, Verdict};
+use tosa_tables::{ElementType, Kind, Level, Op, Refusal, Target};
+
+use crate::examples::examples;
+use crate::support::{check, codegen, one_operation, root};
+
+const LARK: &str = "tests/fixtures/lark";
+
+static ON_LARK: LazyLock<Checker> =
+    LazyLock::new(|| Checker::new().overlay(root().join(LARK)).unwrap());
+
+fn rules(report: &Report) -> Vec<String> {
+    report.findings().iter().map(|finding| finding.rule()).collect()
+}
+
+fn broken_on(device: &str, model: &str) -> Vec<String> {
+    rules(&Checker::new().target(device).unwrap().validate(model))
+}
+
+fn constant(name: &str, value: &str, ty: &str) -> String {
+    format!(
+        "%{name} = \"tosa.const\"() <{{values = dense<{value}> : tensor<{ty}>}}> : () -> tensor<{ty}>\n"
+    )
+}
+
+/// Rescales `%y` to `%z`, of i8.
+fn rescale(shape: &str, ty: &str, shift: u8) -> String {
+    let constants = [
+        constant("m", "16384", "1xi16"),
+        constant("s", &shift.to_string(), "1xi8"),
+        constant("from", "0", &format!("1x{ty}")),
+        constant("to", "0", "1xi8"),
+    ];
+    format!(
+        "{}%z = tosa.rescale %y, %m, %s, %from, %to {{scale32 = false, rounding_mode = SINGLE_ROUND, \
+         per_channel = false, input_unsigned = false, output_unsigned = false}} \
+         : (tensor<{shape}x{ty}>, tensor<1xi16>, tensor<1xi8>, tensor<1x{ty}>, tensor<1xi8>) -> tensor<{shape}xi8>\n",
+        constants.concat()
+    )
+}
+
+/// Convolves `%x`, of 1x9x9x1, to `%y`, with a 5x5 kernel.
+fn conv2d(ty: &str, wide: &str, stride: u8) -> String {
+    let constants = [
+        constant("w", "1", "1x5x5x1xi8"),
+        constant("b", "0", &format!("1x{wide}")),
+        constant("xz", "0", &format!("1x{ty}")),
+        constant("wz", "0", "1xi8"),
+    ];
+    let side = 4 / stride + 1;
+    format!(
+        "{}%y = tosa.conv2d %x, %w, %b, %xz, %wz {{pad = array<i64: 0, 0, 0, 0>, acc_type = {wide}, \
+         stride = array<i64: {stride}, {stride}>, dilation = array<i64: 1, 1>}} \
+         : (tensor<1x9x9x1x{ty}>, tensor<1x5x5x1xi8>, tensor<1x{wide}>, tensor<1x{ty}>, tensor<1xi8>) \
+         -> tensor<1x{side}x{side}x1x{wide}>\n",
+        constants.concat()
+    )
+}
+
+fn function(parameter: &str, body: &[&str], result: &str, ty: &str) -> String {
+    format!(
+        "func.func @main({parameter}) -> ({ty}) {{\n{}return {result} : {ty}\n}}",
+        body.concat()
+    )
+}
+
+#[test]
+fn a_device_is_one_word_that_fixes_the_rest() {
+    let u55: Target = "ethos-u55".parse().unwrap();
+    for text in ["ETHOS_U55", "TOSA-1.0+INT+int16+int4+u55", "ethos-u55-128", "8k, ethos-u55, u55"]
+    {
+        assert_eq!(text.parse(), Ok(u55), "{text}");
+    }
+    assert_eq!(u55.to_string(), "ethos-u55");
+    assert_eq!(u55.with_level(Level::L8k).device(), None);
+    assert!(Target::devices().flat_map(Target::device).eq(["ethos-u55", "ethos-u65", "ethos-u85"]));
+    for word in ["pro_fp", "controlflow", "1.1", "none", "all", "ethos-u85"] {
+        assert_eq!(format!("ethos-u55,{word}").parse::<Target>().unwrap_err().word(), word);
+    }
+}
+
+#[test]
+fn the_tables_know_the_rows_that_a_device_lacks() {
+    let [u55, u65, u85] = ["ethos-u55", "ethos-u65", "ethos-u85"].map(|name| name.parse().unwrap());
+    let types = [ElementType::I32];
+    assert_eq!(
+        [u55, u65, u85].map(|target| Op::Intdiv.allows(&types, target)),
+        [false, false, true]
+    );
+    assert_eq!(Op::Intdiv.check(&types, u55), Err(Refusal::Device));
+    assert_eq!(Op::Intdiv.check(&[ElementType::I8], u55), Err(Refusal::NoSuchTuple));
+}
+
+#[test]
+fn the_examples_of_devices_are_valid_tosa() {
+    let of_devices =
+        Vec::from_iter(examples("breaks").filter(|one| one.target.starts_with("ethos")));
+    assert!(of_devices.len() > 20);
+    for example in of_devices {
+        let report = example.report();
+        assert!(report.findings().iter().all(|finding| finding.kind() == Kind::Device), "{report}");
+        assert_eq!(
+            Checker::new().validate(&example.mlir).verdict(),
+            Verdict::Pass,
+            "{}",
+            example.mlir
+        );
+    }
+}
+
+#[test]
+fn an_i48_result_may_go_only_to_a_rescale() {
+    let (x, y, z) = ("%x: tensor<1x9x9x1xi16>", "tensor<1x5x5x1xi48>", "tensor<1x5x5x1xi8>");
+    let body = [&*conv2d("i16", "i48", 1), &rescale("1x5x5x1", "i48", 20)];
+    assert_eq!(broken_on("ethos-u55", &function(x, &body, "%z", z)), [""; 0]);
+    let both = function(x, &body, "%y, %z", &format!("{y}, {z}"));
+    assert_eq!(broken_on("ethos-u55", &both), ["i48-rescaled"]);
+    assert_eq!(broken_on("ethos-u85", &both), [""; 0]);
+}
+
+#[test]
+fn a_pad_with_zeros_counts_as_the_padding_of_a_convolution() {
+    for (value, broken) in [("0", &["long-stride"][..]), ("5", &[])] {
+        let pad = "%p = tosa.const_shape {values = dense<[0, 0, 1, 1, 1, 1, 0, 0]> : tensor<8xindex>} : () -> !tosa.shape<8>
+            %x = tosa.pad %a, %p, %v : (tensor<1x7x7x1xi8>, !tosa.shape<8>, tensor<1xi8>) -> tensor<1x9x9x1xi8>\n";
+        let body = [&*constant("v", value, "1xi8"), pad, &conv2d("i8", "i32", 4)];
+        let model = function("%a: tensor<1x7x7x1xi8>", &body, "%y", "tensor<1x2x2x1xi32>");
+        assert_eq!(broken_on("ethos-u55", &model), broken);
+    }
+}
+
+#[test]
+fn a_finding_names_another_device_and_requires_names_none() {
+    let model = one_operation("intdiv", &["4xi32", "4xi32"], "", "4xi32");
+    let [report] =
+        &check(&["validate", "-t", "ethos-u65", "--format", "json", "-"], &model).json()[..]
+    else {
+        panic!()
+    };
+    assert_eq!(report["target"], "ethos-u65");
+    assert_eq!(report["passes_with"], "ethos-u85");
+    assert_eq!(report["findings"][0]["kind"], "device");
+    assert!(report["findings"][0]["help"].as_str().unwrap().contains("use ethos-u85"));
+    assert_eq!(ON_LARK.requires(&model).unwrap(), ["1.0,pro_int,8k", "1.0,pro_fp,8k"]);
+}
+
+#[test]
+fn an_overlay_with_one_device_is_judged_as_that_device() {
+    let long = one_operation("clz", &["4097xi32"], "", "4097xi32");
+    let report = ON_LARK.validate(&long);
+    assert_eq!((report.target(), rules(&report)), (Some("lark"), vec!["axis-length".to_owned()]));
+    assert_eq!(report.passes_with(), Some("ethos-u55"));
+    assert_eq!(
+        ON_LARK.clone().target("1.0,pro_int").unwrap().validate(&long).verdict(),
+        Verdict::Pass
+    );
+
+    let any = one_operation("reduce_any", &["4xi1"], "{axis = 0 : i32}", "1xi1");
+    assert!(ON_LARK.validate(any).findings()[0].help().unwrap().starts_with("count with"));
+}
+
+#[test]
+fn a_device_that_is_like_another_has_its_rules_with_its_own_limits() {
+    let overlay = tempfile::tempdir().unwrap();
+    let text = "format = 1\ndevices.big-lark = { like = \"lark\", limits = { MAX_AXIS = 5000 } }";
+    std::fs::write(overlay.path().join("spec.toml"), text).unwrap();
+    let checker = ON_LARK.clone().overlay(overlay.path()).unwrap();
+    let verdict = |checker: &Checker, size: &str| {
+        checker.validate(one_operation("clz", &[size], "", size)).verdict()
+    };
+    // Of two devices, neither is the default.
+    assert_eq!(verdict(&checker, "5001xi32"), Verdict::Pass);
+    let big = checker.target("big-lark").unwrap();
+    assert_eq!(
+        [verdict(&big, "5000xi32"), verdict(&big, "5001xi32")],
+        [Verdict::Pass, Verdict::Fail]
+    );
+}
+
+#[test]
+fn an_overlay_may_have_the_names_that_the_shipped_devices_use() {
+    let overlay = tempfile::tempdir().unwrap();
+    let write = |path: &str, text: &str| std::fs::write(overlay.path().join(path), text).unwrap();
+    std::fs::create_dir(overlay.path().join("ops")).unwrap();
+    write("spec.toml", "format = 1\nextensions.u55 = { profiles = [\"pro_int\"] }");
+    write("ops/conv2d.toml", "equations = { step_y = \"true\", r = \"1\" }");
+    let checker = Checker::new().overlay(overlay.path()).unwrap();
+    let model = function(
+        "%x: tensor<1x9x9x1xi16>",
+        &[&conv2d("i16", "i48", 4)],
+        "%y",
+        "tensor<1x2x2x1xi48>",
+    );
+    assert_eq!(
+        rules(&checker.clone().target("ethos-u55").unwrap().validate(&model)),
+        ["i48-rescaled"]
+    );
+    assert_eq!(
+        checker.target("1.0,pro_int,int16,u55").unwrap().validate(&model).verdict(),
+        Verdict::Pass
+    );
+}
+
+#[test]
+fn a_rule_reads_the_shift_of_the_rescale_that_follows() {
+    for (shift, broken) in [(16, &[][..]), (17, &["bilinear-shift"])] {
+        let resize = "%scale = tosa.const_shape {values = dense<[2, 1, 2, 1]> : tensor<4xindex>} : () -> !tosa.shape<4>
+            %none = tosa.const_shape {values = dense<0> : tensor<2xindex>} : () -> !tosa.shape<2>
+            %y = tosa.resize %x, %scale, %none, %none {mode = BILINEAR}
+              : (tensor<1x2x2x1xi8>, !tosa.shape<4>, !tosa.shape<2>, !tosa.shape<2>) -> tensor<1x3x3x1xi32>\n";
+        let body = [resize, &rescale("1x3x3x1", "i32", shift)];
+        let model = function("%x: tensor<1x2x2x1xi8>", &body, "%z", "tensor<1x3x3x1xi8>");
+        assert_eq!(rules(&ON_LARK.validate(&model)), broken);
+        assert_eq!(broken_on("ethos-u55", &model), ["bilinear"]);
+    }
+}
+
+#[test]
+fn the_exported_tests_of_a_device_have_their_labels() {
+    let out = tempfile::tempdir().unwrap();
+    let directory = out.path().to_str().unwrap();
+    assert_eq!(
+        codegen(&["export", "tests", "--overlay", LARK, "-t", "lark", "--out", directory]).status,
+        0
+    );
+    let labels = std::fs::read_to_string(out.path().join("labels.tsv")).unwrap();
+    assert_eq!(labels.lines().count(), 6);
+    for line in labels.lines() {
+        let [path, target, _, fault] = Vec::from_iter(line.split('\t'))[..] else {
+            panic!("{line}")
+        };
+        let report = ON_LARK.validate(std::fs::read(out.path().join(path)).unwrap());
+        assert_eq!(report.target(), Some(target));
+        assert_eq!(
+            rules(&report),
+            Vec::from_iter([fault].into_iter().filter(|fault| *fault != "-"))
+        );
+    }
+}
+
+#[test]
+fn query_and_the_exports_show_what_a_device_has() {
+    let query = check(&["query", "argmax", "-t", "ethos-u55"], "").stdout;
+    assert!(
+        query.contains("The axis has at most 127 values.") && !query.contains("i16"),
+        "{query}"
+    );
+    assert_eq!(check(&["query", "gather", "-t", "ethos-u55"], "").status, 1);
+
+    let rows = codegen(&["export", "rows", "--target", "u55"]).stdout;
+    let u55: Target = "ethos-u55".parse().unwrap();
+    let count: usize =
+        Op::ALL.iter().map(|op| op.rows().filter(|row| row.is_on(u55)).count()).sum();
+    assert_eq!(rows.lines().count(), count);
+    let page = codegen(&["export", "markdown", "--target", "ethos-u55"]).stdout;
+    assert!(page.contains("The axis has at most 127 values.") && !page.contains("## `gather`"));
+}
+
+#[test]
+fn diff_compares_two_devices() {
+    assert_eq!(codegen(&["diff", "ethos-u55", "ethos-u65"]).status, 0);
+    let run = codegen(&["diff", "ethos-u85", "ethos-u55"]);
+    assert_eq!(run.status, 1);
+    for change in ["- [breaking] row in_t=i16 out_t=i32", "+ [breaking] restriction long-stride"] {
+        assert!(run.stdout.contains(change), "{}", run.stdout);
+    }
+    assert_eq!(codegen(&["diff", "ethos-u55", "ethos-u75"]).status, 2);
+}
