@@ -117,6 +117,17 @@ def matmul_t(m, a, b, out, batches, zero_points=("0.0", "0.0")):
     return m.op("matmul_t", operands, f"3x2x5x{out}")
 
 
+def batched(m, op, a, b, out, ty="f32", wide="f32", zero_points=("0.0", "0.0")):
+    operands = [m.input(f"{a}x{ty}"), m.input(f"{b}x{ty}"), *(m.const(zero, f"1x{ty}") for zero in zero_points)]
+    return m.op(op, operands, f"{out}x{wide}")
+
+
+def argmin(m, ty, values, nan_mode="PROPAGATE", through=None):
+    tensor = m.input(f"64x3x{ty}", RANDOM.choice(values, (64, 3)))
+    tensor = m.op("cast", [tensor], f"64x3x{through}") if through else tensor
+    return m.op("argmin", [tensor], "64xi32", f"axis = 1 : i32, nan_mode = #tosa.nan_mode<{nan_mode}>")
+
+
 def fp8_product(m, op):
     a, b = (m.op("cast", [m.input("2x4x4xf32")], f"2x4x4x{ty}") for ty in ("f8E4M3FN", "f8E5M2"))
     return m.op(op, [a, b, m.const("0.0", "1xf8E4M3FN"), m.const("0.0", "1xf8E5M2")], "2x4x4xf32")
@@ -167,6 +178,19 @@ CASES = {
     "matmul_t, fp16 by fp32": (FP, lambda m: matmul_t(m, "f16", "f32", "f32", 1)),
     "matmul_t, fp8": (EVERYTHING, lambda m: fp8_product(m, "matmul_t")),
     "matmul, fp8": (EVERYTHING, lambda m: fp8_product(m, "matmul")),
+    "matmul, rank 2": (FP, lambda m: batched(m, "matmul", "2x4", "4x5", "2x5")),
+    "matmul, one A": (FP, lambda m: batched(m, "matmul", "1x2x4", "3x4x5", "3x2x5")),
+    "matmul, one B": (INT, lambda m: batched(m, "matmul", "2x3x2x4", "4x5", "2x3x2x5", "i8", "i32", (-7, 19))),
+    "matmul, equal batches": (FP, lambda m: batched(m, "matmul", "2x3x2x4", "2x3x4x5", "2x3x2x5")),
+    "matmul, both broadcast": (FP, lambda m: batched(m, "matmul", "2x1x2x4", "3x4x5", "2x3x2x5")),
+    "matmul, A of lower rank": (FP, lambda m: batched(m, "matmul", "2x4", "2x3x4x5", "2x3x2x5", "f16")),
+    "matmul_t, both broadcast": (FP, lambda m: batched(m, "matmul_t", "3x1x2x4", "2x1x2x5x4", "2x3x2x2x5")),
+    "argmin, i8": (INT, lambda m: argmin(m, "i8", [-128, -127, 0, 127])),
+    "argmin, i16": (EVERYTHING, lambda m: argmin(m, "i16", [-32768, -32767, 0, 32767])),
+    "argmin, NaN kept": (FP, lambda m: argmin(m, "f32", [*AWKWARD, -np.inf])),
+    "argmin, NaN ignored": (FP, lambda m: argmin(m, "f32", [np.nan, np.inf, -np.inf, 0.0, -0.0], "IGNORE")),
+    "argmin, fp16": (FP, lambda m: argmin(m, "f16", AWKWARD)),
+    "argmin, fp8": (EVERYTHING, lambda m: argmin(m, "f32", [0.3, -2.0, 0.0, 448.0, np.nan], through="f8E4M3FN")),
     "avg_pool2d_adaptive, zero points": (INT, lambda m: avg_pool(m, "i8", "i32", (5, -3))),
     "avg_pool2d_adaptive, fp32": (FP, lambda m: avg_pool(m, "f32", "f32", ("0.0", "0.0"))),
     "max_pool2d_adaptive, NaN kept": (FP, lambda m: max_pool(m, "PROPAGATE")),

@@ -232,6 +232,9 @@ impl Resolver<'_> {
         if step.inputs.is_empty() && step.shape.is_none() {
             return self.refuse(&step.op, "a step without inputs needs a `shape`");
         }
+        if let Some(like) = step.ty.as_ref().and_then(|name| self.argument_of_type(name)) {
+            return Some(like);
+        }
         let element = match &step.ty {
             Some(name) => find(self.diagnostics, "type", name, types.map(|ty| &ty.name)),
             None if operator.outputs[0].ty == ArgumentType::Shape => {
@@ -243,6 +246,16 @@ impl Resolver<'_> {
             None => return Some(StepResult::LikeInput),
         };
         element.map(TypeId).map(StepResult::Of)
+    }
+
+    /// The argument that has the type variable `name`, among those that are always in their place.
+    fn argument_of_type(&self, name: &Text) -> Option<StepResult> {
+        let Operator { variables, inputs, outputs, .. } = self.rewritten;
+        let variable = variables.iter().position(|variable| variable.name == *name.get_ref())?;
+        let has_it = |argument: &Argument| argument.ty == ArgumentType::Variable(variable);
+        let is_in_place = |one: &&Argument| one.arity == Arity::One && one.presence == Presence::Required;
+        let input = inputs.iter().take_while(is_in_place).position(has_it).map(StepResult::OfInput);
+        input.or(outputs.iter().any(has_it).then_some(StepResult::OfOutput))
     }
 
     fn formula(&self, text: Option<&Text>) -> Option<Formula> {

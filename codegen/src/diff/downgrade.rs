@@ -1,7 +1,7 @@
 //! A downgrade on one line, so that any change to it shows.
 
 use crate::model::{
-    Downgrade, DowngradeStep, Formula, Model, Operator, StepAttribute, StepInput, StepResult,
+    Downgrade, DowngradeStep, Formula, Model, Operator, StepAttribute, StepInput,
 };
 use crate::statements::Expression;
 
@@ -36,10 +36,8 @@ fn spelled(
             }
         });
         let arguments = Vec::from_iter(inputs.chain(attributes)).join(", ");
-        let ty = match step.result {
-            StepResult::Of(id) => format!(" as {}", model[id].name),
-            StepResult::Output | StepResult::LikeInput => String::new(),
-        };
+        let ty = step.result.type_name(model, rewritten);
+        let ty = ty.map(|name| format!(" as {name}")).unwrap_or_default();
         let (shape, when) = (within(" of shape ", &step.shape, ""), within(" if ", &step.when, ""));
         format!("{} = {}({arguments}){ty}{shape}{when}", step.name, operator.name)
     };

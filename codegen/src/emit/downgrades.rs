@@ -41,6 +41,11 @@ fn step(model: &Model, step: &DowngradeStep) -> TokenStream {
     let result = match step.result {
         StepResult::Output => quote!(Output),
         StepResult::LikeInput => quote!(LikeInput),
+        StepResult::OfOutput => quote!(OfOutput),
+        StepResult::OfInput(index) => {
+            let index = number(index);
+            quote!(OfInput(#index))
+        }
         StepResult::Of(id) => {
             let ty = idents::ty(model, id);
             quote!(Of(#ty))

@@ -1,6 +1,6 @@
 //! One checked way to write an operation with older operators.
 
-use super::{Expr, Local, TypeId};
+use super::{ArgumentType, Model, Operator, Expr, Local, TypeId};
 
 pub struct Downgrade {
     pub id: String,
@@ -40,6 +40,23 @@ pub enum StepResult {
     Output,
     Of(TypeId),
     LikeInput,
+    /// The element type of this input of the operation that is rewritten, or of its output.
+    OfInput(usize),
+    OfOutput,
+}
+
+impl StepResult {
+    /// The element type or the type variable that the step names.
+    pub fn type_name<'a>(self, model: &'a Model, rewritten: &'a Operator) -> Option<&'a str> {
+        let argument = match self {
+            Self::Output | Self::LikeInput => return None,
+            Self::Of(id) => return Some(&model[id].name),
+            Self::OfInput(index) => &rewritten.inputs[index],
+            Self::OfOutput => &rewritten.outputs[0],
+        };
+        let ArgumentType::Variable(index) = argument.ty else { return None };
+        Some(&rewritten.variables[index].name)
+    }
 }
 
 /// An expression that stands alone: it comes with the symbols that it needs.

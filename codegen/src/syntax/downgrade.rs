@@ -33,7 +33,7 @@ pub struct DowngradeStep {
     /// A list expression for a list, or the integer that fills a tensor.
     #[serde(default)]
     pub attributes: Entries<Spanned<Item>>,
-    /// The element type of the result; that of the first input if left out.
+    /// The element type of the result, or the type variable of an argument; that of the first input if left out.
     #[serde(rename = "type")]
     pub ty: Option<Text>,
     /// The shape of the result, for a constant.

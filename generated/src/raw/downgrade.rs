@@ -66,6 +66,10 @@ pub enum StepResult {
     Of(TypeId),
     /// A new value with the element type of the step's first input.
     LikeInput,
+    /// A new value with the element type of this input of the operation that is rewritten.
+    OfInput(usize),
+    /// Likewise, of its result.
+    OfOutput,
 }
 
 /// An expression over the operation that is rewritten.

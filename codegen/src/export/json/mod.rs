@@ -190,10 +190,7 @@ impl<'a> Json<'a> {
                     StepInput::Step(index) => json!(downgrade.steps[index].name),
                 }),
                 "attributes": object(attributes),
-                "type": match step.result {
-                    StepResult::Of(id) => Some(self.ty(id)),
-                    StepResult::Output | StepResult::LikeInput => None,
-                },
+                "type": step.result.type_name(self.0, rewritten),
                 "shape": text(&step.shape),
             })
         };
