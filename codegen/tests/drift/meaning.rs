@@ -58,3 +58,24 @@ fn a_relaxation_is_not_breaking() {
     }
     assert!(totals(&[(SMEAR, "gain != 0", "gain != 0 && H > 1")]).contains(": 1 breaking"));
 }
+
+#[test]
+fn a_product_that_lacks_a_row_is_shown_whole_with_its_exception() {
+    let toy = Toy::new();
+    let block = r#"[[supports]]
+since = "1.1"
+all_of = ["pro_int"]
+redundant = "i8 to i32 is of 1.0"
+tuples = [[["bool", "i8", "i32", "fp16"], ["bool", "i8", "i16", "i32"]]]
+#"#;
+    toy.edit(BLEND, "# The narrow", block);
+    let expected = "blend
+  + 15 rows: pro_int since 1.1; each combination of
+      in_t: bool, fp16, i32, i8
+      out_t: bool, i16, i32, i8
+      except in_t=i8 out_t=i32
+
+15 changes: 0 breaking, 0 to a released version
+";
+    assert_eq!(toy.run("diff old new").out, expected);
+}

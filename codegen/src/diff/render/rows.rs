@@ -6,6 +6,11 @@ use crate::diff::change::{RowChange, Terms};
 use crate::diff::value::listed;
 use crate::statements::products::{self, Cell, Product};
 
+/// A product may lack this many combinations, if that is at most one for every eight rows.
+const MOST_EXCEPTIONS: usize = 4;
+/// Every pair of products is tried for a join.
+const MOST_PRODUCTS_JOINED: usize = 24;
+
 /// Rows that changed alike, and are every combination of some types.
 pub struct Run<'a> {
     pub rows: Vec<&'a RowChange>,
@@ -13,6 +18,8 @@ pub struct Run<'a> {
     pub terms: Vec<String>,
     /// Each variable and what it takes.
     pub cells: Vec<(&'a str, String)>,
+    /// The combinations that are not among the rows, by the variables that vary.
+    pub exceptions: Vec<String>,
 }
 
 pub fn runs<'a>(rows: &[&'a RowChange]) -> Vec<Run<'a>> {
@@ -27,7 +34,7 @@ pub fn runs<'a>(rows: &[&'a RowChange]) -> Vec<Run<'a>> {
             columns.iter().map(|name| Cell::one(row.tuple[*name].as_str())).collect()
         };
         let tuples = Vec::from_iter(rows.iter().copied().map(tuple));
-        for product in products::factored(tuples.clone()) {
+        for product in joined(products::factored(tuples.clone()), &tuples) {
             let cells = columns.iter().zip(&product).map(|(name, cell)| match cell {
                 Cell::AnyOf(types) => (name.as_str(), with_braces(types)),
                 Cell::SameAs(earlier) => (name.as_str(), format!("as {}", columns[*earlier])),
@@ -36,7 +43,12 @@ pub fn runs<'a>(rows: &[&'a RowChange]) -> Vec<Run<'a>> {
             let derived =
                 derived.iter().map(|(name, of)| (name.as_str(), format!("element of {of}")));
             let given = rows.iter().zip(&tuples).filter(|(_, one)| products::gives(&product, one));
+            let exceptions = lacking(&product, &tuples).into_iter().map(|types| {
+                let cells = columns.iter().zip(&product).zip(types).filter(|((_, cell), _)| cell.choices() > 1);
+                Vec::from_iter(cells.map(|((name, _), ty)| format!("{name}={ty}"))).join(" ")
+            });
             runs.push(Run {
+                exceptions: exceptions.collect(),
                 rows: given.map(|(row, _)| *row).collect(),
                 terms: terms.clone(),
                 cells: cells.chain(derived).collect(),
@@ -44,6 +56,48 @@ pub fn runs<'a>(rows: &[&'a RowChange]) -> Vec<Run<'a>> {
         }
     }
     runs
+}
+
+/// Joins the pieces into which a few missing rows cut a product, such as those that 1.0 had.
+fn joined<'a>(mut all: Vec<Product<&'a str>>, tuples: &[Product<&'a str>]) -> Vec<Product<&'a str>> {
+    let count = |product: &Product<&str>| tuples.iter().filter(|one| products::gives(product, one)).count();
+    while all.len() <= MOST_PRODUCTS_JOINED {
+        let pairs = all.iter().enumerate().flat_map(|(index, a)| all[..index].iter().map(move |b| (a, b)));
+        let is_fit = |whole: &Product<&str>| {
+            let pieces = all.iter().filter(|piece| products::gives(whole, piece));
+            let rows: usize = pieces.map(|piece| count(piece)).sum();
+            let size = whole.iter().map(Cell::choices).fold(1, usize::saturating_mul);
+            // With more rows than its pieces have, it would overlap another product.
+            size - rows <= MOST_EXCEPTIONS.min(rows / 8) && rows == count(whole)
+        };
+        let Some(whole) = pairs.filter_map(|(a, b)| union(a, b)).find(is_fit) else { break };
+        all.retain(|piece| !products::gives(&whole, piece));
+        all.push(whole);
+    }
+    all.sort();
+    all
+}
+
+/// The least product that holds both, if neither is a diagonal.
+fn union<'a>(a: &Product<&'a str>, b: &Product<&'a str>) -> Option<Product<&'a str>> {
+    let cell = |pair: (&Cell<&'a str>, &Cell<&'a str>)| match pair {
+        (Cell::AnyOf(a), Cell::AnyOf(b)) => Some(Cell::AnyOf(a | b)),
+        _ => None,
+    };
+    a.iter().zip(b).map(cell).collect()
+}
+
+/// The combinations of `product` that `tuples` lacks. A diagonal lacks none.
+fn lacking<'a>(product: &Product<&'a str>, tuples: &[Product<&'a str>]) -> Vec<Vec<&'a str>> {
+    let mut combinations = vec![Vec::new()];
+    for cell in product {
+        let Cell::AnyOf(types) = cell else { return Vec::new() };
+        let longer = |start: &Vec<&'a str>| Vec::from_iter(types.iter().map(|ty| [start, &[*ty][..]].concat()));
+        combinations = combinations.iter().flat_map(longer).collect();
+    }
+    let tuples = BTreeSet::from_iter(tuples);
+    combinations.retain(|types| !tuples.contains(&Vec::from_iter(types.iter().copied().map(Cell::one))));
+    combinations
 }
 
 /// The terms of each side that has the row. `briefly`, what its types imply is not spelled out.
