@@ -1,0 +1,126 @@
+//! What the 1.1 draft changes in an operator's shapes and types, against the rule written out here.
+
+use tosa_compliance::{Checker, Kind, Report, Verdict};
+
+fn checker(target: &str) -> Checker {
+    Checker::new().target(target).unwrap()
+}
+
+fn kinds(report: &Report) -> Vec<Kind> {
+    report.findings().iter().map(|finding| finding.kind()).collect()
+}
+
+/// A function that applies `op` to its arguments, given without `tensor<>`.
+fn applying(op: &str, operands: &[&str], attributes: &str, result: &str) -> String {
+    let types = Vec::from_iter(operands.iter().map(|ty| format!("tensor<{ty}>")));
+    let names = Vec::from_iter((0..types.len()).map(|index| format!("%arg{index}")));
+    let parameters = Vec::from_iter(names.iter().zip(&types).map(|(name, ty)| format!("{name}: {ty}")));
+    let [parameters, names, types] = [parameters, names, types].map(|list| list.join(", "));
+    format!(
+        "func.func @main({parameters}) {{\n  %0 = tosa.{op} {names} {attributes} : ({types}) -> tensor<{result}>\n  return\n}}\n"
+    )
+}
+
+fn product(op: &str, a: &[usize], b: &[usize], result: &str) -> String {
+    let matrix = if op == "matmul" { "5x6xf32" } else { "6x5xf32" };
+    let [a, b] = [prefix(a) + "4x5xf32", prefix(b) + matrix];
+    applying(op, &[&a, &b, "1xf32", "1xf32"], "", result)
+}
+
+fn prefix(batches: &[usize]) -> String {
+    batches.iter().map(|size| format!("{size}x")).collect()
+}
+
+fn broadcast(a: &[usize], b: &[usize]) -> Option<Vec<usize>> {
+    let from_right = |batches: &[usize], place| batches.iter().rev().nth(place).copied().unwrap_or(1);
+    let size = |place| match (from_right(a, place), from_right(b, place)) {
+        (1, size) | (size, 1) => Some(size),
+        (ours, theirs) => (ours == theirs).then_some(ours),
+    };
+    (0..a.len().max(b.len())).rev().map(size).collect()
+}
+
+#[test]
+fn batches_are_aligned_at_the_right_and_broadcast_from_1_1() {
+    let batches: [&[usize]; 9] = [&[], &[1], &[2], &[3], &[1, 1], &[2, 1], &[1, 3], &[2, 3], &[3, 1, 1]];
+    let [draft, released] = ["1.1,pro_fp,dynamic", "1.0,pro_fp,dynamic"].map(checker);
+    for op in ["matmul", "matmul_t"] {
+        for (a, b) in batches.iter().flat_map(|a| batches.map(|b| (*a, b))) {
+            let Some(result) = broadcast(a, b) else {
+                let model = product(op, a, b, &(prefix(a) + "4x6xf32"));
+                assert_eq!(kinds(&draft.validate(&model)), [Kind::Shape], "{model}");
+                assert!(released.downgrade(&model).is_err(), "{model}");
+                continue;
+            };
+            let model = product(op, a, b, &(prefix(&result) + "4x6xf32"));
+            assert_eq!(kinds(&draft.validate(&model)), [], "{model}");
+            assert_eq!(draft.infer(product(op, a, b, "*xf32"), &[]).unwrap(), model.as_bytes());
+            for wrong in [format!("1x{}4x6xf32", prefix(&result)), prefix(&result) + "6x4xf32"] {
+                assert_eq!(kinds(&draft.validate(product(op, a, b, &wrong))), [Kind::Shape]);
+            }
+
+            let report = released.validate(&model);
+            if op == "matmul" && a == b && a.len() == 1 {
+                assert_eq!(kinds(&report), [], "{model}");
+            } else {
+                assert_eq!(kinds(&report), [Kind::Version], "{model}");
+                assert_eq!(report.passes_with(), Some("1.1,pro_fp,dynamic"));
+            }
+            let older = released.downgrade(&model).unwrap_or_else(|report| panic!("{report}"));
+            assert_eq!(released.validate(older).verdict(), Verdict::Pass, "{model}");
+        }
+    }
+}
+
+#[test]
+fn a_vector_is_no_matrix() {
+    let model = applying("matmul", &["5xf32", "5x6xf32", "1xf32", "1xf32"], "", "1x6xf32");
+    assert_eq!(kinds(&checker("1.1,all").validate(model)), [Kind::Shape]);
+}
+
+#[test]
+fn argmin_becomes_argmax_where_that_is_exact() {
+    let released = checker("1.0,all");
+    let argmin = |from: &str, to: &str| applying("argmin", &[from], "{axis = 0 : i32}", to);
+    for (input, expected) in [
+        ("4xi8", "bitwise_not argmax"),
+        ("4xi16", "bitwise_not argmax"),
+        ("4xbf16", "const negate argmax"),
+        ("4xf8E5M2", "cast const negate argmax"),
+    ] {
+        assert_eq!(kinds(&released.validate(argmin(input, "i32"))), [Kind::Version]);
+        let older = String::from_utf8(released.downgrade(argmin(input, "i32")).unwrap()).unwrap();
+        let operators = older.split("tosa.").skip(1).filter_map(|rest| rest.split([' ', '"']).next());
+        assert_eq!(Vec::from_iter(operators).join(" "), expected, "{older}");
+    }
+    assert!(released.downgrade(argmin("4xi32", "i64")).is_err());
+}
+
+#[test]
+fn a_target_may_name_argmin_and_need_not() {
+    let model = applying("argmin", &["4xi8"], "{axis = 0 : i32}", "i32");
+    for target in ["1.1,pro_int", "1.1,pro_int,argmin", "EXT-ARGMIN,1.1,pro_int", "TOSA-1.1+INT+argmin"] {
+        assert_eq!(checker(target).validate(&model).verdict(), Verdict::Pass, "{target}");
+    }
+    let environment = r#"specification_version = "1.1.draft", level = "8k", profiles = [pro_int], extensions = [argmin]"#;
+    let module = format!("module attributes {{tosa.target_env = #tosa.target_env<{environment}>}} {{\n{model}}}");
+    let report = Checker::new().validate(module);
+    assert_eq!((report.verdict(), report.warnings().len()), (Verdict::Pass, 0), "{report}");
+}
+
+#[test]
+fn block_scaled_rows_move_in_whole_blocks() {
+    let draft = checker("1.1,pro_fp,mx_common,mx_fp4e2m1");
+    for (channels, is_whole) in [(64, true), (48, false)] {
+        let element = "!tosa.block_scaled<BLOCK_SHAPE_32:f8E8M0FNU:f4E2M1FN>";
+        let [all, some] = [5, 2].map(|rows| format!("1x{rows}x{channels}x{element}"));
+        for model in [
+            applying("gather", &[&all, "1x2xi32"], "", &some),
+            applying("scatter", &[&all, "1x2xi32", &some], "", &all),
+        ] {
+            let report = draft.validate(model);
+            assert_eq!(report.findings().is_empty(), is_whole, "{report}");
+            assert!(report.findings().iter().all(|finding| finding.rule() == "whole-blocks"));
+        }
+    }
+}
