@@ -634,6 +634,8 @@ pub enum Op {
     VariableWrite = 98,
     /// `while_loop`: Runs a graph again and again, for as long as another yields true.
     WhileLoop = 99,
+    /// `argmin`: The index of the least value along an axis.
+    Argmin = 100,
 }
 
 impl Op {
@@ -739,6 +741,7 @@ impl Op {
         Self::VariableRead,
         Self::VariableWrite,
         Self::WhileLoop,
+        Self::Argmin,
     ];
     const FORMER_NAMES: &'static [(&'static str, Self)] = &[];
     /// The name that `Display` writes and `FromStr` reads.
@@ -844,6 +847,7 @@ impl Op {
             Self::VariableRead => "variable_read",
             Self::VariableWrite => "variable_write",
             Self::WhileLoop => "while_loop",
+            Self::Argmin => "argmin",
         }
     }
 }
@@ -855,6 +859,7 @@ impl Op {
         Self::Add,
         Self::AddShape,
         Self::Argmax,
+        Self::Argmin,
         Self::ArithmeticRightShift,
         Self::AssertEqualShape,
         Self::AvgPool2d,

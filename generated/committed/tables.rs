@@ -27,6 +27,9 @@ mod ops {
     pub mod argmax {
         include!("ops/argmax.rs");
     }
+    pub mod argmin {
+        include!("ops/argmin.rs");
+    }
     pub mod arithmetic_right_shift {
         include!("ops/arithmetic_right_shift.rs");
     }

@@ -207,8 +207,13 @@ impl Expander<'_, '_> {
                     ..ElementText::default()
                 }),
             ),
-            StepResult::LikeInput => {
-                let like = self.graph[operands[0]].ty;
+            StepResult::LikeInput | StepResult::OfInput(_) | StepResult::OfOutput => {
+                let value = match step.result {
+                    StepResult::OfInput(index) => self.graph.linked(subject.node.operands)[index],
+                    StepResult::OfOutput => self.graph.linked(subject.node.results)[0],
+                    _ => operands[0],
+                };
+                let like = self.graph[value].ty;
                 (self.graph[like].clone(), self.mentions.elements.get(&like).cloned())
             }
         };

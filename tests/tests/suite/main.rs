@@ -4,6 +4,7 @@ mod cases;
 mod command_line;
 mod devices;
 mod downgrade;
+mod draft_operators;
 mod examples;
 mod excerpts;
 mod exported;
