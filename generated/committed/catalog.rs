@@ -199,6 +199,7 @@ pub static TABLES: Tables = Tables {
         ("+mxfp", EXT_MXFP_CONV),
         ("+random", Features::NONE),
         ("+blockscale_ue5m3", Features::NONE),
+        ("argmin", Features::NONE),
     ],
     levels: &[
         LevelInfo {
@@ -507,6 +508,7 @@ pub static TABLES: Tables = Tables {
         &ops::add::OPERATOR,
         &ops::add_shape::OPERATOR,
         &ops::argmax::OPERATOR,
+        &ops::argmin::OPERATOR,
         &ops::arithmetic_right_shift::OPERATOR,
         &ops::assert_equal_shape::OPERATOR,
         &ops::avg_pool2d::OPERATOR,
@@ -1166,7 +1168,7 @@ pub static TABLES: Tables = Tables {
             FlatbufferOperator {
                 code: 101,
                 name: "argmin",
-                fields: &[],
+                fields: &["axis", "nan_mode"],
             },
         ],
         types: &[

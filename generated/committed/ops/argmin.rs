@@ -22,7 +22,7 @@ pub static OPERATOR: Operator = Operator {
     derived_columns: &[],
     size_columns: &[],
     rows: ROWS,
-    index: &index::<{ slot_count(ROWS) }>(ROWS, &[]),
+    index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
     remedies: &[],
     effect: None,
@@ -30,7 +30,8 @@ pub static OPERATOR: Operator = Operator {
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input)"),
     ],
-    rules,
+    restrictions: &[],
+    rules: &rules,
 };
 
 static ROWS: &[Row] = &[
@@ -81,7 +82,7 @@ static DOWNGRADES: &[Downgrade] = &[
         id: "flip",
         when: Some(Formula {
             text: "is_integer(in_t)",
-            evaluate: |facts| {
+            evaluate: &|facts| {
                 let in_t = facts.variable(0);
                 in_t.is_integer()
             },
@@ -109,7 +110,7 @@ static DOWNGRADES: &[Downgrade] = &[
         id: "negate",
         when: Some(Formula {
             text: "is_float(in_t) && bits(in_t) > 8",
-            evaluate: |facts| {
+            evaluate: &|facts| {
                 let in_t = facts.variable(0);
                 in_t.is_float().and(|| in_t.bits().above(8))
             },
@@ -123,7 +124,7 @@ static DOWNGRADES: &[Downgrade] = &[
                 result: StepResult::OfInput(0),
                 shape: Some(Formula {
                     text: "[1]",
-                    evaluate: |facts, f| { give_items(list([Num::Int(1)]), f) },
+                    evaluate: &|facts, f| { give_items(list([Num::Int(1)]), f) },
                 }),
             },
             DowngradeStep {
@@ -148,7 +149,7 @@ static DOWNGRADES: &[Downgrade] = &[
         id: "widen",
         when: Some(Formula {
             text: "is_float(in_t) && bits(in_t) == 8",
-            evaluate: |facts| {
+            evaluate: &|facts| {
                 let in_t = facts.variable(0);
                 in_t.is_float().and(|| in_t.bits().is(8))
             },

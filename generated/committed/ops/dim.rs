@@ -56,12 +56,12 @@ static ROWS: &[Row] = &[
     row(&[FP6E3M2], V1_1, &[EXT_MX_FP6E3M2.union(EXT_SHAPE)]),
     row(&[MXINT8], V1_1, &[EXT_MX_INT8.union(EXT_SHAPE)]),
     row(&[FP8UE8M0], V1_1, &[EXT_MX_COMMON.union(EXT_SHAPE)]),
-    row(&[BS32_FP8UE8M0_FP4E2M1], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP4E2M1)]),
-    row(&[BS32_FP8UE8M0_FP6E2M3], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP6E2M3)]),
-    row(&[BS32_FP8UE8M0_FP6E3M2], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP6E3M2)]),
-    row(&[BS32_FP8UE8M0_FP8E4M3], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP8E4M3)]),
-    row(&[BS32_FP8UE8M0_FP8E5M2], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP8E5M2)]),
-    row(&[BS32_FP8UE8M0_MXINT8], V1_1, &[EXT_MX_COMMON.union(EXT_MX_INT8)]),
+    row(&[BS32_FP8UE8M0_FP4E2M1], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP4E2M1).union(EXT_SHAPE)]),
+    row(&[BS32_FP8UE8M0_FP6E2M3], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP6E2M3).union(EXT_SHAPE)]),
+    row(&[BS32_FP8UE8M0_FP6E3M2], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP6E3M2).union(EXT_SHAPE)]),
+    row(&[BS32_FP8UE8M0_FP8E4M3], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP8E4M3).union(EXT_SHAPE)]),
+    row(&[BS32_FP8UE8M0_FP8E5M2], V1_1, &[EXT_MX_COMMON.union(EXT_MX_FP8E5M2).union(EXT_SHAPE)]),
+    row(&[BS32_FP8UE8M0_MXINT8], V1_1, &[EXT_MX_COMMON.union(EXT_MX_INT8).union(EXT_SHAPE)]),
 ];
 
 fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {

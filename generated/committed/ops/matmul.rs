@@ -11,15 +11,15 @@ pub static OPERATOR: Operator = Operator {
     summary: "Batched matrix product.",
     since: V1_0,
     inputs: &[
-        argument("A", ArgumentType::Variable(0), Rank::Exactly(3)),
-        argument("B", ArgumentType::Variable(1), Rank::Exactly(3)),
+        argument("A", ArgumentType::Variable(0), Rank::up_to_level(2, 0)),
+        argument("B", ArgumentType::Variable(1), Rank::up_to_level(2, 0)),
         argument("A_zp", ArgumentType::Variable(0), Rank::Exactly(1))
             .constness(Constness::RequiredUnless(EXT_DYNAMIC)),
         argument("B_zp", ArgumentType::Variable(1), Rank::Exactly(1))
             .constness(Constness::RequiredUnless(EXT_DYNAMIC)),
     ],
     attributes: &[],
-    outputs: &[argument("output", ArgumentType::Variable(2), Rank::Exactly(3))],
+    outputs: &[argument("output", ArgumentType::Variable(2), Rank::up_to_level(2, 0))],
     variables: &["A_t", "B_t", "out_t"],
     column_count: 3,
     derived_columns: &[],
@@ -31,8 +31,22 @@ pub static OPERATOR: Operator = Operator {
     effect: None,
     downgrades: DOWNGRADES,
     rule_list: &[
+        RuleInfo::new("inner-dimensions", Kind::Shape, "C == B_inner"),
+        RuleInfo::new(
+            "batches-broadcast",
+            Kind::Shape,
+            "broadcasts_with(A_batch_dims, B_batch_dims)",
+        ),
         RuleInfo::new("a-zero-point", Kind::Attribute, "A_t == i8 || A_zp == 0"),
         RuleInfo::new("b-zero-point", Kind::Attribute, "B_t == i8 || B_zp == 0"),
+        RuleInfo::new("one-batch-dimension", Kind::Shape, "rank(A) == 3 && rank(B) == 3")
+            .until(V1_0),
+        RuleInfo::new(
+                "equal-batches",
+                Kind::Shape,
+                "rank(A) != 3 || rank(B) != 3 || dim(A, 0) == dim(B, 0) || min(dim(A, 0), dim(B, 0)) != 1",
+            )
+            .until(V1_0),
     ],
     restrictions: &[
         Restriction {
@@ -83,18 +97,41 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let output = facts.output(0);
     let A_t = facts.variable(0);
     let B_t = facts.variable(1);
-    let N = A.dim(0);
-    let H = A.dim(1);
-    let C = A.dim(2);
-    judge.dimension(B, 0, N, |f| write!(f, ": N, as in A"));
-    let N = N.or(B.dim(0));
-    judge.dimension(B, 1, C, |f| write!(f, ": C, as in A"));
-    let W = B.dim(2);
     judge.dimension(A_zp, 0, Num::Int(1), |_| Ok(()));
     judge.dimension(B_zp, 0, Num::Int(1), |_| Ok(()));
-    let N = N.or(output.dim(0));
-    let H = H.or(output.dim(1));
-    let W = W.or(output.dim(2));
+    let C = A.dim(A.rank() - 1);
+    let B_inner = B.dim(B.rank() - 2);
+    judge
+        .require(
+            "inner-dimensions",
+            Kind::Shape,
+            C.is(B_inner),
+            |f| {
+                write!(
+                    f,
+                    "the dimension that is summed over is {C} in A, but {B_inner} in B"
+                )
+            },
+        );
+    let A_batch_dims = Num::Int(1)
+        .repeat(B.rank() - A.rank())
+        .concat(A.shape().slice(0, A.rank() - 2));
+    let B_batch_dims = Num::Int(1)
+        .repeat(A.rank() - B.rank())
+        .concat(B.shape().slice(0, B.rank() - 2));
+    judge
+        .require(
+            "batches-broadcast",
+            Kind::Shape,
+            A_batch_dims.broadcasts_with(B_batch_dims),
+            |f| {
+                write!(
+                    f,
+                    "the batches of A are {} and those of B {}; each pair must be equal or hold a 1",
+                    A_batch_dims.show(), B_batch_dims.show()
+                )
+            },
+        );
     judge
         .require(
             "a-zero-point",
@@ -119,9 +156,52 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 )
             },
         );
-    judge.dimension(output, 0, N, |f| write!(f, ": N, as in A"));
-    judge.dimension(output, 1, H, |f| write!(f, ": H, as in A"));
-    judge.dimension(output, 2, W, |f| write!(f, ": W, as in B"));
+    if facts.version() <= V1_0 {
+        judge
+            .require(
+                "one-batch-dimension",
+                Kind::Shape,
+                A.rank().is(3).and(|| B.rank().is(3)),
+                |f| {
+                    write!(
+                        f, "A has rank {} and B has rank {}; both must have rank 3", A
+                        .rank(), B.rank()
+                    )
+                },
+            );
+    }
+    if facts.version() <= V1_0 {
+        judge
+            .require(
+                "equal-batches",
+                Kind::Shape,
+                (!A.rank().is(3))
+                    .or(|| !B.rank().is(3))
+                    .or(|| A.dim(0).is(B.dim(0)))
+                    .or(|| !A.dim(0).least(B.dim(0)).is(1)),
+                |f| {
+                    write!(
+                        f, "A has {} batches and B has {}; they must be equal", A.dim(0),
+                        B.dim(0)
+                    )
+                },
+            );
+    }
+    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+    let H = A.dim(A.rank() - 2);
+    let W = B.dim(B.rank() - 1);
+    judge
+        .shape(
+            output,
+            batch_dims.concat(list([H, W])),
+            |f| {
+                write!(
+                    f,
+                    ": concat(batch_dims, [H, W]), with batch_dims = {}, H = {H}, W = {W}",
+                    batch_dims.show()
+                )
+            },
+        );
 }
 
 fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {
@@ -184,6 +264,743 @@ static DOWNGRADES: &[Downgrade] = &[
                     StepInput::Step(2),
                     StepInput::Step(2),
                 ],
+                attributes: &[],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+    Downgrade {
+        id: "tile",
+        when: Some(Formula {
+            text: "rank(A) == 3 && rank(B) == 3 && dim(A, 0) != dim(B, 0)",
+            evaluate: &|facts| {
+                let A = facts.input(0);
+                let B = facts.input(1);
+                A.rank().is(3).and(|| B.rank().is(3)).and(|| !A.dim(0).is(B.dim(0)))
+            },
+        }),
+        steps: &[
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "[N, 1, 1]",
+                                evaluate: &|facts, f| {
+                                    let A = facts.input(0);
+                                    let B = facts.input(1);
+                                    let A_batch_dims = Num::Int(1)
+                                        .repeat(B.rank() - A.rank())
+                                        .concat(A.shape().slice(0, A.rank() - 2));
+                                    let B_batch_dims = Num::Int(1)
+                                        .repeat(A.rank() - B.rank())
+                                        .concat(B.shape().slice(0, B.rank() - 2));
+                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                                    let N = batch_dims.product();
+                                    give_items(list([N, Num::Int(1), Num::Int(1)]), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Of(TENSOR_SIZE),
+                shape: Some(Formula {
+                    text: "[3]",
+                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::tile::OPERATOR,
+                when: Some(Formula {
+                    text: "dim(A, 0) != N",
+                    evaluate: &|facts| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let A_batch_dims = Num::Int(1)
+                            .repeat(B.rank() - A.rank())
+                            .concat(A.shape().slice(0, A.rank() - 2));
+                        let B_batch_dims = Num::Int(1)
+                            .repeat(A.rank() - B.rank())
+                            .concat(B.shape().slice(0, B.rank() - 2));
+                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                        let N = batch_dims.product();
+                        !A.dim(0).is(N)
+                    },
+                }),
+                inputs: &[StepInput::Input(0), StepInput::Step(0)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::tile::OPERATOR,
+                when: Some(Formula {
+                    text: "dim(B, 0) != N",
+                    evaluate: &|facts| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let A_batch_dims = Num::Int(1)
+                            .repeat(B.rank() - A.rank())
+                            .concat(A.shape().slice(0, A.rank() - 2));
+                        let B_batch_dims = Num::Int(1)
+                            .repeat(A.rank() - B.rank())
+                            .concat(B.shape().slice(0, B.rank() - 2));
+                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                        let N = batch_dims.product();
+                        !B.dim(0).is(N)
+                    },
+                }),
+                inputs: &[StepInput::Input(1), StepInput::Step(0)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::matmul::OPERATOR,
+                when: None,
+                inputs: &[
+                    StepInput::Step(1),
+                    StepInput::Step(2),
+                    StepInput::Input(2),
+                    StepInput::Input(3),
+                ],
+                attributes: &[],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+    Downgrade {
+        id: "stack",
+        when: Some(Formula {
+            text: "(rank(A) != 3 || rank(B) != 3) && D == 1",
+            evaluate: &|facts| {
+                let A = facts.input(0);
+                let B = facts.input(1);
+                let B_batch_dims = Num::Int(1)
+                    .repeat(A.rank() - B.rank())
+                    .concat(B.shape().slice(0, B.rank() - 2));
+                let D = B_batch_dims.product();
+                (!A.rank().is(3)).or(|| !B.rank().is(3)).and(|| D.is(1))
+            },
+        }),
+        steps: &[
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "[1, N * H, C]",
+                                evaluate: &|facts, f| {
+                                    let A = facts.input(0);
+                                    let B = facts.input(1);
+                                    let C = A.dim(A.rank() - 1);
+                                    let A_batch_dims = Num::Int(1)
+                                        .repeat(B.rank() - A.rank())
+                                        .concat(A.shape().slice(0, A.rank() - 2));
+                                    let B_batch_dims = Num::Int(1)
+                                        .repeat(A.rank() - B.rank())
+                                        .concat(B.shape().slice(0, B.rank() - 2));
+                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                                    let H = A.dim(A.rank() - 2);
+                                    let N = batch_dims.product();
+                                    give_items(list([Num::Int(1), N * H, C]), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Of(TENSOR_SIZE),
+                shape: Some(Formula {
+                    text: "[3]",
+                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::reshape::OPERATOR,
+                when: Some(Formula {
+                    text: "shape(A) != [1, N * H, C]",
+                    evaluate: &|facts| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let C = A.dim(A.rank() - 1);
+                        let A_batch_dims = Num::Int(1)
+                            .repeat(B.rank() - A.rank())
+                            .concat(A.shape().slice(0, A.rank() - 2));
+                        let B_batch_dims = Num::Int(1)
+                            .repeat(A.rank() - B.rank())
+                            .concat(B.shape().slice(0, B.rank() - 2));
+                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                        let H = A.dim(A.rank() - 2);
+                        let N = batch_dims.product();
+                        !A.shape().is(list([Num::Int(1), N * H, C]))
+                    },
+                }),
+                inputs: &[StepInput::Input(0), StepInput::Step(0)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "[1, C, W]",
+                                evaluate: &|facts, f| {
+                                    let A = facts.input(0);
+                                    let B = facts.input(1);
+                                    let C = A.dim(A.rank() - 1);
+                                    let W = B.dim(B.rank() - 1);
+                                    give_items(list([Num::Int(1), C, W]), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Of(TENSOR_SIZE),
+                shape: Some(Formula {
+                    text: "[3]",
+                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::reshape::OPERATOR,
+                when: Some(Formula {
+                    text: "rank(B) != 3",
+                    evaluate: &|facts| {
+                        let B = facts.input(1);
+                        !B.rank().is(3)
+                    },
+                }),
+                inputs: &[StepInput::Input(1), StepInput::Step(2)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::matmul::OPERATOR,
+                when: None,
+                inputs: &[
+                    StepInput::Step(1),
+                    StepInput::Step(3),
+                    StepInput::Input(2),
+                    StepInput::Input(3),
+                ],
+                attributes: &[],
+                result: StepResult::OfOutput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "concat(batch_dims, [H, W])",
+                                evaluate: &|facts, f| {
+                                    let A = facts.input(0);
+                                    let B = facts.input(1);
+                                    let A_batch_dims = Num::Int(1)
+                                        .repeat(B.rank() - A.rank())
+                                        .concat(A.shape().slice(0, A.rank() - 2));
+                                    let B_batch_dims = Num::Int(1)
+                                        .repeat(A.rank() - B.rank())
+                                        .concat(B.shape().slice(0, B.rank() - 2));
+                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                                    let H = A.dim(A.rank() - 2);
+                                    let W = B.dim(B.rank() - 1);
+                                    give_items(batch_dims.concat(list([H, W])), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Of(TENSOR_SIZE),
+                shape: Some(Formula {
+                    text: "[len(batch_dims) + 2]",
+                    evaluate: &|facts, f| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let A_batch_dims = Num::Int(1)
+                            .repeat(B.rank() - A.rank())
+                            .concat(A.shape().slice(0, A.rank() - 2));
+                        let B_batch_dims = Num::Int(1)
+                            .repeat(A.rank() - B.rank())
+                            .concat(B.shape().slice(0, B.rank() - 2));
+                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                        give_items(list([batch_dims.length() + 2]), f)
+                    },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::reshape::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(4), StepInput::Step(5)],
+                attributes: &[],
+                result: StepResult::Output,
+                shape: None,
+            },
+        ],
+    },
+    Downgrade {
+        id: "flatten",
+        when: Some(Formula {
+            text: "(rank(A) != 3 || rank(B) != 3) && D != 1",
+            evaluate: &|facts| {
+                let A = facts.input(0);
+                let B = facts.input(1);
+                let B_batch_dims = Num::Int(1)
+                    .repeat(A.rank() - B.rank())
+                    .concat(B.shape().slice(0, B.rank() - 2));
+                let D = B_batch_dims.product();
+                (!A.rank().is(3)).or(|| !B.rank().is(3)).and(|| !D.is(1))
+            },
+        }),
+        steps: &[
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "concat(map(0..len(batch_dims), |axis| batch_dims[axis] / A_batch_dims[axis]), [1, 1])",
+                                evaluate: &|facts, f| {
+                                    let A = facts.input(0);
+                                    let B = facts.input(1);
+                                    let A_batch_dims = Num::Int(1)
+                                        .repeat(B.rank() - A.rank())
+                                        .concat(A.shape().slice(0, A.rank() - 2));
+                                    let B_batch_dims = Num::Int(1)
+                                        .repeat(A.rank() - B.rank())
+                                        .concat(B.shape().slice(0, B.rank() - 2));
+                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                                    give_items(
+                                        Num::Int(0)
+                                            .until(batch_dims.length())
+                                            .map(|axis| batch_dims.at(axis) / A_batch_dims.at(axis))
+                                            .concat(list([Num::Int(1), Num::Int(1)])),
+                                        f,
+                                    )
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Of(TENSOR_SIZE),
+                shape: Some(Formula {
+                    text: "[len(batch_dims) + 2]",
+                    evaluate: &|facts, f| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let A_batch_dims = Num::Int(1)
+                            .repeat(B.rank() - A.rank())
+                            .concat(A.shape().slice(0, A.rank() - 2));
+                        let B_batch_dims = Num::Int(1)
+                            .repeat(A.rank() - B.rank())
+                            .concat(B.shape().slice(0, B.rank() - 2));
+                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                        give_items(list([batch_dims.length() + 2]), f)
+                    },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "concat(A_batch_dims, [H, C])",
+                                evaluate: &|facts, f| {
+                                    let A = facts.input(0);
+                                    let B = facts.input(1);
+                                    let C = A.dim(A.rank() - 1);
+                                    let A_batch_dims = Num::Int(1)
+                                        .repeat(B.rank() - A.rank())
+                                        .concat(A.shape().slice(0, A.rank() - 2));
+                                    let H = A.dim(A.rank() - 2);
+                                    give_items(A_batch_dims.concat(list([H, C])), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Of(TENSOR_SIZE),
+                shape: Some(Formula {
+                    text: "[len(batch_dims) + 2]",
+                    evaluate: &|facts, f| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let A_batch_dims = Num::Int(1)
+                            .repeat(B.rank() - A.rank())
+                            .concat(A.shape().slice(0, A.rank() - 2));
+                        let B_batch_dims = Num::Int(1)
+                            .repeat(A.rank() - B.rank())
+                            .concat(B.shape().slice(0, B.rank() - 2));
+                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                        give_items(list([batch_dims.length() + 2]), f)
+                    },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::reshape::OPERATOR,
+                when: Some(Formula {
+                    text: "rank(A) < rank(B) && A_batch_dims != batch_dims",
+                    evaluate: &|facts| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let A_batch_dims = Num::Int(1)
+                            .repeat(B.rank() - A.rank())
+                            .concat(A.shape().slice(0, A.rank() - 2));
+                        let B_batch_dims = Num::Int(1)
+                            .repeat(A.rank() - B.rank())
+                            .concat(B.shape().slice(0, B.rank() - 2));
+                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                        A.rank().below(B.rank()).and(|| !A_batch_dims.is(batch_dims))
+                    },
+                }),
+                inputs: &[StepInput::Input(0), StepInput::Step(1)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::tile::OPERATOR,
+                when: Some(Formula {
+                    text: "A_batch_dims != batch_dims",
+                    evaluate: &|facts| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let A_batch_dims = Num::Int(1)
+                            .repeat(B.rank() - A.rank())
+                            .concat(A.shape().slice(0, A.rank() - 2));
+                        let B_batch_dims = Num::Int(1)
+                            .repeat(A.rank() - B.rank())
+                            .concat(B.shape().slice(0, B.rank() - 2));
+                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                        !A_batch_dims.is(batch_dims)
+                    },
+                }),
+                inputs: &[StepInput::Step(2), StepInput::Step(0)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "[N, H, C]",
+                                evaluate: &|facts, f| {
+                                    let A = facts.input(0);
+                                    let B = facts.input(1);
+                                    let C = A.dim(A.rank() - 1);
+                                    let A_batch_dims = Num::Int(1)
+                                        .repeat(B.rank() - A.rank())
+                                        .concat(A.shape().slice(0, A.rank() - 2));
+                                    let B_batch_dims = Num::Int(1)
+                                        .repeat(A.rank() - B.rank())
+                                        .concat(B.shape().slice(0, B.rank() - 2));
+                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                                    let H = A.dim(A.rank() - 2);
+                                    let N = batch_dims.product();
+                                    give_items(list([N, H, C]), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Of(TENSOR_SIZE),
+                shape: Some(Formula {
+                    text: "[3]",
+                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::reshape::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(3), StepInput::Step(4)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "concat(map(0..len(batch_dims), |axis| batch_dims[axis] / B_batch_dims[axis]), [1, 1])",
+                                evaluate: &|facts, f| {
+                                    let A = facts.input(0);
+                                    let B = facts.input(1);
+                                    let A_batch_dims = Num::Int(1)
+                                        .repeat(B.rank() - A.rank())
+                                        .concat(A.shape().slice(0, A.rank() - 2));
+                                    let B_batch_dims = Num::Int(1)
+                                        .repeat(A.rank() - B.rank())
+                                        .concat(B.shape().slice(0, B.rank() - 2));
+                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                                    give_items(
+                                        Num::Int(0)
+                                            .until(batch_dims.length())
+                                            .map(|axis| batch_dims.at(axis) / B_batch_dims.at(axis))
+                                            .concat(list([Num::Int(1), Num::Int(1)])),
+                                        f,
+                                    )
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Of(TENSOR_SIZE),
+                shape: Some(Formula {
+                    text: "[len(batch_dims) + 2]",
+                    evaluate: &|facts, f| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let A_batch_dims = Num::Int(1)
+                            .repeat(B.rank() - A.rank())
+                            .concat(A.shape().slice(0, A.rank() - 2));
+                        let B_batch_dims = Num::Int(1)
+                            .repeat(A.rank() - B.rank())
+                            .concat(B.shape().slice(0, B.rank() - 2));
+                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                        give_items(list([batch_dims.length() + 2]), f)
+                    },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "concat(B_batch_dims, [C, W])",
+                                evaluate: &|facts, f| {
+                                    let A = facts.input(0);
+                                    let B = facts.input(1);
+                                    let C = A.dim(A.rank() - 1);
+                                    let B_batch_dims = Num::Int(1)
+                                        .repeat(A.rank() - B.rank())
+                                        .concat(B.shape().slice(0, B.rank() - 2));
+                                    let W = B.dim(B.rank() - 1);
+                                    give_items(B_batch_dims.concat(list([C, W])), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Of(TENSOR_SIZE),
+                shape: Some(Formula {
+                    text: "[len(batch_dims) + 2]",
+                    evaluate: &|facts, f| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let A_batch_dims = Num::Int(1)
+                            .repeat(B.rank() - A.rank())
+                            .concat(A.shape().slice(0, A.rank() - 2));
+                        let B_batch_dims = Num::Int(1)
+                            .repeat(A.rank() - B.rank())
+                            .concat(B.shape().slice(0, B.rank() - 2));
+                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                        give_items(list([batch_dims.length() + 2]), f)
+                    },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::reshape::OPERATOR,
+                when: Some(Formula {
+                    text: "rank(B) < rank(A) && B_batch_dims != batch_dims",
+                    evaluate: &|facts| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let A_batch_dims = Num::Int(1)
+                            .repeat(B.rank() - A.rank())
+                            .concat(A.shape().slice(0, A.rank() - 2));
+                        let B_batch_dims = Num::Int(1)
+                            .repeat(A.rank() - B.rank())
+                            .concat(B.shape().slice(0, B.rank() - 2));
+                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                        B.rank().below(A.rank()).and(|| !B_batch_dims.is(batch_dims))
+                    },
+                }),
+                inputs: &[StepInput::Input(1), StepInput::Step(7)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::tile::OPERATOR,
+                when: Some(Formula {
+                    text: "B_batch_dims != batch_dims",
+                    evaluate: &|facts| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let A_batch_dims = Num::Int(1)
+                            .repeat(B.rank() - A.rank())
+                            .concat(A.shape().slice(0, A.rank() - 2));
+                        let B_batch_dims = Num::Int(1)
+                            .repeat(A.rank() - B.rank())
+                            .concat(B.shape().slice(0, B.rank() - 2));
+                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                        !B_batch_dims.is(batch_dims)
+                    },
+                }),
+                inputs: &[StepInput::Step(8), StepInput::Step(6)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "[N, C, W]",
+                                evaluate: &|facts, f| {
+                                    let A = facts.input(0);
+                                    let B = facts.input(1);
+                                    let C = A.dim(A.rank() - 1);
+                                    let A_batch_dims = Num::Int(1)
+                                        .repeat(B.rank() - A.rank())
+                                        .concat(A.shape().slice(0, A.rank() - 2));
+                                    let B_batch_dims = Num::Int(1)
+                                        .repeat(A.rank() - B.rank())
+                                        .concat(B.shape().slice(0, B.rank() - 2));
+                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                                    let W = B.dim(B.rank() - 1);
+                                    let N = batch_dims.product();
+                                    give_items(list([N, C, W]), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Of(TENSOR_SIZE),
+                shape: Some(Formula {
+                    text: "[3]",
+                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::reshape::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(9), StepInput::Step(10)],
+                attributes: &[],
+                result: StepResult::LikeInput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::matmul::OPERATOR,
+                when: None,
+                inputs: &[
+                    StepInput::Step(5),
+                    StepInput::Step(11),
+                    StepInput::Input(2),
+                    StepInput::Input(3),
+                ],
+                attributes: &[],
+                result: StepResult::OfOutput,
+                shape: None,
+            },
+            DowngradeStep {
+                operator: &super::const_shape::OPERATOR,
+                when: None,
+                inputs: &[],
+                attributes: &[
+                    (
+                        0,
+                        StepAttribute::List(
+                            Formula {
+                                text: "concat(batch_dims, [H, W])",
+                                evaluate: &|facts, f| {
+                                    let A = facts.input(0);
+                                    let B = facts.input(1);
+                                    let A_batch_dims = Num::Int(1)
+                                        .repeat(B.rank() - A.rank())
+                                        .concat(A.shape().slice(0, A.rank() - 2));
+                                    let B_batch_dims = Num::Int(1)
+                                        .repeat(A.rank() - B.rank())
+                                        .concat(B.shape().slice(0, B.rank() - 2));
+                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                                    let H = A.dim(A.rank() - 2);
+                                    let W = B.dim(B.rank() - 1);
+                                    give_items(batch_dims.concat(list([H, W])), f)
+                                },
+                            },
+                            64,
+                        ),
+                    ),
+                ],
+                result: StepResult::Of(TENSOR_SIZE),
+                shape: Some(Formula {
+                    text: "[len(batch_dims) + 2]",
+                    evaluate: &|facts, f| {
+                        let A = facts.input(0);
+                        let B = facts.input(1);
+                        let A_batch_dims = Num::Int(1)
+                            .repeat(B.rank() - A.rank())
+                            .concat(A.shape().slice(0, A.rank() - 2));
+                        let B_batch_dims = Num::Int(1)
+                            .repeat(A.rank() - B.rank())
+                            .concat(B.shape().slice(0, B.rank() - 2));
+                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+                        give_items(list([batch_dims.length() + 2]), f)
+                    },
+                }),
+            },
+            DowngradeStep {
+                operator: &super::reshape::OPERATOR,
+                when: None,
+                inputs: &[StepInput::Step(12), StepInput::Step(13)],
                 attributes: &[],
                 result: StepResult::Output,
                 shape: None,

@@ -11,15 +11,15 @@ pub static OPERATOR: Operator = Operator {
     summary: "Batched matrix product whose second operand is transposed.",
     since: V1_1,
     inputs: &[
-        argument("A", ArgumentType::Variable(0), Rank::Exactly(3)),
-        argument("B", ArgumentType::Variable(1), Rank::Exactly(3)),
+        argument("A", ArgumentType::Variable(0), Rank::up_to_level(2, 0)),
+        argument("B", ArgumentType::Variable(1), Rank::up_to_level(2, 0)),
         argument("A_zp", ArgumentType::Variable(3), Rank::Exactly(1))
             .constness(Constness::RequiredUnless(EXT_DYNAMIC)),
         argument("B_zp", ArgumentType::Variable(4), Rank::Exactly(1))
             .constness(Constness::RequiredUnless(EXT_DYNAMIC)),
     ],
     attributes: &[],
-    outputs: &[argument("output", ArgumentType::Variable(2), Rank::Exactly(3))],
+    outputs: &[argument("output", ArgumentType::Variable(2), Rank::up_to_level(2, 0))],
     variables: &["A_t", "B_t", "out_t", "A_zp_t", "B_zp_t"],
     column_count: 5,
     derived_columns: &[3, 4],
@@ -37,7 +37,12 @@ pub static OPERATOR: Operator = Operator {
     effect: None,
     downgrades: DOWNGRADES,
     rule_list: &[
-        RuleInfo::new("batch-broadcast", Kind::Shape, "D == N || D == 1"),
+        RuleInfo::new("inner-dimensions", Kind::Shape, "C == B_inner"),
+        RuleInfo::new(
+            "batches-broadcast",
+            Kind::Shape,
+            "broadcasts_with(A_batch_dims, B_batch_dims)",
+        ),
         RuleInfo::new("a-zero-point", Kind::Attribute, "A_t == i8 || A_zp == 0"),
         RuleInfo::new("b-zero-point", Kind::Attribute, "B_t == i8 || B_zp == 0"),
     ],
@@ -381,23 +386,40 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let output = facts.output(0);
     let A_t = facts.variable(0);
     let B_t = facts.variable(1);
-    let N = A.dim(0);
-    let H = A.dim(1);
-    let C = A.dim(2);
-    let D = B.dim(0);
-    let W = B.dim(1);
-    judge.dimension(B, 2, C, |f| write!(f, ": C, as in A"));
     judge.dimension(A_zp, 0, Num::Int(1), |_| Ok(()));
     judge.dimension(B_zp, 0, Num::Int(1), |_| Ok(()));
-    let N = N.or(output.dim(0));
-    let H = H.or(output.dim(1));
-    let W = W.or(output.dim(2));
+    let C = A.dim(A.rank() - 1);
+    let B_inner = B.dim(B.rank() - 1);
     judge
         .require(
-            "batch-broadcast",
+            "inner-dimensions",
             Kind::Shape,
-            D.is(N).or(|| D.is(1)),
-            |f| write!(f, "B has {D} batches; it needs 1, or {N} as A has"),
+            C.is(B_inner),
+            |f| {
+                write!(
+                    f,
+                    "the dimension that is summed over is {C} in A, but {B_inner} in B"
+                )
+            },
+        );
+    let A_batch_dims = Num::Int(1)
+        .repeat(B.rank() - A.rank())
+        .concat(A.shape().slice(0, A.rank() - 2));
+    let B_batch_dims = Num::Int(1)
+        .repeat(A.rank() - B.rank())
+        .concat(B.shape().slice(0, B.rank() - 2));
+    judge
+        .require(
+            "batches-broadcast",
+            Kind::Shape,
+            A_batch_dims.broadcasts_with(B_batch_dims),
+            |f| {
+                write!(
+                    f,
+                    "the batches of A are {} and those of B {}; each pair must be equal or hold a 1",
+                    A_batch_dims.show(), B_batch_dims.show()
+                )
+            },
         );
     judge
         .require(
@@ -423,9 +445,21 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 )
             },
         );
-    judge.dimension(output, 0, N, |f| write!(f, ": N, as in A"));
-    judge.dimension(output, 1, H, |f| write!(f, ": H, as in A"));
-    judge.dimension(output, 2, W, |f| write!(f, ": W, as in B"));
+    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+    let H = A.dim(A.rank() - 2);
+    let W = B.dim(B.rank() - 2);
+    judge
+        .shape(
+            output,
+            batch_dims.concat(list([H, W])),
+            |f| {
+                write!(
+                    f,
+                    ": concat(batch_dims, [H, W]), with batch_dims = {}, H = {H}, W = {W}",
+                    batch_dims.show()
+                )
+            },
+        );
 }
 
 static DOWNGRADES: &[Downgrade] = &[
@@ -442,9 +476,13 @@ static DOWNGRADES: &[Downgrade] = &[
                         0,
                         StepAttribute::List(
                             Formula {
-                                text: "[0, 2, 1]",
+                                text: "B_last_two_swapped",
                                 evaluate: &|facts, f| {
-                                    give_items(list([Num::Int(0), Num::Int(2), Num::Int(1)]), f)
+                                    let B = facts.input(1);
+                                    let B_last_two_swapped = Num::Int(0)
+                                        .until(B.rank() - 2)
+                                        .concat(list([B.rank() - 1, B.rank() - 2]));
+                                    give_items(B_last_two_swapped, f)
                                 },
                             },
                             32,
@@ -455,60 +493,11 @@ static DOWNGRADES: &[Downgrade] = &[
                 shape: None,
             },
             DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "[N, 1, 1]",
-                                evaluate: &|facts, f| {
-                                    let A = facts.input(0);
-                                    let output = facts.output(0);
-                                    let N = A.dim(0);
-                                    let N = N.or(output.dim(0));
-                                    let N = N.or(output.dim(0));
-                                    give_items(list([N, Num::Int(1), Num::Int(1)]), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Of(TENSOR_SIZE),
-                shape: Some(Formula {
-                    text: "[3]",
-                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::tile::OPERATOR,
-                when: Some(Formula {
-                    text: "D != N",
-                    evaluate: &|facts| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let output = facts.output(0);
-                        let N = A.dim(0);
-                        let D = B.dim(0);
-                        let N = N.or(output.dim(0));
-                        let N = N.or(output.dim(0));
-                        !D.is(N)
-                    },
-                }),
-                inputs: &[StepInput::Step(0), StepInput::Step(1)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
                 operator: &super::matmul::OPERATOR,
                 when: None,
                 inputs: &[
                     StepInput::Input(0),
-                    StepInput::Step(2),
+                    StepInput::Step(0),
                     StepInput::Input(2),
                     StepInput::Input(3),
                 ],
@@ -565,64 +554,19 @@ static DOWNGRADES: &[Downgrade] = &[
                         0,
                         StepAttribute::List(
                             Formula {
-                                text: "[0, 2, 1]",
+                                text: "B_last_two_swapped",
                                 evaluate: &|facts, f| {
-                                    give_items(list([Num::Int(0), Num::Int(2), Num::Int(1)]), f)
+                                    let B = facts.input(1);
+                                    let B_last_two_swapped = Num::Int(0)
+                                        .until(B.rank() - 2)
+                                        .concat(list([B.rank() - 1, B.rank() - 2]));
+                                    give_items(B_last_two_swapped, f)
                                 },
                             },
                             32,
                         ),
                     ),
                 ],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "[N, 1, 1]",
-                                evaluate: &|facts, f| {
-                                    let A = facts.input(0);
-                                    let output = facts.output(0);
-                                    let N = A.dim(0);
-                                    let N = N.or(output.dim(0));
-                                    let N = N.or(output.dim(0));
-                                    give_items(list([N, Num::Int(1), Num::Int(1)]), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Of(TENSOR_SIZE),
-                shape: Some(Formula {
-                    text: "[3]",
-                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::tile::OPERATOR,
-                when: Some(Formula {
-                    text: "D != N",
-                    evaluate: &|facts| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let output = facts.output(0);
-                        let N = A.dim(0);
-                        let D = B.dim(0);
-                        let N = N.or(output.dim(0));
-                        let N = N.or(output.dim(0));
-                        !D.is(N)
-                    },
-                }),
-                inputs: &[StepInput::Step(2), StepInput::Step(3)],
-                attributes: &[],
                 result: StepResult::LikeInput,
                 shape: None,
             },
@@ -642,9 +586,9 @@ static DOWNGRADES: &[Downgrade] = &[
                 when: None,
                 inputs: &[
                     StepInput::Step(0),
-                    StepInput::Step(4),
-                    StepInput::Step(5),
-                    StepInput::Step(5),
+                    StepInput::Step(2),
+                    StepInput::Step(3),
+                    StepInput::Step(3),
                 ],
                 attributes: &[],
                 result: StepResult::Output,

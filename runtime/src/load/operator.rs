@@ -110,5 +110,5 @@ variants! {
     Presence { Required, Optional, DefaultBool(value), DefaultInt(value), DefaultName(name) }
     StepInput { Input(index), Step(index) }
     StepAttribute { List(formula, bits), Fill(value) }
-    StepResult { Output, Of(ty), LikeInput }
+    StepResult { Output, Of(ty), LikeInput, OfInput(index), OfOutput }
 }

@@ -78,7 +78,6 @@ fn a_wrong_call_exits_with_2_and_says_what_is_right() {
         (&["validate", "--target", "1.0,8k", MODEL], "names no profile"),
         (&["validate", "--target", "1.0,1.1,pro_int", MODEL], "`1.1` is a second version"),
         (&["validate", "-", "-"], "standard input can be read only once"),
-        (&["query", "argmin"], "belongs to a later draft"),
         (&["query", "conv2"], "did you mean `conv2d`?"),
         (&["query", "conv2d", "wieght=i8"], "did you mean `weight`?"),
         (&["infer", MODEL, "--input", "image=1x8x8x4"], "is declared as 1x8x8x3xi8"),

@@ -2,6 +2,8 @@
 
 use tosa_compliance::{Checker, Kind, Report, Verdict};
 
+use crate::support::one_operation;
+
 fn checker(target: &str) -> Checker {
     Checker::new().target(target).unwrap()
 }
@@ -10,21 +12,10 @@ fn kinds(report: &Report) -> Vec<Kind> {
     report.findings().iter().map(|finding| finding.kind()).collect()
 }
 
-/// A function that applies `op` to its arguments, given without `tensor<>`.
-fn applying(op: &str, operands: &[&str], attributes: &str, result: &str) -> String {
-    let types = Vec::from_iter(operands.iter().map(|ty| format!("tensor<{ty}>")));
-    let names = Vec::from_iter((0..types.len()).map(|index| format!("%arg{index}")));
-    let parameters = Vec::from_iter(names.iter().zip(&types).map(|(name, ty)| format!("{name}: {ty}")));
-    let [parameters, names, types] = [parameters, names, types].map(|list| list.join(", "));
-    format!(
-        "func.func @main({parameters}) {{\n  %0 = tosa.{op} {names} {attributes} : ({types}) -> tensor<{result}>\n  return\n}}\n"
-    )
-}
-
 fn product(op: &str, a: &[usize], b: &[usize], result: &str) -> String {
     let matrix = if op == "matmul" { "5x6xf32" } else { "6x5xf32" };
     let [a, b] = [prefix(a) + "4x5xf32", prefix(b) + matrix];
-    applying(op, &[&a, &b, "1xf32", "1xf32"], "", result)
+    one_operation(op, &[&a, &b, "1xf32", "1xf32"], "", result)
 }
 
 fn prefix(batches: &[usize]) -> String {
@@ -74,14 +65,14 @@ fn batches_are_aligned_at_the_right_and_broadcast_from_1_1() {
 
 #[test]
 fn a_vector_is_no_matrix() {
-    let model = applying("matmul", &["5xf32", "5x6xf32", "1xf32", "1xf32"], "", "1x6xf32");
+    let model = one_operation("matmul", &["5xf32", "5x6xf32", "1xf32", "1xf32"], "", "1x6xf32");
     assert_eq!(kinds(&checker("1.1,all").validate(model)), [Kind::Shape]);
 }
 
 #[test]
 fn argmin_becomes_argmax_where_that_is_exact() {
     let released = checker("1.0,all");
-    let argmin = |from: &str, to: &str| applying("argmin", &[from], "{axis = 0 : i32}", to);
+    let argmin = |from: &str, to: &str| one_operation("argmin", &[from], "{axis = 0 : i32}", to);
     for (input, expected) in [
         ("4xi8", "bitwise_not argmax"),
         ("4xi16", "bitwise_not argmax"),
@@ -98,7 +89,7 @@ fn argmin_becomes_argmax_where_that_is_exact() {
 
 #[test]
 fn a_target_may_name_argmin_and_need_not() {
-    let model = applying("argmin", &["4xi8"], "{axis = 0 : i32}", "i32");
+    let model = one_operation("argmin", &["4xi8"], "{axis = 0 : i32}", "i32");
     for target in ["1.1,pro_int", "1.1,pro_int,argmin", "EXT-ARGMIN,1.1,pro_int", "TOSA-1.1+INT+argmin"] {
         assert_eq!(checker(target).validate(&model).verdict(), Verdict::Pass, "{target}");
     }
@@ -115,8 +106,8 @@ fn block_scaled_rows_move_in_whole_blocks() {
         let element = "!tosa.block_scaled<BLOCK_SHAPE_32:f8E8M0FNU:f4E2M1FN>";
         let [all, some] = [5, 2].map(|rows| format!("1x{rows}x{channels}x{element}"));
         for model in [
-            applying("gather", &[&all, "1x2xi32"], "", &some),
-            applying("scatter", &[&all, "1x2xi32", &some], "", &all),
+            one_operation("gather", &[&all, "1x2xi32"], "", &some),
+            one_operation("scatter", &[&all, "1x2xi32", &some], "", &all),
         ] {
             let report = draft.validate(model);
             assert_eq!(report.findings().is_empty(), is_whole, "{report}");

@@ -4,6 +4,7 @@ use std::fs;
 
 use tosa_compliance::{Checker, Report, Verdict};
 
+use crate::excerpts::write;
 use crate::support::{check, root};
 
 fn classifier() -> Vec<u8> {
@@ -12,10 +13,14 @@ fn classifier() -> Vec<u8> {
 
 /// The reports for each way to replace one occurrence of `old`.
 fn with_each_replaced(old: &[u8], new: &[u8]) -> Vec<Report> {
+    judged_by(&Checker::new(), old, new)
+}
+
+fn judged_by(checker: &Checker, old: &[u8], new: &[u8]) -> Vec<Report> {
     let bytes = classifier();
     let places = (0..bytes.len()).filter(|at| bytes[*at..].starts_with(old));
     places
-        .map(|at| Checker::new().validate([&bytes[..at], new, &bytes[at + new.len()..]].concat()))
+        .map(|at| checker.validate([&bytes[..at], new, &bytes[at + new.len()..]].concat()))
         .collect()
 }
 
@@ -46,11 +51,17 @@ fn a_version_that_the_tables_lack_is_refused() {
 
 #[test]
 fn an_operator_of_a_later_draft_is_called_that() {
-    let reports = with_each_replaced(&31u32.to_le_bytes(), &101u32.to_le_bytes());
+    let codes = "format = 1\nflatbuffer.operators.yet_to_come = 250";
+    let overlay = write(&[("spec.toml".to_owned(), codes.to_owned())].into());
+    let checker = Checker::new().overlay(overlay.path()).unwrap();
+    let run = check(&["query", "yet_to_come", "--overlay", overlay.path().to_str().unwrap()], "");
+    assert!(run.status == 2 && run.stderr.contains("belongs to a later draft"), "{}", run.stderr);
+
+    let reports = judged_by(&checker, &31u32.to_le_bytes(), &250u32.to_le_bytes());
     let finding = reports
         .iter()
         .flat_map(Report::findings)
-        .find(|finding| finding.op() == Some("argmin"))
+        .find(|finding| finding.op() == Some("yet_to_come"))
         .unwrap();
     assert_eq!(
         finding.help(),

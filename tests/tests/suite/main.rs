@@ -1,5 +1,6 @@
 //! The end-to-end tests, as one program so that they link once.
 
+mod announced;
 mod cases;
 mod command_line;
 mod devices;
