@@ -253,7 +253,8 @@ impl Resolver<'_> {
         let Operator { variables, inputs, outputs, .. } = self.rewritten;
         let variable = variables.iter().position(|variable| variable.name == *name.get_ref())?;
         let has_it = |argument: &Argument| argument.ty == ArgumentType::Variable(variable);
-        let is_in_place = |one: &&Argument| one.arity == Arity::One && one.presence == Presence::Required;
+        let is_in_place =
+            |one: &&Argument| one.arity == Arity::One && one.presence == Presence::Required;
         let input = inputs.iter().take_while(is_in_place).position(has_it).map(StepResult::OfInput);
         input.or(outputs.iter().any(has_it).then_some(StepResult::OfOutput))
     }

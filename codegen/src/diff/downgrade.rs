@@ -1,8 +1,6 @@
 //! A downgrade on one line, so that any change to it shows.
 
-use crate::model::{
-    Downgrade, DowngradeStep, Formula, Model, Operator, StepAttribute, StepInput,
-};
+use crate::model::{Downgrade, DowngradeStep, Formula, Model, Operator, StepAttribute, StepInput};
 use crate::statements::Expression;
 
 /// As in `when in_t == bool: wide = cast(input) as i8; output = cast(wide)`.

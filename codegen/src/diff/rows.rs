@@ -129,16 +129,13 @@ impl Table<'_> {
     }
 }
 
-/// The variables that are the element type of an earlier one, and not simply the same type.
+/// The variables that are the element type of an earlier one, which may be the same type.
 fn element_variables(side: &Side, operator_name: &str) -> BTreeMap<String, String> {
     let Some(operator) = side.statements.operators.get(operator_name) else {
         return BTreeMap::new();
     };
     let source = |(index, name): (usize, &String)| {
-        let follows = |column: &&String| {
-            side.types.is_element_of(operator, name, column)
-                && operator.rows.iter().any(|row| row.tuple[name] != row.tuple[*column])
-        };
+        let follows = |column: &&String| side.types.is_element_of(operator, name, column);
         Some((name.clone(), operator.variables[..index].iter().find(follows)?.clone()))
     };
     // A legacy row need not follow a pattern that the TOML does not declare.

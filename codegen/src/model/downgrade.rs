@@ -1,6 +1,6 @@
 //! One checked way to write an operation with older operators.
 
-use super::{ArgumentType, Model, Operator, Expr, Local, TypeId};
+use super::{ArgumentType, Expr, Local, Model, Operator, TypeId};
 
 pub struct Downgrade {
     pub id: String,

@@ -62,7 +62,9 @@ impl Expander<'_, '_> {
         let node = self.graph[id];
         let subject = Subject { node, validator: self.lenient() };
         let mut reasons = Vec::new();
-        for downgrade in node.operator.downgrades {
+        // In tables that are loaded, a step's entry lacks the downgrades, which may lead back to it.
+        let operator = self.graph.tables.operator(node.operator.name).unwrap_or(node.operator);
+        for downgrade in operator.downgrades {
             let outcome = match subject.meets(self.graph, &self.folds, downgrade.when) {
                 Ok(true) => self.apply(subject, downgrade, depth),
                 Ok(false) => continue,

@@ -67,7 +67,11 @@ fn smooth(name: &str, element: &str) -> String {
 fn a_type_and_its_extension_are_renamed() {
     let spec = Maintained::new();
     spec.edit("spec.toml", "fp8e4m3 = {", "fp8e4m3fn = { formerly = [\"fp8e4m3\"],");
-    spec.edit("spec.toml", "[extensions.fp8e4m3]", "[extensions.fp8e4m3fn]\nformerly = [\"fp8e4m3\"]");
+    spec.edit(
+        "spec.toml",
+        "[extensions.fp8e4m3]",
+        "[extensions.fp8e4m3fn]\nformerly = [\"fp8e4m3\"]",
+    );
     let xml = XML.replace("fp8e4m3", "fp8e4m3fn").replace("FP8E4M3", "FP8E4M3FN");
     assert_eq!(spec.import(&xml).status, 0);
     for model in [gather("f8E4M3FN", &[]), smooth("smooth", "f8E4M3FN")] {

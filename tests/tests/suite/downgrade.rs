@@ -128,7 +128,7 @@ fn a_window_that_is_not_constant_is_refused() {
 fn a_fault_is_not_rewritten_away() {
     let run = downgrade(&matmul_t("f32", "f32", 2), "1.0,all");
     assert_eq!(run.status, 1);
-    assert!(run.stderr.contains("B has 2 batches"), "{}", run.stderr);
+    assert!(run.stderr.contains("those of B [2]"), "{}", run.stderr);
 }
 
 #[test]

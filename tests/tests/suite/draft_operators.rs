@@ -23,7 +23,8 @@ fn prefix(batches: &[usize]) -> String {
 }
 
 fn broadcast(a: &[usize], b: &[usize]) -> Option<Vec<usize>> {
-    let from_right = |batches: &[usize], place| batches.iter().rev().nth(place).copied().unwrap_or(1);
+    let from_right =
+        |batches: &[usize], place| batches.iter().rev().nth(place).copied().unwrap_or(1);
     let size = |place| match (from_right(a, place), from_right(b, place)) {
         (1, size) | (size, 1) => Some(size),
         (ours, theirs) => (ours == theirs).then_some(ours),
@@ -33,12 +34,14 @@ fn broadcast(a: &[usize], b: &[usize]) -> Option<Vec<usize>> {
 
 #[test]
 fn batches_are_aligned_at_the_right_and_broadcast_from_1_1() {
-    let batches: [&[usize]; 9] = [&[], &[1], &[2], &[3], &[1, 1], &[2, 1], &[1, 3], &[2, 3], &[3, 1, 1]];
+    let batches: [&[usize]; 9] =
+        [&[], &[1], &[2], &[3], &[1, 1], &[2, 1], &[1, 3], &[2, 3], &[3, 1, 1]];
     let [draft, released] = ["1.1,pro_fp,dynamic", "1.0,pro_fp,dynamic"].map(checker);
     for op in ["matmul", "matmul_t"] {
         for (a, b) in batches.iter().flat_map(|a| batches.map(|b| (*a, b))) {
             let Some(result) = broadcast(a, b) else {
-                let model = product(op, a, b, &(prefix(a) + "4x6xf32"));
+                let longer = if a.len() < b.len() { b } else { a };
+                let model = product(op, a, b, &(prefix(longer) + "4x6xf32"));
                 assert_eq!(kinds(&draft.validate(&model)), [Kind::Shape], "{model}");
                 assert!(released.downgrade(&model).is_err(), "{model}");
                 continue;
@@ -81,7 +84,8 @@ fn argmin_becomes_argmax_where_that_is_exact() {
     ] {
         assert_eq!(kinds(&released.validate(argmin(input, "i32"))), [Kind::Version]);
         let older = String::from_utf8(released.downgrade(argmin(input, "i32")).unwrap()).unwrap();
-        let operators = older.split("tosa.").skip(1).filter_map(|rest| rest.split([' ', '"']).next());
+        let operators =
+            older.split("tosa.").skip(1).filter_map(|rest| rest.split([' ', '"']).next());
         assert_eq!(Vec::from_iter(operators).join(" "), expected, "{older}");
     }
     assert!(released.downgrade(argmin("4xi32", "i64")).is_err());
@@ -90,11 +94,15 @@ fn argmin_becomes_argmax_where_that_is_exact() {
 #[test]
 fn a_target_may_name_argmin_and_need_not() {
     let model = one_operation("argmin", &["4xi8"], "{axis = 0 : i32}", "i32");
-    for target in ["1.1,pro_int", "1.1,pro_int,argmin", "EXT-ARGMIN,1.1,pro_int", "TOSA-1.1+INT+argmin"] {
+    for target in
+        ["1.1,pro_int", "1.1,pro_int,argmin", "EXT-ARGMIN,1.1,pro_int", "TOSA-1.1+INT+argmin"]
+    {
         assert_eq!(checker(target).validate(&model).verdict(), Verdict::Pass, "{target}");
     }
     let environment = r#"specification_version = "1.1.draft", level = "8k", profiles = [pro_int], extensions = [argmin]"#;
-    let module = format!("module attributes {{tosa.target_env = #tosa.target_env<{environment}>}} {{\n{model}}}");
+    let module = format!(
+        "module attributes {{tosa.target_env = #tosa.target_env<{environment}>}} {{\n{model}}}"
+    );
     let report = Checker::new().validate(module);
     assert_eq!((report.verdict(), report.warnings().len()), (Verdict::Pass, 0), "{report}");
 }

@@ -95,7 +95,8 @@ fn product_entries(changes: &[&Change], quote: Quote) -> Vec<Entry> {
                 let cell =
                     |(name, types): &(&str, String)| format!("{}: {}", quote(name), quote(types));
                 let line = format!("{} {noun}s: {terms}; each combination of", run.rows.len());
-                let exceptions = run.exceptions.iter().map(|tuple| format!("except {}", quote(tuple)));
+                let exceptions =
+                    run.exceptions.iter().map(|tuple| format!("except {}", quote(tuple)));
                 (line, run.cells.iter().map(cell).chain(exceptions).collect())
             }
         };

@@ -40,11 +40,17 @@ pub fn runs<'a>(rows: &[&'a RowChange]) -> Vec<Run<'a>> {
                 Cell::SameAs(earlier) => (name.as_str(), format!("as {}", columns[*earlier])),
                 Cell::Literal(text) => (name.as_str(), text.clone()),
             });
-            let derived =
-                derived.iter().map(|(name, of)| (name.as_str(), format!("element of {of}")));
+            let derived = derived.iter().map(|(name, of)| {
+                let is_same = rows.iter().all(|row| row.tuple[name] == row.tuple[of]);
+                (name.as_str(), format!("{} {of}", if is_same { "as" } else { "element of" }))
+            });
             let given = rows.iter().zip(&tuples).filter(|(_, one)| products::gives(&product, one));
             let exceptions = lacking(&product, &tuples).into_iter().map(|types| {
-                let cells = columns.iter().zip(&product).zip(types).filter(|((_, cell), _)| cell.choices() > 1);
+                let cells = columns
+                    .iter()
+                    .zip(&product)
+                    .zip(types)
+                    .filter(|((_, cell), _)| cell.choices() > 1);
                 Vec::from_iter(cells.map(|((name, _), ty)| format!("{name}={ty}"))).join(" ")
             });
             runs.push(Run {
@@ -59,13 +65,18 @@ pub fn runs<'a>(rows: &[&'a RowChange]) -> Vec<Run<'a>> {
 }
 
 /// Joins the pieces into which a few missing rows cut a product, such as those that 1.0 had.
-fn joined<'a>(mut all: Vec<Product<&'a str>>, tuples: &[Product<&'a str>]) -> Vec<Product<&'a str>> {
-    let count = |product: &Product<&str>| tuples.iter().filter(|one| products::gives(product, one)).count();
+fn joined<'a>(
+    mut all: Vec<Product<&'a str>>,
+    tuples: &[Product<&'a str>],
+) -> Vec<Product<&'a str>> {
+    let count =
+        |product: &Product<&str>| tuples.iter().filter(|one| products::gives(product, one)).count();
     while all.len() <= MOST_PRODUCTS_JOINED {
-        let pairs = all.iter().enumerate().flat_map(|(index, a)| all[..index].iter().map(move |b| (a, b)));
+        let pairs =
+            all.iter().enumerate().flat_map(|(index, a)| all[..index].iter().map(move |b| (a, b)));
         let is_fit = |whole: &Product<&str>| {
             let pieces = all.iter().filter(|piece| products::gives(whole, piece));
-            let rows: usize = pieces.map(|piece| count(piece)).sum();
+            let rows: usize = pieces.map(count).sum();
             let size = whole.iter().map(Cell::choices).fold(1, usize::saturating_mul);
             // With more rows than its pieces have, it would overlap another product.
             size - rows <= MOST_EXCEPTIONS.min(rows / 8) && rows == count(whole)
@@ -92,11 +103,14 @@ fn lacking<'a>(product: &Product<&'a str>, tuples: &[Product<&'a str>]) -> Vec<V
     let mut combinations = vec![Vec::new()];
     for cell in product {
         let Cell::AnyOf(types) = cell else { return Vec::new() };
-        let longer = |start: &Vec<&'a str>| Vec::from_iter(types.iter().map(|ty| [start, &[*ty][..]].concat()));
+        let longer = |start: &Vec<&'a str>| {
+            Vec::from_iter(types.iter().map(|ty| [start, &[*ty][..]].concat()))
+        };
         combinations = combinations.iter().flat_map(longer).collect();
     }
     let tuples = BTreeSet::from_iter(tuples);
-    combinations.retain(|types| !tuples.contains(&Vec::from_iter(types.iter().copied().map(Cell::one))));
+    combinations
+        .retain(|types| !tuples.contains(&Vec::from_iter(types.iter().copied().map(Cell::one))));
     combinations
 }
 
