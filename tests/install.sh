@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Uses the last commit from outside the checkout: as a dependency, installed, packaged and edited.
 #
-#   tests/install.sh [tables|library|git|packages|edits]...
+#   tests/install.sh [tables|library|git|packages|edits|wheel|sdist|pip_git|hook]...
 #
 # Each part compiles the crates afresh, which is why `cargo test` leaves this out. Set
 # CARGO_TARGET_DIR to keep the compiled dependencies between runs.
@@ -12,7 +12,9 @@ work=$(mktemp -d)
 trap 'forget_our_crates; rm -rf "$work"' EXIT
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$work/target}
 # The workspace's own setting, so that the crates outside it share its compiled dependencies.
-export CARGO_PROFILE_DEV_DEBUG=line-tables-only
+export CARGO_PROFILE_DEV_DEBUG=false
+# pip's builds are debug builds, as the others are.
+export MATURIN_PEP517_ARGS='--profile dev' PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1
 export CARGO_TERM_COLOR=never
 
 crates=(tosa-spec tosa-codegen tosa-tables tosa-compliance)
@@ -54,6 +56,31 @@ dependencies() {
 expect_working_command() {
   expect 0 'passes 1.0,pro_int' "$1" validate --target 1.0,pro_int "$fixtures/add_i32.mlir"
   expect 1 'no target allows add on i8' "$1" validate "$fixtures/add_i8.mlir"
+}
+
+python_tool() {
+  [[ -d $work/tools ]] || {
+    python3 -m venv "$work/tools"
+    "$work/tools/bin/pip" install --constraint "$clone/tests/python/requirements.txt" maturin pre-commit
+  }
+  "$work/tools/bin/$1" "${@:2}"
+}
+
+# expect_working_package REQUIREMENT: pip installs it in a fresh environment, where it checks a .pte.
+expect_working_package() {
+  local bin=$work/venv/bin
+  local script='import sys, tosa_compliance
+report = tosa_compliance.Checker("ethos-u55").validate(sys.argv[1])
+report.raise_for_verdict()
+print(report)'
+  cd "$work"
+  python3 -m venv --clear venv
+  "$bin/pip" install "$1"
+  expect_working_command "$bin/tosa-check"
+  expect 0 'passes ethos-u55' "$bin/tosa-check" validate --target ethos-u55 "$fixtures/fits_u55.pte"
+  expect 1 'error[device]' "$bin/tosa-check" validate --target ethos-u55 "$fixtures/exceeds_u55.pte"
+  expect 0 'passes ethos-u55' "$bin/python" -c "$script" "$fixtures/fits_u55.pte"
+  expect 1 'ComplianceError: error[device]' "$bin/python" -c "$script" "$fixtures/exceeds_u55.pte"
 }
 
 part_tables() {
@@ -108,10 +135,10 @@ part_edits() {
   [[ $output != *Compiling* ]] || fail "a build with no edit compiled again:"$'\n'"$output"
 
   # By itself, since no file that the last build read has changed.
-  expect 1 'no TOSA operator `squeeze_pairs`' "$check" validate tests/replay/models/squeeze_pairs.mlir
+  expect 1 'no TOSA operator `squeeze_pairs`' "$check" validate tests/fixtures/replays/squeeze_pairs.mlir
   cp tests/fixtures/replays/squeeze_pairs.toml spec/ops/tensor/
   expect 0 Finished "${build[@]}"
-  expect 0 '(3 operations)' "$check" validate tests/replay/models/squeeze_pairs.mlir
+  expect 0 '(3 operations)' "$check" validate tests/fixtures/replays/squeeze_pairs.mlir
 
   printf '\n[[supports]]\nall_of = ["pro_int"]\ntuples = [["i8"]]\n' >>"$add"
   expect 0 Finished "${build[@]}"
@@ -125,9 +152,34 @@ part_edits() {
   git clean --quiet --force spec
 }
 
+part_wheel() {
+  cd "$clone"
+  python_tool maturin build --quiet --locked --out "$work/dist"
+  expect_working_package "$work"/dist/*-abi3-*.whl
+}
+
+part_sdist() {
+  cd "$clone"
+  python_tool maturin sdist --out "$work/dist"
+  expect_working_package "$work"/dist/*.tar.gz
+}
+
+part_pip_git() {
+  expect_working_package "git+file://$clone"
+}
+
+part_hook() {
+  export PRE_COMMIT_HOME=$work/pre-commit
+  git init --quiet "$work/hook"
+  cd "$work/hook"
+  cp "$fixtures/add_i8.mlir" .
+  git add .
+  expect 1 'no target allows add on i8' python_tool pre-commit try-repo "$clone" --all-files
+}
+
 git clone --quiet "$checkout" "$clone"
 cd "$work"
-(($#)) || set -- tables library git packages edits
+(($#)) || set -- tables library git packages edits wheel sdist pip_git hook
 for part; do
   [[ $(type -t "part_$part") == function ]] || fail "there is no part \`$part\`"
   started=$SECONDS

@@ -140,7 +140,7 @@ impl Spec {
     }
 
     fn sources(&self) -> io::Result<Sources> {
-        Sources::read(self.directory(), &self.overlay)
+        Sources::read(tosa_spec::FILES, self.directory(), &self.overlay)
     }
 
     /// Prints the diagnostics. Returns the model if there is no error, and the count of warnings.

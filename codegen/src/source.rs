@@ -32,12 +32,15 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// A directory, or else the specification that is built in, and the overlays on top of it.
-    #[cfg(feature = "spec")]
-    pub fn read(spec: Option<&Path>, overlays: &[PathBuf]) -> io::Result<Self> {
+    /// The directory `spec`, or else `built_in`, and the overlays on top of it.
+    pub fn read(
+        built_in: &[(&str, &str)],
+        spec: Option<&Path>,
+        overlays: &[PathBuf],
+    ) -> io::Result<Self> {
         let mut sources = Self::default();
         if spec.is_none() {
-            sources.add_static("<built in>", tosa_spec::FILES);
+            sources.add_static("<built in>", built_in);
         }
         for directory in spec.into_iter().chain(overlays.iter().map(PathBuf::as_path)) {
             sources.add_directory(directory)?;

@@ -39,6 +39,8 @@ mod load;
 mod location;
 mod network;
 mod printable;
+#[cfg(feature = "python")]
+mod python;
 mod query;
 mod read;
 #[cfg(feature = "render")]

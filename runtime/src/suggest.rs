@@ -10,6 +10,19 @@ pub fn operator(tables: &Tables, wrong: &str) -> Option<String> {
     did_you_mean(wrong, tables.operators.iter().map(|operator| operator.name))
 }
 
+/// Help for the word at fault in a target.
+pub fn target(tables: &Tables, wrong: &str) -> String {
+    let features = tables.features.iter().map(|feature| feature.name);
+    let words = features
+        .chain(tables.versions.iter().map(|version| version.name))
+        .chain(tables.levels.iter().map(|level| level.name))
+        .chain(tables.devices.iter().map(|device| device.name));
+    let is_known = words.clone().any(|word| word.eq_ignore_ascii_case(wrong));
+    did_you_mean(wrong, words.clone()).filter(|_| !is_known).unwrap_or_else(|| {
+        format!("a target is a comma list of {}", Vec::from_iter(words).join(", "))
+    })
+}
+
 /// Help for a `wrong` name, if one of `names` is near it.
 pub fn did_you_mean<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let wrong = wrong.to_ascii_lowercase();

@@ -16,9 +16,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-CATALOG = tomllib.loads(
-    (Path(__file__).resolve().parents[2] / "spec/spec.toml").read_text()
-)
+CATALOG = tomllib.loads((Path(__file__).resolve().parents[2] / "spec/spec.toml").read_text())
 SPLIT = "\n// -----\n"
 BATCH = 500
 # The reference model has no target but its level, so it cannot find these.
@@ -41,9 +39,7 @@ class Label:
         version, *words = self.target.removesuffix(",8k").split(",")
         draft = ".draft" if CATALOG["versions"][version].get("draft") else ""
         profiles = ", ".join(word for word in words if word in CATALOG["profiles"])
-        extensions = ", ".join(
-            word for word in words if word not in CATALOG["profiles"]
-        )
+        extensions = ", ".join(word for word in words if word not in CATALOG["profiles"])
         target = f'specification_version = "{version}{draft}", level = "{self.level()}"'
         target += f", profiles = [{profiles}], extensions = [{extensions}]"
         return f"module attributes {{tosa.target_env = #tosa.target_env<{target}>}} {{\n{self.path.read_text()}}}"
@@ -53,9 +49,7 @@ class Label:
 Answers = dict[Label, str | None]
 
 
-def run(
-    tool: str, *arguments: str | Path, text: str = ""
-) -> subprocess.CompletedProcess[str]:
+def run(tool: str, *arguments: str | Path, text: str = "") -> subprocess.CompletedProcess[str]:
     # On a fault the reference model starts gdb for a backtrace, if it finds one, which takes seconds.
     command = [shutil.which(tool) or tool, *arguments]
     return subprocess.run(
@@ -81,15 +75,9 @@ def llvm(labels: list[Label]) -> Answers:
     printed = done.stdout.split("// -----\n")
     if done.returncode not in (0, 1) or len(printed) != len(labels):
         half = len(labels) // 2
-        return (
-            llvm(labels[:half]) | llvm(labels[half:])
-            if half
-            else {labels[0]: "it crashes"}
-        )
+        return llvm(labels[:half]) | llvm(labels[half:]) if half else {labels[0]: "it crashes"}
     owners = [
-        label
-        for label, chunk in zip(labels, chunks)
-        for _ in range((chunk + SPLIT).count("\n"))
+        label for label, chunk in zip(labels, chunks) for _ in range((chunk + SPLIT).count("\n"))
     ]
     errors = re.findall(r"^<stdin>:(\d+):\d+: error: (.*)", done.stderr, re.MULTILINE)
     reasons = {owners[int(line) - 1]: message for line, message in reversed(errors)}
@@ -131,15 +119,9 @@ def reference(labels: list[Label]) -> Answers:
                 f"--tosa_level={level}",
                 *unused,
             )
-            said = [
-                line
-                for line in (done.stderr + done.stdout).splitlines()
-                if line.strip()
-            ]
+            said = [line for line in (done.stderr + done.stdout).splitlines() if line.strip()]
             answers[label] = (
-                " ".join(said[:2]) or f"status {done.returncode}"
-                if done.returncode
-                else None
+                " ".join(said[:2]) or f"status {done.returncode}" if done.returncode else None
             )
     return answers
 
@@ -152,18 +134,14 @@ def for_reference(labels: list[Label], every: int) -> list[Label]:
         if label.fault not in OF_THE_TARGET and not label.path.name.startswith(HUGE)
     )
     once = list({(label.path, label.level()): label for label in fit}.values())
-    rows = [
-        label for label in once if label.path.name.startswith("row-") and label.is_valid
-    ]
+    rows = [label for label in once if label.path.name.startswith("row-") and label.is_valid]
     left_out = set(rows) - set(rows[::every])
     return [label for label in once if label not in left_out]
 
 
 def gist(reason: str) -> str:
     """A message without its operator, its place in the peer's source and its particulars."""
-    return re.sub(r"'tosa\.\w+' op |/\S+/|:\d+|(, got|\s+\w+ input).*", "", reason)[
-        :160
-    ]
+    return re.sub(r"'tosa\.\w+' op |/\S+/|:\d+|(, got|\s+\w+ input).*", "", reason)[:160]
 
 
 def report(peer: str, answers: Answers) -> None:
@@ -204,31 +182,23 @@ def main() -> None:
         help="give the reference model one row in N",
     )
     arguments = parser.parse_args()
-    if missing := [
-        tool for tool in ("tosa-opt", "tosa_reference_model") if not shutil.which(tool)
-    ]:
+    if missing := [tool for tool in ("tosa-opt", "tosa_reference_model") if not shutil.which(tool)]:
         sys.exit(f"not on PATH: {', '.join(missing)}")
     lines = (
-        line.split("\t")
-        for line in (arguments.directory / "labels.tsv").read_text().splitlines()
+        line.split("\t") for line in (arguments.directory / "labels.tsv").read_text().splitlines()
     )
     labels = [
         Label(arguments.directory / file, target, verdict == "pass", fault)
         for file, target, verdict, fault in lines
     ]
     if arguments.peer != "reference":
-        batches = (
-            llvm(labels[start : start + BATCH])
-            for start in range(0, len(labels), BATCH)
-        )
+        batches = (llvm(labels[start : start + BATCH]) for start in range(0, len(labels), BATCH))
         report(
             "tosa-opt",
             {label: reason for batch in batches for label, reason in batch.items()},
         )
     if arguments.peer != "llvm":
-        report(
-            "tosa_reference_model", reference(for_reference(labels, arguments.every))
-        )
+        report("tosa_reference_model", reference(for_reference(labels, arguments.every)))
 
 
 if __name__ == "__main__":

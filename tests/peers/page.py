@@ -29,9 +29,7 @@ QUIET = [
 
 
 def export(form: str) -> str:
-    return subprocess.check_output(
-        ["tosa-codegen", "export", form, "--spec", SPEC], text=True
-    )
+    return subprocess.check_output(["tosa-codegen", "export", form, "--spec", SPEC], text=True)
 
 
 class Site:
@@ -46,9 +44,7 @@ class Site:
         self.page.goto(self.url + address)
 
     def texts(self, selector: str) -> list[str]:
-        script = (
-            "all => all.filter(one => one.checkVisibility()).map(one => one.innerText)"
-        )
+        script = "all => all.filter(one => one.checkVisibility()).map(one => one.innerText)"
         return list(self.page.eval_on_selector_all(selector, script))
 
     def listed(self) -> set[str]:
@@ -91,9 +87,7 @@ def a_link_shows_what_its_sender_saw(site: Site) -> None:
     same(address, "?target=1.0,pro_int,int16&q=i16#conv2d")
     site.visit(address)
     same((site.listed(), site.lines("conv2d"), len(lines)), (listed, lines, 1))
-    assert site.is_uncovered("#conv2d h2 a") and not site.page.is_checked(
-        "[value=pro_fp]"
-    )
+    assert site.is_uncovered("#conv2d h2 a") and not site.page.is_checked("[value=pro_fp]")
 
 
 def a_target_is_read_as_the_checker_reads_it(site: Site) -> None:
@@ -141,9 +135,7 @@ def a_type_is_sought_whole_and_on_the_target(site: Site) -> None:
     site.visit("?target=1.1,pro_int")
     same(
         site.search("fp32"),
-        site.having(
-            lambda row: "fp32" in row["types"].values() and ["pro_int"] in row["any_of"]
-        ),
+        site.having(lambda row: "fp32" in row["types"].values() and ["pro_int"] in row["any_of"]),
     )
     assert "more match on other targets" in site.page.inner_text("#the-count")
     site.page.check("#the-lacking")
@@ -195,9 +187,7 @@ def other_spellings_find_the_same(site: Site) -> None:
 
 def rules_have_no_templates_and_downgrades_are_shown(site: Site) -> None:
     site.visit("")
-    assert not any(
-        "{" in text for text in site.texts("[aria-label=Rules] td:last-child")
-    )
+    assert not any("{" in text for text in site.texts("[aria-label=Rules] td:last-child"))
     assert "rank(input1)" in site.texts("#add var")
     assert "gather" in site.texts("#row_gather [aria-label=Downgrades] a")
 
@@ -261,15 +251,9 @@ def main() -> None:
         sys.exit("chromium and tosa-codegen must be on PATH")
     failures: list[str] = []
     with tempfile.TemporaryDirectory() as directory, sync_playwright() as playwright:
-        (path := Path(directory) / "tosa.html").write_text(
-            export("html"), encoding="utf-8"
-        )
-        page = playwright.chromium.launch(
-            executable_path=chromium, args=QUIET
-        ).new_page()
-        page.on(
-            "pageerror", lambda error: failures.append(f"the script failed: {error}")
-        )
+        (path := Path(directory) / "tosa.html").write_text(export("html"), encoding="utf-8")
+        page = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
+        page.on("pageerror", lambda error: failures.append(f"the script failed: {error}"))
         site = Site(page, path.as_uri(), json.loads(export("json"))["operators"])
         for check in CHECKS:
             try:

@@ -44,7 +44,7 @@ pub fn load(path: &Path) -> Result<Contents, Report> {
     })
 }
 
-fn open(path: &Path) -> io::Result<Contents> {
+pub fn open(path: &Path) -> io::Result<Contents> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;
     if metadata.len() > limits::FILE_BYTES {

@@ -2,12 +2,13 @@
 
 mod arguments;
 mod batch;
-mod files;
+pub(crate) mod files;
 mod progress;
 mod query;
 mod rewrite;
 mod validate;
 
+use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -17,8 +18,7 @@ use clap::{CommandFactory, Parser};
 use tosa_tables::Tables;
 
 use crate::printable::make_printable;
-use crate::suggest::did_you_mean;
-use crate::{Checker, Verdict};
+use crate::{Checker, Verdict, suggest};
 
 /// Runs `tosa-check` with this process's arguments, against `tables`.
 ///
@@ -28,9 +28,14 @@ use crate::{Checker, Verdict};
 /// }
 /// ```
 pub fn run(tables: &'static Tables) -> ExitCode {
-    let cli = Cli::parse();
+    ExitCode::from(run_with(tables, std::env::args_os().collect()))
+}
+
+/// Returns the exit status. The first of `arguments` names the program.
+pub(crate) fn run_with(tables: &'static Tables, arguments: Vec<OsString>) -> u8 {
+    let cli = Cli::parse_from(arguments);
     let Some(tables) = load(tables, cli.spec, cli.overlay) else {
-        return ExitCode::from(Status::Unusable as u8);
+        return Status::Unusable as u8;
     };
     let status = match dispatch(tables, cli.command) {
         Ok(status) => status,
@@ -41,7 +46,7 @@ pub fn run(tables: &'static Tables) -> ExitCode {
             Status::Unusable
         }
     };
-    ExitCode::from(status as u8)
+    status as u8
 }
 
 /// Tells of the mistakes and warnings in the TOML. `None` if there is a mistake.
@@ -50,9 +55,6 @@ fn load(
     spec: Option<PathBuf>,
     overlays: Vec<PathBuf>,
 ) -> Option<&'static Tables> {
-    if spec.is_none() && overlays.is_empty() {
-        return Some(compiled);
-    }
     let loaded = Checker::with_tables(compiled).load(spec, overlays);
     let (checker, warnings) =
         loaded.inspect_err(|error| files::tell(&format!("{error}\n"))).ok()?;
@@ -87,16 +89,7 @@ fn checker(tables: &'static Tables, target: Option<&str>) -> Result<Checker, Fai
     let checker = Checker::with_tables(tables);
     let Some(target) = target else { return Ok(checker) };
     checker.target(target).map_err(|error| {
-        let features = tables.features.iter().map(|feature| feature.name);
-        let words = features
-            .chain(tables.versions.iter().map(|version| version.name))
-            .chain(tables.levels.iter().map(|level| level.name))
-            .chain(tables.devices.iter().map(|device| device.name));
-        let all =
-            || format!("a target is a comma list of {}", Vec::from_iter(words.clone()).join(", "));
-        let is_known = words.clone().any(|word| word.eq_ignore_ascii_case(error.word()));
-        let suggestion = did_you_mean(error.word(), words.clone()).filter(|_| !is_known);
-        Failure(format!("in --target: {error}"), Some(suggestion.unwrap_or_else(all)))
+        Failure(format!("in --target: {error}"), Some(suggest::target(tables, error.word())))
     })
 }
 
@@ -127,7 +120,7 @@ impl From<Verdict> for Status {
 }
 
 /// Why the command cannot go on, and what to do.
-struct Failure(String, Option<String>);
+pub(crate) struct Failure(String, Option<String>);
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {

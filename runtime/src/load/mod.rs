@@ -10,10 +10,14 @@ mod lower;
 mod operator;
 mod value;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
+use tosa_codegen::model::Model;
 use tosa_codegen::source::Sources;
+use tosa_tables::Tables;
 
 use crate::Checker;
 use crate::printable::make_printable;
@@ -29,8 +33,9 @@ pub(crate) struct Directories {
 impl Checker {
     /// Lays a directory of TOML over the specification and any earlier overlays.
     ///
-    /// The tables that this builds stay in memory until the process ends, so load once and clone
-    /// the checker. It fails on tables that a build script made, whose TOML it cannot know.
+    /// The tables that this builds stay in memory until the process ends, and all checkers
+    /// of the same text share them. It fails on tables that a build script made, whose TOML it
+    /// cannot know.
     ///
     /// ```
     /// let overlay = tempfile::tempdir()?;
@@ -51,7 +56,7 @@ impl Checker {
     }
 
     /// The tables that it judges by, which [`tosa_tables::any`] can ask about one operation.
-    pub fn tables(&self) -> &'static tosa_tables::Tables {
+    pub fn tables(&self) -> &'static Tables {
         self.tables
     }
 
@@ -61,6 +66,9 @@ impl Checker {
         spec: Option<PathBuf>,
         overlays: Vec<PathBuf>,
     ) -> Result<(Self, String), LoadError> {
+        if spec.is_none() && overlays.is_empty() {
+            return Ok((self, String::new()));
+        }
         let mut directories = match self.directories.take() {
             Some(earlier) => earlier,
             None if spec.is_some() || std::ptr::eq(self.tables, &tosa_tables::TABLES) => {
@@ -77,13 +85,14 @@ impl Checker {
         directories.overlays.extend(overlays);
 
         let Directories { spec, overlays } = &directories;
-        let sources = Sources::read(spec.as_deref(), overlays).map_err(LoadError::new)?;
+        let sources =
+            Sources::read(tosa_spec::FILES, spec.as_deref(), overlays).map_err(LoadError::new)?;
         let (model, warnings) =
             tosa_codegen::checked(&sources).map_err(|mistakes| LoadError(mistakes.to_string()))?;
 
         // Ids differ from one set of tables to the next, and names do not.
         let target = self.target.map(|target| self.text_of(target));
-        self.tables = lower::leak(catalog::tables(lower::leak(model)));
+        self.tables = shared_tables(sources, model);
         self.directories = Some(directories);
         if let Some(text) = target {
             let refuse = |error| LoadError::new(format_args!("in the target {text}: {error}"));
@@ -91,6 +100,17 @@ impl Checker {
         }
         Ok((self, warnings))
     }
+}
+
+/// Tables are never freed, so each text makes them once. An edit makes another text.
+fn shared_tables(sources: Sources, model: Model) -> &'static Tables {
+    /// The layer, the path and the text of each file.
+    type Text = Vec<(usize, String, String)>;
+    static MADE: Mutex<BTreeMap<Text, &'static Tables>> = Mutex::new(BTreeMap::new());
+
+    let text = sources.files.into_iter().map(|file| (file.layer, file.path, file.text));
+    let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
+    made.entry(text.collect()).or_insert_with(|| lower::leak(catalog::tables(lower::leak(model))))
 }
 
 /// Why TOML could not be loaded. It displays every mistake with its source line.

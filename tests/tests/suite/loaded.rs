@@ -128,6 +128,20 @@ fn a_mistake_is_shown_at_its_line_and_nothing_is_checked() {
 }
 
 #[test]
+fn one_text_makes_its_tables_once_and_an_edit_makes_others() {
+    let load = |extension: &str| {
+        let overlay = tempfile::tempdir().unwrap();
+        let text = format!("format = 1\n[extensions.{extension}]\nprofiles = [\"pro_int\"]");
+        fs::write(overlay.path().join("spec.toml"), text).unwrap();
+        Checker::new().overlay(overlay.path()).unwrap()
+    };
+    let (first, edited, again) = (load("acme_mac"), load("acme_fir"), load("acme_mac"));
+    assert!(std::ptr::eq(first.tables(), again.tables()));
+    assert!(again.target("1.0,pro_int,acme_mac").is_ok());
+    assert!(edited.target("1.0,pro_int,acme_mac").is_err());
+}
+
+#[test]
 fn a_target_is_kept_by_its_names_when_the_tables_change() {
     let checker =
         Checker::new().target("1.0,pro_int,8k").unwrap().overlay(root().join(WREN)).unwrap();

@@ -1,0 +1,45 @@
+"""Checks whether a TOSA model fits a target, and says why not.
+
+>>> checker = Checker("1.0,pro_int,8k")
+>>> result = checker.check_op("add", [Tensor("i32", [2, 3]), Tensor("i32", [1, 3])])
+>>> result.verdict, result.outputs
+('pass', [Tensor('i32', [2, 3])])
+"""
+
+# `tosa-check` starts through this package, so its modules import nothing that Python has not
+# already loaded: not even `typing`.
+from ._checker import Checker
+from ._native import VERSION, Tensor
+from ._records import (
+    Argument,
+    Attribute,
+    Device,
+    Finding,
+    Missing,
+    Query,
+    Row,
+    Rule,
+    Signature,
+    Source,
+)
+from ._results import ComplianceError, OpResult, Report
+
+__version__ = VERSION
+
+__all__ = [
+    "Argument",
+    "Attribute",
+    "Checker",
+    "ComplianceError",
+    "Device",
+    "Finding",
+    "Missing",
+    "OpResult",
+    "Query",
+    "Report",
+    "Row",
+    "Rule",
+    "Signature",
+    "Source",
+    "Tensor",
+]
