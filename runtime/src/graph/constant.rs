@@ -68,7 +68,8 @@ impl<'a> Constant<'a> {
     }
 }
 
-pub(super) fn little_endian(bytes: &[u8]) -> u64 {
+#[inline]
+pub fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rfold(0, |word, byte| word << 8 | u64::from(*byte))
 }
 

@@ -17,7 +17,7 @@ use std::ops::{Index, Range};
 use std::sync::OnceLock;
 
 pub use builder::{Builder, Built, Data, PendingConstant};
-pub use constant::Constant;
+pub use constant::{Constant, little_endian};
 use hashbrown::{HashMap, HashSet};
 pub use number::{Literal, Scalar};
 pub use scope::{DeclaredTarget, Scope, ScopeKind};

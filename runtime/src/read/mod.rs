@@ -1,5 +1,6 @@
 //! From the bytes of a file to a [`Graph`]. Readers know no rule.
 
+mod bytecode;
 mod flatbuffer;
 mod misfits;
 pub mod mlir;
@@ -39,6 +40,9 @@ pub type Read<'a, T> = Result<T, Box<Unreadable<'a>>>;
 
 /// The format is told by content.
 pub fn read<'a>(tables: &'static Tables, source: Source<'a>) -> Read<'a, Document<'a>> {
+    if bytecode::is_bytecode(source.bytes) {
+        return bytecode::read(tables, source.bytes);
+    }
     if flatbuffer::is_flatbuffer(source.bytes) {
         return flatbuffer::read(tables, source.bytes);
     }
@@ -56,6 +60,11 @@ pub fn read_for_editing<'a>(
                     `tosa-translate --deserialize`";
         return Err(refusal("this is a .tosa file, and only MLIR text can be rewritten", help));
     }
+    if bytecode::is_bytecode(source.bytes) {
+        let help = "`infer` and `downgrade` read and write MLIR text; convert it with \
+                    `mlir-opt FILE --mlir-print-debuginfo -o model.mlir`";
+        return Err(refusal("this is MLIR bytecode, and only MLIR text can be rewritten", help));
+    }
     require_text(source.bytes)?;
     let mut mentions = mlir::Mentions::default();
     let model = mlir::read(tables, source, Some(&mut mentions))?;
@@ -63,12 +72,7 @@ pub fn read_for_editing<'a>(
 }
 
 fn require_text(bytes: &[u8]) -> Read<'static, ()> {
-    if bytes.starts_with(b"ML\xEFR") {
-        Err(refusal(
-            "this is MLIR bytecode, which is not read",
-            "turn it into text with `mlir-opt FILE -o model.mlir`",
-        ))
-    } else if let Some(draft) = misfits::refusal(bytes) {
+    if let Some(draft) = misfits::refusal(bytes) {
         Err(Box::new(Unreadable(draft, Box::new(Nowhere))))
     } else if bytes.iter().take(64).any(|byte| *byte == 0) {
         let help = "save MLIR as UTF-8; convert a model of another framework to TOSA first";

@@ -61,7 +61,7 @@ fn a_bad_file_does_not_stop_the_others_and_order_is_kept() {
         "cannot read the file",
         "there is no TOSA operation",
         "cannot read the file",
-        "this is MLIR bytecode",
+        "this MLIR bytecode is damaged",
         "passes",
     ]
     .iter()

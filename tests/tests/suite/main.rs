@@ -1,6 +1,7 @@
 //! The end-to-end tests, as one program so that they link once.
 
 mod announced;
+mod bytecode;
 mod cases;
 mod command_line;
 mod devices;

@@ -77,7 +77,7 @@ fn passes(model: &str, target: impl std::fmt::Display) -> bool {
 #[test]
 fn a_mutated_model_never_panics() {
     let mut rng = Rng::with_seed(1);
-    for model in ["models", "respelled", "cases"].into_iter().flat_map(fixtures) {
+    for model in ["models", "respelled", "cases", "bytecode"].into_iter().flat_map(fixtures) {
         (0..60).for_each(|_| harness::model(&mutated(&mut rng, &model)));
     }
     for example in examples("passes") {

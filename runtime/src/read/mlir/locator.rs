@@ -15,7 +15,7 @@ const SHOWN_AFTER: usize = 72;
 /// A shorter location is read again sooner than remembered.
 const LEAST_REMEMBERED: usize = 256;
 
-const ADVICE: &str = "this model has no locations, which would name your layers and source lines; \
+pub const ADVICE: &str = "this model has no locations, which would name your layers and source lines; \
     keep them with `mlir-opt --mlir-print-debuginfo`, torch-mlir's `get_asm(enable_debug_info=True)` \
     or the TFLite converter's `TosaConverterDebugInfo.Enable`";
 

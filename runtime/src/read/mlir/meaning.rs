@@ -7,7 +7,9 @@ use tosa_tables::raw::{Arity, Presence, SpirvFormat, Tables};
 use super::lossy;
 use super::spirv::ConstantForm;
 use crate::draft::{Draft, Site};
-use crate::graph::{Attribute, Builder, Built, ConstantId, Sign, Type, TypeRef, Value};
+use crate::graph::{
+    Attribute, Builder, Built, ConstantId, ScopeKind, Sign, Type, TypeRef, Value, ValueId,
+};
 use crate::limits;
 
 /// The attribute by which a module or a function states its target.
@@ -166,6 +168,14 @@ pub fn before_one_point_zero(site: Site) -> Box<Draft> {
 pub fn given_twice(name: &[u8], site: Site) -> Box<Draft> {
     let message = format!("the attribute `{}` is given twice", lossy(name));
     Box::new(Draft::unreadable(Some(site), message))
+}
+
+/// Notes that `value`, which is about to be defined, has been used. Across blocks, and in the regions
+/// of other dialects, the order may be any.
+pub fn note_early_use(builder: &mut Builder<'_>, value: ValueId, is_in_this_block: bool) {
+    if is_in_this_block && matches!(builder.scope().kind, ScopeKind::Function | ScopeKind::Nested) {
+        builder.reject_earlier_uses(value);
+    }
 }
 
 /// Notes that an operation follows the [`Role::Yield`] that was read last.

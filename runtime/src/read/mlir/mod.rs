@@ -9,6 +9,7 @@ mod constants;
 mod cursor;
 mod custom;
 mod foreign;
+mod fragments;
 mod functions;
 mod graphs;
 mod literals;
@@ -27,9 +28,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use cursor::Cursor;
+pub(super) use fragments::Fragment;
 use hashbrown::HashMap;
 use locator::Locator;
-pub use locator::origin_in;
+pub use locator::{ADVICE as LOCATION_ADVICE, origin_in};
 pub use mentions::{ElementText, Mentions, Span, Spelling, Statement};
 use tosa_tables::raw::Tables;
 

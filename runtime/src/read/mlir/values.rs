@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::blocks::{Head, ResultName};
 use super::cursor::Parsed;
 use super::names::Names;
-use super::{Reader, Span, lossy};
+use super::{Reader, Span, lossy, meaning};
 use crate::graph::{ScopeKind, TypeRef, ValueId};
 
 #[derive(Default)]
@@ -196,12 +196,7 @@ impl<'a> Reader<'a, '_> {
         // A use before this region began cannot see its names.
         let (value, position) = *early.get(&(name, index)).filter(|(_, at)| *at >= region.start)?;
         early.remove(&(name, index));
-        // Across blocks, and in the regions of other dialects, the order of the text may be any.
-        if position > region.block_start
-            && matches!(region.kind, ScopeKind::Function | ScopeKind::Nested)
-        {
-            self.builder.reject_earlier_uses(value);
-        }
+        meaning::note_early_use(self.builder, value, position > region.block_start);
         Some(self.builder.define(value, ty, &Use { name, index, span: 0..0 }))
     }
 }

@@ -6,6 +6,7 @@ mod constants;
 mod operations;
 
 pub use constants::ConstantForm;
+pub use operations::begin_operation;
 
 use super::Reader;
 use super::cursor::{Cursor, Parsed, error_at};

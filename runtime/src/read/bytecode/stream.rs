@@ -1,0 +1,179 @@
+//! The numbers, blobs and sections that bytecode is made of.
+
+use crate::draft::Draft;
+use crate::graph::{Built, little_endian};
+
+/// What is left of one part of the file. Positions count from the start of the file.
+#[derive(Clone, Copy, Default)]
+pub struct Stream<'a> {
+    file: &'a [u8],
+    pub position: usize,
+    end: usize,
+}
+
+/// Numbers that are known to be all there.
+#[derive(Clone, Copy, Default)]
+pub struct List<'a> {
+    stream: Stream<'a>,
+    count: usize,
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(file: &'a [u8], start: usize, end: usize) -> Self {
+        Self { file, position: start, end }
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &'a [u8] {
+        &self.file[self.position..self.end]
+    }
+
+    #[inline]
+    pub fn at_end(&self) -> bool {
+        self.position == self.end
+    }
+
+    /// Takes the next `length` bytes as a part of their own.
+    #[inline]
+    pub fn part(&mut self, length: u64) -> Built<Self> {
+        if length > (self.end - self.position) as u64 {
+            return Err(self.overrun());
+        }
+        let start = self.position;
+        self.position += length as usize;
+        Ok(Self::new(self.file, start, self.position))
+    }
+
+    #[inline]
+    pub fn byte(&mut self) -> Built<u8> {
+        Ok(self.part(1)?.rest()[0])
+    }
+
+    /// The zeros at the low end of the first byte say how many more bytes there are.
+    #[inline]
+    pub fn number(&mut self) -> Built<u64> {
+        if let Some(word) = self.file[self.position..].first_chunk() {
+            let word = u64::from_le_bytes(*word);
+            let length = word.trailing_zeros() + 1;
+            if length <= 8 && length as usize <= self.end - self.position {
+                self.position += length as usize;
+                return Ok(word << (64 - 8 * length) >> (64 - 7 * length));
+            }
+        }
+        self.number_by_bytes()
+    }
+
+    #[inline(never)]
+    fn number_by_bytes(&mut self) -> Built<u64> {
+        let first = self.byte()?;
+        let more = first.trailing_zeros();
+        let rest = little_endian(self.part(more.into())?.rest());
+        Ok(if more == 8 { rest } else { (rest << 8 | u64::from(first)) >> (more + 1) })
+    }
+
+    #[inline]
+    pub fn signed(&mut self) -> Built<i64> {
+        self.number().map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
+    }
+
+    /// A number whose lowest bit is a flag. Without `has_flag`, as in older versions, it has none.
+    #[inline]
+    pub fn flagged(&mut self, has_flag: bool) -> Built<(u64, bool)> {
+        let number = self.number()?;
+        Ok((number >> u8::from(has_flag), has_flag && number & 1 == 1))
+    }
+
+    /// How many things follow, each of which takes at least a byte.
+    #[inline]
+    pub fn count(&mut self) -> Built<usize> {
+        let count = self.number()?;
+        { *self }.part(count).map(|_| count as usize)
+    }
+
+    /// A count, and that many numbers.
+    #[inline]
+    pub fn list(&mut self) -> Built<List<'a>> {
+        let count = self.count()?;
+        let stream = *self;
+        self.skip_numbers(count as u64).map(|()| List { stream, count })
+    }
+
+    #[inline]
+    pub fn skip_numbers(&mut self, count: u64) -> Built<()> {
+        (0..count).try_for_each(|_| self.number().map(drop))
+    }
+
+    /// A length, and that many bytes.
+    #[inline]
+    pub fn blob(&mut self) -> Built<Self> {
+        let length = self.number()?;
+        self.part(length)
+    }
+
+    /// Text that ends in a zero.
+    pub fn text(&mut self) -> Built<&'a [u8]> {
+        let length = memchr::memchr(0, self.rest()).unwrap_or(self.rest().len());
+        Ok(&self.part(length as u64 + 1)?.rest()[..length])
+    }
+
+    /// A section, and its number.
+    pub fn section(&mut self) -> Built<(u8, Self)> {
+        const IS_ALIGNED: u8 = 0x80;
+        let (head, length) = (self.byte()?, self.number()?);
+        if head & IS_ALIGNED != 0 {
+            let alignment = self.number()?;
+            self.align(alignment)?;
+        }
+        Ok((head & !IS_ALIGNED, self.part(length)?))
+    }
+
+    pub fn align(&mut self, alignment: u64) -> Built<()> {
+        const PADDING: u8 = 0xCB;
+        if !alignment.is_power_of_two() {
+            return Err(self.damaged("an alignment is no power of two"));
+        }
+        let padding = self.part((self.position as u64).wrapping_neg() % alignment)?;
+        let is_padding = padding.rest().iter().all(|byte| *byte == PADDING);
+        if is_padding { Ok(()) } else { Err(padding.damaged("there is data in place of padding")) }
+    }
+
+    pub fn expect_end(&self, what: &str) -> Built<()> {
+        if self.at_end() {
+            Ok(())
+        } else {
+            Err(self.damaged(&format!("{what} has bytes to spare")))
+        }
+    }
+
+    #[cold]
+    fn overrun(&self) -> Box<Draft> {
+        self.damaged(if self.end == self.file.len() {
+            "the file ends too soon, and may be cut short"
+        } else {
+            "a part is longer than what holds it"
+        })
+    }
+
+    #[cold]
+    pub fn damaged(&self, problem: &str) -> Box<Draft> {
+        let message =
+            format!("this MLIR bytecode is damaged: at byte {}, {problem}", self.position);
+        Box::new(Draft::unreadable(None, message))
+    }
+}
+
+impl Iterator for List<'_> {
+    type Item = u64;
+
+    #[inline]
+    fn next(&mut self) -> Option<u64> {
+        self.count = self.count.checked_sub(1)?;
+        self.stream.number().ok()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.count, Some(self.count))
+    }
+}
+
+impl ExactSizeIterator for List<'_> {}

@@ -1,0 +1,214 @@
+//! Types. Each is decoded once, when a TOSA operation first needs it.
+
+use std::sync::LazyLock;
+
+use tosa_tables::raw::rules::Num;
+use tosa_tables::raw::validate::Element;
+
+use super::Reader;
+use super::file::{Encoding, checked};
+use super::stream::Stream;
+use crate::graph::{Built, Type, TypeRef};
+use crate::limits;
+use crate::read::mlir::{lossy, meaning};
+
+// The numbers with which types start, from LLVM's `BuiltinDialectBytecode.td`.
+const INTEGER: u64 = 0;
+const INDEX: u64 = 1;
+const TENSOR: u64 = 13;
+const ENCODED_TENSOR: u64 = 14;
+const UNRANKED_TENSOR: u64 = 18;
+
+/// With its spelling and its width. Up to LLVM 23, those from 21 on are written as text.
+const FLOATS: [(u64, &str, u64); 18] = [
+    (3, "bf16", 16),
+    (4, "f16", 16),
+    (5, "f32", 32),
+    (6, "f64", 64),
+    (7, "f80", 80),
+    (8, "f128", 128),
+    (21, "tf32", 19),
+    (22, "f8E5M2", 8),
+    (23, "f8E4M3", 8),
+    (24, "f8E4M3FN", 8),
+    (25, "f8E5M2FNUZ", 8),
+    (26, "f8E4M3FNUZ", 8),
+    (27, "f8E4M3B11FNUZ", 8),
+    (28, "f8E3M4", 8),
+    (29, "f4E2M1FN", 4),
+    (30, "f6E2M3FN", 6),
+    (31, "f6E3M2FN", 6),
+    (32, "f8E8M0FNU", 8),
+];
+
+/// What a type that is no number is called in messages.
+fn compound_name(code: u64) -> Option<&'static str> {
+    Some(match code {
+        2 => "function",
+        9 => "complex",
+        10 | 11 | 16 | 17 => "memref",
+        12 => "none",
+        TENSOR | ENCODED_TENSOR | UNRANKED_TENSOR => "tensor",
+        15 => "tuple",
+        19 | 20 => "vector",
+        _ => return None,
+    })
+}
+
+/// The type of one number.
+#[derive(Clone, Copy)]
+pub struct Primitive {
+    pub class: Class,
+    pub bits: u64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Class {
+    Signless,
+    Signed,
+    Unsigned,
+    Index,
+    Float(&'static str),
+}
+
+impl Primitive {
+    /// A type borrows its name, and the file has none for an integer.
+    fn spelling(self) -> &'static str {
+        static INTEGERS: LazyLock<Vec<[String; 3]>> = LazyLock::new(|| {
+            (0..=128).map(|bits| ["i", "si", "ui"].map(|sign| format!("{sign}{bits}"))).collect()
+        });
+        let sign = match self.class {
+            Class::Float(name) => return name,
+            Class::Index => return "index",
+            Class::Signless => 0,
+            Class::Signed => 1,
+            Class::Unsigned => 2,
+        };
+        let names = usize::try_from(self.bits).ok().and_then(|bits| INTEGERS.get(bits));
+        names.map_or("wide integer", |names| &names[sign])
+    }
+}
+
+impl<'a> Reader<'a, '_> {
+    #[inline]
+    pub(super) fn ty(&mut self, index: u64) -> Built<TypeRef> {
+        let slot = checked(index, self.types.len(), "type")?;
+        if self.types[slot] == TypeRef::UNSTATED {
+            self.types[slot] = self.decode_type(index)?;
+        }
+        Ok(self.types[slot])
+    }
+
+    fn decode_type(&mut self, index: u64) -> Built<TypeRef> {
+        let (encoding, mut stream) = self.file.ty(index)?;
+        let code = match encoding {
+            Encoding::Text => return self.fragment(stream)?.ty(),
+            Encoding::Builtin => stream.number()?,
+            Encoding::Dialect(_) => return self.element(index),
+        };
+        let dims = match code {
+            TENSOR => Some(dimensions(&mut stream)?),
+            ENCODED_TENSOR => Some(stream.number().and_then(|_| dimensions(&mut stream))?),
+            UNRANKED_TENSOR => None,
+            _ => return self.element(index),
+        };
+        let element = self.element(stream.number()?)?;
+        self.builder.new_type(Type { dims, ..self.builder[element] })
+    }
+
+    /// A type as the element of an unranked tensor.
+    #[inline]
+    fn element(&mut self, index: u64) -> Built<TypeRef> {
+        let slot = checked(index, self.elements.len(), "type")?;
+        if self.elements[slot] == TypeRef::UNSTATED {
+            let element = self.decode_element(index)?;
+            self.elements[slot] = self.builder.new_type(element)?;
+        }
+        Ok(self.elements[slot])
+    }
+
+    fn decode_element(&mut self, index: u64) -> Built<Type<'a>> {
+        let foreign = |name| Ok(Type::new(Element::Foreign(name), None));
+        let primitive = match (self.primitive(index)?, self.file.ty(index)?) {
+            (Some(primitive), _) => primitive,
+            (_, (Encoding::Text, stream)) => return self.fragment(stream)?.element(),
+            (_, (Encoding::Builtin, mut stream)) => {
+                let code = stream.number()?;
+                let unknown = || Err(self.file.unknown(&format!("a builtin type, number {code},")));
+                return compound_name(code).map_or_else(unknown, foreign);
+            }
+            (_, (Encoding::Dialect(b"quant"), stream)) => match self.storage(stream)? {
+                Some(primitive) => primitive,
+                None => return foreign("!quant"),
+            },
+            (_, (Encoding::Dialect(dialect @ (b"tosa" | b"spirv")), _)) => {
+                return Err(self
+                    .file
+                    .unknown(&format!("an encoding of {}'s types", lossy(dialect))));
+            }
+            (_, (Encoding::Dialect(dialect), _)) => {
+                return foreign(str::from_utf8(&dialect[..dialect.len().min(80)]).unwrap_or("?"));
+            }
+        };
+        let spelling = primitive.spelling();
+        Ok(meaning::element(self.builder.tables, spelling.as_bytes(), || spelling))
+    }
+
+    /// What a quantized type stands for. The numbers are from LLVM's `QuantDialectBytecode.td`.
+    fn storage(&self, mut stream: Stream<'a>) -> Built<Option<Primitive>> {
+        const CALIBRATED: u64 = 3;
+        const IS_SIGNED: u64 = 1;
+        let flags = match stream.number()? {
+            CALIBRATED => IS_SIGNED,
+            1..=6 => stream.number()?,
+            code => return Err(self.file.unknown(&format!("a quantized type, number {code},"))),
+        };
+        Ok(self.primitive(stream.number()?)?.map(|storage| match storage.class {
+            Class::Signless if flags & IS_SIGNED == 0 => {
+                Primitive { class: Class::Unsigned, ..storage }
+            }
+            _ => storage,
+        }))
+    }
+
+    /// `None` if the type is not that of a number.
+    #[inline]
+    pub(super) fn primitive(&self, index: u64) -> Built<Option<Primitive>> {
+        let (encoding, mut stream) = self.file.ty(index)?;
+        let float = match encoding {
+            Encoding::Dialect(_) => None,
+            Encoding::Text => {
+                let text = stream.rest().strip_suffix(b"\0");
+                FLOATS.iter().find(|(_, name, _)| Some(name.as_bytes()) == text)
+            }
+            Encoding::Builtin => match stream.number()? {
+                INDEX => return Ok(Some(Primitive { class: Class::Index, bits: 64 })),
+                INTEGER => return integer(stream).map(Some),
+                code => FLOATS.iter().find(|(known, ..)| *known == code),
+            },
+        };
+        Ok(float.map(|&(_, name, bits)| Primitive { class: Class::Float(name), bits }))
+    }
+}
+
+fn integer(mut stream: Stream<'_>) -> Built<Primitive> {
+    let word = stream.number()?;
+    match [Class::Signless, Class::Signed, Class::Unsigned].get(word as usize & 3) {
+        Some(&class) => Ok(Primitive { class, bits: word >> 2 }),
+        None => Err(stream.damaged("an integer type has no valid sign")),
+    }
+}
+
+fn dimensions(stream: &mut Stream<'_>) -> Built<Box<[Num]>> {
+    let rank = stream.count()?;
+    // Enough for the builder to refuse.
+    let kept = rank.min(limits::RANK + 1);
+    let mut dims = Vec::with_capacity(kept);
+    for _ in 0..kept {
+        dims.push(match stream.signed()? {
+            i64::MIN => Num::Unknown,
+            size => Num::Int(size),
+        });
+    }
+    stream.skip_numbers((rank - kept) as u64).map(|()| dims.into())
+}
