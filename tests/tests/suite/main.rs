@@ -12,6 +12,7 @@ mod excerpts;
 mod exported;
 mod flatbuffer;
 mod invariance;
+mod language;
 mod legacy_rows;
 mod limits;
 mod loaded;

@@ -161,7 +161,33 @@ impl fmt::Display for Signature {
 
 #[cfg(test)]
 mod tests {
-    use super::{CONTEXT, FUNCTIONS};
+    use super::{CONTEXT, FUNCTIONS, Meaning};
+    use crate::model::Expr;
+    use crate::source::Sources;
+
+    /// The tests of `tests/` compile that specification with rustc, and load it.
+    #[test]
+    fn the_language_fixture_calls_every_function() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/language");
+        let mut sources = Sources::default();
+        sources.add_directory(path.as_ref()).unwrap();
+        let (model, _) = crate::checked(&sources).unwrap();
+        let steps = model.operators.iter().flat_map(|operator| &operator.plan);
+        let (mut all, mut next) = (Vec::from_iter(steps.flat_map(|step| step.expressions())), 0);
+        while let Some(expr) = all.get(next) {
+            all.extend(expr.parts());
+            next += 1;
+        }
+        for function in FUNCTIONS {
+            let calls = |expr: &&Expr| match (function.meaning, expr) {
+                (Meaning::Call(wanted, _), Expr::Call(called, ..)) => wanted == *called,
+                (Meaning::Each(wanted, _), Expr::Each(called, ..)) => wanted == *called,
+                (Meaning::Neighbours(wanted), Expr::Neighbours(called, ..)) => wanted == *called,
+                _ => false,
+            };
+            assert!(all.iter().any(calls), "{path} never calls {function}");
+        }
+    }
 
     #[test]
     fn every_function_and_name_is_documented() {

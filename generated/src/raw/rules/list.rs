@@ -68,9 +68,9 @@ pub trait List: Sequence<Item = Num> {
             let seen = self.items().into_iter().flatten().filter_map(bit).fold(0, |a, b| a | b);
             i64::from(seen.trailing_ones()) >= (length - first).min(128)
         };
-        // Where a number is lacking, an item that is not known may be it.
+        // Where a number is lacking, an unknown item may be it. No known item is below itself.
         Truth::from((0..length).step_by(128).all(has_each_from))
-            .or(|| self.any(|item| item.is(length).and(|| item.is(0))))
+            .or(|| self.any(|item| item.below(item)))
     }
 
     #[inline]
