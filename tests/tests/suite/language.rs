@@ -120,7 +120,9 @@ fn a_huge_shape_with_little_data_is_not_walked() {
         reduce(&checker, "sparse<[[1, 5]], [-4]>", ty, 0),
         "[0, -4] [3298534883328, 3298534883326] [0, -4] [0, 0] undefined"
     );
-    let open = one_operation("reduce", &[ty], "{axis = 0 : i32}", "").replace("tensor<>", "()").replace("%0 = ", "");
+    let open = one_operation("reduce", &[ty], "{axis = 0 : i32}", "")
+        .replace("tensor<>", "()")
+        .replace("%0 = ", "");
     assert_eq!(
         checker.validate(open).findings()[0].message(),
         "reduce: [?, ?] [?, ?] [?, ?] [?, ?] ?"

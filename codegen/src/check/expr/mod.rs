@@ -22,10 +22,15 @@ use crate::syntax::Text;
 const MOST_SYMBOLS: usize = 160;
 const DEEPEST_NESTING: usize = 16;
 
-/// The words of `text` that could be names: not numbers, and not functions being called.
+/// The words of `text` that could be names: not numbers, fields, or functions being called.
 pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
     let is_break = |c: char| !c.is_ascii_alphanumeric() && c != '_';
-    let words = text.split_inclusive(is_break).filter(|word| !word.ends_with('('));
+    let mut start = 0;
+    let words = text.split_inclusive(is_break).filter(move |word| {
+        let before = &text[..start];
+        start += word.len();
+        !word.ends_with('(') && (!before.ends_with('.') || before.ends_with(".."))
+    });
     words
         .map(move |word| word.trim_end_matches(is_break))
         .filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
