@@ -79,10 +79,14 @@ impl Expander<'_, '_> {
     }
 
     fn apply(&mut self, subject: Subject, downgrade: &Downgrade, depth: usize) -> Expansion {
+        let Node { operator, operands: given, .. } = subject.node;
+        if let Some(name) = downgrade.lost_input(operator, given.len()) {
+            return Err(format!("the input {name} would be lost"));
+        }
         let (mut added, mut results) = (Vec::new(), Vec::new());
         for (step, role) in downgrade.steps.iter().zip(self.roles(subject, downgrade.steps)?) {
             let operands = step.inputs.iter().filter_map(|input| match *input {
-                StepInput::Input(index) => Some(self.graph.linked(subject.node.operands)[index]),
+                StepInput::Input(index) => self.graph.linked(given).get(index).copied(),
                 StepInput::Step(index) => results[index],
             });
             let operands: Vec<ValueId> = operands.collect();

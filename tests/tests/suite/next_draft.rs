@@ -93,6 +93,15 @@ fn an_input_needs_the_version_that_added_it() {
 }
 
 #[test]
+fn a_downgrade_drops_no_input_that_it_does_not_know_of() {
+    let checker = checker("1.0,all");
+    let older = checker.downgrade(pick(&["1xi32 = 1"], "2x3xf32")).unwrap();
+    assert_passes("1.0,pro_fp", &String::from_utf8(older).unwrap());
+    let report = checker.downgrade(pick(&["1xi32 = 1", "3xf32"], "2x3xf32")).unwrap_err();
+    assert!(format!("{report:?}").contains("the input fill would be lost"), "{report:?}");
+}
+
+#[test]
 fn an_old_name_is_read_in_models() {
     let model = pick(&[], "2x3xf32").replace("pick_v2", "pick");
     assert_passes("1.0,pro_fp", &model);
