@@ -68,7 +68,6 @@ pub static OPERATOR: Operator = Operator {
             "all(stride, |step| step >= 1)",
         ),
         RuleInfo::new("pad-not-negative", Kind::Attribute, "all(pad, |side| side >= 0)"),
-        RuleInfo::new("bias-channels", Kind::Shape, "BC == OC || BC == 1"),
         RuleInfo::new(
             "input-zero-point",
             Kind::Attribute,
@@ -79,6 +78,7 @@ pub static OPERATOR: Operator = Operator {
             Kind::Attribute,
             "weight_t == i8 || weight_zp == 0",
         ),
+        RuleInfo::new("bias-channels", Kind::Shape, "BC == OC || BC == 1"),
         RuleInfo::new(
             "kernel-limit",
             Kind::Level,
@@ -765,7 +765,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let IH = input.dim(1);
     let IW = input.dim(2);
     let IC = input.dim(3);
-    let OC = weight.dim(0);
     let KH = weight.dim(1);
     let KW = weight.dim(2);
     judge.dimension(weight, 3, IC, |f| write!(f, ": IC, as in input"));
@@ -776,7 +775,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(stride, 0, Num::Int(2), |_| Ok(()));
     judge.dimension(dilation, 0, Num::Int(2), |_| Ok(()));
     let N = N.or(output.dim(0));
-    let OC = OC.or(output.dim(3));
     judge
         .require(
             "dilation-positive",
@@ -806,18 +804,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             Kind::Attribute,
             pad.values().all(|side| side.at_least(0)),
             |f| write!(f, "pad is {}; none may be negative", pad.values().show()),
-        );
-    judge
-        .require(
-            "bias-channels",
-            Kind::Shape,
-            BC.is(OC).or(|| BC.is(1)),
-            |f| {
-                write!(
-                    f,
-                    "bias has {BC} values; it needs 1, or {OC}, one for each output channel"
-                )
-            },
         );
     judge
         .require(
@@ -943,6 +929,20 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 )
             },
         );
+    let OC = list([weight.dim(0), BC.is(1).choose(|| weight.dim(0), || BC)]).common();
+    judge
+        .dimension(
+            weight,
+            0,
+            OC,
+            |f| {
+                write!(
+                    f,
+                    ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"
+                )
+            },
+        );
+    let OC = OC.or(weight.dim(0));
     judge.dimension(output, 0, N, |f| write!(f, ": N, as in input"));
     let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
         + 1;
@@ -972,7 +972,31 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 )
             },
         );
-    judge.dimension(output, 3, OC, |f| write!(f, ": OC, as in weight"));
+    judge
+        .dimension(
+            output,
+            3,
+            OC,
+            |f| {
+                write!(
+                    f,
+                    ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"
+                )
+            },
+        );
+    let OC = OC.or(output.dim(3));
+    judge
+        .require(
+            "bias-channels",
+            Kind::Shape,
+            BC.is(OC).or(|| BC.is(1)),
+            |f| {
+                write!(
+                    f,
+                    "bias has {BC} values; it needs 1, or {OC}, one for each output channel"
+                )
+            },
+        );
 }
 
 fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {

@@ -50,9 +50,9 @@ pub static OPERATOR: Operator = Operator {
             "all(stride, |step| step >= 1)",
         ),
         RuleInfo::new("pad-not-negative", Kind::Attribute, "all(pad, |side| side >= 0)"),
-        RuleInfo::new("bias-channels", Kind::Shape, "BC == OC || BC == 1"),
         RuleInfo::new("block-size", Kind::Attribute, "block_size != BLOCK_SIZE_1"),
         RuleInfo::new("whole-blocks", Kind::Shape, "C % block_size == 0"),
+        RuleInfo::new("bias-channels", Kind::Shape, "BC == OC || BC == 1"),
         RuleInfo::new(
             "kernel-limit",
             Kind::Level,
@@ -110,13 +110,10 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let IH = IH.or(input_scale.dim(1));
     judge.dimension(input_scale, 2, IW, |f| write!(f, ": IW, as in input_data"));
     let IW = IW.or(input_scale.dim(2));
-    let OC = weight_data.dim(0);
     let KH = weight_data.dim(1);
     let KW = weight_data.dim(2);
     judge.dimension(weight_data, 3, IC, |f| write!(f, ": IC, as in input_data"));
     let IC = IC.or(weight_data.dim(3));
-    judge.dimension(weight_scale, 0, OC, |f| write!(f, ": OC, as in weight_data"));
-    let OC = OC.or(weight_scale.dim(0));
     judge.dimension(weight_scale, 1, KH, |f| write!(f, ": KH, as in weight_data"));
     let KH = KH.or(weight_scale.dim(1));
     judge.dimension(weight_scale, 2, KW, |f| write!(f, ": KW, as in weight_data"));
@@ -126,7 +123,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(stride, 0, Num::Int(2), |_| Ok(()));
     judge.dimension(dilation, 0, Num::Int(2), |_| Ok(()));
     let N = N.or(output.dim(0));
-    let OC = OC.or(output.dim(3));
     judge
         .require(
             "dilation-positive",
@@ -156,18 +152,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             Kind::Attribute,
             pad.values().all(|side| side.at_least(0)),
             |f| write!(f, "pad is {}; none may be negative", pad.values().show()),
-        );
-    judge
-        .require(
-            "bias-channels",
-            Kind::Shape,
-            BC.is(OC).or(|| BC.is(1)),
-            |f| {
-                write!(
-                    f,
-                    "bias has {BC} values; it needs 1, or {OC}, one for each output channel"
-                )
-            },
         );
     judge
         .require(
@@ -297,6 +281,38 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             IC / block_size.number(),
             |f| write!(f, ": IC / block_size, with IC = {IC}, block_size = {block_size}"),
         );
+    let OC = list([
+            weight_data.dim(0),
+            weight_scale.dim(0),
+            BC.is(1).choose(|| weight_data.dim(0), || BC),
+        ])
+        .common();
+    judge
+        .dimension(
+            weight_data,
+            0,
+            OC,
+            |f| {
+                write!(
+                    f,
+                    ": OC = common([dim(weight_data, 0), dim(weight_scale, 0), if BC == 1 {{ dim(weight_data, 0) }} else {{ BC }}]), with weight_data = {weight_data}, weight_scale = {weight_scale}, BC = {BC}"
+                )
+            },
+        );
+    let OC = OC.or(weight_data.dim(0));
+    judge
+        .dimension(
+            weight_scale,
+            0,
+            OC,
+            |f| {
+                write!(
+                    f,
+                    ": OC = common([dim(weight_data, 0), dim(weight_scale, 0), if BC == 1 {{ dim(weight_data, 0) }} else {{ BC }}]), with weight_data = {weight_data}, weight_scale = {weight_scale}, BC = {BC}"
+                )
+            },
+        );
+    let OC = OC.or(weight_scale.dim(0));
     judge
         .dimension(
             weight_scale,
@@ -333,5 +349,29 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 )
             },
         );
-    judge.dimension(output, 3, OC, |f| write!(f, ": OC, as in weight_data"));
+    judge
+        .dimension(
+            output,
+            3,
+            OC,
+            |f| {
+                write!(
+                    f,
+                    ": OC = common([dim(weight_data, 0), dim(weight_scale, 0), if BC == 1 {{ dim(weight_data, 0) }} else {{ BC }}]), with weight_data = {weight_data}, weight_scale = {weight_scale}, BC = {BC}"
+                )
+            },
+        );
+    let OC = OC.or(output.dim(3));
+    judge
+        .require(
+            "bias-channels",
+            Kind::Shape,
+            BC.is(OC).or(|| BC.is(1)),
+            |f| {
+                write!(
+                    f,
+                    "bias has {BC} values; it needs 1, or {OC}, one for each output channel"
+                )
+            },
+        );
 }

@@ -62,7 +62,6 @@ pub static OPERATOR: Operator = Operator {
             "all(stride, |step| step >= 1)",
         ),
         RuleInfo::new("pad-not-negative", Kind::Attribute, "all(pad, |side| side >= 0)"),
-        RuleInfo::new("bias-channels", Kind::Shape, "BC == OC || BC == 1"),
         RuleInfo::new(
             "input-zero-point",
             Kind::Attribute,
@@ -73,6 +72,7 @@ pub static OPERATOR: Operator = Operator {
             Kind::Attribute,
             "weight_t == i8 || weight_zp == 0",
         ),
+        RuleInfo::new("bias-channels", Kind::Shape, "BC == OC || BC == 1"),
         RuleInfo::new(
             "kernel-limit",
             Kind::Level,
@@ -690,7 +690,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let IH = input.dim(2);
     let IW = input.dim(3);
     let IC = input.dim(4);
-    let OC = weight.dim(0);
     let KD = weight.dim(1);
     let KH = weight.dim(2);
     let KW = weight.dim(3);
@@ -702,7 +701,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(stride, 0, Num::Int(3), |_| Ok(()));
     judge.dimension(dilation, 0, Num::Int(3), |_| Ok(()));
     let N = N.or(output.dim(0));
-    let OC = OC.or(output.dim(4));
     judge
         .require(
             "dilation-positive",
@@ -732,18 +730,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             Kind::Attribute,
             pad.values().all(|side| side.at_least(0)),
             |f| write!(f, "pad is {}; none may be negative", pad.values().show()),
-        );
-    judge
-        .require(
-            "bias-channels",
-            Kind::Shape,
-            BC.is(OC).or(|| BC.is(1)),
-            |f| {
-                write!(
-                    f,
-                    "bias has {BC} values; it needs 1, or {OC}, one for each output channel"
-                )
-            },
         );
     judge
         .require(
@@ -917,6 +903,20 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 )
             },
         );
+    let OC = list([weight.dim(0), BC.is(1).choose(|| weight.dim(0), || BC)]).common();
+    judge
+        .dimension(
+            weight,
+            0,
+            OC,
+            |f| {
+                write!(
+                    f,
+                    ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"
+                )
+            },
+        );
+    let OC = OC.or(weight.dim(0));
     judge.dimension(output, 0, N, |f| write!(f, ": N, as in input"));
     let OD = (ID - 1 + pad_d0 + pad_d1 - (KD - 1) * dilation_d).exact_div(stride_d) + 1;
     judge
@@ -959,7 +959,31 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 )
             },
         );
-    judge.dimension(output, 4, OC, |f| write!(f, ": OC, as in weight"));
+    judge
+        .dimension(
+            output,
+            4,
+            OC,
+            |f| {
+                write!(
+                    f,
+                    ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"
+                )
+            },
+        );
+    let OC = OC.or(output.dim(4));
+    judge
+        .require(
+            "bias-channels",
+            Kind::Shape,
+            BC.is(OC).or(|| BC.is(1)),
+            |f| {
+                write!(
+                    f,
+                    "bias has {BC} values; it needs 1, or {OC}, one for each output channel"
+                )
+            },
+        );
 }
 
 fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {

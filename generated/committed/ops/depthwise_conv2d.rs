@@ -231,7 +231,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let KW = weight.dim(1);
     judge.dimension(weight, 2, C, |f| write!(f, ": C, as in input"));
     let C = C.or(weight.dim(2));
-    let M = weight.dim(3);
     let BC = bias.dim(0);
     judge.dimension(input_zp, 0, Num::Int(1), |_| Ok(()));
     judge.dimension(weight_zp, 0, Num::Int(1), |_| Ok(()));
@@ -393,6 +392,20 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 )
             },
         );
+    let M = list([weight.dim(3), BC.is(1).choose(|| weight.dim(3), || BC / C)]).common();
+    judge
+        .dimension(
+            weight,
+            3,
+            M,
+            |f| {
+                write!(
+                    f,
+                    ": M = common([dim(weight, 3), if BC == 1 {{ dim(weight, 3) }} else {{ BC / C }}]), with weight = {weight}, BC = {BC}, C = {C}"
+                )
+            },
+        );
+    let M = M.or(weight.dim(3));
     judge.dimension(output, 0, N, |f| write!(f, ": N, as in input"));
     let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
         + 1;
@@ -504,6 +517,7 @@ fn device_rules_3(facts: &Facts<'_>, judge: &mut Judge<'_>) {
 fn device_rules_4(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let input = facts.input(0);
     let weight = facts.input(1);
+    let bias = facts.input(2);
     let pad = facts.tensor(0);
     let stride = facts.tensor(1);
     let dilation = facts.tensor(2);
@@ -522,7 +536,9 @@ fn device_rules_4(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let KH = weight.dim(0);
     let KW = weight.dim(1);
     let C = C.or(weight.dim(2));
-    let M = weight.dim(3);
+    let BC = bias.dim(0);
+    let M = list([weight.dim(3), BC.is(1).choose(|| weight.dim(3), || BC / C)]).common();
+    let M = M.or(weight.dim(3));
     let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
         + 1;
     let OH = OH.or(output.dim(1));
@@ -629,6 +645,7 @@ fn device_rules_4(facts: &Facts<'_>, judge: &mut Judge<'_>) {
 fn device_rules_5(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let input = facts.input(0);
     let weight = facts.input(1);
+    let bias = facts.input(2);
     let output = facts.output(0);
     let pad_top = facts.tensor(0).values().at(0);
     let pad_bottom = facts.tensor(0).values().at(1);
@@ -644,7 +661,9 @@ fn device_rules_5(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let KH = weight.dim(0);
     let KW = weight.dim(1);
     let C = C.or(weight.dim(2));
-    let M = weight.dim(3);
+    let BC = bias.dim(0);
+    let M = list([weight.dim(3), BC.is(1).choose(|| weight.dim(3), || BC / C)]).common();
+    let M = M.or(weight.dim(3));
     let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
         + 1;
     let OH = OH.or(output.dim(1));

@@ -29,9 +29,9 @@ pub static OPERATOR: Operator = Operator {
     effect: None,
     downgrades: &[],
     rule_list: &[
-        RuleInfo::new("batch-broadcast", Kind::Shape, "D == N || D == 1"),
         RuleInfo::new("block-size", Kind::Attribute, "block_size != BLOCK_SIZE_1"),
         RuleInfo::new("whole-blocks", Kind::Shape, "C % block_size == 0"),
+        RuleInfo::new("batch-broadcast", Kind::Shape, "D == N || D == 1"),
     ],
     restrictions: &[],
     rules: &rules,
@@ -53,11 +53,8 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let B_scale = facts.input(3);
     let block_size = facts.choice(0);
     let output_data = facts.output(0);
-    let N = A_data.dim(0);
     let H = A_data.dim(1);
     let C = A_data.dim(2);
-    judge.dimension(A_scale, 0, N, |f| write!(f, ": N, as in A_data"));
-    let N = N.or(A_scale.dim(0));
     judge.dimension(A_scale, 1, H, |f| write!(f, ": H, as in A_data"));
     let H = H.or(A_scale.dim(1));
     let D = B_data.dim(0);
@@ -68,16 +65,8 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let D = D.or(B_scale.dim(0));
     judge.dimension(B_scale, 1, W, |f| write!(f, ": W, as in B_data"));
     let W = W.or(B_scale.dim(1));
-    let N = N.or(output_data.dim(0));
     let H = H.or(output_data.dim(1));
     let W = W.or(output_data.dim(2));
-    judge
-        .require(
-            "batch-broadcast",
-            Kind::Shape,
-            D.is(N).or(|| D.is(1)),
-            |f| write!(f, "B has {D} batches; it needs 1, or {N} as A has"),
-        );
     judge
         .require(
             "block-size",
@@ -100,6 +89,34 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 )
             },
         );
+    let N = list([A_data.dim(0), A_scale.dim(0), D.is(1).choose(|| A_data.dim(0), || D)])
+        .common();
+    judge
+        .dimension(
+            A_data,
+            0,
+            N,
+            |f| {
+                write!(
+                    f,
+                    ": N = common([dim(A_data, 0), dim(A_scale, 0), if D == 1 {{ dim(A_data, 0) }} else {{ D }}]), with A_data = {A_data}, A_scale = {A_scale}, D = {D}"
+                )
+            },
+        );
+    let N = N.or(A_data.dim(0));
+    judge
+        .dimension(
+            A_scale,
+            0,
+            N,
+            |f| {
+                write!(
+                    f,
+                    ": N = common([dim(A_data, 0), dim(A_scale, 0), if D == 1 {{ dim(A_data, 0) }} else {{ D }}]), with A_data = {A_data}, A_scale = {A_scale}, D = {D}"
+                )
+            },
+        );
+    let N = N.or(A_scale.dim(0));
     judge
         .dimension(
             A_scale,
@@ -114,7 +131,26 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             C / block_size.number(),
             |f| write!(f, ": C / block_size, with C = {C}, block_size = {block_size}"),
         );
-    judge.dimension(output_data, 0, N, |f| write!(f, ": N, as in A_data"));
+    judge
+        .dimension(
+            output_data,
+            0,
+            N,
+            |f| {
+                write!(
+                    f,
+                    ": N = common([dim(A_data, 0), dim(A_scale, 0), if D == 1 {{ dim(A_data, 0) }} else {{ D }}]), with A_data = {A_data}, A_scale = {A_scale}, D = {D}"
+                )
+            },
+        );
+    let N = N.or(output_data.dim(0));
     judge.dimension(output_data, 1, H, |f| write!(f, ": H, as in A_data"));
     judge.dimension(output_data, 2, W, |f| write!(f, ": W, as in B_data"));
+    judge
+        .require(
+            "batch-broadcast",
+            Kind::Shape,
+            D.is(N).or(|| D.is(1)),
+            |f| write!(f, "B has {D} batches; it needs 1, or {N} as A has"),
+        );
 }

@@ -52,7 +52,6 @@ pub static OPERATOR: Operator = Operator {
             Kind::Attribute,
             "all(stride, |step| step >= 1)",
         ),
-        RuleInfo::new("bias-channels", Kind::Shape, "BC == OC || BC == 1"),
         RuleInfo::new(
             "input-zero-point",
             Kind::Attribute,
@@ -68,6 +67,7 @@ pub static OPERATOR: Operator = Operator {
             Kind::Attribute,
             "min(out_pad_top, out_pad_bottom) > -KH && min(out_pad_left, out_pad_right) > -KW",
         ),
+        RuleInfo::new("bias-channels", Kind::Shape, "BC == OC || BC == 1"),
         RuleInfo::new(
             "stride-limit",
             Kind::Level,
@@ -654,7 +654,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     let IH = input.dim(1);
     let IW = input.dim(2);
     let IC = input.dim(3);
-    let OC = weight.dim(0);
     let KH = weight.dim(1);
     let KW = weight.dim(2);
     judge.dimension(weight, 3, IC, |f| write!(f, ": IC, as in input"));
@@ -664,7 +663,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     judge.dimension(out_pad, 0, Num::Int(4), |_| Ok(()));
     judge.dimension(stride, 0, Num::Int(2), |_| Ok(()));
     let N = N.or(output.dim(0));
-    let OC = OC.or(output.dim(3));
     judge
         .require(
             "stride-positive",
@@ -673,18 +671,6 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             |f| {
                 write!(
                     f, "stride is {}; each must be at least 1", stride.values().show()
-                )
-            },
-        );
-    judge
-        .require(
-            "bias-channels",
-            Kind::Shape,
-            BC.is(OC).or(|| BC.is(1)),
-            |f| {
-                write!(
-                    f,
-                    "bias has {BC} values; it needs 1, or {OC}, one for each output channel"
                 )
             },
         );
@@ -830,6 +816,20 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 )
             },
         );
+    let OC = list([weight.dim(0), BC.is(1).choose(|| weight.dim(0), || BC)]).common();
+    judge
+        .dimension(
+            weight,
+            0,
+            OC,
+            |f| {
+                write!(
+                    f,
+                    ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"
+                )
+            },
+        );
+    let OC = OC.or(weight.dim(0));
     judge.dimension(output, 0, N, |f| write!(f, ": N, as in input"));
     let OH = (IH - 1) * stride_y + out_pad_top + out_pad_bottom + KH;
     judge
@@ -857,7 +857,31 @@ fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 )
             },
         );
-    judge.dimension(output, 3, OC, |f| write!(f, ": OC, as in weight"));
+    judge
+        .dimension(
+            output,
+            3,
+            OC,
+            |f| {
+                write!(
+                    f,
+                    ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"
+                )
+            },
+        );
+    let OC = OC.or(output.dim(3));
+    judge
+        .require(
+            "bias-channels",
+            Kind::Shape,
+            BC.is(OC).or(|| BC.is(1)),
+            |f| {
+                write!(
+                    f,
+                    "bias has {BC} values; it needs 1, or {OC}, one for each output channel"
+                )
+            },
+        );
 }
 
 fn device_rules_1(facts: &Facts<'_>, judge: &mut Judge<'_>) {

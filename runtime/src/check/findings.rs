@@ -7,7 +7,7 @@ use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Check, Demand, Fault, Observer};
 use tosa_tables::raw::{Alternative, Constness, Legacy, Missing, Target};
 
-use super::{Pass, Subject};
+use super::{Divisible, Pass, Subject};
 use crate::draft::{Draft, Drafts, Severity, Site};
 use crate::graph::{Graph, Node};
 
@@ -138,6 +138,17 @@ impl Pass for Findings<'_> {
 
     fn warn(&mut self, draft: Draft) {
         self.drafts.push(draft);
+    }
+}
+
+impl Divisible for Findings<'_> {
+    fn fork(&self) -> Self {
+        Self { has_inputs: self.has_inputs, ..Self::new(self.graph, self.list_skipped) }
+    }
+
+    fn join(&mut self, later: Self) {
+        self.drafts.append(later.drafts);
+        self.skipped_count += later.skipped_count;
     }
 }
 

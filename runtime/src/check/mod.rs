@@ -3,11 +3,13 @@
 mod boundaries;
 mod findings;
 mod requires;
+mod threads;
 mod variables;
 mod warnings;
 
 pub use findings::Findings;
 pub use requires::{least_targets, nearest_target};
+use threads::Divisible;
 use tosa_tables::raw::Target;
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Observer, Validator};
@@ -74,20 +76,26 @@ impl Targets {
 }
 
 /// Returns the shapes that the rules computed on the way.
-pub fn run(graph: &Graph<'_>, targets: &Targets, pass: &mut impl Pass) -> Folds {
-    let folds = Folds::new(graph);
-    let mut viewer = Viewer::new(graph, &folds);
-    let has_signs = graph.has_unsigned_type();
-    for &id in graph.schedule() {
-        let (node, validator) = (&graph[id], targets.of(&graph[graph[id].scope]));
-        visit(&mut viewer, id, validator, pass);
-        if pass.takes_warnings() {
-            warnings::wildcards(&mut viewer, node, validator, pass);
-            if has_signs {
-                warnings::signs(graph, node, pass);
+pub fn run<P: Divisible>(graph: &Graph<'_>, targets: &Targets, pass: &mut P) -> Folds {
+    let (folds, has_signs) = (Folds::new(graph), graph.has_unsigned_type());
+    let judge = |nodes: &[NodeId], pass: &mut P, is_for_shapes: bool| {
+        let mut viewer = Viewer::new(graph, &folds);
+        for &id in nodes.iter().filter(|id| graph.folds(&graph[**id]) == is_for_shapes) {
+            let (node, validator) = (&graph[id], targets.of(&graph[graph[id].scope]));
+            visit(&mut viewer, id, validator, pass);
+            if pass.takes_warnings() {
+                warnings::wildcards(&mut viewer, node, validator, pass);
+                if has_signs {
+                    warnings::signs(graph, node, pass);
+                }
             }
         }
+    };
+    // Once the shapes are computed, no operation waits for another.
+    if !folds.is_empty() {
+        judge(graph.schedule(), pass, true);
     }
+    threads::share(graph.schedule(), pass, |nodes, pass| judge(nodes, pass, false));
     variables::check(graph, targets, pass);
     boundaries::check(graph, targets, pass);
     folds

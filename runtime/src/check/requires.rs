@@ -10,7 +10,7 @@ use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{Demand, Fault, Observer, Validator};
 use tosa_tables::raw::{Alternative, Features, LevelId, Tables, Target, VersionId};
 
-use super::Pass;
+use super::{Divisible, Pass};
 use crate::graph::Graph;
 
 /// Needs with several ways multiply the candidates; the smallest this many are kept.
@@ -145,6 +145,18 @@ struct Needs {
 impl Pass for Needs {
     fn folded(&mut self) -> &mut Vec<Num> {
         &mut self.folded
+    }
+}
+
+impl Divisible for Needs {
+    fn fork(&self) -> Self {
+        Self::default()
+    }
+
+    fn join(&mut self, later: Self) {
+        self.any_ofs.extend(later.any_ofs);
+        self.exceeds_level |= later.exceeds_level;
+        self.has_other_fault |= later.has_other_fault;
     }
 }
 

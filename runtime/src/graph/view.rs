@@ -1,6 +1,6 @@
 //! Presents a node to the validator of `tosa-tables`.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{self, AttributeValue, Elements, Operation, Summary};
@@ -9,13 +9,17 @@ use super::neighbours::Around;
 use super::{Attribute, Constant, ConstantId, Graph, Node, Run, TypeRef, Value, ValueId};
 
 /// The shapes that one run of the rules has computed. Another target may give others.
-pub struct Folds(Vec<OnceCell<Sizes>>);
+pub struct Folds(Vec<OnceLock<Sizes>>);
 
 struct Sizes(Box<[Num]>);
 
 impl Folds {
     pub fn new(graph: &Graph<'_>) -> Self {
-        Self((0..graph.fold_count).map(|_| OnceCell::new()).collect())
+        Self((0..graph.fold_count).map(|_| OnceLock::new()).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// Records the value of the node's result, if that is a shape which the rules compute.
@@ -28,7 +32,7 @@ impl Folds {
 
     /// Makes room for the nodes that have been added to the graph.
     pub fn grow(&mut self, graph: &Graph<'_>) {
-        self.0.resize_with(graph.fold_count as usize, OnceCell::new);
+        self.0.resize_with(graph.fold_count as usize, OnceLock::new);
     }
 
     /// Makes room for the node to be run again.
@@ -36,6 +40,14 @@ impl Folds {
         if let Some(cell) = slot(graph, node).and_then(|slot| self.0.get_mut(slot)) {
             cell.take();
         }
+    }
+}
+
+impl Graph<'_> {
+    /// Whether the node's result is a shape that the rules compute.
+    #[inline]
+    pub fn folds(&self, node: &Node) -> bool {
+        slot(self, node).is_some()
     }
 }
 
@@ -134,7 +146,7 @@ impl<'a> Graph<'a> {
     fn view_in<'g>(&'g self, folds: &'g Folds, value: Value) -> validate::Value<'g> {
         let mut view = self.view_of(value);
         if let Constant::Folded(slot) = self[value.constant]
-            && let Some(sizes) = folds.0.get(slot as usize).and_then(OnceCell::get)
+            && let Some(sizes) = folds.0.get(slot as usize).and_then(OnceLock::get)
         {
             view.elements = Some(sizes);
         }

@@ -204,6 +204,24 @@ fn what_the_reader_remembers_changes_nothing() {
 }
 
 #[test]
+fn a_model_large_enough_for_threads_gets_the_findings_of_its_functions() {
+    let (mut rng, checker) = (Rng::with_seed(5), Checker::new().target(TARGETS[3]).unwrap());
+    let functions = Vec::from_iter((0..1200).map(|_| Sample::new(&mut rng).text()));
+    let messages = |report: &Report| {
+        Vec::from_iter(report.findings().iter().map(|one| one.message().to_owned()))
+    };
+    let (whole, apart) =
+        (checker.validate(functions.concat()), functions.iter().map(|one| checker.validate(one)));
+    let (findings, skipped): (Vec<_>, Vec<_>) =
+        apart.map(|one| (messages(&one), one.skipped_count())).unzip();
+    assert!(whole.operators() > 4096, "{}", whole.operators());
+    assert_eq!(
+        (messages(&whole), whole.skipped_count()),
+        (findings.concat(), skipped.iter().sum())
+    );
+}
+
+#[test]
 fn a_model_that_passes_has_a_least_target_and_survives_rewriting() {
     for_samples(4, |_, sample, checker, report| {
         let text = sample.text();

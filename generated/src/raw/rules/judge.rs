@@ -185,7 +185,12 @@ impl Judge<'_> {
         expected: impl List,
         origin: impl Fn(&mut Formatter<'_>) -> fmt::Result,
     ) {
-        if operand.shape().is(expected) != Truth::True {
+        let is_plain = |(axis, size): (usize, &Num)| matches!((*size, expected.item(axis)), (Num::Int(size), Num::Int(it)) if size == it);
+        let is_right = |dims: &[Num]| {
+            expected.length().int() == Some(dims.len() as i64)
+                && dims.iter().enumerate().all(is_plain)
+        };
+        if !operand.dims().is_some_and(is_right) {
             self.settle_shape(
                 operand,
                 expected.length(),

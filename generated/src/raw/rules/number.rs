@@ -154,15 +154,27 @@ impl Num {
 
     #[inline]
     fn compare(self, other: Self, holds: impl FnOnce(Ordering) -> bool) -> Truth {
-        let order = match (self, other) {
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => holds(a.cmp(&b)).into(),
+            _ => {
+                self.order(other).map_or_else(|open| open, |order| order.is_some_and(holds).into())
+            }
+        }
+    }
+
+    /// Kept out of line, so that comparing two integers is a few instructions wherever it stands.
+    #[cold]
+    fn order(self, other: Self) -> Result<Option<Ordering>, Truth> {
+        Ok(match (self, other) {
             (Self::Int(a), Self::Int(b)) => Some(a.cmp(&b)),
-            (Self::Undefined(why), _) | (_, Self::Undefined(why)) => return Truth::Undefined(why),
-            (Self::Unknown, _) | (_, Self::Unknown) => return Truth::Unknown,
+            (Self::Undefined(why), _) | (_, Self::Undefined(why)) => {
+                return Err(Truth::Undefined(why));
+            }
+            (Self::Unknown, _) | (_, Self::Unknown) => return Err(Truth::Unknown),
             (Self::Float(a), Self::Float(b)) => a.partial_cmp(&b),
             (Self::Float(a), Self::Int(b)) => a.partial_cmp(&(b as f64)),
             (Self::Int(a), Self::Float(b)) => (a as f64).partial_cmp(&b),
-        };
-        order.is_some_and(holds).into()
+        })
     }
 
     #[inline]

@@ -67,6 +67,13 @@ impl<'a> Operand<'a> {
         self.shape().length()
     }
 
+    /// Its sizes, if it is a ranked tensor.
+    #[inline]
+    pub(super) fn dims(self) -> Option<&'a [Num]> {
+        let Source::Value(value) = self.source else { return None };
+        value.dims
+    }
+
     #[inline]
     pub fn shape(self) -> impl List + use<'a> {
         let (rank, dims, only) = match self.source {

@@ -130,6 +130,11 @@ impl<'a> Builder<'a> {
         self.reject_operation(draft.help_if(crate::suggest::operator(self.tables, name)))
     }
 
+    /// Whether there is anything to say of the present operation already.
+    pub fn has_finding(&self) -> bool {
+        matches!(self.subject, Subject::Open(_, first) if first < self.held.len())
+    }
+
     /// Whether something is wrong with the present operation already.
     pub fn has_fault(&self) -> bool {
         matches!(self.subject, Subject::Open(_, first) if self.held[first..].iter().any(Draft::is_error))

@@ -45,7 +45,7 @@ const BARE_NAMES: [&[u8]; 7] = [
 ];
 
 pub fn names_operation(word: &[u8]) -> bool {
-    word.contains(&b'.') || BARE_NAMES.contains(&word)
+    word.starts_with(b"tosa.") || word.contains(&b'.') || BARE_NAMES.contains(&word)
 }
 
 impl<'a> Reader<'a, '_> {

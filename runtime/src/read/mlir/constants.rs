@@ -55,7 +55,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn constant_type(&mut self) -> Parsed<TypeRef> {
-        let stated = self.ty()?;
+        let stated = self.type_like(None)?;
         meaning::constant_type(self.builder, stated.ty, site_at(stated.span.start))
     }
 

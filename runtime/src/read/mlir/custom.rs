@@ -19,7 +19,7 @@ impl<'a> Reader<'a, '_> {
         if self.cursor.eat(b'(') {
             self.assignments(pending)?;
         }
-        self.custom_attributes(pending)?;
+        self.remembered_attributes(pending, Self::custom_attributes)?;
         if let Some(Effect::Declares { initial, .. }) = pending.operator.effect {
             return self.declaration(initial);
         }
@@ -107,7 +107,7 @@ impl<'a> Reader<'a, '_> {
                 self.type_list()?;
             }
             if self.cursor.peek() == b'(' {
-                self.type_tuple()?;
+                self.operand_type_tuple()?;
             }
         } else if !has_graphs {
             return Err(self.cursor.expected("`:` and the types of the operation"));

@@ -18,6 +18,7 @@ pub(super) mod meaning;
 mod mentions;
 mod names;
 mod operations;
+mod repeats;
 mod resources;
 pub mod spans;
 pub(super) mod spirv;
@@ -46,6 +47,7 @@ struct Reader<'a, 'm> {
     aliases: Aliases<'a>,
     /// Each type by its text. A model has few, and repeats them on every line.
     types: HashMap<&'a [u8], TypeRef>,
+    repeats: repeats::Repeats<'a>,
     resources: resources::Resources<'a>,
     /// Whether the operation being read has an attribute that TOSA 1.0 removed.
     has_retired_attribute: bool,
@@ -76,6 +78,7 @@ impl<'a, 'm> Reader<'a, 'm> {
             regions: values::Regions::default(),
             aliases: Aliases::default(),
             types: HashMap::new(),
+            repeats: repeats::Repeats::default(),
             resources: resources::Resources::default(),
             has_retired_attribute: false,
             result_names: Vec::new(),

@@ -67,6 +67,13 @@ impl<'a> Reader<'a, '_> {
         self.cursor.expect(b'(')?;
         self.operand_list()?;
         self.cursor.expect(b')')?;
+        self.remembered_attributes(pending, Self::generic_attributes)?;
+        self.cursor.expect(b':')?;
+        pending.result_types += self.aliased_types(Self::function_type)?;
+        self.operand_types(pending)
+    }
+
+    fn generic_attributes(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
         if self.cursor.eat(b'<') {
             self.attribute_dictionary()?;
             self.cursor.expect(b'>')?;
@@ -78,12 +85,22 @@ impl<'a> Reader<'a, '_> {
             }
             self.cursor.expect(b')')?;
         }
-        if self.cursor.peek() == b'{' {
-            self.attribute_dictionary()?;
+        if self.cursor.peek() == b'{' { self.attribute_dictionary() } else { Ok(()) }
+    }
+
+    /// `(A, B)`, which are mostly the types that the operands have.
+    #[inline]
+    pub(super) fn operand_type_tuple(&mut self) -> Parsed<()> {
+        let mut links = self.builder.operation().operands.range();
+        self.cursor.expect(b'(')?;
+        let mut more = self.cursor.peek() != b')';
+        while more {
+            let likely = links.next().map(|link| self.builder[self.builder.link(link)].ty);
+            let stated = self.type_like(likely)?;
+            self.stated_types.push(stated);
+            more = self.cursor.eat(b',');
         }
-        self.cursor.expect(b':')?;
-        pending.result_types += self.aliased_types(Self::function_type)?;
-        self.operand_types(pending)
+        self.cursor.expect(b')')
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::Element;
 
 use super::cursor::{Cursor, Parsed, error_at};
+use super::literals::whole_number;
 use super::{ElementText, Reader, Span, lossy, meaning};
 use crate::graph::{Type, TypeRef, ValueId};
 use crate::limits;
@@ -30,7 +31,7 @@ impl<'a> Reader<'a, '_> {
         // Nearly every type ends at its first `>` and has been seen before.
         let rest = self.cursor.rest();
         if let Some(close) = memchr::memchr(b'>', &rest[..rest.len().min(96)])
-            .filter(|_| rest.starts_with(b"tensor<"))
+            .filter(|_| matches!(self.cursor.peek(), b't' | b'!'))
             && let Some(&ty) = self.types.get(&rest[..=close])
         {
             self.cursor.move_to(start + close + 1);
@@ -44,6 +45,7 @@ impl<'a> Reader<'a, '_> {
             None => self.define_type(span.clone())?,
         };
         self.types.insert(text, ty);
+        self.repeats.learn_type(ty, text);
         Ok(Stated { ty, span })
     }
 
@@ -76,7 +78,7 @@ impl<'a> Reader<'a, '_> {
     /// The same for `(a, b)`, `()` or a single type.
     pub(super) fn type_tuple(&mut self) -> Parsed<()> {
         if !self.cursor.eat(b'(') {
-            let stated = self.ty()?;
+            let stated = self.type_like(None)?;
             self.stated_types.push(stated);
         } else if !self.cursor.eat(b')') {
             self.type_list()?;
@@ -290,11 +292,16 @@ pub fn dimensions(cursor: &mut Cursor<'_>) -> Parsed<Option<Box<[Num]>>> {
         dims.push(if cursor.eat(b'?') {
             Num::Unknown
         } else {
-            let length =
-                1 + cursor.rest()[1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-            Num::Int(lossy(cursor.take(length)).parse().map_err(|_| {
-                error_at(start, "a dimension must be `?` or a number of at most 63 bits")
-            })?)
+            let sign = if cursor.peek() == b'-' { -1 } else { 1 };
+            let first = usize::from(sign < 0);
+            let count =
+                cursor.rest()[first..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+            let size = whole_number(&cursor.take(first + count)[first..], 10);
+            Num::Int(
+                sign * size.and_then(|size| i64::try_from(size).ok()).ok_or_else(|| {
+                    error_at(start, "a dimension must be `?` or a number of at most 63 bits")
+                })?,
+            )
         });
         cursor.expect(b'x')?;
         // Enough for the builder to refuse.
