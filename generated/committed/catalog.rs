@@ -1667,5 +1667,669 @@ pub static TABLES: Tables = Tables {
                 ],
             },
         ],
+        instruction_sets: &[
+            (
+                "TOSA.001000.1",
+                &[
+                    SpirvInstruction {
+                        number: 0,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "argmax",
+                            drops_axis: true,
+                        },
+                        attributes: &["axis", "nan_mode"],
+                    },
+                    SpirvInstruction {
+                        number: 1,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "avg_pool2d",
+                            drops_axis: false,
+                        },
+                        attributes: &["kernel", "stride", "pad", "acc_type"],
+                    },
+                    SpirvInstruction {
+                        number: 2,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "conv2d",
+                            drops_axis: false,
+                        },
+                        attributes: &[
+                            "pad",
+                            "stride",
+                            "dilation",
+                            "acc_type",
+                            "local_bound",
+                        ],
+                    },
+                    SpirvInstruction {
+                        number: 3,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "conv3d",
+                            drops_axis: false,
+                        },
+                        attributes: &[
+                            "pad",
+                            "stride",
+                            "dilation",
+                            "acc_type",
+                            "local_bound",
+                        ],
+                    },
+                    SpirvInstruction {
+                        number: 4,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "depthwise_conv2d",
+                            drops_axis: false,
+                        },
+                        attributes: &[
+                            "pad",
+                            "stride",
+                            "dilation",
+                            "acc_type",
+                            "local_bound",
+                        ],
+                    },
+                    SpirvInstruction {
+                        number: 5,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "fft2d",
+                            drops_axis: false,
+                        },
+                        attributes: &["inverse", "local_bound"],
+                    },
+                    SpirvInstruction {
+                        number: 6,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "matmul",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 7,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "max_pool2d",
+                            drops_axis: false,
+                        },
+                        attributes: &["kernel", "stride", "pad", "nan_mode"],
+                    },
+                    SpirvInstruction {
+                        number: 8,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "rfft2d",
+                            drops_axis: false,
+                        },
+                        attributes: &["local_bound"],
+                    },
+                    SpirvInstruction {
+                        number: 9,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "transpose_conv2d",
+                            drops_axis: false,
+                        },
+                        attributes: &["out_pad", "stride", "acc_type", "local_bound"],
+                    },
+                    SpirvInstruction {
+                        number: 10,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "clamp",
+                            drops_axis: false,
+                        },
+                        attributes: &["min_val", "max_val", "nan_mode"],
+                    },
+                    SpirvInstruction {
+                        number: 11,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "erf",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 12,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "sigmoid",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 13,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "tanh",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 14,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "add",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 15,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "arithmetic_right_shift",
+                            drops_axis: false,
+                        },
+                        attributes: &["round"],
+                    },
+                    SpirvInstruction {
+                        number: 16,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "bitwise_and",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 17,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "bitwise_or",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 18,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "bitwise_xor",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 19,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "intdiv",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 20,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "logical_and",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 21,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "logical_left_shift",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 22,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "logical_right_shift",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 23,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "logical_or",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 24,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "logical_xor",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 25,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "maximum",
+                            drops_axis: false,
+                        },
+                        attributes: &["nan_mode"],
+                    },
+                    SpirvInstruction {
+                        number: 26,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "minimum",
+                            drops_axis: false,
+                        },
+                        attributes: &["nan_mode"],
+                    },
+                    SpirvInstruction {
+                        number: 27,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "mul",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 28,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "pow",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 29,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "sub",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 30,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "table",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 31,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "abs",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 32,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "bitwise_not",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 33,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "ceil",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 34,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "clz",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 35,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "cos",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 36,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "exp",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 37,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "floor",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 38,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "log",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 39,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "logical_not",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 40,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "negate",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 41,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "reciprocal",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 42,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "rsqrt",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 43,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "sin",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 44,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "select",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 45,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "equal",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 46,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "greater",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 47,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "greater_equal",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 48,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "reduce_all",
+                            drops_axis: false,
+                        },
+                        attributes: &["axis"],
+                    },
+                    SpirvInstruction {
+                        number: 49,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "reduce_any",
+                            drops_axis: false,
+                        },
+                        attributes: &["axis"],
+                    },
+                    SpirvInstruction {
+                        number: 50,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "reduce_max",
+                            drops_axis: false,
+                        },
+                        attributes: &["axis", "nan_mode"],
+                    },
+                    SpirvInstruction {
+                        number: 51,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "reduce_min",
+                            drops_axis: false,
+                        },
+                        attributes: &["axis", "nan_mode"],
+                    },
+                    SpirvInstruction {
+                        number: 52,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "reduce_product",
+                            drops_axis: false,
+                        },
+                        attributes: &["axis"],
+                    },
+                    SpirvInstruction {
+                        number: 53,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "reduce_sum",
+                            drops_axis: false,
+                        },
+                        attributes: &["axis"],
+                    },
+                    SpirvInstruction {
+                        number: 54,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "concat",
+                            drops_axis: false,
+                        },
+                        attributes: &["axis"],
+                    },
+                    SpirvInstruction {
+                        number: 55,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "pad",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 56,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "reshape",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 57,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "reverse",
+                            drops_axis: false,
+                        },
+                        attributes: &["axis"],
+                    },
+                    SpirvInstruction {
+                        number: 58,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "slice",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 59,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "tile",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 60,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "transpose",
+                            drops_axis: false,
+                        },
+                        attributes: &["perms"],
+                    },
+                    SpirvInstruction {
+                        number: 61,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "gather",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 62,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "scatter",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 63,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "resize",
+                            drops_axis: false,
+                        },
+                        attributes: &["mode"],
+                    },
+                    SpirvInstruction {
+                        number: 64,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "cast",
+                            drops_axis: false,
+                        },
+                        attributes: &[],
+                    },
+                    SpirvInstruction {
+                        number: 65,
+                        operation: SpirvOperation {
+                            name: "",
+                            operator: "rescale",
+                            drops_axis: false,
+                        },
+                        attributes: &[
+                            "scale32",
+                            "rounding_mode",
+                            "per_channel",
+                            "input_unsigned",
+                            "output_unsigned",
+                        ],
+                    },
+                ],
+            ),
+        ],
+        implicit: &[
+            SpirvOperation {
+                name: "",
+                operator: "const",
+                drops_axis: false,
+            },
+            SpirvOperation {
+                name: "",
+                operator: "identity",
+                drops_axis: false,
+            },
+        ],
+        floats: &[
+            SpirvFloat {
+                bits: 8,
+                encoding: Some(4214),
+                ty: FP8E4M3,
+            },
+            SpirvFloat {
+                bits: 8,
+                encoding: Some(4215),
+                ty: FP8E5M2,
+            },
+            SpirvFloat {
+                bits: 16,
+                encoding: None,
+                ty: FP16,
+            },
+            SpirvFloat {
+                bits: 16,
+                encoding: Some(0),
+                ty: BF16,
+            },
+            SpirvFloat {
+                bits: 32,
+                encoding: None,
+                ty: FP32,
+            },
+        ],
     }),
 };

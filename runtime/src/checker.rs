@@ -57,8 +57,9 @@ impl Checker {
     /// Sets the target, from text such as `1.0,pro_int,8k` or from a [`tosa_tables::Target`].
     ///
     /// A device, such as `ethos-u55`, is a whole target. If the overlays name just one device, that
-    /// is the target unless this sets another. Without either, a model's own `tosa.target_env` is used, or else everything in the newest
-    /// version (for a `.tosa` file, in its own version).
+    /// is the target unless this sets another. Without either, a model's own `tosa.target_env` or
+    /// a delegate's `tosa_spec` is used, or else everything in the newest version (for a `.tosa`
+    /// file, in its own version).
     pub fn target(mut self, target: impl Display) -> Result<Self, ParseError> {
         self.target = Some(self.tables.parse_target(&target.to_string())?);
         Ok(self)
@@ -97,7 +98,8 @@ impl Checker {
         self
     }
 
-    /// Checks one model: MLIR text, or the bytes of a `.tosa` file.
+    /// Checks the bytes of one file: MLIR text or bytecode, SPIR-V, `.tosa`, `.pte` or `.vgf`.
+    /// The last two have a report for each of their [parts](Report::parts).
     pub fn validate(&self, model: impl AsRef<[u8]>) -> Report {
         self.validate_source(Source::whole(model.as_ref()))
     }
@@ -120,6 +122,9 @@ impl Checker {
     }
 
     pub(crate) fn validate_source(&self, source: Source<'_>) -> Report {
+        if let Some(container) = read::container::open(source.bytes) {
+            return self.validate_container(container);
+        }
         match read::read(self.tables, source) {
             Ok(document) => self.validate_document(document),
             Err(unreadable) => self.unreadable(*unreadable),
@@ -141,6 +146,9 @@ impl Checker {
     }
 
     pub(crate) fn requires_source(&self, source: Source<'_>) -> Result<Vec<String>, Report> {
+        if let Some(container) = read::container::open(source.bytes) {
+            return self.requires_container(container);
+        }
         let document = read::read(self.tables, source).and_then(|read| self.with_inputs(read));
         let mut document = document.map_err(|unreadable| self.unreadable(*unreadable))?;
         self.requires_graph(&document.graph, &mut *document.locator)
@@ -151,7 +159,7 @@ impl Checker {
         graph: &Graph<'_>,
         locator: &mut dyn Locate,
     ) -> Result<Vec<String>, Report> {
-        let targets = check::least_targets(graph, self.allow_legacy_rows);
+        let targets = check::least_targets(&[graph], self.allow_legacy_rows);
         if targets.is_empty() {
             return Err(self.report(graph, locator, &self.most_lenient().into()));
         }

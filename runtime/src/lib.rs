@@ -1,6 +1,7 @@
 //! Checks whether a TOSA model fits a target, and says why not.
 //!
-//! A model is MLIR text or a `.tosa` file; its content tells which.
+//! A model is MLIR text or a `.tosa` file; its content tells which. So is a SPIR-V module, and a
+//! `.pte` or `.vgf` file holds several, as the [parts](Report::parts) of its report.
 //!
 //! ```
 //! use tosa_compliance::{Checker, Kind, Verdict};
@@ -38,6 +39,7 @@ mod limits;
 mod load;
 mod location;
 mod network;
+mod parts;
 mod printable;
 #[cfg(feature = "python")]
 mod python;

@@ -18,6 +18,12 @@ pub const LISTED_FINDINGS: usize = 1_000_000;
 pub const LISTED_MESSAGE_BYTES: usize = 16 << 20;
 /// Operands and results that any file may have, beyond those that it has room to list.
 pub const SPARE_USES: usize = 1 << 20;
+/// The same for the inputs of a SPIR-V module's graphs and the members of its results.
+pub const SPARE_MEMBERS: usize = 1 << 16;
+/// Past this many for each byte of a SPIR-V module, the elements of its constants are not spelt out.
+pub const INLINE_ELEMENTS_PER_BYTE: usize = 16;
+/// Past this many in a container, a part that repeats another lists only its first finding.
+pub const REPEATED_FINDINGS: usize = 100_000;
 pub const FILE_BYTES: u64 = 64 << 30;
 /// A pipe cannot be mapped, so all that comes through it is held in memory.
 pub const STREAM_BYTES: u64 = 1 << 30;

@@ -6,7 +6,7 @@ use tosa_compliance::{Checker, Report, Verdict};
 pub fn model(bytes: &[u8]) {
     let report = Checker::new().list_skipped(true).validate(bytes);
     if report.verdict() == Verdict::Unreadable {
-        assert_eq!(report.findings().len(), 1);
+        assert!(report.findings().len() == 1 || report.parts().len() > 1);
         return;
     }
     if let Some(target) = report.passes_with() {

@@ -98,6 +98,8 @@ impl Renames {
         self.apply_to_keys(&mut catalog.flatbuffer.operators);
         self.apply_to_keys(&mut catalog.flatbuffer.fields);
         self.apply_to_keys(&mut catalog.spirv.operators);
+        self.apply(&mut catalog.spirv.implicit);
+        catalog.spirv.instructions.values_mut().for_each(|set| self.apply_to_keys(set));
         self.apply_to_keys(&mut catalog.llvm.operands);
     }
 }

@@ -1,8 +1,8 @@
-//! Checks what MLIR's SPIR-V dialect calls things.
+//! Checks what SPIR-V calls things.
 
 use super::SpecChecker;
 use super::load::Files;
-use super::names::{Namespace, Style, find, vet};
+use super::names::{Namespace, Numbers, Style, find, vet};
 use crate::model::{EnumId, SpirvDialect, SpirvOperation};
 use crate::syntax::{self, Entries, Text};
 
@@ -14,6 +14,7 @@ impl SpecChecker {
         }
         self.spirv_operations(files, &tables);
         self.spirv_stand_ins(&tables);
+        self.spirv_floats(&tables);
         for (name, spellings) in tables.iter().flat_map(|table| &table.enums) {
             self.spirv_enum(name, spellings);
         }
@@ -56,13 +57,38 @@ impl SpecChecker {
         let coded = self.model.flatbuffer.operators.iter().map(|operator| &operator.name);
         let known = files.operators.keys().chain(coded);
         let mut taken = Namespace::default();
+        let operation = |diagnostics: &mut _, operator: &Text| {
+            find(diagnostics, "operator", operator, known.clone());
+            let drops_axis = dropping.iter().any(|listed| listed.get_ref() == operator.get_ref());
+            SpirvOperation { operator: operator.to_string(), drops_axis }
+        };
+        let format = &mut self.model.spirv;
         for (operator, name) in mapped {
-            find(&mut self.diagnostics, "operator", operator, known.clone());
+            format.operations.insert(name.to_string(), operation(&mut self.diagnostics, operator));
             vet(&mut self.diagnostics, "an operation", name, Style::Symbol);
             taken.claim(&mut self.diagnostics, name);
-            let drops_axis = dropping.iter().any(|listed| listed.get_ref() == operator.get_ref());
-            let operation = SpirvOperation { operator: operator.to_string(), drops_axis };
-            self.model.spirv.operations.insert(name.to_string(), operation);
+        }
+        let mut taken = Numbers::new();
+        for (set, instructions) in tables.iter().flat_map(|table| &table.instructions) {
+            let numbered = format.instructions.entry(set.to_string()).or_default();
+            for (operator, syntax::SpirvInstruction { number, attributes }) in instructions {
+                taken.claim(&mut self.diagnostics, (set.get_ref(), *number), operator);
+                let attributes = attributes.iter().map(Text::to_string).collect();
+                numbered.insert(*number, (operation(&mut self.diagnostics, operator), attributes));
+            }
+        }
+        for operator in tables.iter().flat_map(|table| &table.implicit) {
+            format.implicit.push(operation(&mut self.diagnostics, operator));
+        }
+    }
+
+    fn spirv_floats(&mut self, tables: &[&syntax::Spirv]) {
+        let mut taken = Numbers::new();
+        for (name, float) in tables.iter().flat_map(|table| &table.floats) {
+            let operands = (float.bits, float.encoding);
+            taken.claim(&mut self.diagnostics, operands, name);
+            let entry = self.element_type(name).map(|ty| (operands, ty));
+            self.model.spirv.floats.extend(entry);
         }
     }
 

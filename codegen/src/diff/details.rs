@@ -129,6 +129,19 @@ impl Inventory {
             let remark = if operation.drops_axis { ", which drops an axis" } else { "" };
             tell(format!("operation {name}"), &format!("{}{remark}", operation.operator));
         }
+        for (set, instructions) in &model.spirv.instructions {
+            for (number, (operation, attributes)) in instructions {
+                let meaning = format!("{}({})", operation.operator, attributes.join(", "));
+                tell(format!("instruction {number} of {set}"), &meaning);
+            }
+        }
+        for operation in &model.spirv.implicit {
+            tell(format!("operator {}", operation.operator), "implicit");
+        }
+        for ((bits, encoding), ty) in &model.spirv.floats {
+            let encoding = encoding.map(|number| format!(" {number}")).unwrap_or_default();
+            tell(format!("float {bits}{encoding}"), &model[*ty].name);
+        }
         for (written, meant) in &model.spirv.stand_ins {
             tell(format!("type {}", model[*written].name), &model[*meant].name);
         }

@@ -1,7 +1,7 @@
-//! Emits what MLIR's SPIR-V dialect calls things.
+//! Emits what SPIR-V calls things.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 
 use super::idents::{self, option};
 use crate::model::{Model, SpirvDialect, SpirvOperation};
@@ -16,9 +16,24 @@ fn with_dialect(model: &Model, dialect: &SpirvDialect) -> TokenStream {
         quote!(#field: #name)
     });
     let shape_element = idents::ty(model, dialect.shape_element);
-    let operations = model.spirv.operations.iter().map(|(name, operation)| {
-        let SpirvOperation { operator, drops_axis } = operation;
-        quote!(SpirvOperation { name: #name, operator: #operator, drops_axis: #drops_axis })
+    let operations = model.spirv.operations.iter().map(|(name, entry)| operation(name, entry));
+    let implicit = model.spirv.implicit.iter().map(|entry| operation("", entry));
+    let instruction_sets = model.spirv.instructions.iter().map(|(set, instructions)| {
+        let instructions = instructions.iter().map(|(number, (entry, attributes))| {
+            let (number, operation) = (Literal::u32_unsuffixed(*number), operation("", entry));
+            quote!(SpirvInstruction {
+                number: #number,
+                operation: #operation,
+                attributes: &[#(#attributes),*],
+            })
+        });
+        quote!((#set, &[#(#instructions),*]))
+    });
+    let floats = model.spirv.floats.iter().map(|(&(bits, encoding), ty)| {
+        let number = |number| Literal::u32_unsuffixed(number).into_token_stream();
+        let (bits, encoding, ty) =
+            (number(bits), option(encoding.map(number)), idents::ty(model, *ty));
+        quote!(SpirvFloat { bits: #bits, encoding: #encoding, ty: #ty })
     });
     let stand_ins = model.spirv.stand_ins.iter().map(|(written, meant)| {
         let (written, meant) = (idents::ty(model, *written), idents::ty(model, *meant));
@@ -35,5 +50,12 @@ fn with_dialect(model: &Model, dialect: &SpirvDialect) -> TokenStream {
         operations: &[#(#operations),*],
         stand_ins: &[#(#stand_ins),*],
         enums: &[#(#enums),*],
+        instruction_sets: &[#(#instruction_sets),*],
+        implicit: &[#(#implicit),*],
+        floats: &[#(#floats),*],
     })
+}
+
+fn operation(name: &str, SpirvOperation { operator, drops_axis }: &SpirvOperation) -> TokenStream {
+    quote!(SpirvOperation { name: #name, operator: #operator, drops_axis: #drops_axis })
 }

@@ -1,4 +1,4 @@
-//! What MLIR's SPIR-V dialect calls things.
+//! What SPIR-V calls things.
 
 use std::collections::BTreeMap;
 
@@ -13,6 +13,11 @@ pub struct SpirvFormat {
     pub stand_ins: BTreeMap<TypeId, TypeId>,
     /// Each spelling, and the name of the value that it spells.
     pub enums: BTreeMap<EnumId, Vec<(String, String)>>,
+    /// By their set's name and their number, each with the attributes that lead its operands.
+    pub instructions: BTreeMap<String, BTreeMap<u32, (SpirvOperation, Vec<String>)>>,
+    pub implicit: Vec<SpirvOperation>,
+    /// By width and encoding.
+    pub floats: BTreeMap<(u32, Option<u32>), TypeId>,
 }
 
 pub struct SpirvDialect {

@@ -48,7 +48,9 @@ impl Renames {
         operators.apply(mlir.retired_attributes.iter_mut().map(|(name, _)| name));
         operators.apply(mlir.retired_operand_counts.iter_mut().map(|(name, _)| name));
         operators.apply(flatbuffer.operators.iter_mut().map(|one| &mut one.name));
-        operators.apply(spirv.operations.values_mut().map(|one| &mut one.operator));
+        let instructions = spirv.instructions.values_mut().flat_map(|set| set.values_mut());
+        let binary = instructions.map(|(one, _)| one).chain(&mut spirv.implicit);
+        operators.apply(spirv.operations.values_mut().chain(binary).map(|one| &mut one.operator));
         for operator in &mut model.operators {
             let rules = operator.rules.iter_mut().map(|rule| &mut rule.require);
             let equations = operator.equations.iter_mut().map(|(_, formula)| formula);

@@ -18,7 +18,7 @@ pub use llvm::Llvm;
 pub use operator::*;
 use serde::de::DeserializeOwned;
 pub use spanned::Spanned;
-pub use spirv::{Spirv, SpirvDialect};
+pub use spirv::{Spirv, SpirvDialect, SpirvInstruction};
 use toml::de::{DeTable, DeValue, Deserializer};
 
 use crate::diagnostic::{Diagnostics, nearest};

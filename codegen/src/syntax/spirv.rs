@@ -4,12 +4,12 @@ use serde::Deserialize;
 
 use super::{Entries, Text};
 
-/// What MLIR's SPIR-V dialect calls things.
+/// What SPIR-V calls things, in MLIR's dialect and in binary modules.
 #[derive(Default, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Spirv {
-    /// What surrounds the operations. Without it, the dialect is not read.
+    /// What surrounds the operations. Without it, SPIR-V is not read.
     pub dialect: Option<SpirvDialect>,
     /// The name of each operator's operation, after the prefix.
     pub operators: Entries<Text>,
@@ -20,6 +20,36 @@ pub struct Spirv {
     pub stored_as: Entries<Text>,
     /// By enum, the spelling of each value that the dialect has.
     pub enums: Entries<Entries<Text>>,
+    /// By the name under which a binary module imports a set, the instruction of each operator.
+    pub instructions: Entries<Entries<SpirvInstruction>>,
+    /// Operators without an instruction, by which a graph that has none is judged: one without
+    /// inputs for a constant that it gives, and one with one input for an input that it gives.
+    pub implicit: Vec<Text>,
+    /// How a binary module declares each floating-point type.
+    pub floats: Entries<SpirvFloat>,
+}
+
+/// An extended instruction of a binary module.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct SpirvInstruction {
+    /// Its number in its set.
+    pub number: u32,
+    /// The attributes that are its first operands. The operator's inputs follow them.
+    #[serde(default)]
+    pub attributes: Vec<Text>,
+}
+
+/// The operands of `OpTypeFloat`.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct SpirvFloat {
+    /// The width.
+    pub bits: u32,
+    /// The number of its `FPEncoding`, unless it is a format of IEEE 754.
+    pub encoding: Option<u32>,
 }
 
 /// The operations and types of the SPIR-V dialect that surround TOSA's.

@@ -33,7 +33,7 @@ pub struct FlatbufferType {
     pub ty: TypeId,
 }
 
-/// MLIR's SPIR-V dialect. The names are those of `[spirv.dialect]` in the TOML.
+/// SPIR-V, as MLIR's dialect and in binary. The names are those of `[spirv.dialect]` in the TOML.
 pub struct SpirvFormat {
     pub prefix: &'static str,
     pub graph: &'static str,
@@ -49,10 +49,29 @@ pub struct SpirvFormat {
     /// A type as it is written, and the type that it stands for.
     pub stand_ins: &'static [(TypeId, TypeId)],
     pub enums: &'static [SpirvEnum],
+    /// The name under which each set is imported, and its instructions, sorted by number.
+    pub instruction_sets: &'static [(&'static str, &'static [SpirvInstruction])],
+    /// What stands for a constant, or an input, that a graph without instructions gives.
+    pub implicit: &'static [SpirvOperation],
+    pub floats: &'static [SpirvFloat],
+}
+
+pub struct SpirvInstruction {
+    pub number: u32,
+    pub operation: SpirvOperation,
+    /// Its first operands. The inputs follow.
+    pub attributes: &'static [&'static str],
+}
+
+/// The operands of `OpTypeFloat`, and the type that they declare.
+pub struct SpirvFloat {
+    pub bits: u32,
+    pub encoding: Option<u32>,
+    pub ty: TypeId,
 }
 
 pub struct SpirvOperation {
-    /// What follows the prefix.
+    /// What follows the prefix; empty outside the dialect.
     pub name: &'static str,
     /// May be an operator that the tables lack.
     pub operator: &'static str,

@@ -16,12 +16,14 @@ use crate::graph::Graph;
 /// Needs with several ways multiply the candidates; the smallest this many are kept.
 const MOST_CANDIDATES: usize = 64;
 
-/// Every target that the model passes and of which no part can be spared, at the tightest level.
-pub fn least_targets(graph: &Graph<'_>, allow_legacy_rows: bool) -> Vec<Target> {
-    let floor = graph.tables.target(VersionId::FIRST, Features::NONE, levels(graph.tables)[0]);
+/// Every target that all of a file's graphs pass and of which no part can be spared, at the tightest
+/// level. There is at least one graph.
+pub fn least_targets(graphs: &[&Graph<'_>], allow_legacy_rows: bool) -> Vec<Target> {
+    let tables = graphs[0].tables;
+    let floor = tables.target(VersionId::FIRST, Features::NONE, levels(tables)[0]);
     let mut least: Vec<Target> = Vec::new();
-    for version in graph.tables.version_ids() {
-        let found = passing(graph, allow_legacy_rows, Target { version, ..floor });
+    for version in tables.version_ids() {
+        let found = passing(graphs, allow_legacy_rows, Target { version, ..floor });
         let new = found
             .into_iter()
             .filter(|target| !least.iter().any(|older| target.named.contains(older.named)));
@@ -49,7 +51,7 @@ pub fn nearest_target(
     }
     let versions = tables.version_ids().filter(|version| *version >= target.version);
     versions
-        .map(|version| passing(graph, allow_legacy_rows, Target { version, ..target }))
+        .map(|version| passing(&[graph], allow_legacy_rows, Target { version, ..target }))
         .find_map(|found| found.first().copied())
 }
 
@@ -63,18 +65,20 @@ fn levels(tables: &Tables) -> Vec<LevelId> {
 }
 
 /// The least targets of `floor`'s version that have its features and that the model passes, smallest first.
-fn passing(graph: &Graph<'_>, allow_legacy_rows: bool, floor: Target) -> Vec<Target> {
-    if graph.defects().has_errors() {
+fn passing(graphs: &[&Graph<'_>], allow_legacy_rows: bool, floor: Target) -> Vec<Target> {
+    if graphs.iter().any(|graph| graph.defects().has_errors()) {
         return Vec::new();
     }
-    let tables = graph.tables;
+    let tables = graphs[0].tables;
     for level in [floor.level]
         .into_iter()
         .chain(levels(tables).into_iter().filter(|level| *level != floor.level))
     {
         let mut needs = Needs::default();
         let target = tables.target(floor.version, floor.named, level);
-        super::run(graph, &Validator { tables, target, allow_legacy_rows }.into(), &mut needs);
+        for graph in graphs {
+            super::run(graph, &Validator { tables, target, allow_legacy_rows }.into(), &mut needs);
+        }
         if needs.has_other_fault {
             break;
         }

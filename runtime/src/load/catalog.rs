@@ -69,6 +69,7 @@ fn spirv(model: &'static Model, dialect: &'static model::SpirvDialect) -> raw::S
     let name = |key: &str| {
         dialect.names.iter().find(|(known, _)| *known == key).map_or("", |(_, name)| name)
     };
+    let operation = |name: &'static str, entry: &'static model::SpirvOperation| fields!(entry => SpirvOperation { operator, drops_axis; name: name });
     fields!(dialect => SpirvFormat {
         shape_element;
         prefix: name("prefix"),
@@ -80,8 +81,17 @@ fn spirv(model: &'static Model, dialect: &'static model::SpirvDialect) -> raw::S
         tensor_type: name("tensor_type"),
         struct_type: name("struct_type"),
         stand_ins: model.spirv.stand_ins.lower(),
-        operations: each(&model.spirv.operations, |(name, operation)| {
-            fields!(operation => SpirvOperation { operator, drops_axis; name: name })
+        operations: each(&model.spirv.operations, |(name, entry)| operation(name, entry)),
+        implicit: each(&model.spirv.implicit, |entry| operation("", entry)),
+        instruction_sets: each(&model.spirv.instructions, |(set, instructions)| {
+            let instructions = each(instructions, |(&number, (entry, attributes))| {
+                let (operation, attributes) = (operation("", entry), attributes.lower());
+                raw::SpirvInstruction { number, operation, attributes }
+            });
+            (set.as_str(), instructions)
+        }),
+        floats: each(&model.spirv.floats, |(&(bits, encoding), ty)| {
+            raw::SpirvFloat { bits, encoding, ty: ty.lower() }
         }),
         enums: each(&model.spirv.enums, |(id, spellings)| {
             raw::SpirvEnum { name: &model[*id].name, spellings: spellings.lower() }

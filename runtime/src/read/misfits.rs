@@ -13,7 +13,7 @@ pub fn refusal(bytes: &[u8]) -> Option<Draft> {
     let (what, command) = if is_tflite(head) {
         (
             "this is a TFLite model, not TOSA",
-            "`tosa-converter-for-tflite model.tflite --text -o model.mlir`",
+            "`tosa-converter-for-tflite model.tflite -o model.mlirbc`",
         )
     } else if is_onnx(head) {
         (

@@ -1,12 +1,18 @@
 //! From the bytes of a file to a [`Graph`]. Readers know no rule.
 
 mod bytecode;
+pub mod container;
 mod flatbuffer;
+mod format;
 mod misfits;
 pub mod mlir;
 mod source;
 mod spirv;
+mod table;
 
+use std::fmt::Display;
+
+use format::Format;
 pub use source::Source;
 use tosa_tables::raw::Tables;
 
@@ -38,16 +44,17 @@ pub struct Unreadable<'a>(pub Draft, pub Box<dyn Locate + 'a>);
 
 pub type Read<'a, T> = Result<T, Box<Unreadable<'a>>>;
 
-/// The format is told by content.
+/// A [`container`] is opened, not read.
 pub fn read<'a>(tables: &'static Tables, source: Source<'a>) -> Read<'a, Document<'a>> {
-    if bytecode::is_bytecode(source.bytes) {
-        return bytecode::read(tables, source.bytes);
+    match Format::of(source.bytes) {
+        Format::Bytecode => bytecode::read(tables, source.bytes),
+        Format::Tosa => flatbuffer::read(tables, source.bytes),
+        Format::Spirv => spirv::binary::read(tables, source.bytes, None),
+        Format::Text | Format::Pte | Format::Vgf => {
+            require_text(source.bytes)?;
+            mlir::read(tables, source, None)
+        }
     }
-    if flatbuffer::is_flatbuffer(source.bytes) {
-        return flatbuffer::read(tables, source.bytes);
-    }
-    require_text(source.bytes)?;
-    mlir::read(tables, source, None)
 }
 
 /// For rewriting: the model, and where its text mentions each value.
@@ -55,15 +62,11 @@ pub fn read_for_editing<'a>(
     tables: &'static Tables,
     source: Source<'a>,
 ) -> Read<'a, (Document<'a>, mlir::Mentions<'a>)> {
-    if flatbuffer::is_flatbuffer(source.bytes) {
-        let help = "`infer` and `downgrade` read and write MLIR text; convert it with \
-                    `tosa-translate --deserialize`";
-        return Err(refusal("this is a .tosa file, and only MLIR text can be rewritten", help));
-    }
-    if bytecode::is_bytecode(source.bytes) {
-        let help = "`infer` and `downgrade` read and write MLIR text; convert it with \
-                    `mlir-opt FILE --mlir-print-debuginfo -o model.mlir`";
-        return Err(refusal("this is MLIR bytecode, and only MLIR text can be rewritten", help));
+    let format = Format::of(source.bytes);
+    if let Some(way) = format.way_to_text() {
+        let message = format!("this is a {}, and only MLIR text can be rewritten", format.name());
+        let help = format!("`infer` and `downgrade` read and write MLIR text; {way}");
+        return Err(refusal(&message, &help));
     }
     require_text(source.bytes)?;
     let mut mentions = mlir::Mentions::default();
@@ -76,10 +79,8 @@ fn require_text(bytes: &[u8]) -> Read<'static, ()> {
         Err(Box::new(Unreadable(draft, Box::new(Nowhere))))
     } else if bytes.iter().take(64).any(|byte| *byte == 0) {
         let help = "save MLIR as UTF-8; convert a model of another framework to TOSA first";
-        Err(refusal(
-            "this is neither UTF-8 text nor a .tosa file, which has `TOSA` at byte 4",
-            help,
-        ))
+        let message = "this is not UTF-8 text, MLIR bytecode, SPIR-V, or a .tosa, .pte or .vgf file";
+        Err(refusal(message, help))
     } else {
         Ok(())
     }
@@ -87,4 +88,14 @@ fn require_text(bytes: &[u8]) -> Read<'static, ()> {
 
 fn refusal(message: &str, help: &str) -> Box<Unreadable<'static>> {
     Box::new(Unreadable(Draft::unreadable(None, message).help(help), Box::new(Nowhere)))
+}
+
+#[cold]
+fn cannot_read(format: &str, cause: impl Display) -> Box<Draft> {
+    Box::new(Draft::unreadable(None, format!("this {format} cannot be read: {cause}")))
+}
+
+/// A name may be as long as its file, and be used any number of times.
+fn abridged(name: &[u8]) -> String {
+    String::from_utf8_lossy(&name[..name.len().min(120)]).into_owned()
 }

@@ -1,6 +1,6 @@
 //! The bytes of one model, which may be a chunk of a file.
 
-use super::{bytecode, flatbuffer, mlir};
+use super::{Format, mlir};
 
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
@@ -16,7 +16,7 @@ impl<'a> Source<'a> {
 
     /// The models of a file in which `// -----` parts them. Chunks of only comments are none.
     pub fn split(bytes: &'a [u8]) -> Vec<Self> {
-        if flatbuffer::is_flatbuffer(bytes) || bytecode::is_bytecode(bytes) {
+        if Format::of(bytes) != Format::Text {
             return vec![Self::whole(bytes)];
         }
         let mut chunks = Vec::new();

@@ -1,7 +1,7 @@
 //! A report on a file that holds several models.
 
-use super::{Contents, List, Report, foreign};
-use crate::draft::Draft;
+use super::{Contents, Foreign, List, Report, causes, foreign};
+use crate::draft::{Draft, Drafts};
 use crate::location::Nowhere;
 use crate::printable::printable;
 
@@ -75,8 +75,64 @@ impl Report {
         self.0.part.as_deref()
     }
 
+    /// Adds what runs beside this part and is not judged.
+    pub(crate) fn add_foreign(&mut self, foreign: Vec<Foreign>) {
+        let Contents { tables, is_strict, is_unreadable, .. } = *self.0;
+        if foreign.is_empty() || is_unreadable {
+            return;
+        }
+        let contents = Contents { tables, is_strict, foreign, ..Contents::default() };
+        let (more, own) = (Self::new(contents, Drafts::default(), &mut Nowhere).0, &mut *self.0);
+        own.foreign = foreign::tally([own.foreign.split_off(0), more.foreign].concat());
+        if !more.findings.kept.is_empty() {
+            own.passes_with = None;
+            own.findings.kept.extend(more.findings.kept);
+            own.findings.unlisted += more.findings.unlisted;
+            own.findings.causes = causes::group(&own.findings.kept);
+        }
+    }
+
+    /// How many entries a copy would have.
+    pub(crate) fn entry_count(&self) -> usize {
+        let Contents { findings, warnings, skipped, foreign, .. } = &*self.0;
+        findings.kept.len() + warnings.kept.len() + skipped.kept.len() + foreign.len()
+    }
+
+    /// Keeps the first entry of each list, and counts the others.
+    pub(crate) fn abridge(&mut self) {
+        let Contents { findings, warnings, skipped, foreign, .. } = &mut *self.0;
+        for list in [findings, warnings, skipped] {
+            list.unlisted += list.kept.len().saturating_sub(1);
+            list.kept.truncate(1);
+            list.causes = causes::group(&list.kept);
+        }
+        if foreign.len() > 1 {
+            let count = foreign.drain(1..).map(|other| other.count).sum();
+            foreign.push(Foreign { name: "(others)".to_owned(), count, site: None });
+        }
+    }
+
     /// The parts, or else the report itself.
     pub(crate) fn models(&self) -> &[Self] {
         if self.parts().is_empty() { std::slice::from_ref(self) } else { self.parts() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_abridged_report_keeps_its_verdict_and_its_counts() {
+        let model = "func.func @main(%x: tensor<4xf32>) {
+          %y = tosa.exp %x : (tensor<4xf32>) -> tensor<4xf32>
+          %z = tosa.log %x : (tensor<4xf32>) -> tensor<4xf32>
+          \"a.b\"() : () -> ()
+          \"a.c\"() : () -> ()
+          \"a.d\"() : () -> ()
+          return
+        }";
+        let mut report = crate::Checker::new().target("1.0,pro_int").unwrap().validate(model);
+        report.abridge();
+        assert_eq!((report.findings().len(), report.unlisted_count()), (1, 1));
+        assert_eq!(Vec::from_iter(report.foreign()), [("a.b", 1), ("(others)", 2)]);
     }
 }

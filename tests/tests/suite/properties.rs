@@ -80,6 +80,9 @@ fn a_mutated_model_never_panics() {
     for model in ["models", "respelled", "cases", "bytecode"].into_iter().flat_map(fixtures) {
         (0..60).for_each(|_| harness::model(&mutated(&mut rng, &model)));
     }
+    for (_, file) in crate::containers::small_files() {
+        (0..40).for_each(|_| harness::model(&mutated(&mut rng, &file)));
+    }
     for example in examples("passes") {
         (0..4).for_each(|_| harness::model(&mutated(&mut rng, example.mlir.as_bytes())));
     }

@@ -19,10 +19,8 @@ use super::{Document, Read};
 use crate::draft::{Draft, Site};
 use crate::graph::{Builder, ScopeId, ScopeKind, TypeRef};
 
-/// The identifier follows the root's offset, which tells a FlatBuffer from text that has the word there.
 pub fn is_flatbuffer(bytes: &[u8]) -> bool {
-    bytes.get(4..8) == Some(b"TOSA")
-        && bytes[..4].iter().any(|byte| !byte.is_ascii_graphic() && !byte.is_ascii_whitespace())
+    super::table::identifier(bytes) == Some(b"TOSA")
 }
 
 struct Reader<'a, 'b> {
@@ -58,7 +56,7 @@ enum BlockState {
 }
 
 pub fn read<'a>(tables: &'static Tables, file: &'a [u8]) -> Read<'a, Document<'a>> {
-    let budget = Budget::for_file(file);
+    let budget = Budget::for_file(schema::FORMAT, file);
     let mut reader = Reader {
         file,
         budget: &budget,

@@ -128,7 +128,7 @@ impl<'a> Translation<'_, 'a> {
     }
 
     /// The tensor type that the type of `written` stands for.
-    fn tensor(&mut self, written: ValueId) -> TypeRef {
+    pub(super) fn tensor(&mut self, written: ValueId) -> TypeRef {
         let ty = self.builder.type_of(written);
         match self.format.stand_ins.iter().find(|(id, _)| ty.element == Element::Known(*id)) {
             Some(&(_, meant)) => {

@@ -1,0 +1,158 @@
+//! ExecuTorch's programs (`schema/program.fbs`), whose delegates may hold TOSA.
+
+use super::{Opener, Payload, span, u64_at, vgf};
+use crate::read::table::{Access, Table, identifier, table};
+use crate::read::{abridged, flatbuffer};
+
+table!(bundle { PROGRAM = 2 });
+table!(program { METHODS = 1, INLINE_DATA = 3, SEGMENTS = 4 });
+table!(inline_data { DATA = 0 });
+table!(segment { OFFSET = 0, SIZE = 1 });
+table!(method { NAME = 0, CHAINS = 5, OPERATORS = 6, DELEGATES = 7 });
+table!(chain { INSTRUCTIONS = 2 });
+table!(instruction { KIND = 0, ARGUMENTS = 1 });
+table!(kernel_call { OPERATOR = 0 });
+table!(operator { NAME = 0, OVERLOAD = 1 });
+table!(delegate { BACKEND = 0, DATA = 1, COMPILE_SPECS = 2 });
+table!(reference { LOCATION = 0, INDEX = 1 });
+table!(compile_spec { KEY = 0, VALUE = 1 });
+
+const PROGRAM: &[u8] = b"ET12";
+/// A program together with inputs to test it on: a `.bpte` file.
+const BUNDLE: &[u8] = b"BP08";
+const KERNEL_CALL: u8 = 1;
+/// A payload is told by its content. That of one of these is damaged if it is not ours.
+const OUR_BACKENDS: [&[u8]; 2] = [b"TOSABackend", b"VgfBackend"];
+const VELA_STREAM: &[u8] = b"vela_bin_stream";
+
+pub fn is_pte(bytes: &[u8]) -> bool {
+    matches!(identifier(bytes), Some([b'E', b'T', b'0'..=b'9', b'0'..=b'9'] | BUNDLE))
+}
+
+/// The data of delegates, by a reference's location and then its index.
+type Payloads<'a> = [Vec<&'a [u8]>; 2];
+
+impl<'a, 'b> Opener<'a, 'b> {
+    pub(super) fn pte(&mut self, mut file: &'a [u8]) -> Access<()> {
+        if identifier(file) == Some(BUNDLE) {
+            file = Table::root(file, self.budget)?.payload(bundle::PROGRAM, 1)?;
+        }
+        if identifier(file) != Some(PROGRAM) {
+            let found = abridged(identifier(file).unwrap_or(b"none"));
+            return Err(self.budget.refuse(format_args!("its format is {found}, not ET12")));
+        }
+        let root = Table::root(file, self.budget)?;
+        let inline = root.tables(program::INLINE_DATA)?.map(|it| it?.payload(inline_data::DATA, 1));
+        let payloads = [inline.collect::<Access<_>>()?, self.segments(file, root)?];
+        let mut has_vela = false;
+        for method in root.tables(program::METHODS)? {
+            self.group(|opener| opener.method(method?, &payloads, &mut has_vela))?;
+        }
+        if has_vela {
+            return self.require_part(
+                "this .pte file holds Vela's command stream, and no TOSA is left in it",
+                "check the .tosa files that Vela was given; ExecuTorch keeps them if you call \
+                 `dump_intermediate_artifacts_to(DIR)` on the compile spec",
+            );
+        }
+        let other = self.foreign.iter().find_map(|it| it.name.strip_suffix(" delegate"));
+        let others = other.map(|name| format!(" of TOSA or VGF, only such as {name}"));
+        self.require_part(
+            format!("this .pte file has no delegate{}", others.unwrap_or_default()),
+            "export the model with `TOSAPartitioner` or `VgfPartitioner`, and check that .pte file",
+        )
+    }
+
+    /// All of them, so that a file does not pass when its weights are cut off.
+    fn segments(&self, file: &'a [u8], root: Table<'a, 'b>) -> Access<Vec<&'a [u8]>> {
+        // After its name and length, this header has the program's size and where the segments start.
+        let has_header = file.get(8..12) == Some(b"eh00");
+        let [size, base] = [16, 24].map(|at| u64_at(file, at).filter(|_| has_header).unwrap_or(0));
+        let short = |what: &str| self.budget.refuse(format_args!("it is cut short, in {what}"));
+        span(file, 0, size).ok_or_else(|| short("the program"))?;
+        let segment = |(index, table): (usize, Access<Table<'a, 'b>>)| {
+            let table = table?;
+            match (table.scalar(segment::OFFSET)?, table.scalar(segment::SIZE)?) {
+                (_, 0) => Ok(&file[..0]),
+                _ if base == 0 => Err(self.budget.refuse("it does not say where its segments are")),
+                (offset, size) => span(file, base.saturating_add(offset), size)
+                    .ok_or_else(|| short(&format!("segment {index}"))),
+            }
+        };
+        root.tables(program::SEGMENTS)?.enumerate().map(segment).collect()
+    }
+
+    /// A delegate that no instruction calls is a part too: the runtime loads them all.
+    fn method(
+        &mut self,
+        method: Table<'a, 'b>,
+        payloads: &Payloads<'a>,
+        has_vela: &mut bool,
+    ) -> Access<()> {
+        let method_name = abridged(method.text(method::NAME)?.0);
+        for (index, delegate) in method.tables(method::DELEGATES)?.enumerate() {
+            let (name, delegate) = (format!("{method_name}/{index}"), delegate?);
+            let (backend, tosa_spec) = (delegate.text(delegate::BACKEND)?.0, tosa_spec(delegate)?);
+            let payload = payload(delegate, payloads)?.ok_or_else(|| {
+                self.budget.refuse(format_args!("the delegate {name} has no data"))
+            })?;
+            let identity = (payload as *const [u8], 0, tosa_spec);
+            if flatbuffer::is_flatbuffer(payload) {
+                self.add_part(name, identity, || Ok(Payload::Tosa(payload)))?;
+            } else if vgf::is_vgf(payload) {
+                let prefix = format!("{name}/");
+                if let Err(draft) = self.group(|it| it.vgf_parts(payload, &prefix, tosa_spec)) {
+                    self.add_part(name, (identity.0, usize::MAX, tosa_spec), || Err(draft))?;
+                }
+            } else if OUR_BACKENDS.contains(&backend) {
+                let draft = self.budget.refuse("this delegate holds neither TOSA nor VGF");
+                self.add_part(name, identity, || Err(draft))?;
+            } else {
+                *has_vela |= payload.starts_with(VELA_STREAM);
+                self.add_foreign(format!("{} delegate", abridged(backend)), 1)?;
+            }
+        }
+        self.kernels(method)
+    }
+
+    /// Counts what was left to the CPU.
+    fn kernels(&mut self, method: Table<'a, 'b>) -> Access<()> {
+        let operators = method.tables(method::OPERATORS)?.collect::<Access<Vec<_>>>()?;
+        let mut calls = vec![0; operators.len()];
+        for chain in method.tables(method::CHAINS)? {
+            for instruction in chain?.tables(chain::INSTRUCTIONS)? {
+                let instruction = instruction?;
+                if instruction.scalar::<u8>(instruction::KIND)? == KERNEL_CALL
+                    && let Some(call) = instruction.table(instruction::ARGUMENTS)?
+                {
+                    let count = calls.get_mut(call.scalar::<u32>(kernel_call::OPERATOR)? as usize);
+                    *count
+                        .ok_or_else(|| self.budget.refuse("it calls a kernel that it lacks"))? += 1;
+                }
+            }
+        }
+        for (operator, count) in operators.into_iter().zip(calls).filter(|(_, count)| *count > 0) {
+            let name = abridged(operator.text(operator::NAME)?.0);
+            let overload = abridged(operator.text(operator::OVERLOAD)?.0);
+            self.add_foreign(format!("{name}.{overload}").trim_end_matches('.').to_owned(), count)?;
+        }
+        Ok(())
+    }
+}
+
+fn payload<'a>(delegate: Table<'a, '_>, payloads: &Payloads<'a>) -> Access<Option<&'a [u8]>> {
+    let Some(reference) = delegate.table(delegate::DATA)? else { return Ok(None) };
+    let location = usize::from(reference.scalar::<u8>(reference::LOCATION)?);
+    let index = reference.scalar::<u32>(reference::INDEX)? as usize;
+    Ok(payloads.get(location).and_then(|list| list.get(index)).copied())
+}
+
+fn tosa_spec<'a>(delegate: Table<'a, '_>) -> Access<Option<&'a [u8]>> {
+    for spec in delegate.tables(delegate::COMPILE_SPECS)? {
+        let spec = spec?;
+        if spec.text(compile_spec::KEY)?.0 == b"tosa_spec" {
+            return spec.bytes(compile_spec::VALUE).map(Some);
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,6 @@
+//! SPIR-V. What an operation means is the same in a binary module and in MLIR's dialect.
+
+pub mod binary;
+mod translation;
+
+pub use translation::Translation;
