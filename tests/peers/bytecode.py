@@ -89,6 +89,7 @@ def main() -> None:
     parser.add_argument("--peer", action="append", help="default: mlir-opt-22 and tosa-opt")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the bytecode between runs")
     arguments = parser.parse_args()
+    arguments.bin = arguments.bin.resolve()
     peers = arguments.peer or ["mlir-opt-22", "tosa-opt"]
     for program in [*peers, arguments.bin]:
         if not shutil.which(program):

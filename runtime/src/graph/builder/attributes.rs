@@ -124,6 +124,12 @@ impl<'a> Builder<'a> {
         };
         if is_of_that_type {
             self.set_attribute(slot, Attribute::Number(scalar.decode(value as u64), tensor));
+        } else if self[stated].sign == Sign::Signless
+            && Scalar::of(self.tables, &self[stated]).bits == 64
+            && scalar.encode(Literal::Int(value.into())).is_none()
+        {
+            // MLIR gives 64 bits to a number that was written with no type. The fault is its value.
+            self.set_attribute(slot, Attribute::Number(Num::Int(value), TypeRef::UNSTATED));
         }
     }
 

@@ -41,8 +41,8 @@ const FLOATS: [(u64, &str, u64); 18] = [
     (32, "f8E8M0FNU", 8),
 ];
 
-/// What a type that is no number is called in messages.
-fn compound_name(code: u64) -> Option<&'static str> {
+/// How any other type is spelt, less its parameters.
+fn other_spelling(code: u64) -> Option<&'static str> {
     Some(match code {
         2 => "function",
         9 => "complex",
@@ -51,6 +51,8 @@ fn compound_name(code: u64) -> Option<&'static str> {
         TENSOR | ENCODED_TENSOR | UNRANKED_TENSOR => "tensor",
         15 => "tuple",
         19 | 20 => "vector",
+        33 => "token",
+        35 => "mxi8",
         _ => return None,
     })
 }
@@ -128,29 +130,27 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn decode_element(&mut self, index: u64) -> Built<Type<'a>> {
-        let foreign = |name| Ok(Type::new(Element::Foreign(name), None));
-        let primitive = match (self.primitive(index)?, self.file.ty(index)?) {
-            (Some(primitive), _) => primitive,
+        let spelling = match (self.primitive(index)?, self.file.ty(index)?) {
+            (Some(primitive), _) => primitive.spelling(),
             (_, (Encoding::Text, stream)) => return self.fragment(stream)?.element(),
             (_, (Encoding::Builtin, mut stream)) => {
                 let code = stream.number()?;
-                let unknown = || Err(self.file.unknown(&format!("a builtin type, number {code},")));
-                return compound_name(code).map_or_else(unknown, foreign);
+                let unknown = || self.file.unknown(&format!("a builtin type, number {code},"));
+                other_spelling(code).ok_or_else(unknown)?
             }
-            (_, (Encoding::Dialect(b"quant"), stream)) => match self.storage(stream)? {
-                Some(primitive) => primitive,
-                None => return foreign("!quant"),
-            },
+            (_, (Encoding::Dialect(b"quant"), stream)) => {
+                self.storage(stream)?.map_or("!quant", Primitive::spelling)
+            }
             (_, (Encoding::Dialect(dialect @ (b"tosa" | b"spirv")), _)) => {
                 return Err(self
                     .file
                     .unknown(&format!("an encoding of {}'s types", lossy(dialect))));
             }
             (_, (Encoding::Dialect(dialect), _)) => {
-                return foreign(str::from_utf8(&dialect[..dialect.len().min(80)]).unwrap_or("?"));
+                let name = str::from_utf8(&dialect[..dialect.len().min(80)]).unwrap_or("?");
+                return Ok(Type::new(Element::Foreign(name), None));
             }
         };
-        let spelling = primitive.spelling();
         Ok(meaning::element(self.builder.tables, spelling.as_bytes(), || spelling))
     }
 
