@@ -98,6 +98,14 @@ def a_target_is_read_as_the_checker_reads_it(site: Site) -> None:
     same(site.texts("#the-problem"), ["No target has the word <b>int61."])
 
 
+def a_device_is_a_target(site: Site) -> None:
+    site.visit("?target=TOSA-1.0%2BINT%2Bu55")
+    same(len(site.lines("argmax")), 1)
+    same(site.texts("#gather .tally"), ["Not on this target: it needs another device."])
+    site.page.fill("#the-target", "ethos-u85")
+    same(len(site.lines("argmax")), 2)
+
+
 def a_lacking_operator_says_what_it_needs(site: Site) -> None:
     site.visit("?target=1.0,pro_int")
     same(len(site.listed()), len(site.operators))
@@ -222,6 +230,7 @@ def focus_stays_in_sight(site: Site) -> None:
 CHECKS = [
     a_link_shows_what_its_sender_saw,
     a_target_is_read_as_the_checker_reads_it,
+    a_device_is_a_target,
     a_lacking_operator_says_what_it_needs,
     it_shows_what_a_version_adds,
     a_type_is_sought_whole_and_on_the_target,

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use tosa_compliance::{Checker, Report, Verdict};
-use tosa_tables::{ElementType, Kind, Level, Op, Refusal, Target};
+use tosa_tables::{ElementType, Kind, Level, Op, Refusal, Target, Tensor};
 
 use crate::examples::examples;
 use crate::support::{check, codegen, one_operation, root};
@@ -93,6 +93,22 @@ fn the_tables_know_the_rows_that_a_device_lacks() {
     );
     assert_eq!(Op::Intdiv.check(&types, u55), Err(Refusal::Device));
     assert_eq!(Op::Intdiv.check(&[ElementType::I8], u55), Err(Refusal::NoSuchTuple));
+}
+
+#[test]
+fn one_operation_is_held_to_the_rules_of_a_device() {
+    let is_legal = |length, device: &str| {
+        let target: Target = device.parse().unwrap();
+        let (shape, axis) = ([2, length], [("axis", 1.into())]);
+        Op::Argmax
+            .on(&[Tensor::new(ElementType::I8, &shape)])
+            .with_attributes(&axis)
+            .check(target)
+            .is_legal()
+    };
+    assert!(
+        is_legal(127, "ethos-u55") && !is_legal(128, "ethos-u55") && is_legal(128, "ethos-u85")
+    );
 }
 
 #[test]
