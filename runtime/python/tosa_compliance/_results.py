@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 class ComplianceError(Exception):
     """A model or an operation does not pass. It prints as its `report` does."""
 
+    # The name that a traceback shows.
+    __module__ = "tosa_compliance"
+
     def __init__(self, report: Report | OpResult) -> None:
         super().__init__(report)
         self.report = report
@@ -54,6 +57,11 @@ class Report:
     def warnings(self) -> list[Finding]:
         """What is worth knowing and does not fail the model."""
         return self._findings("warnings")
+
+    @property
+    def unlisted(self) -> int:
+        """How many findings and warnings were past the limit of a report, and only counted."""
+        return int(self._get().get("unlisted", 0))
 
     @property
     def skipped(self) -> int:

@@ -79,7 +79,8 @@ fn require_text(bytes: &[u8]) -> Read<'static, ()> {
         Err(Box::new(Unreadable(draft, Box::new(Nowhere))))
     } else if bytes.iter().take(64).any(|byte| *byte == 0) {
         let help = "save MLIR as UTF-8; convert a model of another framework to TOSA first";
-        let message = "this is not UTF-8 text, MLIR bytecode, SPIR-V, or a .tosa, .pte or .vgf file";
+        let message =
+            "this is not UTF-8 text, MLIR bytecode, SPIR-V, or a .tosa, .pte or .vgf file";
         Err(refusal(message, help))
     } else {
         Ok(())
