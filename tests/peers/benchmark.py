@@ -7,6 +7,7 @@ are written once, into the --models directory; a file that is there already is u
 
 import argparse
 import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -40,53 +41,63 @@ class Cost:
         return f"{self.seconds * 1000:.1f} ms, {self.megabytes:.0f} MB"
 
 
-def write_model(path: Path, operations: int, weight_bytes: int = 0) -> None:
-    """A chain of int8 layers of eight operations each, in LLVM 24's spelling. Widths vary by layer."""
-    rng, layers = random.Random(0), operations // 8
+def write_model(path: Path, operations: int, weight_bytes: int = 0, varied: bool = True) -> None:
+    """int8 layers of ten operations each, in LLVM 24's spelling. If varied, each works on a window of its own size."""
+    rng, layers = random.Random(0), operations // 10
     base = max(int((weight_bytes / 2 / 9 / layers) ** 0.5), 4)
+    side = int(layers**0.5) + 6
     with path.open("w") as out:
 
         def constant(name: str, data: object, shape: str) -> None:
             out.write(f"  %{name} = tosa.const values(dense<{data}> : tensor<{shape}>) : () -> tensor<{shape}>\n")
 
-        out.write(f"func.func @main(%v0: tensor<1x6x6x{base}xi8>) -> tensor<1x6x6x{base}xi8> {{\n")
+        def sizes(name: str, data: list[int]) -> None:
+            out.write(f"  %{name} = tosa.const_shape values(dense<{data}> : tensor<4xindex>) : () -> !tosa.shape<4>\n")
+
+        image = f"tensor<1x{side}x{side}x{base + 8}xi8>"
+        out.write(f"func.func @main(%image: {image}) {{\n")
         constant("zero", 0, "1xi8")
         constant("wide_zero", 0, "1xi32")
-        before = base
+        sizes("corner", [0] * 4)
         for n in range(layers):
-            after = base if n == layers - 1 else base + rng.randrange(8)
-            narrow, wide, kernel = f"tensor<1x6x6x{after}xi8>", f"tensor<1x6x6x{after}xi32>", f"{after}x3x3x{before}xi8"
+            height, width = (3 + n // (side - 3), 3 + n % (side - 3)) if varied else (6, 6)
+            before, after = (base + rng.randrange(8), base + rng.randrange(8)) if varied else (base, base)
+            window, kernel = f"tensor<1x{height}x{width}x{before}xi8>", f"{after}x3x3x{before}xi8"
+            narrow, wide = f"tensor<1x{height}x{width}x{after}xi8>", f"tensor<1x{height}x{width}x{after}xi32>"
+            sizes(f"z{n}", [1, height, width, before])
             constant(f"w{n}", f'"0x{rng.randbytes(9 * before * after).hex()}"' if weight_bytes else rng.randrange(99), kernel)
             constant(f"b{n}", rng.randrange(999), f"{after}xi32")
             constant(f"m{n}", rng.randrange(1 << 31), "1xi32")
             constant(f"s{n}", rng.randrange(2, 63), "1xi8")
             out.write(
+                f"  %v{n} = tosa.slice %image, %corner, %z{n} : ({image}, !tosa.shape<4>, !tosa.shape<4>) -> {window}\n"
                 f"  %c{n} = tosa.conv2d %v{n}, %w{n}, %b{n}, %zero, %zero pad([1, 1, 1, 1]) stride([1, 1]) dilation([1, 1]) acc_type(i32)"
-                f" : (tensor<1x6x6x{before}xi8>, tensor<{kernel}>, tensor<{after}xi32>, tensor<1xi8>, tensor<1xi8>) -> {wide}\n"
+                f" : ({window}, tensor<{kernel}>, tensor<{after}xi32>, tensor<1xi8>, tensor<1xi8>) -> {wide}\n"
                 f"  %a{n} = tosa.abs %c{n} : ({wide}) -> {wide}\n"
                 f"  %r{n} = tosa.rescale %a{n}, %m{n}, %s{n}, %wide_zero, %zero scale32(true) rounding_mode<SINGLE_ROUND> per_channel(false)"
                 f" input_unsigned(false) output_unsigned(false) : ({wide}, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> {narrow}\n"
-                f"  %v{n + 1} = tosa.reverse %r{n} axis({rng.randrange(4)}) : ({narrow}) -> {narrow}\n"
+                f"  %y{n} = tosa.reverse %r{n} axis({rng.randrange(1, 3)}) : ({narrow}) -> {narrow}\n"
             )
-            before = after
-        out.write(f"  return %v{layers} : tensor<1x6x6x{base}xi8>\n}}\n")
+        out.write("  return\n}\n")
 
 
 def prepare(models: Path) -> None:
     models.mkdir(parents=True, exist_ok=True)
-    sizes = {"small": (8, 0), "10k": (10_000, 0), "100k": (100_000, 0), "1m": (1_000_000, 0), "weights": (1_000, 256_000_000)}
+    sizes = {"small": (10, 0), "10k": (10_000, 0), "100k": (100_000, 0), "1m": (1_000_000, 0), "weights": (1_000, 256_000_000), "repeating": (100_000, 0)}
     for name, (operations, weight_bytes) in sizes.items():
         if not (models / f"{name}.mlir").exists():
-            write_model(models / f"{name}.mlir", operations, weight_bytes)
+            write_model(models / f"{name}.mlir", operations, weight_bytes, name != "repeating")
     # The generic form is the one spelling that both LLVM 22 and LLVM 24 read.
     derived: dict[str, Command] = {
         "10k.tosa": ["tosa-translate", "--serialize", models / "10k.mlir"],
         "weights.generic.mlir": ["tosa-opt", "--mlir-print-op-generic", models / "weights.mlir"],
+        **{f"{name}.mlirbc": ["tosa-opt", "--emit-bytecode", models / f"{name}.mlir"] for name in ("100k", "1m", "weights")},
     }
     for name, command in derived.items():
         if not (models / name).exists():
             subprocess.run([*command, "-o", models / name], check=True)
     (models / "empty.mlir").write_text("module {}\n")
+    (models / "batch.mlir").write_text(re.sub(r"tensor<1x(\d+x\d+x\d+x)", r"tensor<?x\1", (models / "100k.mlir").read_text()))
 
 
 def seconds(command: Command, directory: Path = ROOT) -> float:
@@ -112,56 +123,65 @@ def measure(*commands: Command) -> list[Cost]:
     return [Cost(statistics.median(times), peak) for times, peak in zip(samples, peaks)]
 
 
-def check(model: Path) -> Command:
-    return [RELEASE / "tosa-check", "validate", "--target", "1.0,pro_int,8k", model]
+def check(model: Path, target: str = "1.0,pro_int,8k") -> Command:
+    return [RELEASE / "tosa-check", "validate", "--target", target, model]
 
 
-def compare(work: str, model: Path, peers: list[Command]) -> None:
-    ours, *others = measure(check(model), *peers)
+def compare(work: str, model: Path, peers: list[Command], target: str = "1.0,pro_int,8k") -> None:
+    ours, *others = measure(check(model, target), *peers)
     peer, theirs = min(zip(peers, others), key=lambda entry: entry[1].seconds)
-    print(f"| {work} ({model.stat().st_size / 1e6:.1f} MB) | {ours} | `{peer[0]}`: {theirs} | {theirs.seconds / ours.seconds:.0f} times |", flush=True)
+    print(f"| {work} ({model.stat().st_size / 1e6:.1f} MB) | {ours} | `{peer[0]}`: {theirs} | {theirs.seconds / ours.seconds:.1f} times |", flush=True)
+
+
+def relative(work: str, command: Command, base: Command) -> None:
+    ours, plain = measure(command, base)
+    print(f"{work}: {ours}: {ours.seconds / plain.seconds:.2f} times the time and {ours.megabytes / plain.megabytes:.1f} times the memory", flush=True)
 
 
 def edit_to_verdict() -> float:
-    """In a copy of the last commit: from saving one more tuple to the new verdict, in a debug build."""
+    """In a copy of the specification: from saving one more tuple to the new verdict."""
     with tempfile.TemporaryDirectory() as name:
         copy = Path(name)
-        subprocess.run(["git", "clone", "-q", ROOT, copy], check=True)
+        shutil.copytree(ROOT / "spec", copy / "spec")
         (copy / "m.mlir").write_text("func.func @f(%x: tensor<i8>) {\n%y = tosa.abs %x : (tensor<i8>) -> tensor<i8>\nreturn\n}\n")
-        seconds(["cargo", "build", "-p", "tosa-compliance"], copy)
         with (copy / "spec/ops/elementwise-unary/abs.toml").open("a") as file:
-            file.write('\n[[supports]]\nall_of = ["pro_int"]\ntuples = [["i8"]]\n')
-        return seconds(["cargo", "run", "-p", "tosa-compliance", "--", "validate", "m.mlir"], copy)
+            file.write('\n[[supports]]\nsince = "1.1"\nall_of = ["pro_int"]\ntuples = [["i8"]]\n')
+        return statistics.median(seconds([RELEASE / "tosa-check", "validate", "--spec", "spec", "m.mlir"], copy) for _ in range(ROUNDS))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", type=Path, default=ROOT / "target" / "benchmark")
-    parser.add_argument("--edit", action="store_true", help="also time a TOML edit, which takes a build from nothing")
     arguments = parser.parse_args()
     if missing := [tool for tool in TOOLS if not shutil.which(tool)]:
         sys.exit(f"not on PATH: {', '.join(missing)}")
-    programs = ["--bin", "tosa-check", "--bin", "tosa-codegen", "--bin", "lookup-benchmark"]
-    subprocess.run(["cargo", "build", "-q", "--release", "--workspace", *programs], check=True, cwd=ROOT)
+    subprocess.run(["cargo", "build", "-q", "--release"], check=True, cwd=ROOT)
+    subprocess.run(["cargo", "build", "-q", "--release", "-p", "tosa-tests", "--bin", "lookup-benchmark"], check=True, cwd=ROOT)
     models = arguments.models.resolve()
     prepare(models)
 
     print("| Work | `tosa-check` | Fastest peer | Faster by |\n|---|---|---|---|")
-    compare("100,000 operations", models / "100k.mlir", [["tosa-opt", models / "100k.mlir", *LLVM_PASSES]])
+    for work, name in [("100,000 operations", "100k.mlir"), ("The same as bytecode", "100k.mlirbc"), ("100,000 operations of one repeated layer", "repeating.mlir")]:
+        compare(work, models / name, [["tosa-opt", models / name, *LLVM_PASSES]])
     weights = models / "weights.generic.mlir"
     compare("Weights in hexadecimal", weights, [[tool, weights, "--emit-bytecode", *LLVM_PASSES] for tool in ("tosa-opt", "mlir-opt-22")])
+    compare("Weights in bytecode", models / "weights.mlirbc", [["tosa-opt", models / "weights.mlirbc", "--emit-bytecode", *LLVM_PASSES]])
     binary, unused = models / "10k.tosa", ["--ifm_name=x", "--ifm_file=x", "--ofm_name=y", "--ofm_file=y"]
     deserialize: Command = ["tosa-opt", models / "empty.mlir", f"--tosa-deserialize=tosa-flatbuffer-filename={binary}", *LLVM_PASSES]
     compare("10,000 operations as `.tosa`", binary, [deserialize, ["tosa_reference_model", "--tosa_file", binary, "--validate_only=1", *unused]])
-    compare("One small model", models / "small.mlir", [["tosa-opt", models / "small.mlir", *LLVM_PASSES]])
+    for target in ("1.0,pro_int,8k", "ethos-u55"):
+        compare(f"One small model on `{target}`", models / "small.mlir", [["tosa-opt", models / "small.mlir", *LLVM_PASSES]], target)
 
-    large, huge = measure(check(models / "100k.mlir"), check(models / "1m.mlir"))
-    print(f"\n1,000,000 operations: {huge}: {huge.seconds / large.seconds:.1f} times the time and {huge.megabytes / large.megabytes:.1f} times the memory of 100,000")
-    lookups = [float(subprocess.check_output([RELEASE / "lookup-benchmark"])) for _ in range(ROUNDS)]
-    print(f"One table lookup: {statistics.median(lookups):.1f} ns")
+    print()
+    for suffix in ("mlir", "mlirbc"):
+        relative(f"1,000,000 operations as .{suffix}, against 100,000", check(models / f"1m.{suffix}"), check(models / f"100k.{suffix}"))
+    relative("`requires`, against `validate`", [RELEASE / "tosa-check", "requires", models / "100k.mlir"], check(models / "100k.mlir"))
+    relative("`validate --input batch=1`, against `validate`", [*check(models / "batch.mlir"), "--input", "batch=1"], check(models / "100k.mlir"))
+    for work, question in [("One table lookup", []), ("One conv2d", ["conv2d"]), ("One conv2d with its output inferred", ["conv2d-inferred"])]:
+        times = [float(subprocess.check_output([RELEASE / "lookup-benchmark", *question])) for _ in range(ROUNDS)]
+        print(f"{work}: {statistics.median(times):.1f} ns")
     print(f"The generator: {measure([RELEASE / 'tosa-codegen', 'generate', '--check', '--spec', ROOT / 'spec'])[0]}")
-    if arguments.edit:
-        print(f"From a TOML edit to a new verdict: {edit_to_verdict():.1f} s")
+    print(f"From a TOML edit to a new verdict: {edit_to_verdict() * 1000:.0f} ms")
 
 
 if __name__ == "__main__":
