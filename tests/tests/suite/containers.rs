@@ -148,7 +148,7 @@ fn parts_that_share_a_payload_have_the_report_that_one_would() {
 fn they_cannot_be_rewritten() {
     for (name, file) in small_files() {
         let run = check(&["downgrade", "-"], file);
-        assert!(run.status == 2 && run.stderr.contains("not rewritten"), "{name}: {}", run.stderr);
+        assert!(run.status == 2 && run.stderr.contains("made from"), "{name}: {}", run.stderr);
     }
 }
 

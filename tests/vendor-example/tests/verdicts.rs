@@ -57,7 +57,7 @@ fn what_was_taken_away_is_refused_even_if_the_target_names_it() {
             ),
             (
                 "no target allows mul on i32 -> i32",
-                Some("the nearest legal types are mul on i8 -> i32, with input1 as i8")
+                Some("the nearest legal types are mul on i16 -> i32, with input1 as i16")
             ),
             (
                 "no target allows scatter on i8 x i32",

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tosa_tables::any::{Operator, Target, Type};
-use tosa_tables::{AttributeValue, Class, Legality, Op, Operation, TABLES, Tensor};
+use tosa_tables::{AttributeValue, Class, Kind, Legality, Op, Operation, TABLES, Tensor};
 
 use crate::examples::{Example, examples};
 
@@ -123,16 +123,21 @@ fn each_example_breaks_the_rules_that_the_checker_finds() {
         if has_wildcards && example.mlir.contains("-1") {
             continue;
         }
-        let mut problems = BTreeSet::new();
+        let (mut problems, mut skipped) = (BTreeSet::new(), BTreeSet::new());
         let target = Target::parse(&TABLES, &example.target).unwrap();
         let answer = operation.with_outputs(outputs).explain(target, |problem| {
-            problems
-                .extend(problem.is_broken().then(|| (problem.kind(), problem.id().to_string())));
+            match problem.is_broken() {
+                true => problems.insert((problem.kind(), problem.id().to_string())),
+                false => skipped.insert(problem.id().to_string()),
+            };
         });
         let report = example.report();
         let own =
             report.findings().iter().filter(|finding| finding.op() == Some(&example.operator));
-        let findings = own.map(|finding| (finding.kind(), finding.rule()));
+        // One operation does not show the neighbours that a device's rule may ask about.
+        let findings = own
+            .map(|finding| (finding.kind(), finding.rule()))
+            .filter(|(kind, rule)| *kind != Kind::Device || !skipped.contains(rule));
         if problems != findings.collect() {
             differences +=
                 &format!("{}\n{report}\nbut the tables say {problems:?}\n", example.mlir);

@@ -42,8 +42,8 @@ fn each_broken_rule_is_told() {
         told,
         [
             "extension types Some(Int16)",
-            "shape bias-channels None",
-            "attribute input-zero-point None"
+            "attribute input-zero-point None",
+            "shape bias-channels None"
         ]
     );
     assert_eq!(answer.legality(), Legality::Illegal);
