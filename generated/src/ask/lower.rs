@@ -121,7 +121,7 @@ impl<'s> Lowering<'s> {
         Ok(match (value, kind) {
             (AttributeValue::Bool(value), _) => Raw::Bool(*value),
             (AttributeValue::Int(value), _) => Raw::Number(Num::Int(*value), None),
-            (AttributeValue::Float(value), _) => Raw::Number(Num::Float(*value), None),
+            (AttributeValue::Float(value), _) => Raw::Number(Num::float(*value), None),
             (AttributeValue::Ints(items), _) => Raw::Integers(self.numbers(Numbers::Ints(items))?),
             (AttributeValue::Text(text), AttributeKind::Text) => Raw::Text(text.as_bytes()),
             (AttributeValue::Text(text), AttributeKind::Type(..)) => self

@@ -51,7 +51,7 @@ impl Numbers<'_> {
         let item = match self {
             Self::Ints(items) => items.get(index).copied().map(Num::Int),
             Self::Partial(items) => items.get(index).copied().flatten().map(Num::Int),
-            Self::Floats(items) => items.get(index).copied().map(Num::Float),
+            Self::Floats(items) => items.get(index).copied().map(Num::float),
             Self::One(item) => Some(Num::Int(item)),
         };
         item.unwrap_or(Num::Unknown)

@@ -101,6 +101,11 @@ impl Operator {
         matches!((self.inputs, self.attributes, self.outputs), ([], [_], [it]) if it.constness == constness)
     }
 
+    #[inline]
+    pub fn has_graphs(&self) -> bool {
+        self.attributes.iter().any(|attribute| matches!(attribute.kind, AttributeKind::Graph(_)))
+    }
+
     /// The attributes that are graphs, with their indices, in the order of the regions.
     pub fn graphs(&self) -> impl Iterator<Item = (usize, &'static GraphInfo)> + use<> {
         self.attributes.iter().enumerate().filter_map(|(index, attribute)| match &attribute.kind {

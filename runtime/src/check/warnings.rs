@@ -2,9 +2,7 @@
 
 use tosa_tables::Kind;
 use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::{
-    Demand, Element, Fault, Observer, Operation, Side, Validator, Value,
-};
+use tosa_tables::raw::validate::{Demand, Element, Fault, Observer, Operation, Side, Validator};
 use tosa_tables::raw::{Argument, ArgumentType, Constness, TypeClass};
 
 use super::Pass;
@@ -38,15 +36,16 @@ pub fn wildcard_operand(
     validator: &Validator,
 ) -> Option<usize> {
     let mut inputs = node.operator.inputs.iter();
-    if !viewer.graph.has_wildcards() || !inputs.any(|input| input.ty == ArgumentType::Shape) {
+    let takes_shape = inputs.any(|input| matches!(input.ty, ArgumentType::Shape));
+    if !takes_shape || !viewer.graph.has_wildcards() {
         return None;
     }
-    let holds_wildcard = |value: &Value<'_>| {
+    let position = viewer.graph.linked(node.operands).iter().position(|operand| {
+        let value = viewer.view(*operand);
         let least = || value.elements?.summary().map(|summary| summary.least);
         value.is_shape(validator.tables) && least() == Some(Num::Int(-1))
-    };
+    })?;
     viewer.with_operation(node, |operation| {
-        let position = operation.operands.iter().position(holds_wildcard)?;
         let passes = |wildcards: bool| {
             let mut trial = Trial::default();
             validator.validate(node.operator, &Operation { wildcards, ..*operation }, &mut trial);

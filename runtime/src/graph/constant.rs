@@ -152,7 +152,7 @@ impl Elements for Constant<'_> {
 
     fn summary(&self) -> Option<Summary> {
         match self {
-            Self::Splat { value, .. } => Summary::of([*value].into_iter()),
+            Self::Splat { value, .. } => Summary::of_one(*value),
             Self::Stored(stored) => *stored.summary.get_or_init(|| stored.summary()),
             Self::Folded(_) => None,
         }

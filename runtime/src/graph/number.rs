@@ -24,8 +24,8 @@ impl Literal {
     pub fn untyped(self) -> Num {
         match self {
             Self::Bool(value) => Num::Int(value.into()),
-            Self::Int(value) => value.try_into().map_or(Num::Float(value as f64), Num::Int),
-            Self::Float(value) => Num::Float(value),
+            Self::Int(value) => value.try_into().map_or(Num::float(value as f64), Num::Int),
+            Self::Float(value) => Num::float(value),
             Self::Bits(bits) => Self::Int(bits.into()).untyped(),
         }
     }
@@ -82,7 +82,7 @@ impl Scalar {
             }
             TypeClass::Integer | TypeClass::Shape => Num::Int((word << unused) as i64 >> unused),
             TypeClass::Float { exponent_bits, has_infinity } => {
-                Num::Float(self.float(exponent_bits, has_infinity).decode(word))
+                Num::float(self.float(exponent_bits, has_infinity).decode(word))
             }
             TypeClass::Opaque | TypeClass::BlockScaled => Num::Unknown,
         }
@@ -200,7 +200,7 @@ mod tests {
     fn fp32_agrees_with_the_processor() {
         for bits in (0..=u32::MAX).step_by(65_521).filter(|bits| !f32::from_bits(*bits).is_nan()) {
             let value = f64::from(f32::from_bits(bits));
-            assert_eq!(scalar("fp32").decode(bits.into()), Num::Float(value));
+            assert_eq!(scalar("fp32").decode(bits.into()), Num::float(value));
             let near = value * 1.000_000_07;
             let nearest = u64::from((near as f32).to_bits());
             assert_eq!(scalar("fp32").encode(Literal::Float(near)), Some(nearest), "{near:e}");
@@ -215,9 +215,11 @@ mod tests {
             ("fp8e5m2", 0x7B, 57344.0),
             ("fp4e2m1", 0xF, -6.0),
         ] {
-            assert_eq!(scalar(name).decode(bits), Num::Float(value), "{name}");
+            assert_eq!(scalar(name).decode(bits), Num::float(value), "{name}");
         }
-        assert!(matches!(scalar("fp8e4m3").decode(0x7F), Num::Float(value) if value.is_nan()));
+        assert!(
+            matches!(scalar("fp8e4m3").decode(0x7F), Num::Float(value) if value.get().is_nan())
+        );
     }
 
     #[test]

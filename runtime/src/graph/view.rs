@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use tosa_tables::raw::rules::Num;
 use tosa_tables::raw::validate::{self, AttributeValue, Elements, Operation, Summary};
+use tosa_tables::raw::{Argument, Constness};
 
 use super::neighbours::Around;
 use super::{Attribute, Constant, ConstantId, Graph, Node, Run, TypeRef, Value, ValueId};
@@ -53,6 +54,9 @@ impl Graph<'_> {
 
 #[inline]
 fn slot(graph: &Graph<'_>, node: &Node) -> Option<usize> {
+    let [Argument { constness: Constness::Folded, .. }] = node.operator.outputs else {
+        return None;
+    };
     let [result] = graph.linked(node.results) else { return None };
     match graph[graph[*result].constant] {
         Constant::Folded(slot) => Some(slot as usize),
@@ -87,17 +91,22 @@ impl<'g> Viewer<'g> {
         Self { graph, folds, values: Vec::new(), attributes: Vec::new() }
     }
 
+    pub fn view(&self, value: ValueId) -> validate::Value<'g> {
+        self.graph.view_in(self.folds, self.graph[value])
+    }
+
     #[inline]
     pub fn with_operation<T>(&mut self, node: &Node, visit: impl FnOnce(&Operation<'_>) -> T) -> T {
         let (graph, folds) = (self.graph, self.folds);
         let views = |run: Run| graph.linked(run).iter().map(|id| graph.view_in(folds, graph[*id]));
         self.values.clear();
-        self.values.extend(views(node.operands));
-        self.values.extend(views(node.results));
+        for run in [node.operands, node.results] {
+            views(run).for_each(|view| self.values.push(view));
+        }
         self.attributes.clear();
-        self.attributes.extend(
-            graph.attributes_of(node).iter().map(|attribute| graph.attribute_view(*attribute)),
-        );
+        for attribute in graph.attributes_of(node) {
+            self.attributes.push(graph.attribute_view(attribute));
+        }
 
         let (operands, results) = self.values.split_at(node.operands.len());
         let (nesting, wildcards) = (graph[node.scope].nesting as usize, graph.wildcards);
@@ -110,7 +119,7 @@ impl<'g> Viewer<'g> {
             wildcards,
             neighbours: Some(&around),
         };
-        if node.operator.graphs().next().is_none() {
+        if !node.operator.has_graphs() {
             return visit(&operation);
         }
         let signature = |attribute: &Attribute<'_>| match *attribute {
@@ -142,7 +151,7 @@ impl<'a> Graph<'a> {
         validate::Value { elements, ..self[ty].view() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn view_in<'g>(&'g self, folds: &'g Folds, value: Value) -> validate::Value<'g> {
         let mut view = self.view_of(value);
         if let Constant::Folded(slot) = self[value.constant]
@@ -153,9 +162,9 @@ impl<'a> Graph<'a> {
         view
     }
 
-    #[inline]
-    fn attribute_view(&self, attribute: Attribute<'a>) -> AttributeValue<'_> {
-        match attribute {
+    #[inline(always)]
+    fn attribute_view(&self, attribute: &Attribute<'a>) -> AttributeValue<'_> {
+        match *attribute {
             Attribute::Absent => AttributeValue::Absent,
             Attribute::Bool(value) => AttributeValue::Bool(value),
             Attribute::Number(value, ty) => {

@@ -44,7 +44,7 @@ pub fn attribute(
     let value = match *value {
         AttributeValue::Bool(value) => Attribute::Bool(value),
         AttributeValue::Int(value) => Attribute::Number(Num::Int(value), TypeRef::UNSTATED),
-        AttributeValue::Float(value) => Attribute::Number(Num::Float(value), TypeRef::UNSTATED),
+        AttributeValue::Float(value) => Attribute::Number(Num::float(value), TypeRef::UNSTATED),
         AttributeValue::Ints(items) => builder.list(items.iter().copied().map(Num::Int))?,
         AttributeValue::Text(text) => match builder.tables.parse_type(text) {
             Ok(id) if takes_type => {

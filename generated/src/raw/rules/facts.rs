@@ -37,6 +37,17 @@ impl<'a> Facts<'a> {
 
     #[inline]
     fn single(&self, side: Side, index: usize) -> Operand<'_> {
+        let (arguments, values) = side.of(self.operator, self.operation);
+        let result = (side == Side::Outputs).then_some(index as u32);
+        if arguments.len() != values.len() || self.faulty.argument(side, index) {
+            return self.first_of_list(side, index);
+        }
+        let place = ArgumentSlot { result, ..ArgumentSlot::new(arguments[index].name) };
+        Operand { facts: self, place, source: Source::Value(&values[index]) }
+    }
+
+    #[cold]
+    fn first_of_list(&self, side: Side, index: usize) -> Operand<'_> {
         let list = self.list(side, index);
         let source = match list.values {
             Some([value, ..]) => Source::Value(value),

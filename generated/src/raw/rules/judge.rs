@@ -70,11 +70,12 @@ impl Judge<'_> {
         holds: Truth,
         message: impl Fn(&mut Formatter<'_>) -> fmt::Result,
     ) {
-        if holds != Truth::True {
+        if !matches!(holds, Truth::True) {
             self.settle(kind, Check::Rule(id), holds, &lazy(message));
         }
     }
 
+    #[cold]
     pub(crate) fn settle(&mut self, kind: Kind, check: Check, holds: Truth, message: &dyn Display) {
         match holds {
             Truth::False => match check {
@@ -117,11 +118,12 @@ impl Judge<'_> {
         expected: Num,
         origin: impl Fn(&mut Formatter<'_>) -> fmt::Result,
     ) {
-        if operand.shape().item(axis).is(expected) != Truth::True {
+        if !matches!((operand.shape().item(axis), expected), (Num::Int(a), Num::Int(b)) if a == b) {
             self.settle_dimension(operand, axis, expected, &lazy(origin));
         }
     }
 
+    #[cold]
     fn settle_dimension(
         &mut self,
         operand: Operand<'_>,
@@ -200,6 +202,7 @@ impl Judge<'_> {
         }
     }
 
+    #[cold]
     fn settle_shape(
         &mut self,
         operand: Operand<'_>,

@@ -6,18 +6,36 @@ use core::{fmt, ops};
 use super::sequence::{backed, computed};
 use super::{Backing, List, Truth};
 
+/// Every payload is a 64-bit integer, so that a number travels in two registers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Num {
     Int(i64),
     /// The value of a floating-point constant. Rules compare these and do no arithmetic on them.
-    Float(f64),
+    Float(FloatBits),
     /// A `?` dimension, or a value that only running the model gives.
     Unknown,
     Undefined(Undefined),
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct FloatBits(u64);
+
+impl FloatBits {
+    #[inline]
+    pub fn get(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+}
+
+impl PartialEq for FloatBits {
+    fn eq(&self, other: &Self) -> bool {
+        self.get() == other.get()
+    }
+}
+
 /// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
 pub enum Undefined {
     Overflow,
     DivisionByZero,
@@ -51,6 +69,11 @@ impl Num {
     #[inline]
     pub fn count(count: usize) -> Self {
         Self::Int(count as i64)
+    }
+
+    #[inline]
+    pub fn float(value: f64) -> Self {
+        Self::Float(FloatBits(value.to_bits()))
     }
 
     #[inline]
@@ -99,7 +122,7 @@ impl Num {
 
     pub fn abs(self) -> Self {
         match self {
-            Self::Float(value) => Self::Float(value.abs()),
+            Self::Float(value) => Self::float(value.get().abs()),
             _ => self.combine(self, |a, _| a.checked_abs().ok_or(Undefined::Overflow)),
         }
     }
@@ -171,9 +194,9 @@ impl Num {
                 return Err(Truth::Undefined(why));
             }
             (Self::Unknown, _) | (_, Self::Unknown) => return Err(Truth::Unknown),
-            (Self::Float(a), Self::Float(b)) => a.partial_cmp(&b),
-            (Self::Float(a), Self::Int(b)) => a.partial_cmp(&(b as f64)),
-            (Self::Int(a), Self::Float(b)) => (a as f64).partial_cmp(&b),
+            (Self::Float(a), Self::Float(b)) => a.get().partial_cmp(&b.get()),
+            (Self::Float(a), Self::Int(b)) => a.get().partial_cmp(&(b as f64)),
+            (Self::Int(a), Self::Float(b)) => (a as f64).partial_cmp(&b.get()),
         })
     }
 
@@ -225,7 +248,7 @@ impl fmt::Display for Num {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Int(value) => value.fmt(f),
-            Self::Float(value) => write!(f, "{value:?}"),
+            Self::Float(value) => write!(f, "{:?}", value.get()),
             Self::Unknown => f.write_str("?"),
             Self::Undefined(_) => f.write_str("undefined"),
         }

@@ -41,6 +41,15 @@ pub(super) enum Source<'a> {
     Faulty,
 }
 
+impl Source<'_> {
+    /// Out of line, since most of the values that rules read are vectors.
+    #[inline(never)]
+    fn product(self) -> Num {
+        let Self::Value(value) = self else { return Num::Unknown };
+        value.dims.product()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
     pub(super) facts: &'a Facts<'a>,
@@ -94,7 +103,7 @@ impl<'a> Operand<'a> {
         match self.source {
             Source::Integers(items) => Num::count(items.len()),
             Source::Value(Value { dims: Some([length]), .. }) => *length,
-            _ => self.shape().product(),
+            _ => self.source.product(),
         }
     }
 

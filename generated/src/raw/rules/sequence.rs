@@ -54,13 +54,18 @@ pub trait Sequence: Copy {
 
     #[inline]
     fn all(self, test: impl Fn(Self::Item) -> Truth) -> Truth {
-        let step = |so_far: Truth, item| {
-            Some(so_far.and(|| test(item))).filter(|holds| *holds != Truth::False)
+        let (mut so_far, items) = match self.samples() {
+            Ok(items) => (Truth::True, items),
+            Err(length) => return length.is(length),
         };
-        match self.samples() {
-            Ok(mut items) => items.try_fold(Truth::True, step).unwrap_or(Truth::False),
-            Err(length) => length.is(length),
+        for item in items {
+            match test(item) {
+                Truth::True => {}
+                Truth::False => return Truth::False,
+                open => so_far = so_far.and(|| open),
+            }
         }
+        so_far
     }
 
     #[inline]

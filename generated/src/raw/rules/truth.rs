@@ -44,7 +44,7 @@ impl Truth {
     /// False if either side is false, even when the other is unknown.
     #[inline]
     pub fn and(self, other: impl FnOnce() -> Self) -> Self {
-        if self == Self::False {
+        if matches!(self, Self::False) {
             return self;
         }
         match (self, other()) {
@@ -58,7 +58,7 @@ impl Truth {
     /// True if either side is true. An unknown side may be a guard, so it hides an undefined one.
     #[inline]
     pub fn or(self, other: impl FnOnce() -> Self) -> Self {
-        if self == Self::True {
+        if matches!(self, Self::True) {
             return self;
         }
         match (self, other()) {

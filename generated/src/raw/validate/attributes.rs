@@ -35,7 +35,7 @@ impl State<'_> {
             );
         }
         let place = ArgumentSlot { is_attribute: true, ..ArgumentSlot::new(name) };
-        match (&attribute.kind, *value) {
+        match (&attribute.kind, value) {
             (AttributeKind::Bool, AttributeValue::Bool(_))
             | (AttributeKind::Text, AttributeValue::Text(_))
             | (AttributeKind::Graph(_), AttributeValue::Graph { .. }) => true,
@@ -47,9 +47,9 @@ impl State<'_> {
                 true
             }
             (AttributeKind::Number(ty), AttributeValue::Number(number, stated)) => {
-                match (ty, stated) {
+                match (ty, *stated) {
                     (ArgumentType::Variable(_), Some(it)) => self.check_element(place, it, *ty),
-                    _ => self.check_range(name, &[number], *ty),
+                    _ => self.check_range(name, &[*number], *ty),
                 }
             }
             (
@@ -57,14 +57,14 @@ impl State<'_> {
                 AttributeValue::Integers(items),
             ) => self.check_range(name, items, *ty),
             (AttributeKind::Tensor(ty, rank), AttributeValue::Tensor(tensor)) => {
-                self.check_value(place, &tensor, *ty, *rank)
+                self.check_value(place, tensor, *ty, *rank)
             }
             (AttributeKind::Type(_, variable), AttributeValue::Type(element)) => {
-                self.check_element(place, element, ArgumentType::Variable(*variable))
+                self.check_element(place, *element, ArgumentType::Variable(*variable))
             }
-            (AttributeKind::Enum(info), value) => self.check_enum(place, info, value, None),
+            (AttributeKind::Enum(info), value) => self.check_enum(place, info, *value, None),
             (AttributeKind::Type(info, variable), value) => {
-                self.check_enum(place, info, value, Some(*variable))
+                self.check_enum(place, info, *value, Some(*variable))
             }
             (kind, _) => self.refuse(&format_args!("{name} must be {}", describe(kind))),
         }
@@ -119,6 +119,7 @@ impl State<'_> {
             (TypeClass::Integer, Num::Int(value)) => matches!(value >> (info.bits - 1), -1 | 0),
             (TypeClass::Integer, _) => false,
             (TypeClass::Float { exponent_bits, has_infinity }, Num::Float(value)) => {
+                let value = value.get();
                 // Without infinity, the largest exponent holds numbers too.
                 let largest = (1 << (exponent_bits - 1)) - i64::from(has_infinity);
                 !value.is_finite() || (value.to_bits() >> 52 & 0x7FF) as i64 - 1023 <= largest

@@ -4,7 +4,7 @@ use core::fmt::Display;
 
 use super::{Check, Demand, Element, Kind, Value};
 use crate::raw::rules::{ArgumentSlot, Judge, Num};
-use crate::raw::{Alternative, TypeInfo};
+use crate::raw::{Alternative, LevelInfo, TypeInfo};
 
 impl Judge<'_> {
     #[inline]
@@ -15,19 +15,9 @@ impl Judge<'_> {
         dims: &[Num],
         element: &TypeInfo,
     ) {
-        if !self.is_plain_extent(dims, element) {
+        if !is_plain_extent(dims, element, &self.tables[self.target.level]) {
             self.check_unusual_extent(place, value, dims, element);
         }
-    }
-
-    /// Whether the sizes are known, positive and within the level, and there are no blocks to fill.
-    #[inline]
-    pub(super) fn is_plain_extent(&self, dims: &[Num], element: &TypeInfo) -> bool {
-        let step = |bytes: u64, size: &Num| {
-            bytes.checked_mul(size.int().filter(|size| *size >= 1)? as u64)
-        };
-        let bytes = dims.iter().try_fold(u64::from(element.bits.div_ceil(8)), step);
-        element.block <= 1 && bytes.is_some_and(|bytes| !self.is_too_large(bytes))
     }
 
     #[cold]
@@ -129,6 +119,18 @@ impl Judge<'_> {
             self.settle(Kind::Shape, Check::WholeBlocks, (last % block).is(0), &message);
         }
     }
+}
+
+/// Whether the sizes are known, positive and within the level, and there are no blocks to fill.
+#[inline(always)]
+pub(super) fn is_plain_extent(dims: &[Num], element: &TypeInfo, level: &LevelInfo) -> bool {
+    let mut bytes = i64::from(element.bits.div_ceil(8));
+    for size in dims {
+        let Num::Int(size @ 1..) = *size else { return false };
+        let Some(more) = bytes.checked_mul(size) else { return false };
+        bytes = more;
+    }
+    element.block <= 1 && bytes >> level.max_log2_size == 0
 }
 
 /// An unknown dimension counts as 1, the least that it can be.

@@ -95,7 +95,9 @@ impl Validator {
         let State { mut judge, bindings, faulty, .. } = state;
         let types: Tuple = bindings.agreed();
         let facts = Facts { tables, target, operator, operation, types, sizes, faulty };
-        signature::check_graphs(&facts, &mut judge);
+        if operator.has_graphs() {
+            signature::check_graphs(&facts, &mut judge);
+        }
         rules(&facts, &mut judge);
     }
 }

@@ -2,7 +2,7 @@
 
 use core::fmt::Display;
 
-use crate::raw::rules::{Along, Backing, Neighbours, Num, Truth};
+use crate::raw::rules::{Along, Backing, Neighbours, Num};
 use crate::raw::{Attribute, EnumInfo, EnumValue, Presence, Tables, TypeClass, TypeId, lazy};
 
 pub struct Operation<'a> {
@@ -94,26 +94,27 @@ pub struct Summary {
 impl Summary {
     /// `None` if there are no values, or one is unknown.
     #[inline]
-    pub fn of(values: impl Iterator<Item = Num>) -> Option<Self> {
-        let mut summary: Option<Self> = None;
-        for value in values {
-            let is_finite = match value {
-                Num::Int(_) => true,
-                Num::Float(value) => value.is_finite(),
-                Num::Unknown | Num::Undefined(_) => return None,
-            };
-            let so_far = summary.get_or_insert(Self {
-                least: value,
-                greatest: value,
-                has_zero: false,
-                is_finite,
-            });
-            so_far.least = so_far.least.least(value);
-            so_far.greatest = so_far.greatest.greatest(value);
-            so_far.has_zero |= value.is(0) == Truth::True;
-            so_far.is_finite &= is_finite;
-        }
-        summary
+    pub fn of(mut values: impl Iterator<Item = Num>) -> Option<Self> {
+        let first = Self::of_one(values.next()?)?;
+        values.try_fold(first, |so_far, value| {
+            let Self { has_zero, is_finite, .. } = Self::of_one(value)?;
+            Some(Self {
+                least: so_far.least.least(value),
+                greatest: so_far.greatest.greatest(value),
+                has_zero: so_far.has_zero | has_zero,
+                is_finite: so_far.is_finite & is_finite,
+            })
+        })
+    }
+
+    #[inline]
+    pub fn of_one(value: Num) -> Option<Self> {
+        let (has_zero, is_finite) = match value {
+            Num::Int(value) => (value == 0, true),
+            Num::Float(value) => (value.get() == 0.0, value.get().is_finite()),
+            Num::Unknown | Num::Undefined(_) => return None,
+        };
+        Some(Self { least: value, greatest: value, has_zero, is_finite })
     }
 }
 

@@ -41,7 +41,18 @@ impl Side {
     }
 }
 
+#[inline]
 pub(super) fn check_counts(
+    operator: &Operator,
+    operation: &Operation<'_>,
+    judge: &mut Judge<'_>,
+) -> bool {
+    let is_one_each = operation.operands.len() == operator.inputs.len()
+        && operation.results.len() == operator.outputs.len();
+    is_one_each || check_other_counts(operator, operation, judge)
+}
+
+fn check_other_counts(
     operator: &Operator,
     operation: &Operation<'_>,
     judge: &mut Judge<'_>,
@@ -80,6 +91,7 @@ pub(super) fn check_counts(
 }
 
 /// Each nested graph must take and give the lists that it is wired to.
+#[cold]
 pub(super) fn check_graphs(facts: &Facts<'_>, judge: &mut Judge<'_>) {
     for (index, wiring) in facts.operator.graphs() {
         let (name, graph) = (facts.operator.attributes[index].name, facts.graph(index));

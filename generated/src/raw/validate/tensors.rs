@@ -1,66 +1,71 @@
 //! What holds for every tensor argument: its type, its rank, its extent and its constness.
 
+use super::extent::is_plain_extent;
 use super::{Check, Element, Fault, Kind, Side, State, Value};
 use crate::raw::rules::ArgumentSlot;
-use crate::raw::{Alternative, Argument, ArgumentType, Arity, Constness, Rank, TypeClass};
+use crate::raw::{
+    Alternative, Argument, ArgumentType, Arity, Constness, LevelInfo, Rank, TypeClass,
+};
 
 impl State<'_> {
     pub(super) fn check_arguments(&mut self, side: Side) {
         let (arguments, values) = side.of(self.operator, self.operation);
-        let is_one_each = arguments.len() == values.len();
+        let (tables, is_one_each) = (self.judge.tables, arguments.len() == values.len());
+        let level = &tables[self.judge.target.level];
         for (index, argument) in arguments.iter().enumerate() {
-            if is_one_each && self.accept_plain(argument, &values[index]) {
-                continue;
-            }
-            let range = side.range(arguments, index, values.len());
-            for (item, position) in range.enumerate() {
-                let place = ArgumentSlot {
-                    item: (argument.arity != Arity::One).then_some(item as u32),
-                    result: (side == Side::Outputs).then_some(position as u32),
-                    ..ArgumentSlot::new(argument.name)
-                };
-                let value = &values[position];
-                if !self.check_value(place, value, argument.type_of_item(item), argument.rank) {
-                    self.faulty.sides[side as usize] |= 1 << index;
-                }
-                if argument.is_optional {
-                    let since = Alternative::version(argument.since);
-                    self.judge.demand(
-                        since,
-                        None,
-                        Check::OptionalInput,
-                        &format_args!("the input {place}"),
-                    );
-                }
-                if value.elements.is_none() {
-                    self.check_constness(place, argument.constness);
-                }
+            if !is_one_each || !self.accept_plain(argument, &values[index], level) {
+                self.check_argument(side, index);
             }
         }
     }
 
-    /// Most tensors are right in every way, which takes far less to see than to say what is wrong.
-    #[inline]
-    fn accept_plain(&mut self, argument: &Argument, value: &Value<'_>) -> bool {
-        let (ArgumentType::Variable(variable), Element::Known(id), Some(dims)) =
-            (argument.ty, value.element, value.dims)
-        else {
-            return false;
-        };
-        let (tables, rank) = (self.judge.tables, dims.len());
+    /// Most values are right in every way, which takes far less to see than to say what is wrong.
+    #[inline(always)]
+    fn accept_plain(&mut self, argument: &Argument, value: &Value<'_>, level: &LevelInfo) -> bool {
+        let (Element::Known(id), Some(dims)) = (value.element, value.dims) else { return false };
+        let (element, rank) = (&self.judge.tables[id], dims.len());
         let has_rank = match argument.rank {
             Rank::Exactly(exact) => rank == exact,
             Rank::UpToLevel { min, below_max } => {
-                rank >= min && rank as i64 <= tables[self.judge.target.level].max_rank - below_max
+                rank >= min && rank as i64 <= level.max_rank - below_max
             }
             Rank::Between(..) | Rank::Any => false,
         };
         has_rank
             && !argument.is_optional
             && (value.elements.is_some() || matches!(argument.constness, Constness::Free))
-            && !matches!(tables[id].class, TypeClass::Shape)
-            && self.judge.is_plain_extent(dims, &tables[id])
-            && self.bindings.bind(variable, id, argument.name) == id
+            && match (argument.ty, matches!(element.class, TypeClass::Shape)) {
+                (ArgumentType::Variable(variable), false) => {
+                    is_plain_extent(dims, element, level)
+                        && self.bindings.bind(variable, id, argument.name) == id
+                }
+                (ty, is_shape) => is_shape && matches!(ty, ArgumentType::Shape),
+            }
+    }
+
+    #[inline(never)]
+    fn check_argument(&mut self, side: Side, index: usize) {
+        let (arguments, values) = side.of(self.operator, self.operation);
+        let argument = &arguments[index];
+        for (item, position) in side.range(arguments, index, values.len()).enumerate() {
+            let place = ArgumentSlot {
+                item: (argument.arity != Arity::One).then_some(item as u32),
+                result: (side == Side::Outputs).then_some(position as u32),
+                ..ArgumentSlot::new(argument.name)
+            };
+            let value = &values[position];
+            if !self.check_value(place, value, argument.type_of_item(item), argument.rank) {
+                self.faulty.sides[side as usize] |= 1 << index;
+            }
+            if argument.is_optional {
+                let (since, subject) =
+                    (Alternative::version(argument.since), format_args!("the input {place}"));
+                self.judge.demand(since, None, Check::OptionalInput, &subject);
+            }
+            if value.elements.is_none() {
+                self.check_constness(place, argument.constness);
+            }
+        }
     }
 
     /// Returns whether rules can make sense of the value.

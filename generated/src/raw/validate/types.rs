@@ -122,7 +122,18 @@ impl State<'_> {
     }
 
     /// Returns the sizes that the matching row carries.
+    #[inline]
     pub(super) fn check_tuple(&mut self, allow_legacy_rows: bool) -> &'static [i64] {
+        // Mostly the bound types are a whole tuple, which the target has.
+        let mut rows = self.operator.rows_of(self.bindings.types).iter();
+        match rows.find(|row| row.is_enabled(self.judge.target)) {
+            Some(row) if !self.judge.failed && self.operator.size_columns.is_empty() => row.sizes,
+            _ => self.search_rows(allow_legacy_rows),
+        }
+    }
+
+    #[inline(never)]
+    fn search_rows(&mut self, allow_legacy_rows: bool) -> &'static [i64] {
         let (operator, tables, target) = (self.operator, self.judge.tables, self.judge.target);
         let missing_type = |(index, attribute): (usize, &crate::raw::Attribute)| {
             self.faulty.attribute(index) && matches!(attribute.kind, AttributeKind::Type(..))

@@ -46,7 +46,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds the next operand, which may be defined later. `name` is for messages.
-    #[inline]
+    #[inline(always)]
     pub fn operand(&mut self, value: ValueId, name: &dyn Display) -> Built<()> {
         self.note_use(value, name);
         let node = self.open().index();
@@ -57,7 +57,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds the next result, which comes from [`define`](Self::define) or [`fresh`](Self::fresh).
-    #[inline]
+    #[inline(always)]
     pub fn result(&mut self, value: ValueId) -> Built<()> {
         let node = self.open().index();
         let results =
@@ -66,7 +66,7 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_link(&mut self, run: Run, value: ValueId, what: &str) -> Built<Run> {
         if run.len() == limits::OPERANDS {
             return Err(self.exceeded(what, limits::OPERANDS));
@@ -75,11 +75,11 @@ impl<'a> Builder<'a> {
     }
 
     /// `run`, with `value` after it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn extend(&mut self, run: Run, value: ValueId) -> Run {
         let links = &mut self.graph.links;
         if run.end as usize != links.len() && run.len() > 0 {
-            links.extend_from_within(run.range());
+            move_to_end(links, run);
         }
         links.push(value);
         let end = links.len() as u32;
@@ -169,4 +169,10 @@ impl<'a> Builder<'a> {
             self.make_constant(self.graph.links[link], constant);
         }
     }
+}
+
+/// Other links have come after `run`, which is about to grow.
+#[cold]
+fn move_to_end(links: &mut Vec<ValueId>, run: Run) {
+    links.extend_from_within(run.range());
 }

@@ -86,6 +86,13 @@ impl Builder<'_> {
     /// Notes that a use gives `value` this type, which must be the one that it has.
     #[inline]
     pub fn state_type(&mut self, value: ValueId, ty: TypeRef) {
+        if ty != self[value].ty {
+            self.state_other_type(value, ty);
+        }
+    }
+
+    #[cold]
+    fn state_other_type(&mut self, value: ValueId, ty: TypeRef) {
         if let Some([used, defined]) = self.mismatch(ty, self[value].ty) {
             let message = format!("an operand is written as {used}, but its value is {defined}");
             self.report_structure("value-type", message);
@@ -109,15 +116,18 @@ impl Builder<'_> {
     }
 
     /// Returns whether the use must be looked at again at the end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn note_use(&mut self, value: ValueId, name: &dyn Display) -> bool {
         let is_doubtful = self.homes[value.index()] != self.scope().graph;
         if is_doubtful {
-            self.doubtful
-                .entry(value)
-                .or_insert_with(|| Doubt { name: shown(name), defined_at: 0 });
+            self.doubt(value, name);
         }
         is_doubtful
+    }
+
+    #[cold]
+    fn doubt(&mut self, value: ValueId, name: &dyn Display) {
+        self.doubtful.entry(value).or_insert_with(|| Doubt { name: shown(name), defined_at: 0 });
     }
 
     /// Returns whether the operations may be out of order.

@@ -11,7 +11,7 @@ use crate::graph::{Attribute, Built, Literal, little_endian};
 use crate::limits;
 
 impl<'a> Reader<'a, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn attribute(&mut self, index: u64) -> Built<Attribute<'a>> {
         let slot = checked(index, self.attribute_places.len(), "attribute")?;
         if self.attribute_places[slot] == 0 {
@@ -22,6 +22,7 @@ impl<'a> Reader<'a, '_> {
         Ok(self.attributes[self.attribute_places[slot] as usize])
     }
 
+    #[inline(never)]
     fn decode_attribute(&mut self, index: u64) -> Built<Attribute<'a>> {
         let mut stream = match self.file.attribute(index)? {
             (Encoding::Builtin, stream) => stream,

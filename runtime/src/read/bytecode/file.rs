@@ -216,13 +216,13 @@ impl<'a> File<'a> {
         Ok(self.resources[checked(index, self.resources.len(), "resource")?])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn properties(&self, index: u64) -> Built<Stream<'a>> {
         let start = self.properties[checked(index, self.properties.len(), "set of properties")?];
         Stream::new(self.bytes, start, self.bytes.len()).blob()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn attribute(&self, index: u64) -> Built<(Encoding<'a>, Stream<'a>)> {
         Ok(self.entry(checked(index, self.attribute_count, "attribute")?))
     }
@@ -232,7 +232,7 @@ impl<'a> File<'a> {
         Ok(self.entry(self.attribute_count + checked(index, self.type_count, "type")?))
     }
 
-    #[inline]
+    #[inline(always)]
     fn entry(&self, index: usize) -> (Encoding<'a>, Stream<'a>) {
         let (start, end) = (self.bounds[index], self.bounds[index + 1]);
         let run = || self.runs[self.runs.partition_point(|(after, _)| *after <= index)].1;

@@ -40,7 +40,7 @@ pub struct Operation<'a> {
 }
 
 impl<'a> Operation<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn read(file: &File<'a>, stream: &mut Stream<'a>) -> Built<Self> {
         let name = checked(stream.number()?, file.names.len(), "operation name")?;
         let parts = stream.byte()?;

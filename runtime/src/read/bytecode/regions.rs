@@ -148,7 +148,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// The value that has this number. One that is not defined yet is declared.
-    #[inline]
+    #[inline(always)]
     pub(super) fn used(&mut self, number: u64) -> Built<ValueId> {
         let Values { slots, base, .. } = &self.values;
         let index = base + checked(number, slots.len() - base, "value")?;
@@ -166,7 +166,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Defines the region's next value.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, ty: TypeRef) -> Built<ValueId> {
         let undefined = &mut self.values.undefined;
         let index = checked(undefined.start as u64, undefined.end, "value")?;

@@ -50,9 +50,11 @@ impl<'a> Stream<'a> {
     }
 
     /// The zeros at the low end of the first byte say how many more bytes there are.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Built<u64> {
-        if let Some(word) = self.file[self.position..].first_chunk() {
+        if let Some(word) =
+            self.file.get(self.position..self.position + 8).and_then(<[u8]>::first_chunk)
+        {
             let word = u64::from_le_bytes(*word);
             let length = word.trailing_zeros() + 1;
             if length <= 8 && length as usize <= self.end - self.position {
@@ -77,7 +79,7 @@ impl<'a> Stream<'a> {
     }
 
     /// A number whose lowest bit is a flag. Without `has_flag`, as in older versions, it has none.
-    #[inline]
+    #[inline(always)]
     pub fn flagged(&mut self, has_flag: bool) -> Built<(u64, bool)> {
         let number = self.number()?;
         Ok((number >> u8::from(has_flag), has_flag && number & 1 == 1))
@@ -91,7 +93,7 @@ impl<'a> Stream<'a> {
     }
 
     /// A count, and that many numbers.
-    #[inline]
+    #[inline(always)]
     pub fn list(&mut self) -> Built<List<'a>> {
         let count = self.count()?;
         let stream = *self;
@@ -165,7 +167,7 @@ impl<'a> Stream<'a> {
 impl Iterator for List<'_> {
     type Item = u64;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<u64> {
         self.count = self.count.checked_sub(1)?;
         self.stream.number().ok()

@@ -92,7 +92,7 @@ impl Primitive {
 }
 
 impl<'a> Reader<'a, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self, index: u64) -> Built<TypeRef> {
         let slot = checked(index, self.types.len(), "type")?;
         if self.types[slot] == TypeRef::UNSTATED {
@@ -101,6 +101,7 @@ impl<'a> Reader<'a, '_> {
         Ok(self.types[slot])
     }
 
+    #[inline(never)]
     fn decode_type(&mut self, index: u64) -> Built<TypeRef> {
         let (encoding, mut stream) = self.file.ty(index)?;
         let code = match encoding {

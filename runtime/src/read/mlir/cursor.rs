@@ -17,6 +17,8 @@ pub struct Cursor<'a> {
     pub position: usize,
     /// Where the previous token ended.
     pub last_end: usize,
+    /// The byte at `position`, or 0 at the end.
+    next: u8,
 }
 
 const IN_WORD: u8 = 1;
@@ -42,30 +44,33 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn at(text: &'a [u8], position: usize) -> Self {
-        let mut cursor = Self { text, position, last_end: position };
+        let mut cursor = Self { text, position, last_end: position, next: 0 };
         cursor.move_to(position);
         cursor
     }
 
     /// Ends the present token at `end`.
-    #[inline]
+    #[inline(always)]
     pub fn move_to(&mut self, end: usize) {
-        self.last_end = end;
-        self.position = end + usize::from(self.byte(end) == b' ');
-        if matches!(self.peek(), 0..=b' ' | b'/') {
+        (self.last_end, self.position, self.next) = (end, end, self.byte(end));
+        if self.next == b' ' {
+            (self.position, self.next) = (end + 1, self.byte(end + 1));
+        }
+        if matches!(self.next, 0..=b' ' | b'/') {
             self.pass_trivia();
         }
     }
 
     fn pass_trivia(&mut self) {
+        let mut position = self.position;
         loop {
-            match self.peek() {
-                b' ' | b'\n' | b'\r' | b'\t' => self.position += 1,
-                b'/' if self.peek_second() == b'/' => {
-                    self.position = memchr2(b'\n', b'\r', self.rest())
-                        .map_or(self.text.len(), |end| self.position + end);
+            match self.byte(position) {
+                b' ' | b'\n' | b'\r' | b'\t' => position += 1,
+                b'/' if self.byte(position + 1) == b'/' => {
+                    position = memchr2(b'\n', b'\r', &self.text[position..])
+                        .map_or(self.text.len(), |end| position + end);
                 }
-                _ => return,
+                next => return (self.position, self.next) = (position, next),
             }
         }
     }
@@ -78,7 +83,7 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn peek(&self) -> u8 {
-        self.byte(self.position)
+        self.next
     }
 
     #[inline]
@@ -115,9 +120,9 @@ impl<'a> Cursor<'a> {
         is_there
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat_marks(&mut self, marks: &[u8]) -> bool {
-        let is_there = self.rest().starts_with(marks);
+        let is_there = self.rest().get(..marks.len()).is_some_and(|text| is_same(text, marks));
         if is_there {
             self.move_to(self.position + marks.len());
         }
@@ -164,7 +169,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A name with its sign, such as `%0` or `#map`. The cursor must be at the sign.
-    #[inline]
+    #[inline(always)]
     pub fn name(&mut self) -> &'a [u8] {
         let mut length = self.run_length(1, IN_NAME);
         // The `-` of an arrow that follows without a space.
@@ -249,7 +254,8 @@ impl<'a> Cursor<'a> {
 
     /// Steps over a bracket and all up to its partner. The cursor must be at `<`, `(`, `[` or `{`.
     pub fn skip_brackets(&mut self) -> Parsed<()> {
-        let mut open = vec![self.position];
+        let mut open = Vec::with_capacity(4);
+        open.push(self.position);
         let mut position = self.position + 1;
         // The body of a dialect's attribute or type has no comments. This is how deep it starts.
         let mut dialect_body = self.follows_dialect_name(self.position).then_some(1);
@@ -369,6 +375,22 @@ impl<'a> Cursor<'a> {
         };
         error_at(self.position, format!("expected {what}, found {found}"))
     }
+}
+
+/// `==`, without a call for the few bytes that most names and types have.
+#[inline(always)]
+pub fn is_same(a: &[u8], b: &[u8]) -> bool {
+    fn ends_agree<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            2..4 => ends_agree::<2>(a, b),
+            4..8 => ends_agree::<4>(a, b),
+            8..16 => ends_agree::<8>(a, b),
+            16..=32 => ends_agree::<16>(a, b),
+            _ => a == b,
+        }
 }
 
 /// What the inside of a string stands for; `None` if it has an escape that MLIR lacks.

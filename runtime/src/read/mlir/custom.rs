@@ -24,7 +24,7 @@ impl<'a> Reader<'a, '_> {
             return self.declaration(initial);
         }
         self.custom_types(head, pending)?;
-        if pending.operator.graphs().next().is_some() {
+        if pending.operator.has_graphs() {
             self.custom_regions(pending)?;
         }
         Ok(())
@@ -48,7 +48,7 @@ impl<'a> Reader<'a, '_> {
     fn custom_attributes(&mut self, pending: &mut Pending<'a>) -> Parsed<()> {
         loop {
             let spelling = match self.cursor.peek() {
-                b'{' if pending.operator.graphs().next().is_some() && self.opens_region() => {
+                b'{' if pending.operator.has_graphs() && self.opens_region() => {
                     return Ok(());
                 }
                 b'{' => self.attribute_dictionary().map(|()| Spelling::Dictionary)?,
@@ -101,7 +101,7 @@ impl<'a> Reader<'a, '_> {
 
     /// `: (A, B) -> R`; or `: A (B) -> R`, `: A -> R`, `-> R` and `: T`, which control flow and variables use.
     fn custom_types(&mut self, head: &Head<'a>, pending: &mut Pending<'a>) -> Parsed<()> {
-        let has_graphs = pending.operator.graphs().next().is_some();
+        let has_graphs = pending.operator.has_graphs();
         if self.cursor.eat(b':') {
             if self.cursor.peek() != b'(' {
                 self.type_list()?;

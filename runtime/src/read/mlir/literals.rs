@@ -41,7 +41,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn whole_number(digits: &[u8], radix: u32) -> Option<u64> {
     let step = |value: u64, digit: &u8| {
         value.checked_mul(radix.into())?.checked_add(char::from(*digit).to_digit(radix)?.into())

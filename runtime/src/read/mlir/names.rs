@@ -4,10 +4,11 @@
 //! only in a last digit share one entry: the table is a tenth the size, and the entries in use stay
 //! in the cache however large the region is.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::cursor::is_same;
 use crate::graph::ValueId;
 
 /// One for each last digit, and one for a name that has none.
@@ -33,7 +34,7 @@ impl<'a> Names<'a> {
     #[inline]
     pub fn define(&mut self, name: &'a [u8], first: ValueId, count: u16) -> Result<(), ValueId> {
         let (stem, slot) = split(name);
-        let hash = self.hasher.hash_one(stem) as u32;
+        let hash = self.hash(stem);
         let index = self.family(hash, stem).unwrap_or_else(|| {
             self.index.insert_unique(
                 widen(hash),
@@ -58,14 +59,21 @@ impl<'a> Names<'a> {
             return None;
         }
         let (stem, slot) = split(name);
-        let family = &self.families[self.family(self.hasher.hash_one(stem) as u32, stem)?];
+        let family = &self.families[self.family(self.hash(stem), stem)?];
         (family.counts[slot] > 0).then(|| (family.firsts[slot], family.counts[slot].into()))
     }
 
-    #[inline]
+    #[inline(always)]
+    fn hash(&self, stem: &[u8]) -> u32 {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(stem);
+        hasher.finish() as u32
+    }
+
+    #[inline(always)]
     fn family(&self, hash: u32, stem: &[u8]) -> Option<usize> {
         let is_it = |(other, index): &(u32, u32)| {
-            *other == hash && self.families[*index as usize].stem == stem
+            *other == hash && is_same(self.families[*index as usize].stem, stem)
         };
         self.index.find(widen(hash), is_it).map(|(_, index)| *index as usize)
     }

@@ -113,7 +113,7 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&mut self) -> Parsed<()> {
         let (value, used) = self.used_value()?;
         self.builder.operand(value, &used)?;

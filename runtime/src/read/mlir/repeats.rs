@@ -39,7 +39,7 @@ impl<'a> Repeats<'a> {
 
 impl<'a> Reader<'a, '_> {
     /// Reads a type that is likely to be `likely`, or without that, the one before.
-    #[inline]
+    #[inline(always)]
     pub(super) fn type_like(&mut self, likely: Option<TypeRef>) -> Parsed<Stated> {
         let start = self.cursor.position;
         let known = likely.or(self.repeats.last_type).filter(|ty| {
@@ -65,7 +65,7 @@ impl<'a> Reader<'a, '_> {
         if start.peek() == b':'
             || operator.inputs.is_empty()
             || operator.effect.is_some()
-            || operator.graphs().next().is_some()
+            || operator.has_graphs()
         {
             return read(self, pending);
         }

@@ -28,22 +28,16 @@ impl Stated {
 impl<'a> Reader<'a, '_> {
     pub(super) fn ty(&mut self) -> Parsed<Stated> {
         let start = self.cursor.position;
-        // Nearly every type ends at its first `>` and has been seen before.
-        let rest = self.cursor.rest();
-        if let Some(close) = memchr::memchr(b'>', &rest[..rest.len().min(96)])
-            .filter(|_| matches!(self.cursor.peek(), b't' | b'!'))
-            && let Some(&ty) = self.types.get(&rest[..=close])
-        {
-            self.cursor.move_to(start + close + 1);
-            return Ok(Stated { ty, span: start..start + close + 1 });
+        match plain_tensor(self.cursor.rest()) {
+            Some(length) => self.cursor.move_to(start + length),
+            None => self.skip_type()?,
         }
-        self.skip_type()?;
         let span = start..self.cursor.last_end;
         let text = &self.cursor.text[span.clone()];
-        let ty = match self.types.get(text) {
-            Some(&ty) => ty,
-            None => self.define_type(span.clone())?,
-        };
+        if let Some(&ty) = self.types.get(text) {
+            return Ok(Stated { ty, span });
+        }
+        let ty = self.define_type(span.clone())?;
         self.types.insert(text, ty);
         self.repeats.learn_type(ty, text);
         Ok(Stated { ty, span })
@@ -281,12 +275,21 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
+/// The length of the type that `text` starts with, if that is as simple as `tensor<2x?xf32>`.
+#[inline]
+fn plain_tensor(text: &[u8]) -> Option<usize> {
+    let body = text.strip_prefix(b"tensor<")?;
+    let end =
+        body.iter().position(|byte| !matches!(byte, b'0'..=b'9' | b'?'..=b'Z' | b'a'..=b'z'))?;
+    (body[end] == b'>').then_some(text.len() - body.len() + end + 1)
+}
+
 /// Reads `2x?x` or `*x`, and leaves the cursor at the element type.
 pub fn dimensions(cursor: &mut Cursor<'_>) -> Parsed<Option<Box<[Num]>>> {
     if cursor.eat(b'*') {
         return cursor.expect(b'x').map(|()| None);
     }
-    let mut dims = Vec::new();
+    let mut dims = Vec::with_capacity(4);
     while matches!(cursor.peek(), b'0'..=b'9' | b'?' | b'-') {
         let start = cursor.position;
         dims.push(if cursor.eat(b'?') {

@@ -93,7 +93,7 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value_name(&mut self) -> Parsed<Use<'a>> {
         if self.cursor.peek() != b'%' {
             return Err(self.cursor.expected("an operand"));
@@ -106,7 +106,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Reads a use. A value that is not defined yet is declared.
-    #[inline]
+    #[inline(always)]
     pub(super) fn used_value(&mut self) -> Parsed<(ValueId, Use<'a>)> {
         let used = self.value_name()?;
         Ok((self.find(&used).unwrap_or_else(|| self.early_use(&used)), used))

@@ -35,7 +35,9 @@ impl ConstantForm {
             (Self::Repeated, Attribute::Number(Num::Int(element), _)) => {
                 Literal::Int(element.into())
             }
-            (Self::Repeated, Attribute::Number(Num::Float(element), _)) => Literal::Float(element),
+            (Self::Repeated, Attribute::Number(Num::Float(element), _)) => {
+                Literal::Float(element.get())
+            }
             (Self::Repeated, Attribute::Bool(element)) => Literal::Bool(element),
             _ => return ConstantId::OPAQUE,
         };
