@@ -1,7 +1,8 @@
 //! Checks whether a TOSA model fits a target, and says why not.
 //!
-//! A model is MLIR text or a `.tosa` file; its content tells which. So is a SPIR-V module, and a
-//! `.pte` or `.vgf` file holds several, as the [parts](Report::parts) of its report.
+//! A model is MLIR text or bytecode, a `.tosa` file or a SPIR-V module; its content tells which. A
+//! `.pte` or `.vgf` file holds several, as the [parts](Report::parts) of its report. A compiler can
+//! also build a [`Network`] in memory.
 //!
 //! ```
 //! use tosa_compliance::{Checker, Kind, Verdict};

@@ -13,7 +13,7 @@ fn ident(model: &Model, id: DeviceId) -> Ident {
 
 pub fn set(model: &Model, devices: &Devices) -> TokenStream {
     let mut members = devices.iter().map(|id| ident(model, *id));
-    members.next().map_or(quote!(Devices::NONE), |first| quote!(#first #(.and(#members))*))
+    members.next().map_or(quote!(Devices::NONE), |first| quote!(#first #(.union(#members))*))
 }
 
 pub fn ids(model: &Model) -> impl Iterator<Item = TokenStream> {

@@ -140,7 +140,7 @@ impl Model {
             && narrow
                 .any_of
                 .iter()
-                .map(|way| self.with_sole_owners(way))
+                .map(|alternative| self.with_sole_owners(alternative))
                 .all(|has| wide.any_of.iter().any(|needs| needs.is_subset(&has)))
     }
 }

@@ -37,23 +37,27 @@ impl<'a> Table<'a> {
         let mut rows = BTreeSet::new();
         for support in operator.some_children("typesupport")? {
             let since = version_added(support)?;
-            let ways = support.some_children("op_profile")?.into_iter().map(|way| self.way(way));
-            let ways = ways.collect::<Read<Vec<OpProfile>>>()?;
+            let alternatives = support
+                .some_children("op_profile")?
+                .into_iter()
+                .map(|alternative| self.op_profile(alternative));
+            let alternatives = alternatives.collect::<Read<Vec<OpProfile>>>()?;
             let bindings = self.bindings(support)?;
             *room =
-                room.checked_sub(size(&bindings).saturating_mul(ways.len())).ok_or_else(|| {
-                    support.fault(format!("the file expands to more than {MOST_ROWS} rows"))
-                })?;
+                room.checked_sub(size(&bindings).saturating_mul(alternatives.len())).ok_or_else(
+                    || support.fault(format!("the file expands to more than {MOST_ROWS} rows")),
+                )?;
             for tuple in self.tuples(support, &bindings)? {
-                let ways = ways.iter().map(|way| self.needs(support, way, &tuple));
-                let requirement = Requirement(ways.collect::<Read<_>>()?);
+                let alternatives =
+                    alternatives.iter().map(|alternative| self.needs(support, alternative, &tuple));
+                let requirement = Requirement(alternatives.collect::<Read<_>>()?);
                 rows.insert(Row { tuple, since, requirement });
             }
         }
         Ok(rows)
     }
 
-    fn way(&self, element: Element<'_>) -> Read<OpProfile> {
+    fn op_profile(&self, element: Element<'_>) -> Read<OpProfile> {
         let others = ["and_name", "and_name2"].into_iter().filter_map(|key| element.optional(key));
         let (deduced, named): (Vec<&str>, Vec<&str>) =
             others.chain([element.attribute("name")?]).partition(|name| *name == DEDUCED);
@@ -62,9 +66,9 @@ impl<'a> Table<'a> {
         Ok(OpProfile { names: names.collect::<Read<_>>()?, is_deduced: !deduced.is_empty() })
     }
 
-    fn needs(&self, support: Element<'_>, way: &OpProfile, tuple: &Tuple) -> Read<Names> {
-        let mut needs = way.names.clone();
-        if way.is_deduced {
+    fn needs(&self, support: Element<'_>, alternative: &OpProfile, tuple: &Tuple) -> Read<Names> {
+        let mut needs = alternative.names.clone();
+        if alternative.is_deduced {
             needs.extend(self.types.implied_by(tuple.values()));
         }
         if needs.is_empty() {

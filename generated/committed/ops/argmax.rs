@@ -32,7 +32,7 @@ pub static OPERATOR: Operator = Operator {
     ],
     restrictions: &[
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
                 RuleInfo::new("last-axis", Kind::Device, "axis == rank(input) - 1")
@@ -56,7 +56,7 @@ pub static OPERATOR: Operator = Operator {
             rules: &device_rules_1,
         },
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[I16],
                 help: Some("`rescale` its input to i8"),
@@ -71,8 +71,8 @@ pub static OPERATOR: Operator = Operator {
 static ROWS: &[Row] = &[
     row(&[I8, I32], V1_0, &[PRO_INT]),
     row(&[I8, I64], V1_1, &[EXT_INT64]),
-    row(&[I16, I32], V1_0, &[EXT_INT16]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
-    row(&[I16, I64], V1_1, &[EXT_INT64]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I16, I32], V1_0, &[EXT_INT16]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
+    row(&[I16, I64], V1_1, &[EXT_INT64]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
     row(&[I32, I64], V1_1, &[EXT_INT64]),
     row(&[I64, I64], V1_1, &[EXT_INT64]),
     row(&[FP8E4M3, I32], V1_0, &[EXT_FP8E4M3]),

@@ -26,7 +26,7 @@ pub static OPERATOR: Operator = Operator {
     rule_list: &[],
     restrictions: &[
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[],
                 help: Some("subtract the value from -1"),
@@ -39,10 +39,10 @@ pub static OPERATOR: Operator = Operator {
 };
 
 static ROWS: &[Row] = &[
-    row(&[I8], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
-    row(&[I16], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
-    row(&[I32], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
-    row(&[I64], V1_1, &[EXT_INT64]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I8], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
+    row(&[I16], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
+    row(&[I32], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
+    row(&[I64], V1_1, &[EXT_INT64]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
 ];
 
 fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {

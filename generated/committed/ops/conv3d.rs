@@ -97,7 +97,7 @@ pub static OPERATOR: Operator = Operator {
     ],
     restrictions: &[
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65).and(DEVICE_ETHOS_U85),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
             gap: None,
             rule_list: &[
                 RuleInfo::new(
@@ -111,7 +111,7 @@ pub static OPERATOR: Operator = Operator {
             rules: &device_rules_1,
         },
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
                 RuleInfo::new(
@@ -143,7 +143,7 @@ pub static OPERATOR: Operator = Operator {
             rules: &device_rules_3,
         },
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
                 RuleInfo::new(
@@ -157,7 +157,7 @@ pub static OPERATOR: Operator = Operator {
             rules: &device_rules_4,
         },
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
                 RuleInfo::new(
@@ -173,7 +173,7 @@ pub static OPERATOR: Operator = Operator {
             rules: &device_rules_5,
         },
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
                 RuleInfo::new("kernel-depth", Kind::Device, "KD == 1")
@@ -183,7 +183,7 @@ pub static OPERATOR: Operator = Operator {
             rules: &device_rules_6,
         },
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
                 RuleInfo::new(

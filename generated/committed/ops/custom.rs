@@ -36,7 +36,7 @@ pub static OPERATOR: Operator = Operator {
     ],
     restrictions: &[
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65).and(DEVICE_ETHOS_U85),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
             gap: Some(Gap { types: &[], help: None }),
             rule_list: &[],
             rules: &no_rules,
@@ -46,7 +46,7 @@ pub static OPERATOR: Operator = Operator {
 };
 
 static ROWS: &[Row] = &[
-    row(&[], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65).and(DEVICE_ETHOS_U85)),
+    row(&[], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85)),
 ];
 
 fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {

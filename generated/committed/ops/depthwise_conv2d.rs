@@ -94,7 +94,7 @@ pub static OPERATOR: Operator = Operator {
     ],
     restrictions: &[
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65).and(DEVICE_ETHOS_U85),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
             gap: None,
             rule_list: &[
                 RuleInfo::new(
@@ -108,7 +108,7 @@ pub static OPERATOR: Operator = Operator {
             rules: &device_rules_1,
         },
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
                 RuleInfo::new(
@@ -124,7 +124,7 @@ pub static OPERATOR: Operator = Operator {
             rules: &device_rules_2,
         },
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
                 RuleInfo::new(
@@ -138,7 +138,7 @@ pub static OPERATOR: Operator = Operator {
             rules: &device_rules_3,
         },
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
                 RuleInfo::new(
@@ -156,7 +156,7 @@ pub static OPERATOR: Operator = Operator {
             rules: &device_rules_4,
         },
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
                 RuleInfo::new(

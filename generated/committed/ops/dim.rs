@@ -31,7 +31,7 @@ pub static OPERATOR: Operator = Operator {
     ],
     restrictions: &[
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap { types: &[BOOL], help: None }),
             rule_list: &[],
             rules: &no_rules,
@@ -41,7 +41,7 @@ pub static OPERATOR: Operator = Operator {
 };
 
 static ROWS: &[Row] = &[
-    row(&[BOOL], V1_1, &[PRO_INT.union(EXT_SHAPE), PRO_FP.union(EXT_SHAPE)]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[BOOL], V1_1, &[PRO_INT.union(EXT_SHAPE), PRO_FP.union(EXT_SHAPE)]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
     row(&[I8], V1_1, &[PRO_INT.union(EXT_SHAPE)]),
     row(&[I16], V1_1, &[PRO_INT.union(EXT_SHAPE)]),
     row(&[I32], V1_1, &[PRO_INT.union(EXT_SHAPE)]),

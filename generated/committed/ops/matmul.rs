@@ -50,7 +50,7 @@ pub static OPERATOR: Operator = Operator {
     ],
     restrictions: &[
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
                 RuleInfo::new("right-size", Kind::Device, "max(shape(B)) <= MAX_AXIS")
@@ -60,7 +60,7 @@ pub static OPERATOR: Operator = Operator {
             rules: &device_rules_1,
         },
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[I16],
                 help: Some("`rescale` its input to i8"),
@@ -74,7 +74,7 @@ pub static OPERATOR: Operator = Operator {
 
 static ROWS: &[Row] = &[
     row(&[I8, I8, I32], V1_0, &[PRO_INT]),
-    row(&[I16, I16, I48], V1_0, &[EXT_INT16]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I16, I16, I48], V1_0, &[EXT_INT16]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
     row(&[FP8E4M3, FP8E4M3, FP16], V1_0, &[EXT_FP8E4M3]),
     row(&[FP8E4M3, FP8E4M3, FP32], V1_1, &[EXT_FP8E4M3]),
     row(&[FP8E4M3, FP8E5M2, FP16], V1_1, &[EXT_FP8E4M3.union(EXT_FP8E5M2)]),

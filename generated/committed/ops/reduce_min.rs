@@ -32,7 +32,7 @@ pub static OPERATOR: Operator = Operator {
     ],
     restrictions: &[
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[I32],
                 help: Some("reduce the values while they are i8 or i16"),
@@ -47,7 +47,7 @@ pub static OPERATOR: Operator = Operator {
 static ROWS: &[Row] = &[
     row(&[I8], V1_0, &[PRO_INT]),
     row(&[I16], V1_0, &[PRO_INT]),
-    row(&[I32], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[I32], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
     row(&[I64], V1_1, &[EXT_INT64]),
     row(&[FP16], V1_0, &[PRO_FP]),
     row(&[BF16], V1_0, &[EXT_BF16]),

@@ -76,7 +76,7 @@ pub static OPERATOR: Operator = Operator {
     ],
     restrictions: &[
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65).and(DEVICE_ETHOS_U85),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
             gap: None,
             rule_list: &[
                 RuleInfo::new(
@@ -90,7 +90,7 @@ pub static OPERATOR: Operator = Operator {
             rules: &device_rules_1,
         },
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
                 RuleInfo::new(

@@ -49,7 +49,7 @@ pub static OPERATOR: Operator = Operator {
     ],
     restrictions: &[
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap { types: &[BOOL], help: None }),
             rule_list: &[],
             rules: &no_rules,
@@ -59,8 +59,8 @@ pub static OPERATOR: Operator = Operator {
 };
 
 static ROWS: &[Row] = &[
-    row(&[BOOL, I32], V1_1, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
-    row(&[BOOL, I64], V1_1, &[PRO_INT.union(EXT_INT64), PRO_FP.union(EXT_INT64)]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[BOOL, I32], V1_1, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
+    row(&[BOOL, I64], V1_1, &[PRO_INT.union(EXT_INT64), PRO_FP.union(EXT_INT64)]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
     row(&[I8, I32], V1_1, &[PRO_INT]),
     row(&[I8, I32], V1_1, &[PRO_FP]),
     row(&[I8, I64], V1_1, &[PRO_INT.union(EXT_INT64), PRO_FP.union(EXT_INT64)]),

@@ -38,13 +38,13 @@ pub static OPERATOR: Operator = Operator {
     ],
     restrictions: &[
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap { types: &[], help: None }),
             rule_list: &[],
             rules: &no_rules,
         },
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap { types: &[BOOL], help: None }),
             rule_list: &[],
             rules: &no_rules,
@@ -54,14 +54,14 @@ pub static OPERATOR: Operator = Operator {
 };
 
 static ROWS: &[Row] = &[
-    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
-    row(&[I8], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
-    row(&[I16], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
-    row(&[I32], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
-    row(&[I64], V1_1, &[EXT_INT64]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
-    row(&[FP16], V1_0, &[PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
-    row(&[BF16], V1_0, &[EXT_BF16]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
-    row(&[FP32], V1_0, &[PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
+    row(&[I8], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
+    row(&[I16], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
+    row(&[I32], V1_0, &[PRO_INT]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
+    row(&[I64], V1_1, &[EXT_INT64]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
+    row(&[FP16], V1_0, &[PRO_FP]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
+    row(&[BF16], V1_0, &[EXT_BF16]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
+    row(&[FP32], V1_0, &[PRO_FP]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
 ];
 
 fn rules(facts: &Facts<'_>, judge: &mut Judge<'_>) {

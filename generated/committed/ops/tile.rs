@@ -36,7 +36,7 @@ pub static OPERATOR: Operator = Operator {
     ],
     restrictions: &[
         Restriction {
-            devices: DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65),
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap { types: &[BOOL], help: None }),
             rule_list: &[],
             rules: &no_rules,
@@ -46,7 +46,7 @@ pub static OPERATOR: Operator = Operator {
 };
 
 static ROWS: &[Row] = &[
-    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.and(DEVICE_ETHOS_U65)),
+    row(&[BOOL], V1_0, &[PRO_INT, PRO_FP]).lacked_by(DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65)),
     row(&[I8], V1_0, &[PRO_INT]),
     row(&[I16], V1_0, &[PRO_INT]),
     row(&[I32], V1_0, &[PRO_INT]),

@@ -27,7 +27,7 @@ impl Devices {
         Self(1 << index)
     }
 
-    pub const fn and(self, other: Self) -> Self {
+    pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 

@@ -67,7 +67,7 @@ impl Missing {
 
 #[doc(hidden)]
 impl Tables {
-    /// The smallest addition to `target` that enables one of `ways`, if any does.
+    /// The smallest addition to `target` that enables one of `alternatives`, if any does.
     pub fn least_missing(
         &self,
         alternatives: impl Iterator<Item = Alternative>,

@@ -1,4 +1,5 @@
-//! Runs the validator over a whole graph. Checks know no file format.
+//! Runs the validator over a whole graph. Of its format, a check learns only whether -1 may stand
+//! for a size.
 
 mod boundaries;
 mod findings;

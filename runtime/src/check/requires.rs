@@ -13,7 +13,7 @@ use tosa_tables::raw::{Alternative, Features, LevelId, Tables, Target, VersionId
 use super::{Divisible, Pass};
 use crate::graph::Graph;
 
-/// Needs with several ways multiply the candidates; the smallest this many are kept.
+/// Needs with several alternatives multiply the candidates; the smallest this many are kept.
 const MOST_CANDIDATES: usize = 64;
 
 /// Every target that all of a file's graphs pass and of which no part can be spared, at the tightest
@@ -92,7 +92,7 @@ fn passing(graphs: &[&Graph<'_>], allow_legacy_rows: bool, floor: Target) -> Vec
     Vec::new()
 }
 
-/// The least supersets of `floor`'s features that give each need one of its ways.
+/// The least supersets of `floor`'s features that give each need one of its alternatives.
 fn cover(tables: &Tables, floor: Target, needs: &BTreeSet<Vec<Alternative>>) -> Vec<Features> {
     let profiles: Vec<Features> = tables
         .members(tables.everything(floor.version).named)

@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 const EXAMPLES: &str = "\
 Examples:
   tosa-check validate --target 1.0,pro_int,8k model.mlir
+  tosa-check validate --target ethos-u55 model.pte
   tosa-check requires model.tosa
   tosa-check query conv2d input=i16
   tosa-check infer model.mlir --input batch=1 -o static.mlir
@@ -17,11 +18,12 @@ Exit status: 0 all passed, 1 a finding, 2 unreadable input or a wrong call.";
 const TARGETS: &str = "\
 A target is a comma list, in any order and letter case: a version (1.0, 1.1), profiles (pro_int,
 pro_fp), extensions (int16, bf16, ...) or `all`, and a level (8k; none if left out).
+A device, such as ethos-u55, is a whole target.
 
 Examples:
   tosa-check validate --target 1.0,pro_int,int16,8k model.mlir
   tosa-check validate --target TOSA-1.0+FP --format sarif models/*.tosa > tosa.sarif
-  mlir-opt model.mlirbc | tosa-check validate -";
+  tosa-check validate --target ethos-u55 --input batch=1 model.mlirbc";
 
 /// Checks whether a TOSA model fits a target, and says why not.
 #[derive(Parser)]
@@ -69,7 +71,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Models {
-    /// MLIR text or .tosa files, told apart by content; `-` is standard input
+    /// MLIR text or bytecode, .tosa, .pte, .vgf or SPIR-V, told apart by content; `-` is standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Take each chunk between `// -----` lines as a model
@@ -84,7 +86,7 @@ pub struct Models {
 
 #[derive(Args)]
 pub struct Validate {
-    /// What the model must fit [default: its tosa.target_env, or else everything]
+    /// What the model must fit [default: its tosa.target_env or tosa_spec, or else everything]
     #[arg(short, long, value_name = "T")]
     pub target: Option<String>,
     /// The form of the report
@@ -152,7 +154,7 @@ pub struct Inputs {
 pub struct Downgrade {
     #[command(flatten)]
     pub rewrite: Rewrite,
-    /// What the result must fit, which is of version 1.0 [default: everything in 1.0]
+    /// What the result must fit, which is of version 1.0 [default: the model's own, or else everything in 1.0]
     #[arg(short, long, value_name = "T")]
     pub target: Option<String>,
 }

@@ -22,7 +22,8 @@ use crate::rewrite::Edits;
 
 impl Checker {
     /// The model, which is MLIR text, rewritten so that it passes the checker's target, or without
-    /// one its own, or everything in TOSA 1.0. It computes the same, and only the text that must change does.
+    /// one its own, or everything in TOSA 1.0. It computes the same, and only the text that must
+    /// change does.
     ///
     /// The error lists each operation that cannot be rewritten, with the reason, and any other
     /// fault. Its verdict is [`Unreadable`](crate::Verdict::Unreadable) if the model is not MLIR

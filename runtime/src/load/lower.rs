@@ -67,7 +67,7 @@ lower! {
     FeatureId => Features: |id| Features::bit(id.0);
     model::Features => Features: |set| set.iter().map(|id| Features::bit(id.0)).collect();
     model::Devices => raw::Devices: |set| {
-        set.iter().fold(raw::Devices::NONE, |all, id| all.and(raw::Devices::bit(id.0)))
+        set.iter().fold(raw::Devices::NONE, |all, id| all.union(raw::Devices::bit(id.0)))
     };
     RuleKind => Kind: |kind| match kind {
         RuleKind::Shape => Kind::Shape,

@@ -39,7 +39,7 @@ impl Format {
     }
 
     /// How a user gets MLIR text of the model. `None` if it is that already.
-    pub fn way_to_text(self) -> Option<&'static str> {
+    pub fn how_to_get_text(self) -> Option<&'static str> {
         match self {
             Self::Text => None,
             Self::Bytecode => {

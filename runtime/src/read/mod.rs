@@ -63,9 +63,9 @@ pub fn read_for_editing<'a>(
     source: Source<'a>,
 ) -> Read<'a, (Document<'a>, mlir::Mentions<'a>)> {
     let format = Format::of(source.bytes);
-    if let Some(way) = format.way_to_text() {
+    if let Some(how) = format.how_to_get_text() {
         let message = format!("this is a {}, and only MLIR text can be rewritten", format.name());
-        let help = format!("`infer` and `downgrade` read and write MLIR text; {way}");
+        let help = format!("`infer` and `downgrade` read and write MLIR text; {how}");
         return Err(refusal(&message, &help));
     }
     require_text(source.bytes)?;

@@ -37,7 +37,7 @@ impl Judge<'_> {
         self.observer.fault(fault);
     }
 
-    /// Demands that the target has `way`, for the sake of `subject`.
+    /// Demands that the target has `alternative`, for the sake of `subject`.
     #[inline]
     pub(crate) fn demand(
         &mut self,

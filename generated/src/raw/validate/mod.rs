@@ -51,7 +51,7 @@ impl Validator {
         read: impl FnOnce(&Facts<'_>) -> T,
     ) -> Option<T> {
         let mut value = None;
-        self.validate_with(operator, operation, &mut Deaf, |facts, _| value = Some(read(facts)));
+        self.validate_with(operator, operation, &mut Ignore, |facts, _| value = Some(read(facts)));
         value
     }
 
@@ -102,9 +102,10 @@ impl Validator {
     }
 }
 
-struct Deaf;
+/// Discards every report.
+struct Ignore;
 
-impl Observer for Deaf {
+impl Observer for Ignore {
     fn fault(&mut self, _fault: Fault<'_>) {}
 
     fn unmet(&mut self, _demand: Demand<'_>) {}

@@ -68,7 +68,7 @@ pub struct OperationName<'a> {
 pub enum Encoding<'a> {
     Text,
     Builtin,
-    /// In the own way of the dialect that has this name.
+    /// As the dialect of this name encodes it.
     Dialect(&'a [u8]),
 }
 
