@@ -31,7 +31,10 @@ impl SpecChecker {
     pub(super) fn arguments(&mut self, operator: &mut Operator, file: &OperatorFile) -> bool {
         for table in [&file.inputs, &file.attributes, &file.outputs] {
             if let Some((name, _)) = table.get_index(MOST_ARGUMENTS) {
-                self.diagnostics.error(name.span(), format!("an operator may have {MOST_ARGUMENTS} each of inputs, attributes and outputs"));
+                let message = format!(
+                    "an operator may have {MOST_ARGUMENTS} each of inputs, attributes and outputs"
+                );
+                self.diagnostics.error(name.span(), message);
                 return false;
             }
         }

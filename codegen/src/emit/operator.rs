@@ -119,7 +119,14 @@ fn argument(model: &Model, argument: &Argument) -> TokenStream {
     }
     .into_iter();
     let (since, help) = (since(model, argument.since), argument.help.iter());
-    quote!(argument(#name, #ty, #rank) #(.arity(Arity::#arity))* #(.constness(Constness::#constness))* #(.optional(#optional))* #since #(.help(#help))*)
+    quote! {
+        argument(#name, #ty, #rank)
+            #(.arity(Arity::#arity))*
+            #(.constness(Constness::#constness))*
+            #(.optional(#optional))*
+            #since
+            #(.help(#help))*
+    }
 }
 
 /// The call that dates what the first version lacks.

@@ -32,7 +32,8 @@ pub fn update(
     catalog.enums();
     for name in old.extensions.keys().filter(|name| !new.extensions.contains_key(*name)) {
         remarks.notes.push(format!(
-            "the XML has no extension `{name}`; if it only has a new name, undo this import, rename it, and add `formerly = [\"{name}\"]`"
+            "the XML has no extension `{name}`; if it only has a new name, undo this import, \
+             rename it, and add `formerly = [\"{name}\"]`"
         ));
     }
 }

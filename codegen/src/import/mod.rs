@@ -79,7 +79,10 @@ impl Import {
             let update = Update::new(operator, existing.as_ref(), &vocabulary);
             operator::update(&mut draft, name, &update, &mut remarks);
             if existing.is_none() && !present.model.operators.is_empty() {
-                remarks.notes.push(format!("`{name}` is new; the XML does not tell its summary, defaults, result shapes, rules, example or codes in formats/"));
+                remarks.notes.push(format!(
+                    "`{name}` is new; the XML does not tell its summary, defaults, result shapes, \
+                     rules, example or codes in formats/"
+                ));
             }
         }
 

@@ -75,9 +75,10 @@ impl<'a> Table<'a> {
             needs.extend(self.types.fallback.clone());
         }
         match needs.iter().find(|name| !is_feature(name, self.statements)) {
-            Some(name) => {
-                Err(support.fault(format!("{DEDUCED} gives `{name}`, which is not declared; if it has a new name, rename it in the TOML and give it `formerly`")))
-            }
+            Some(name) => Err(support.fault(format!(
+                "{DEDUCED} gives `{name}`, which is not declared; if it has a new name, rename it \
+                 in the TOML and give it `formerly`"
+            ))),
             None => Ok(needs),
         }
     }

@@ -98,7 +98,10 @@ fn integers<'g>(
     arguments: &'static [Argument],
     values: Run,
 ) -> impl Iterator<Item = (&'static Argument, bool)> + Clone + 'g {
-    let is_integer = move |value: &&ValueId| matches!(graph.type_of(**value).element, Element::Known(id) if graph.tables[id].class == TypeClass::Integer);
+    let is_integer = move |value: &&ValueId| match graph.type_of(**value).element {
+        Element::Known(id) => graph.tables[id].class == TypeClass::Integer,
+        Element::Foreign(_) => false,
+    };
     let data = arguments.iter().enumerate().filter(|(_, one)| one.constness == Constness::Free);
     data.flat_map(move |(index, argument)| {
         let own = graph.linked(values).get(side.range(arguments, index, values.len()));

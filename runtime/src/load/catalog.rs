@@ -69,7 +69,9 @@ fn spirv(model: &'static Model, dialect: &'static model::SpirvDialect) -> raw::S
     let name = |key: &str| {
         dialect.names.iter().find(|(known, _)| *known == key).map_or("", |(_, name)| name)
     };
-    let operation = |name: &'static str, entry: &'static model::SpirvOperation| fields!(entry => SpirvOperation { operator, drops_axis; name: name });
+    let operation = |name: &'static str, entry: &'static model::SpirvOperation| {
+        raw::SpirvOperation { name, operator: &entry.operator, drops_axis: entry.drops_axis }
+    };
     fields!(dialect => SpirvFormat {
         shape_element;
         prefix: name("prefix"),

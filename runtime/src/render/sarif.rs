@@ -136,8 +136,7 @@ fn result(model: &Model, level: &str, finding: &Finding) -> Value {
     let mut result = json!({
         "ruleId": finding.kind().name(),
         "level": level,
-        // In SARIF's plain text, brackets make links and braces make placeholders.
-        "message": { "text": text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}") },
+        "message": { "text": escaped(&text) },
         "locations": [location],
         "properties": { "rule": finding.rule(), "target": model.target },
     });
@@ -166,4 +165,10 @@ fn uri(path: &Path) -> String {
     } else {
         encoded
     }
+}
+
+/// In SARIF's plain text, brackets make links and braces make placeholders.
+fn escaped(text: &str) -> String {
+    let text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    text.replace('{', "{{").replace('}', "}}")
 }

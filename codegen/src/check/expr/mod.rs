@@ -148,7 +148,11 @@ fn check_size(text: &str) -> Compiled<()> {
     let symbols = text.matches(|c: char| c.is_ascii_punctuation() && c != '_').count()
         + identifiers(text).count();
     if symbols > MOST_SYMBOLS || deepest > DEEPEST_NESTING {
-        return Err(format!("an expression may have {MOST_SYMBOLS} names and signs, nested {DEEPEST_NESTING} deep; give a part a name in `[equations]`").into());
+        let message = format!(
+            "an expression may have {MOST_SYMBOLS} names and signs, nested {DEEPEST_NESTING} deep; \
+             give a part a name in `[equations]`"
+        );
+        return Err(message.into());
     }
     Ok(())
 }

@@ -187,7 +187,10 @@ impl Judge<'_> {
         expected: impl List,
         origin: impl Fn(&mut Formatter<'_>) -> fmt::Result,
     ) {
-        let is_plain = |(axis, size): (usize, &Num)| matches!((*size, expected.item(axis)), (Num::Int(size), Num::Int(it)) if size == it);
+        let is_plain = |(axis, size): (usize, &Num)| match (*size, expected.item(axis)) {
+            (Num::Int(size), Num::Int(it)) => size == it,
+            _ => false,
+        };
         let is_right = |dims: &[Num]| {
             expected.length().int() == Some(dims.len() as i64)
                 && dims.iter().enumerate().all(is_plain)

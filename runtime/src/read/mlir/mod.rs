@@ -20,6 +20,7 @@ mod names;
 mod operations;
 mod repeats;
 mod resources;
+mod skip;
 pub mod spans;
 pub(super) mod spirv;
 mod types;

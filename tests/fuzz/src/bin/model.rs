@@ -1,4 +1,4 @@
-//! Both readers. The seeds decide which: the format is told by content.
+//! Every reader. The seeds decide which: the format is told by content.
 
 #![no_main]
 

@@ -1,10 +1,13 @@
 //! `query`: what an operator takes, and on which targets.
 
-use std::fmt::{self, Write};
+#[cfg(feature = "serde")]
+mod json;
+mod text;
+
+use std::fmt;
 
 use tosa_tables::raw::{
-    Argument, ArgumentType, Arity, AttributeKind, Constness, Operator, Pattern, Row, RuleInfo,
-    Tables, Tuple,
+    ArgumentType, AttributeKind, Operator, Pattern, Row, RuleInfo, Tables, Tuple,
 };
 
 use crate::Checker;
@@ -91,40 +94,9 @@ impl Query {
     }
 }
 
-impl fmt::Display for Query {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = as_text(self.tables, self.operator, &self.rows);
-        if let Some((device, rules)) =
-            self.device.as_ref().filter(|(_, rules)| !rules.is_empty() && !self.rows.is_empty())
-        {
-            let lines = rules.iter().map(|rule| {
-                let mut demand = rule.summary.unwrap_or(rule.require).to_owned();
-                make_printable(&mut demand);
-                vec![rule.id.to_owned(), demand]
-            });
-            text += &format!("\nOn {device}, also:\n");
-            write_table(&mut text, lines.collect());
-        }
-        f.write_str(&text)
-    }
-}
-
 impl fmt::Debug for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Query").field("op", &self.operator.name).finish_non_exhaustive()
-    }
-}
-
-#[cfg(feature = "serde")]
-impl serde::Serialize for Query {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        use serde_json::json;
-        let mut json = as_json(self.tables, self.operator, &self.rows);
-        if let Some((name, rules)) = &self.device {
-            let rules = rules.iter().map(|rule| json!({ "id": rule.id, "summary": rule.summary, "require": rule.require, "help": rule.help }));
-            json["device"] = json!({ "name": name, "rules": Vec::from_iter(rules) });
-        }
-        json.serialize(serializer)
     }
 }
 
@@ -214,102 +186,4 @@ fn cells(tables: &Tables, operator: &Operator, row: &Row) -> Vec<String> {
 
 fn requirement(tables: &Tables, row: &Row) -> Vec<Vec<&'static str>> {
     row.any_of.iter().map(|all_of| tables.feature_names(*all_of).collect()).collect()
-}
-
-#[cfg(feature = "serde")]
-fn as_json(tables: &Tables, operator: &Operator, rows: &[&Row]) -> serde_json::Value {
-    use serde_json::json;
-    let rows = rows.iter().map(|row| {
-        let names = operator.columns().iter().chain(operator.size_columns).map(|name| name.to_string());
-        let types: serde_json::Map<String, serde_json::Value> = names.zip(cells(tables, operator, row).into_iter().map(Into::into)).collect();
-        json!({ "types": types, "since": tables[row.since].name, "any_of": requirement(tables, row) })
-    });
-    let (summary, since) = (operator.summary, tables[operator.since].name);
-    json!({ "op": operator.name, "summary": summary, "since": since, "rows": Vec::from_iter(rows) })
-}
-
-fn as_text(tables: &Tables, operator: &Operator, rows: &[&Row]) -> String {
-    let mut summary = operator.summary.to_owned();
-    make_printable(&mut summary);
-    let mut text =
-        format!("{} (since {}): {summary}\n\n", operator.name, tables[operator.since].name);
-    let inputs = operator.inputs.iter().map(|input| argument(tables, operator, "input", input));
-    let attributes = operator.attributes.iter().map(|attribute| {
-        let ty = match attribute.kind {
-            AttributeKind::Bool => "bool".to_owned(),
-            AttributeKind::Text => "string".to_owned(),
-            AttributeKind::Graph(_) => "graph".to_owned(),
-            AttributeKind::Enum(info) => {
-                Vec::from_iter(info.values.iter().map(|value| value.name)).join(" | ")
-            }
-            AttributeKind::Type(_, variable) => operator.variables[variable].to_owned(),
-            AttributeKind::Number(ty) => type_name(tables, operator, ty).to_owned(),
-            AttributeKind::Tensor(ty, _) => format!("{} values", type_name(tables, operator, ty)),
-        };
-        vec!["attribute".to_owned(), attribute.name.to_owned(), ty]
-    });
-    let outputs =
-        operator.outputs.iter().map(|output| argument(tables, operator, "output", output));
-    write_table(&mut text, inputs.chain(attributes).chain(outputs).collect());
-
-    if !rows.is_empty() {
-        let header = operator
-            .columns()
-            .iter()
-            .chain(operator.size_columns)
-            .chain(&["since", "needs"])
-            .map(|name| name.to_string())
-            .collect();
-        let lines = rows.iter().map(|row| {
-            let needs =
-                Vec::from_iter(requirement(tables, row).iter().map(|all_of| all_of.join(" + ")))
-                    .join(" or ");
-            [cells(tables, operator, row), vec![tables[row.since].name.to_owned(), needs]].concat()
-        });
-        text.push('\n');
-        write_table(&mut text, [header].into_iter().chain(lines).collect());
-    }
-    text
-}
-
-fn argument(tables: &Tables, operator: &Operator, side: &str, argument: &Argument) -> Vec<String> {
-    let arity = match argument.arity {
-        Arity::One => String::new(),
-        Arity::List => " list".to_owned(),
-        Arity::WithScale(scale) => format!(", then perhaps {}", operator.variables[scale]),
-    };
-    let constness = match argument.constness {
-        Constness::Free => String::new(),
-        Constness::RequiredUnless(features) => format!(
-            ", constant unless {}",
-            Vec::from_iter(tables.feature_names(features)).join(" + ")
-        ),
-        Constness::Required | Constness::Attribute(_) | Constness::Folded => {
-            ", constant".to_owned()
-        }
-    };
-    vec![
-        side.to_owned(),
-        argument.name.to_owned(),
-        format!("{}{arity}{constness}", type_name(tables, operator, argument.ty)),
-    ]
-}
-
-fn type_name(tables: &Tables, operator: &Operator, ty: ArgumentType) -> &'static str {
-    match ty {
-        ArgumentType::Variable(index) => operator.variables[index],
-        ArgumentType::Fixed(id) => tables[id].name,
-        ArgumentType::Shape => "shape",
-        ArgumentType::Any => "any",
-    }
-}
-
-fn write_table(text: &mut String, lines: Vec<Vec<String>>) {
-    let width = |column: usize| lines.iter().map(|line| line[column].len()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..lines.first().map_or(0, Vec::len)).map(width).collect();
-    for line in &lines {
-        let padded: String =
-            line.iter().zip(&widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
-        let _ = writeln!(text, "{}", padded.trim_end());
-    }
 }
