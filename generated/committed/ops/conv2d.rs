@@ -1054,7 +1054,7 @@ fn device_rules_3(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             |f| {
                 write!(
                     f,
-                    "its i48 result has {} uses, {} of them in a rescale; it must have one, in a rescale",
+                    "its i48 result must have one use, in a rescale; it has {}, with {} in a rescale",
                     output.uses(), output.users("rescale", | __ | Truth::True)
                 )
             },

@@ -1066,7 +1066,7 @@ fn device_rules_4(facts: &Facts<'_>, judge: &mut Judge<'_>) {
             |f| {
                 write!(
                     f,
-                    "its i48 result has {} uses, {} of them in a rescale; it must have one, in a rescale",
+                    "its i48 result must have one use, in a rescale; it has {}, with {} in a rescale",
                     output.uses(), output.users("rescale", | __ | Truth::True)
                 )
             },

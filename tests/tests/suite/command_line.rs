@@ -5,19 +5,10 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{check, check_command, root, run};
+use crate::support::{check, check_command, run};
 
 const MODEL: &str = "tests/fixtures/models/classifier.mlir";
 const DYNAMIC: &str = "func.func @f(%x: tensor<2xf32>) {\r\n  %y = tosa.abs %x : (tensor<2xf32>) -> tensor<?xf32> // note\r\n  return\r\n}";
-
-#[test]
-fn the_readme_says_what_its_first_command_does() {
-    let readme = fs::read_to_string(root().join("README.md")).unwrap();
-    let command = readme.lines().find_map(|line| line.strip_prefix("cargo run -q -- ")).unwrap();
-    assert_eq!(check(&Vec::from_iter(command.split(' ')), "").status, 0);
-    let run = check(&Vec::from_iter(command.replace("int16,", "").split(' ')), "");
-    assert!(readme.contains(&format!("```text\n{}```", run.stdout)), "{}", run.stdout);
-}
 
 #[test]
 fn json_has_the_fixed_fields() {

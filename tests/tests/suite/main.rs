@@ -17,6 +17,7 @@ mod language;
 mod legacy_rows;
 mod limits;
 mod loaded;
+mod manual;
 mod next_draft;
 mod origins;
 mod output_file;
