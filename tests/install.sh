@@ -154,7 +154,7 @@ part_edits() {
 
 part_wheel() {
   cd "$clone"
-  python_tool maturin build --quiet --locked --out "$work/dist"
+  python_tool maturin build --quiet --locked --profile dev --out "$work/dist"
   expect_working_package "$work"/dist/*-abi3-*.whl
 }
 
