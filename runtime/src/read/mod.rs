@@ -6,6 +6,7 @@ mod flatbuffer;
 mod format;
 mod misfits;
 pub mod mlir;
+mod prefetch;
 mod source;
 mod spirv;
 mod table;

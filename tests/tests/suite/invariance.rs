@@ -222,6 +222,16 @@ fn a_model_large_enough_for_threads_gets_the_findings_of_its_functions() {
 }
 
 #[test]
+fn a_text_long_enough_to_be_prefetched_gets_the_same_report() {
+    let (mut rng, checker) = (Rng::with_seed(6), Checker::new().target(TARGETS[0]).unwrap());
+    for _ in 0..4 {
+        let text = Sample::new(&mut rng).text();
+        let long = format!("{text}\n// {}\n", "x".repeat(5 << 20));
+        assert_eq!(outcome(&checker.validate(long)), outcome(&checker.validate(&text)), "{text}");
+    }
+}
+
+#[test]
 fn a_model_that_passes_has_a_least_target_and_survives_rewriting() {
     for_samples(4, |_, sample, checker, report| {
         let text = sample.text();

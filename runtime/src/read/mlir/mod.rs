@@ -37,7 +37,7 @@ pub use locator::{ADVICE as LOCATION_ADVICE, origin_in};
 pub use mentions::{ElementText, Mentions, Span, Spelling, Statement};
 use tosa_tables::raw::Tables;
 
-use super::{Document, Read, Source};
+use super::{Document, Read, Source, prefetch};
 use crate::graph::{Attribute, Builder, TypeRef};
 use crate::location::Locate;
 
@@ -100,7 +100,7 @@ pub fn read<'a>(
     builder.expect_at_most(source.bytes.len() / 3);
     let mut reader = Reader::new(source.bytes, &mut builder);
     reader.mentions = mentions.map(|mentions| &mut *mentions);
-    let outcome = reader.file();
+    let outcome = prefetch::ahead_of(source.bytes, || reader.file());
     let locator = Box::new(Locator::new(source, reader.aliases.definitions));
     Document::new(outcome.and_then(|()| builder.finish()), locator)
 }
