@@ -121,6 +121,15 @@ pub static OPERATOR: Operator = Operator {
                     )
                     .summary("The weight and the bias are constants.")
                     .help("fold them into constants"),
+                RuleInfo::new(
+                        "cropped-phase",
+                        Kind::Device,
+                        "!is_phase_cropped_y && !is_phase_cropped_x",
+                    )
+                    .summary(
+                        "out_pad does not crop an axis so far below its stride that a phase of the kernel has no result.",
+                    )
+                    .help("crop less with out_pad, and `slice` the result"),
             ],
             rules: &device_rules_3,
         },
@@ -169,22 +178,6 @@ pub static OPERATOR: Operator = Operator {
                     .help("upscale in steps of 2"),
             ],
             rules: &device_rules_6,
-        },
-        Restriction {
-            devices: DEVICE_ETHOS_U85,
-            gap: None,
-            rule_list: &[
-                RuleInfo::new(
-                        "cropped-phase",
-                        Kind::Device,
-                        "!is_phase_cropped_y && !is_phase_cropped_x",
-                    )
-                    .summary(
-                        "out_pad does not crop an axis so far below its stride that a phase of the kernel has no result.",
-                    )
-                    .help("crop less with out_pad, and `slice` the result"),
-            ],
-            rules: &device_rules_7,
         },
     ],
     rules: &rules,
@@ -941,8 +934,26 @@ fn device_rules_2(facts: &Facts<'_>, judge: &mut Judge<'_>) {
 }
 
 fn device_rules_3(facts: &Facts<'_>, judge: &mut Judge<'_>) {
+    let input = facts.input(0);
     let weight = facts.input(1);
     let bias = facts.input(2);
+    let out_pad = facts.tensor(0);
+    let stride = facts.tensor(1);
+    let output = facts.output(0);
+    let out_pad_top = facts.tensor(0).values().at(0);
+    let out_pad_bottom = facts.tensor(0).values().at(1);
+    let out_pad_left = facts.tensor(0).values().at(2);
+    let out_pad_right = facts.tensor(0).values().at(3);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let OH = (IH - 1) * stride_y + out_pad_top + out_pad_bottom + KH;
+    let OH = OH.or(output.dim(1));
+    let OW = (IW - 1) * stride_x + out_pad_left + out_pad_right + KW;
+    let OW = OW.or(output.dim(2));
     let is_weight_fixed = weight
         .is_constant()
         .or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
@@ -958,6 +969,27 @@ fn device_rules_3(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 write!(
                     f,
                     "its weight or its bias is computed or an input; both must be constants"
+                )
+            },
+        );
+    let is_phase_cropped_y = Num::Int(1)
+        .below(OH)
+        .and(|| OH.below(stride_y))
+        .and(|| ((OH - out_pad_top) % stride_y).below(KH));
+    let is_phase_cropped_x = Num::Int(1)
+        .below(OW)
+        .and(|| OW.below(stride_x))
+        .and(|| ((OW - out_pad_left) % stride_x).below(KW));
+    judge
+        .require(
+            "cropped-phase",
+            Kind::Device,
+            (!is_phase_cropped_y).and(|| !is_phase_cropped_x),
+            |f| {
+                write!(
+                    f,
+                    "out_pad {} crops the result to {OH}x{OW}, below the stride {}, so a phase of the kernel has no result",
+                    out_pad.values().show(), stride.values().show()
                 )
             },
         );
@@ -1056,49 +1088,6 @@ fn device_rules_6(facts: &Facts<'_>, judge: &mut Judge<'_>) {
                 write!(
                     f, "stride is {}; it must be [1, 1] or [2, 2]", stride.values()
                     .show()
-                )
-            },
-        );
-}
-
-fn device_rules_7(facts: &Facts<'_>, judge: &mut Judge<'_>) {
-    let input = facts.input(0);
-    let weight = facts.input(1);
-    let out_pad = facts.tensor(0);
-    let stride = facts.tensor(1);
-    let output = facts.output(0);
-    let out_pad_top = facts.tensor(0).values().at(0);
-    let out_pad_bottom = facts.tensor(0).values().at(1);
-    let out_pad_left = facts.tensor(0).values().at(2);
-    let out_pad_right = facts.tensor(0).values().at(3);
-    let stride_y = facts.tensor(1).values().at(0);
-    let stride_x = facts.tensor(1).values().at(1);
-    let IH = input.dim(1);
-    let IW = input.dim(2);
-    let KH = weight.dim(1);
-    let KW = weight.dim(2);
-    let OH = (IH - 1) * stride_y + out_pad_top + out_pad_bottom + KH;
-    let OH = OH.or(output.dim(1));
-    let OW = (IW - 1) * stride_x + out_pad_left + out_pad_right + KW;
-    let OW = OW.or(output.dim(2));
-    let is_phase_cropped_y = Num::Int(1)
-        .below(OH)
-        .and(|| OH.below(stride_y))
-        .and(|| ((OH - out_pad_top) % stride_y).below(KH));
-    let is_phase_cropped_x = Num::Int(1)
-        .below(OW)
-        .and(|| OW.below(stride_x))
-        .and(|| ((OW - out_pad_left) % stride_x).below(KW));
-    judge
-        .require(
-            "cropped-phase",
-            Kind::Device,
-            (!is_phase_cropped_y).and(|| !is_phase_cropped_x),
-            |f| {
-                write!(
-                    f,
-                    "out_pad {} crops the result to {OH}x{OW}, below the stride {}, so a phase of the kernel has no result",
-                    out_pad.values().show(), stride.values().show()
                 )
             },
         );
