@@ -18,7 +18,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         let path = entry?.into_path();
         if path.extension().is_some_and(|extension| extension == "toml") {
             let name = path.strip_prefix(&root)?.to_string_lossy().replace('\\', "/");
-            writeln!(files, "({name:?}, include_str!({path:?})),")?;
+            // No absolute path: Cargo does not run this script again when the checkout moves.
+            let path = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/", {name:?})"#);
+            writeln!(files, "({name:?}, include_str!({path})),")?;
         }
     }
     files.push(']');
