@@ -984,7 +984,7 @@ impl ResizeMode {
 }
 parse_and_display!(ResizeMode, "resize mode");
 
-impl ::core::convert::From<ResizeMode> for crate::ask::AttributeValue<'_> {
+impl ::core::convert::From<ResizeMode> for crate::operation::AttributeValue<'_> {
     fn from(value: ResizeMode) -> Self {
         Self::Text(value.name())
     }
@@ -1014,7 +1014,7 @@ impl NanPropagationMode {
 }
 parse_and_display!(NanPropagationMode, "nan propagation mode");
 
-impl ::core::convert::From<NanPropagationMode> for crate::ask::AttributeValue<'_> {
+impl ::core::convert::From<NanPropagationMode> for crate::operation::AttributeValue<'_> {
     fn from(value: NanPropagationMode) -> Self {
         Self::Text(value.name())
     }
@@ -1051,7 +1051,7 @@ impl RoundingMode {
 }
 parse_and_display!(RoundingMode, "rounding mode");
 
-impl ::core::convert::From<RoundingMode> for crate::ask::AttributeValue<'_> {
+impl ::core::convert::From<RoundingMode> for crate::operation::AttributeValue<'_> {
     fn from(value: RoundingMode) -> Self {
         Self::Text(value.name())
     }
@@ -1081,7 +1081,7 @@ impl BlockSize {
 }
 parse_and_display!(BlockSize, "block size");
 
-impl ::core::convert::From<BlockSize> for crate::ask::AttributeValue<'_> {
+impl ::core::convert::From<BlockSize> for crate::operation::AttributeValue<'_> {
     fn from(value: BlockSize) -> Self {
         Self::Text(value.name())
     }
@@ -1108,7 +1108,7 @@ impl BlockShape {
 }
 parse_and_display!(BlockShape, "block shape");
 
-impl ::core::convert::From<BlockShape> for crate::ask::AttributeValue<'_> {
+impl ::core::convert::From<BlockShape> for crate::operation::AttributeValue<'_> {
     fn from(value: BlockShape) -> Self {
         Self::Text(value.name())
     }
@@ -1153,7 +1153,7 @@ impl AccType {
 }
 parse_and_display!(AccType, "acc type");
 
-impl ::core::convert::From<AccType> for crate::ask::AttributeValue<'_> {
+impl ::core::convert::From<AccType> for crate::operation::AttributeValue<'_> {
     fn from(value: AccType) -> Self {
         Self::Text(value.name())
     }
@@ -1206,7 +1206,7 @@ impl Var {
 }
 parse_and_display!(Var, "var");
 
-impl ::core::convert::From<Var> for crate::ask::AttributeValue<'_> {
+impl ::core::convert::From<Var> for crate::operation::AttributeValue<'_> {
     fn from(value: Var) -> Self {
         Self::Text(value.name())
     }

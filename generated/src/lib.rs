@@ -29,15 +29,19 @@
 // Generated code names this crate the same way here and in a vendor's crate.
 extern crate self as tosa_tables;
 
-pub mod any;
-mod ask;
-mod element;
-mod features;
+mod api;
 mod names;
-mod operator;
+mod operation;
+
+// Generated code and `tosa-compliance` share these. They may change in any release.
 #[doc(hidden)]
-pub mod raw;
-mod target;
+pub mod rules;
+#[doc(hidden)]
+pub mod tables;
+#[doc(hidden)]
+pub mod text;
+#[doc(hidden)]
+pub mod validate;
 
 mod generated {
     #[cfg(feature = "generate")]
@@ -46,12 +50,16 @@ mod generated {
     include!("../committed/tables.rs");
 }
 
-pub use ask::{Answer, AttributeValue, Legality, Operation, Problem, RuleId, Tensor};
-pub use element::Class;
-pub use features::{Missing, Requirement};
+pub use api::any;
+pub use api::element::Class;
+pub use api::features::{Missing, Requirement};
+pub use api::operator::{Refusal, Row};
+pub use api::target::Target;
 pub use generated::TABLES;
 pub use generated::enums::*;
 pub use names::ParseError;
-pub use operator::{Refusal, Row};
-pub use raw::{Kind, Tables};
-pub use target::Target;
+pub use operation::{Answer, AttributeValue, Legality, Operation, Problem, RuleId, Tensor};
+#[doc(inline)]
+pub use tables::Tables;
+#[doc(inline)]
+pub use validate::Kind;

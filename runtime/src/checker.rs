@@ -2,16 +2,16 @@
 
 use std::fmt::{self, Display};
 
-use tosa_tables::raw::Target;
-use tosa_tables::raw::validate::Validator;
+use tosa_tables::tables::Target;
+use tosa_tables::validate::Validator;
 use tosa_tables::{Kind, ParseError, Tables};
 
 use crate::check::{self, Findings, Targets};
-use crate::draft::Draft;
 use crate::graph::Graph;
 use crate::infer::InputShape;
-use crate::location::Locate;
 use crate::read::{self, Document, Source, Unreadable};
+use crate::report::diagnostic::Diagnostic;
+use crate::report::location::Locate;
 use crate::report::{Contents, Foreign, Report};
 
 /// Checks and rewrites models. Set it up once and use it for any number of them, on any thread.
@@ -141,7 +141,7 @@ impl Checker {
     pub(crate) fn validate_graph(&self, graph: &Graph<'_>, locator: &mut dyn Locate) -> Report {
         match self.targets_of(graph) {
             Ok(targets) => self.report(graph, locator, &targets),
-            Err(draft) => self.with_own_target(Report::unreadable(*draft, locator)),
+            Err(diagnostic) => self.with_own_target(Report::unreadable(*diagnostic, locator)),
         }
     }
 
@@ -188,8 +188,8 @@ impl Checker {
         Validator { tables: self.tables, target, allow_legacy_rows: self.allow_legacy_rows }
     }
 
-    pub(crate) fn unreadable(&self, Unreadable(draft, mut locator): Unreadable<'_>) -> Report {
-        self.with_own_target(Report::unreadable(draft, &mut *locator))
+    pub(crate) fn unreadable(&self, Unreadable(diagnostic, mut locator): Unreadable<'_>) -> Report {
+        self.with_own_target(Report::unreadable(diagnostic, &mut *locator))
     }
 
     pub(crate) fn with_own_target(&self, mut report: Report) -> Report {
@@ -198,15 +198,17 @@ impl Checker {
     }
 
     /// The checker's own target overrides those of the model.
-    pub(crate) fn targets_of(&self, graph: &Graph<'_>) -> Result<Targets, Box<Draft>> {
+    pub(crate) fn targets_of(&self, graph: &Graph<'_>) -> Result<Targets, Box<Diagnostic>> {
         let own = self.own_target();
         let version = graph.version().unwrap_or(self.tables.newest_version());
         let default = self.validator(own.unwrap_or(self.tables.everything(version)));
         let declared = graph.targets().iter().filter(|_| own.is_none()).map(|declared| {
             let target = self.tables.parse_target(&declared.text).map_err(|error| {
-                let draft =
-                    Draft::unreadable(Some(declared.site), format!("in tosa.target_env: {error}"));
-                Box::new(draft.help("pass --target, which overrides the model's own"))
+                let diagnostic = Diagnostic::unreadable(
+                    Some(declared.site),
+                    format!("in tosa.target_env: {error}"),
+                );
+                Box::new(diagnostic.help("pass --target, which overrides the model's own"))
             });
             target.map(|target| self.validator(target))
         });
@@ -219,11 +221,14 @@ impl Checker {
         check::run(graph, targets, &mut findings);
 
         let used = targets.in_use(graph);
-        let is_liftable = |draft: &Draft| {
-            draft.missing.is_some() || matches!(draft.kind, Kind::Level | Kind::Device)
+        let is_liftable = |diagnostic: &Diagnostic| {
+            diagnostic.missing.is_some() || matches!(diagnostic.kind, Kind::Level | Kind::Device)
         };
         let passes_with = match used[..] {
-            [only] if findings.drafts.has_errors() && findings.drafts.errors().all(is_liftable) => {
+            [only]
+                if findings.diagnostics.has_errors()
+                    && findings.diagnostics.errors().all(is_liftable) =>
+            {
                 check::nearest_target(graph, self.allow_legacy_rows, only)
             }
             _ => None,
@@ -241,9 +246,9 @@ impl Checker {
             passes_with: passes_with.map(|target| self.text_of(target)),
             ..self.contents()
         };
-        let mut drafts = graph.defects().clone();
-        drafts.append(findings.drafts);
-        Report::new(contents, drafts, locator)
+        let mut diagnostics = graph.defects().clone();
+        diagnostics.append(findings.diagnostics);
+        Report::new(contents, diagnostics, locator)
     }
 }
 

@@ -32,13 +32,11 @@ mod checker;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod downgrade;
-mod draft;
 mod graph;
 mod infer;
 mod limits;
 #[cfg(feature = "load")]
 mod load;
-mod location;
 mod network;
 mod parts;
 mod printable;
@@ -46,8 +44,6 @@ mod printable;
 mod python;
 mod query;
 mod read;
-#[cfg(feature = "render")]
-mod render;
 mod report;
 mod rewrite;
 mod suggest;
@@ -56,10 +52,10 @@ pub use checker::Checker;
 pub use infer::InputError;
 #[cfg(feature = "load")]
 pub use load::LoadError;
-pub use location::SourceLine;
 pub use network::{NestedGraph, Network, NetworkBuilder, NetworkValue, OperationBuilder};
 pub use query::{Query, QueryError};
+pub use report::location::SourceLine;
 #[cfg(feature = "render")]
-pub use render::{Format, Printer};
+pub use report::render::{Format, Printer};
 pub use report::{Finding, Missing, Report, Verdict};
 pub use tosa_tables::{Kind, ParseError, Tables};

@@ -1,10 +1,10 @@
 //! Checking a container: each part by itself, and `requires` for all of them together.
 
-use crate::draft::Draft;
 use crate::graph::Builder;
-use crate::location::Nowhere;
 use crate::read::container::{Container, Model};
 use crate::read::{Document, Read, Unreadable};
+use crate::report::diagnostic::Diagnostic;
+use crate::report::location::Nowhere;
 use crate::{Checker, Report, Verdict, check, limits};
 
 impl Checker {
@@ -30,8 +30,9 @@ impl Checker {
             (part.name, report)
         }));
         if whole.operators() == 0 && whole.verdict() != Verdict::Unreadable {
-            let draft = Draft::unreadable(None, "no graph of this file has a TOSA operation");
-            return self.unreadable(Unreadable(draft, Box::new(Nowhere)));
+            let diagnostic =
+                Diagnostic::unreadable(None, "no graph of this file has a TOSA operation");
+            return self.unreadable(Unreadable(diagnostic, Box::new(Nowhere)));
         }
         whole
     }
@@ -74,9 +75,9 @@ impl Checker {
         match self.clone().target(String::from_utf8_lossy(spec)) {
             Ok(checker) => checker.validate_document(document),
             Err(error) => {
-                let draft = Draft::unreadable(None, format!("in tosa_spec: {error}"))
+                let diagnostic = Diagnostic::unreadable(None, format!("in tosa_spec: {error}"))
                     .help("pass --target, which overrides the delegate's own");
-                self.unreadable(Unreadable(draft, document.locator))
+                self.unreadable(Unreadable(diagnostic, document.locator))
             }
         }
     }

@@ -3,12 +3,12 @@
 use hashbrown::HashSet;
 
 use crate::Checker;
-use crate::draft::{Draft, Site};
 use crate::graph::{Built, Graph};
 use crate::limits;
 use crate::read::mlir::Span;
 use crate::read::{self, Source, Unreadable};
 use crate::report::Report;
+use crate::report::diagnostic::{Diagnostic, Site};
 
 #[derive(Default)]
 pub struct Edits {
@@ -35,7 +35,7 @@ impl Edits {
         if self.outgrow(source) {
             let limit = format!("{} bytes", limits::rewritten_bytes(source.len()));
             let message = limits::exceeded("for a file of this size, the new text", limit);
-            return Err(Box::new(Draft::unreadable(None, message)));
+            return Err(Box::new(Diagnostic::unreadable(None, message)));
         }
         self.changes.sort_by_key(|(span, _)| (span.start, span.end));
         self.changes.dedup();
@@ -44,7 +44,7 @@ impl Edits {
             let Some(unchanged) = source.get(done..span.start) else {
                 let site = Site { start: span.start, end: span.start };
                 let message = "this text would have to change in two ways at once";
-                return Err(Box::new(Draft::unreadable(Some(site), message)));
+                return Err(Box::new(Diagnostic::unreadable(Some(site), message)));
             };
             text.extend_from_slice(unchanged);
             text.extend_from_slice(new);
@@ -64,8 +64,9 @@ impl Checker {
         edits: Edits,
         fault: impl FnOnce(&Graph<'_>) -> Option<String>,
     ) -> Result<Vec<u8>, Report> {
-        let refuse = |draft| self.unreadable(Unreadable(draft, read::mlir::locator(source)));
-        let text = edits.apply(source).map_err(|draft| refuse(*draft))?;
+        let refuse =
+            |diagnostic| self.unreadable(Unreadable(diagnostic, read::mlir::locator(source)));
+        let text = edits.apply(source).map_err(|diagnostic| refuse(*diagnostic))?;
         let problem = match read::read(self.tables, Source::whole(&text)) {
             Ok(document) => fault(&document.graph),
             Err(unreadable) => Some(unreadable.0.message),
@@ -73,7 +74,7 @@ impl Checker {
         let Some(problem) = problem else { return Ok(text) };
         let message =
             format!("the rewritten model fails its own check, so it is not written: {problem}");
-        Err(refuse(Draft::unreadable(None, message)))
+        Err(refuse(Diagnostic::unreadable(None, message)))
     }
 }
 
@@ -132,7 +133,7 @@ mod tests {
             let mut edits = Edits::default();
             edits.replace(1..3, "x");
             edits.replace(second, "y");
-            edits.apply(b"abcde").map_err(|draft| draft.site.map(|site| site.start))
+            edits.apply(b"abcde").map_err(|diagnostic| diagnostic.site.map(|site| site.start))
         };
         assert_eq!(with(3..4), Ok(b"axye".to_vec()));
         assert_eq!(with(2..4), Err(Some(2)));

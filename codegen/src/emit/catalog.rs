@@ -24,7 +24,7 @@ pub fn ids(model: &Model) -> TokenStream {
     let enums = (0..model.enums.len()).map(|id| enum_info(model, EnumId(id)));
     let devices = devices::ids(model);
     quote! {
-        use ::tosa_tables::raw::*;
+        use ::tosa_tables::tables::*;
         #(#versions)* #(#features)* #(#devices)* #(#types)* #(#enums)*
     }
 }
@@ -67,7 +67,7 @@ pub fn tables(model: &Model) -> TokenStream {
     let operators = model.operators.iter().map(|operator| idents::module(&operator.name));
     let (mlir, flatbuffer, spirv) = (mlir(model), flatbuffer(model), spirv::format(model));
     quote! {
-        use ::tosa_tables::raw::*;
+        use ::tosa_tables::tables::*;
         use super::{ids::*, ops};
 
         /// The compiled specification.

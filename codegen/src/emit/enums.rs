@@ -181,7 +181,7 @@ fn one(model: &Model, declared: &Enum<'_>) -> TokenStream {
     });
     let as_attribute = (!declared.has_ids).then(|| {
         quote! {
-            impl ::core::convert::From<#ty> for crate::ask::AttributeValue<'_> {
+            impl ::core::convert::From<#ty> for crate::operation::AttributeValue<'_> {
                 fn from(value: #ty) -> Self { Self::Text(value.name()) }
             }
         }

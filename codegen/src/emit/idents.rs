@@ -8,7 +8,7 @@ use quote::{format_ident, quote};
 use crate::model::{EnumId, FeatureId, Features, Model, TypeId, VersionId};
 
 /// The lower-case names that generated rules use.
-const TAKEN: [&str; 5] = ["facts", "judge", "f", "list", "give_items"];
+const TAKEN: [&str; 5] = ["facts", "reporter", "f", "list", "give_items"];
 
 /// `name`, with a `_` after it if it is a keyword or `is_taken`. No name in the TOML ends in `_`.
 fn escaped(name: &str, is_taken: bool) -> Ident {

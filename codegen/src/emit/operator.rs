@@ -42,7 +42,7 @@ pub fn file(model: &Model, operator: &Operator) -> String {
         (help::rule_list(model, &operator.rule_list(model)), help::remedies(model, operator));
 
     let tokens = quote! {
-        use ::tosa_tables::raw::{rules::*, *};
+        use ::tosa_tables::{Kind, rules::*, tables::*};
         use super::super::ids::*;
 
         pub static OPERATOR: Operator = Operator {

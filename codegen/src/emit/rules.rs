@@ -12,7 +12,7 @@ use crate::model::{
 
 pub fn function(model: &Model, name: &Ident, plan: &[Step]) -> TokenStream {
     let steps = plan.iter().map(|step| Emitter(model).step(step));
-    quote!(fn #name(facts: &Facts<'_>, judge: &mut Judge<'_>) { #(#steps)* })
+    quote!(fn #name(facts: &Facts<'_>, reporter: &mut Reporter<'_>) { #(#steps)* })
 }
 
 pub fn expression(model: &Model, expr: &Expr) -> TokenStream {
@@ -41,16 +41,16 @@ impl Emitter<'_> {
             Step::Dimension { operand, axis, expected, origin } => {
                 let (operand, axis, expected, origin) =
                     (self.expr(operand), number(*axis), self.expr(expected), self.message(origin));
-                quote!(judge.dimension(#operand, #axis, #expected, #origin);)
+                quote!(reporter.dimension(#operand, #axis, #expected, #origin);)
             }
             Step::Shape { operand, expected, origin } => {
                 let (operand, expected, origin) =
                     (self.expr(operand), self.expr(expected), self.message(origin));
-                quote!(judge.shape(#operand, #expected, #origin);)
+                quote!(reporter.shape(#operand, #expected, #origin);)
             }
             Step::Fold { operand, value } => {
                 let (operand, value) = (self.expr(operand), self.expr(value));
-                quote!(judge.fold(#operand, #value);)
+                quote!(reporter.fold(#operand, #value);)
             }
             Step::Require(require) => self.require(require),
         }
@@ -60,10 +60,10 @@ impl Emitter<'_> {
         let (id, holds, message) =
             (&require.id, self.expr(&require.holds), self.message(&require.message));
         let call = match require.unless.map(|id| idents::feature(self.0, id)) {
-            Some(feature) => quote!(judge.require_unless(#id, #feature, #holds, #message);),
+            Some(feature) => quote!(reporter.require_unless(#id, #feature, #holds, #message);),
             None => {
                 let kind = format_ident!("{}", format!("{:?}", require.kind));
-                quote!(judge.require(#id, Kind::#kind, #holds, #message);)
+                quote!(reporter.require(#id, Kind::#kind, #holds, #message);)
             }
         };
         let since = require
@@ -224,7 +224,7 @@ fn binding(expr: &Expr) -> Binding {
     }
 }
 
-/// The method of `raw::rules` that a variant stands for: `ExactDiv` is `exact_div`.
+/// The method of `rules` that a variant stands for: `ExactDiv` is `exact_div`.
 fn method(variant: &dyn Debug) -> Ident {
     let mut name = String::new();
     for letter in format!("{variant:?}").chars().take_while(char::is_ascii_alphanumeric) {

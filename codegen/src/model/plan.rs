@@ -1,5 +1,5 @@
 //! Rules as straight-line steps over typed expressions. The emitter writes a plan as Rust and the
-//! runtime's loader evaluates it, both as calls of `tosa_tables::raw::rules`.
+//! runtime's loader evaluates it, both as calls of `tosa_tables::rules`.
 
 use super::{Expr, FeatureId, Local, RuleKind, VersionId};
 

@@ -1,8 +1,8 @@
 //! Holds a graph's own inputs and outputs to the level, even where no operator bounds them.
 
 use tosa_tables::Kind;
-use tosa_tables::raw::validate::{Check, Element, Fault};
-use tosa_tables::raw::{Argument, LevelInfo, Rank};
+use tosa_tables::tables::{Argument, LevelInfo, Rank};
+use tosa_tables::validate::{Check, Element, Fault};
 
 use super::{Pass, Subject, Targets};
 use crate::graph::{Graph, NodeId, ValueId};

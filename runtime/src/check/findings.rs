@@ -3,13 +3,13 @@
 use std::fmt::Display;
 
 use tosa_tables::Kind;
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::{Check, Demand, Fault, Observer};
-use tosa_tables::raw::{Alternative, Constness, Legacy, Missing, Target};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{Alternative, Constness, Legacy, Missing, Target};
+use tosa_tables::validate::{Check, Demand, Fault, Observer};
 
 use super::{Divisible, Pass, Subject};
-use crate::draft::{Draft, Drafts, Severity, Site};
 use crate::graph::{Graph, Node};
+use crate::report::diagnostic::{Diagnostic, Diagnostics, Severity, Site};
 
 const INFER: &str = "give the real sizes of the inputs with --input, as in --input batch=1; \
     `tosa-check infer` also writes them into MLIR text";
@@ -25,7 +25,7 @@ pub struct Findings<'g> {
     /// What the present operation has been told already.
     seen: Vec<(Check, Severity)>,
     folded: Vec<Num>,
-    pub drafts: Drafts,
+    pub diagnostics: Diagnostics,
     pub skipped_count: usize,
 }
 
@@ -39,7 +39,7 @@ impl<'g> Findings<'g> {
             subject: Subject::Boundary(Site::default()),
             seen: Vec::new(),
             folded: Vec::new(),
-            drafts: Drafts::default(),
+            diagnostics: Diagnostics::default(),
             skipped_count: 0,
         }
     }
@@ -57,15 +57,16 @@ impl<'g> Findings<'g> {
         Some(&self.graph[id])
     }
 
-    fn draft(&self, kind: Kind, check: Check, message: String) -> Draft {
+    fn diagnostic(&self, kind: Kind, check: Check, message: String) -> Diagnostic {
         let (op, site) = match self.subject {
             Subject::Operation(id) => (self.graph[id].operator.name, self.graph[id].site),
             Subject::Boundary(site) => ("", site),
         };
         // A message about a tuple names its operator itself.
         let names_operator = matches!(check, Check::Types | Check::LegacyRow);
-        let draft = Draft::new(kind, "", if names_operator { "" } else { op }, site, message);
-        Draft { check, op: op.to_owned(), user: self.user_of_constant(), ..draft }
+        let diagnostic =
+            Diagnostic::new(kind, "", if names_operator { "" } else { op }, site, message);
+        Diagnostic { check, op: op.to_owned(), user: self.user_of_constant(), ..diagnostic }
     }
 
     /// A constant belongs to the layer that first uses it.
@@ -136,8 +137,8 @@ impl Pass for Findings<'_> {
         true
     }
 
-    fn warn(&mut self, draft: Draft) {
-        self.drafts.push(draft);
+    fn warn(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
     }
 }
 
@@ -147,7 +148,7 @@ impl Divisible for Findings<'_> {
     }
 
     fn join(&mut self, later: Self) {
-        self.drafts.append(later.drafts);
+        self.diagnostics.append(later.diagnostics);
         self.skipped_count += later.skipped_count;
     }
 }
@@ -163,8 +164,9 @@ impl Observer for Findings<'_> {
             return;
         }
         let help = fault.help.map(ToString::to_string).or_else(|| self.help(fault.check));
-        self.drafts
-            .push(self.draft(fault.kind, fault.check, fault.message.to_string()).help_if(help));
+        self.diagnostics.push(
+            self.diagnostic(fault.kind, fault.check, fault.message.to_string()).help_if(help),
+        );
     }
 
     fn unmet(&mut self, demand: Demand<'_>) {
@@ -182,18 +184,21 @@ impl Observer for Findings<'_> {
                 }
                 None => format!("{subject} needs something that no target of these tables has"),
             };
-            return self.drafts.push(self.draft(
+            return self.diagnostics.push(self.diagnostic(
                 demand.kind.unwrap_or(Kind::Extension),
                 demand.check,
                 message,
             ));
         };
         let kind = demand.kind.unwrap_or_else(|| missing.kind(tables));
-        let draft =
-            self.draft(kind, demand.check, format!("{subject} needs {}", missing.display(tables)));
+        let diagnostic = self.diagnostic(
+            kind,
+            demand.check,
+            format!("{subject} needs {}", missing.display(tables)),
+        );
         let help = self.help(demand.check).or_else(|| self.idle_extension(&alternatives, missing));
         let help = help.or(demand.help.map(str::to_owned));
-        self.drafts.push(Draft { missing: Some(missing), ..draft.help_if(help) });
+        self.diagnostics.push(Diagnostic { missing: Some(missing), ..diagnostic.help_if(help) });
     }
 
     fn skipped(&mut self, check: Check) {
@@ -202,20 +207,20 @@ impl Observer for Findings<'_> {
         }
         self.skipped_count += 1;
         if self.list_skipped {
-            let draft = self.draft(
+            let diagnostic = self.diagnostic(
                 Kind::Shape,
                 check,
                 format!("`{check}` needs a value that is unknown until the model runs"),
             );
-            self.drafts.push(Draft { severity: Severity::Skipped, ..draft });
+            self.diagnostics.push(Diagnostic { severity: Severity::Skipped, ..diagnostic });
         }
     }
 
     fn legacy(&mut self, subject: &dyn Display, legacy: &Legacy) {
         let message =
             format!("{subject} is a legacy row, not in the specification: {}", legacy.reason);
-        self.drafts.push(
-            self.draft(Kind::Type, Check::LegacyRow, message)
+        self.diagnostics.push(
+            self.diagnostic(Kind::Type, Check::LegacyRow, message)
                 .help(format!("use {} instead", legacy.instead))
                 .warning(),
         );

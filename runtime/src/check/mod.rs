@@ -11,14 +11,14 @@ mod warnings;
 pub use findings::Findings;
 pub use requires::{least_targets, nearest_target};
 use threads::Divisible;
-use tosa_tables::raw::Target;
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::{Observer, Validator};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::Target;
+use tosa_tables::validate::{Observer, Validator};
 pub use variables::read_shapes;
 pub use warnings::wildcard_operand;
 
-use crate::draft::{Draft, Site};
 use crate::graph::{Folds, Graph, NodeId, Scope, Viewer};
+use crate::report::diagnostic::{Diagnostic, Site};
 
 /// An observer of one operation after another.
 pub trait Pass: Observer {
@@ -32,7 +32,7 @@ pub trait Pass: Observer {
         false
     }
 
-    fn warn(&mut self, _draft: Draft) {}
+    fn warn(&mut self, _diagnostic: Diagnostic) {}
 }
 
 #[derive(Clone, Copy)]

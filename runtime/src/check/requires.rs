@@ -6,9 +6,9 @@
 use std::collections::BTreeSet;
 
 use tosa_tables::Kind;
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::{Demand, Fault, Observer, Validator};
-use tosa_tables::raw::{Alternative, Features, LevelId, Tables, Target, VersionId};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{Alternative, Features, LevelId, Tables, Target, VersionId};
+use tosa_tables::validate::{Demand, Fault, Observer, Validator};
 
 use super::{Divisible, Pass};
 use crate::graph::Graph;

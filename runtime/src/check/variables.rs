@@ -2,9 +2,9 @@
 
 use hashbrown::HashMap;
 use tosa_tables::Kind;
-use tosa_tables::raw::Effect;
-use tosa_tables::raw::rules::{List, Num, Truth};
-use tosa_tables::raw::validate::{Check, Element, Fault, Value};
+use tosa_tables::rules::{List, Num, Truth};
+use tosa_tables::tables::Effect;
+use tosa_tables::validate::{Check, Element, Fault, Value};
 
 use super::{Pass, Subject, Targets};
 use crate::graph::{Attribute, Graph, NodeId, ScopeId, TextId, ValueId};

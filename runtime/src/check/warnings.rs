@@ -1,13 +1,13 @@
 //! Where a pass would mislead: the model is taken, but does not mean to TOSA what its text says.
 
 use tosa_tables::Kind;
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::{Demand, Element, Fault, Observer, Operation, Side, Validator};
-use tosa_tables::raw::{Argument, ArgumentType, Constness, TypeClass};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{Argument, ArgumentType, Constness, TypeClass};
+use tosa_tables::validate::{Demand, Element, Fault, Observer, Operation, Side, Validator};
 
 use super::Pass;
-use crate::draft::Draft;
 use crate::graph::{Attribute, Graph, Node, Run, Sign, ValueId, Viewer};
+use crate::report::diagnostic::Diagnostic;
 
 #[inline]
 pub fn wildcards(
@@ -21,9 +21,11 @@ pub fn wildcards(
         let message = format!(
             "{name} holds -1 for a size to be worked out, which the specification and LLVM 24 refuse"
         );
-        let draft =
-            Draft::new(Kind::Shape, "inferred-size", node.operator.name, node.site, message);
-        pass.warn(draft.help("`tosa-check infer` writes the size where it is known").warning());
+        let diagnostic =
+            Diagnostic::new(Kind::Shape, "inferred-size", node.operator.name, node.site, message);
+        pass.warn(
+            diagnostic.help("`tosa-check infer` writes the size where it is known").warning(),
+        );
     }
 }
 
@@ -85,7 +87,7 @@ pub fn signs(graph: &Graph<'_>, node: &Node, pass: &mut impl Pass) {
     };
     if let Some(message) = unread.or_else(changed) {
         pass.warn(
-            Draft::new(Kind::Type, "signedness", operator.name, node.site, message).warning(),
+            Diagnostic::new(Kind::Type, "signedness", operator.name, node.site, message).warning(),
         );
     }
 }

@@ -9,10 +9,10 @@ use anstream::{AutoStream, ColorChoice};
 use memmap2::Mmap;
 
 use super::Failure;
-use crate::draft::Draft;
 use crate::limits;
-use crate::render::{Format, Named, Printer};
 use crate::report::Report;
+use crate::report::diagnostic::Diagnostic;
+use crate::report::render::{Format, Named, Printer};
 
 /// Below this size, copying a file is quicker than mapping it.
 const LEAST_MAPPED: u64 = 1 << 16;
@@ -38,8 +38,8 @@ pub fn load(path: &Path) -> Result<Contents, Report> {
     let contents = if path == Path::new("-") { copy(io::stdin().lock()) } else { open(path) };
     contents.map_err(|error| {
         Report::unreadable(
-            Draft::unreadable(None, format!("cannot read the file: {error}")),
-            &mut crate::location::Nowhere,
+            Diagnostic::unreadable(None, format!("cannot read the file: {error}")),
+            &mut crate::report::location::Nowhere,
         )
     })
 }

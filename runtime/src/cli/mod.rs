@@ -96,8 +96,8 @@ fn checker(tables: &'static Tables, target: Option<&str>) -> Result<Checker, Fai
 fn with_inputs(checker: Checker, Inputs { inputs }: &Inputs) -> Result<Checker, Failure> {
     let checker = inputs.iter().try_fold(checker, |checker, input| checker.input(input));
     checker.map_err(|error| {
-        let draft = error.draft();
-        Failure(draft.message, draft.help)
+        let diagnostic = error.diagnostic();
+        Failure(diagnostic.message, diagnostic.help)
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::arguments::{Infer, Rewrite};
 use super::{Failure, Status, files, with_inputs};
-use crate::render::Named;
+use crate::report::render::Named;
 use crate::{Checker, Report};
 
 pub fn infer(checker: Checker, arguments: &Infer) -> Result<Status, Failure> {

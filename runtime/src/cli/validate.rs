@@ -6,7 +6,7 @@ use super::arguments::{Format, Models, ReportFormat, Requires, Validate};
 use super::files::{self, Stdout};
 use super::{Failure, Status, batch, with_inputs};
 use crate::read::Source;
-use crate::render::{self, Named, Printer, json};
+use crate::report::render::{self, Named, Printer, json};
 use crate::{Checker, Report, Verdict};
 
 pub fn validate(checker: Checker, arguments: &Validate) -> Result<Status, Failure> {

@@ -1,18 +1,18 @@
 //! Tries an operation's downgrades: adds their steps to the graph, and validates each.
 
-use tosa_tables::raw::validate::{Element, Validator};
-use tosa_tables::raw::{
+use tosa_tables::tables::{
     AttributeKind, Downgrade, DowngradeStep, StepAttribute, StepInput, StepResult,
 };
+use tosa_tables::validate::{Element, Validator};
 
 use super::formula::Subject;
 use crate::check::{self, Findings};
-use crate::draft::Draft;
 use crate::graph::{
     Attribute, Builder, Data, Folds, Literal, Node, NodeId, Sign, Type, ValueId, Viewer,
 };
 use crate::infer;
 use crate::read::mlir::{ElementText, Mentions};
+use crate::report::diagnostic::Diagnostic;
 
 /// A step that the target lacks is downgraded in turn, this many times over. It also ends cycles.
 const DEEPEST: usize = 2;
@@ -54,7 +54,7 @@ impl Expander<'_, '_> {
     fn first_fault(&self, node: NodeId, validator: Validator) -> Option<String> {
         let mut findings = Findings::new(self.graph, false);
         check::visit(&mut Viewer::new(self.graph, &self.folds), node, &validator, &mut findings);
-        findings.drafts.errors().next().map(|draft| draft.message.clone())
+        findings.diagnostics.errors().next().map(|diagnostic| diagnostic.message.clone())
     }
 
     /// Takes the first downgrade whose steps all pass.
@@ -138,7 +138,7 @@ impl Expander<'_, '_> {
         step: &DowngradeStep,
         operands: &[ValueId],
     ) -> Result<NodeId, String> {
-        let (old, past_limit) = (subject.node, |refusal: Box<Draft>| refusal.message);
+        let (old, past_limit) = (subject.node, |refusal: Box<Diagnostic>| refusal.message);
         let result = self.result(subject, step, operands)?;
         self.require_exact(operands, result)?;
         let lists = step.attributes.iter().filter_map(|(_, value)| match *value {

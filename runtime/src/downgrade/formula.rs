@@ -1,8 +1,8 @@
 //! Evaluates a downgrade's expressions over one operation.
 
-use tosa_tables::raw::rules::{Facts, Num, Truth};
-use tosa_tables::raw::validate::Validator;
-use tosa_tables::raw::{Condition, ListFormula};
+use tosa_tables::rules::{Facts, Num, Truth};
+use tosa_tables::tables::{Condition, ListFormula};
+use tosa_tables::validate::Validator;
 
 use crate::graph::{Folds, Graph, Node, Viewer};
 

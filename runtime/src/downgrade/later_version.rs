@@ -1,6 +1,6 @@
 //! What still speaks of a later version once every operation passes.
 
-use tosa_tables::raw::{Tables, Target, VersionId};
+use tosa_tables::tables::{Tables, Target, VersionId};
 
 use crate::check::Targets;
 use crate::graph::{Attribute, DeclaredTarget, Graph, Node};

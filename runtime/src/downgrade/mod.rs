@@ -7,16 +7,16 @@ mod plan;
 mod respell;
 mod statement;
 
-use tosa_tables::raw::validate::Validator;
-use tosa_tables::raw::{Target, VersionId};
+use tosa_tables::tables::{Target, VersionId};
+use tosa_tables::validate::Validator;
 
 use crate::Checker;
 use crate::check::{self, Findings, Targets};
-use crate::draft::Draft;
 use crate::graph::Builder;
-use crate::location::Nowhere;
 use crate::read::mlir::Mentions;
 use crate::read::{self, Document, Source, Unreadable};
+use crate::report::diagnostic::Diagnostic;
+use crate::report::location::Nowhere;
 use crate::report::{Contents, Report};
 use crate::rewrite::Edits;
 
@@ -45,16 +45,16 @@ impl Checker {
     pub fn downgrade(&self, model: impl AsRef<[u8]>) -> Result<Vec<u8>, Report> {
         let text = model.as_ref();
         let default = self.downgrade_target().map_err(|problem| {
-            self.unreadable(Unreadable(Draft::unreadable(None, problem), Box::new(Nowhere)))
+            self.unreadable(Unreadable(Diagnostic::unreadable(None, problem), Box::new(Nowhere)))
         })?;
         let read = || {
             read::read_for_editing(self.tables, Source::whole(text))
                 .map_err(|unreadable| self.unreadable(*unreadable))
         };
         let (document, mentions) = read()?;
-        let own = self
-            .targets_of(&document.graph)
-            .map_err(|draft| self.unreadable(Unreadable(*draft, read::mlir::locator(text))))?;
+        let own = self.targets_of(&document.graph).map_err(|diagnostic| {
+            self.unreadable(Unreadable(*diagnostic, read::mlir::locator(text)))
+        })?;
         // A later target of the model's own is lowered, and widened only if that will not do.
         let lowered = |own: &Validator| {
             self.tables.target(VersionId::FIRST, own.target.named, own.target.level)
@@ -78,12 +78,12 @@ impl Checker {
         self.rewritten(text, edits, |graph| {
             let targets = match self.targets_of(graph) {
                 Ok(own) => Targets { default: self.validator(default), ..own },
-                Err(draft) => return Some(draft.message),
+                Err(diagnostic) => return Some(diagnostic.message),
             };
             let mut findings = Findings::new(graph, false);
             check::run(graph, &targets, &mut findings);
-            let first = findings.drafts.errors().chain(graph.defects().errors()).next();
-            first.map(|draft| draft.message.clone())
+            let first = findings.diagnostics.errors().chain(graph.defects().errors()).next();
+            first.map(|diagnostic| diagnostic.message.clone())
         })
     }
 
@@ -97,11 +97,11 @@ impl Checker {
         let (operators, target) =
             (graph.operator_count(), Some(self.text_of_all(&targets.in_use(&graph))));
         let mut graph = Builder::resume(graph);
-        let (fates, mut drafts) = plan::decide(&mut graph, &mut mentions, targets);
-        drafts.extend(graph.defects().iter());
-        if drafts.iter().any(Draft::is_error) {
+        let (fates, mut diagnostics) = plan::decide(&mut graph, &mut mentions, targets);
+        diagnostics.extend(graph.defects().iter());
+        if diagnostics.iter().any(Diagnostic::is_error) {
             let contents = Contents { target, operators, ..self.contents() };
-            return Err(Report::new(contents, drafts, &mut *locator));
+            return Err(Report::new(contents, diagnostics, &mut *locator));
         }
         let mut edits = respell::edits(text, &graph, &mentions, &fates);
         later_version::restate_targets(&mut edits, text, &graph, targets);

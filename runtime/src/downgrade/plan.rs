@@ -1,14 +1,14 @@
 //! Decides what becomes of each operation.
 
 use hashbrown::{HashMap, HashSet};
-use tosa_tables::raw::Constness;
-use tosa_tables::raw::validate::Check;
+use tosa_tables::tables::Constness;
+use tosa_tables::validate::Check;
 
 use super::expand::{Added, Expander};
 use crate::check::{self, Findings, Targets};
-use crate::draft::Draft;
 use crate::graph::{Builder, Graph, Node, NodeId, ValueId};
 use crate::read::mlir::Mentions;
+use crate::report::diagnostic::Diagnostic;
 
 pub enum Fate {
     /// It passes the target as it is.
@@ -27,12 +27,13 @@ pub fn decide<'a>(
     graph: &mut Builder<'a>,
     mentions: &mut Mentions<'a>,
     targets: &Targets,
-) -> (Vec<Fate>, Vec<Draft>) {
+) -> (Vec<Fate>, Vec<Diagnostic>) {
     let mut findings = Findings::new(graph, false);
     let folds = check::run(graph, targets, &mut findings);
-    let drafts = Vec::from_iter(findings.drafts.iter());
-    let errors = drafts.iter().filter(|draft| draft.is_error());
-    let failing: HashSet<usize> = errors.filter_map(|draft| Some(draft.site?.start)).collect();
+    let diagnostics = Vec::from_iter(findings.diagnostics.iter());
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+    let failing: HashSet<usize> =
+        errors.filter_map(|diagnostic| Some(diagnostic.site?.start)).collect();
 
     let (ids, nodes): (Vec<NodeId>, Vec<Node>) =
         graph.nodes().map(|(id, node)| (id, *node)).unzip();
@@ -49,8 +50,8 @@ pub fn decide<'a>(
     };
     let mut fates: Vec<Fate> = ids.into_iter().map(fate).collect();
     remove_dead_constants(graph, mentions, &mut fates);
-    let drafts = remaining(drafts, &nodes, &fates);
-    (fates, drafts)
+    let diagnostics = remaining(diagnostics, &nodes, &fates);
+    (fates, diagnostics)
 }
 
 /// A constant that nothing read in the first place is the author's, and stays.
@@ -88,20 +89,21 @@ fn is_constant(node: &Node) -> bool {
 }
 
 /// Drops the findings of the operations that go, and tells the others why they stay.
-fn remaining(drafts: Vec<Draft>, nodes: &[Node], fates: &[Fate]) -> Vec<Draft> {
+fn remaining(diagnostics: Vec<Diagnostic>, nodes: &[Node], fates: &[Fate]) -> Vec<Diagnostic> {
     let fate_at: HashMap<usize, &Fate> =
         nodes.iter().map(|node| node.site.start).zip(fates).collect();
-    let settle = |draft: Draft| match draft.site.and_then(|site| fate_at.get(&site.start)) {
-        Some(Fate::Replaced(_) | Fate::Removed) => None,
-        // No rewrite is meant to mend a `?`; the finding's own help says what does.
-        Some(Fate::Stuck(reason))
-            if draft.missing.is_some() && draft.check != Check::DynamicShape =>
-        {
-            // Without `missing`, a report keeps apart the operations that lack the same thing.
-            let message = format!("{}; {reason}", draft.message);
-            Some(Draft { message, missing: None, ..draft })
-        }
-        _ => Some(draft),
-    };
-    drafts.into_iter().filter_map(settle).collect()
+    let settle =
+        |diagnostic: Diagnostic| match diagnostic.site.and_then(|site| fate_at.get(&site.start)) {
+            Some(Fate::Replaced(_) | Fate::Removed) => None,
+            // No rewrite is meant to mend a `?`; the finding's own help says what does.
+            Some(Fate::Stuck(reason))
+                if diagnostic.missing.is_some() && diagnostic.check != Check::DynamicShape =>
+            {
+                // Without `missing`, a report keeps apart the operations that lack the same thing.
+                let message = format!("{}; {reason}", diagnostic.message);
+                Some(Diagnostic { message, missing: None, ..diagnostic })
+            }
+            _ => Some(diagnostic),
+        };
+    diagnostics.into_iter().filter_map(settle).collect()
 }

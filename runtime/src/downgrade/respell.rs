@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use hashbrown::HashMap;
-use tosa_tables::raw::{AttributeKind, Operator};
+use tosa_tables::tables::{AttributeKind, Operator};
 
 use super::expand::Added;
 use super::later_version;

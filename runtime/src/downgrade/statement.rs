@@ -1,7 +1,9 @@
 //! Prints a new operation in one of MLIR's spellings.
 
-use tosa_tables::raw::validate::Element;
-use tosa_tables::raw::{ArgumentType, AttributeKind, Constness, StepAttribute, Tables, TypeClass};
+use tosa_tables::tables::{
+    ArgumentType, AttributeKind, Constness, StepAttribute, Tables, TypeClass,
+};
+use tosa_tables::validate::Element;
 
 use super::expand::Added;
 use crate::graph::{Attribute, Graph, Type, ValueId};

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hashbrown::HashMap;
-use tosa_tables::raw::rules::{Along, Backing, Num};
-use tosa_tables::raw::validate::{Elements, Summary};
+use tosa_tables::rules::{Along, ListKind, Num};
+use tosa_tables::validate::{Elements, Summary};
 
 use super::reduce::Reduced;
 use super::{Scalar, Type};
@@ -166,11 +166,13 @@ impl Elements for Constant<'_> {
         }
     }
 
-    fn backing(&self) -> Backing {
+    fn kind(&self) -> ListKind {
         match self {
-            Self::Splat { .. } | Self::Folded(_) => Backing::Uniform,
-            Self::Stored(stored) if matches!(stored.storage, Storage::Sparse(_)) => Backing::None,
-            Self::Stored(_) => Backing::Data,
+            Self::Splat { .. } | Self::Folded(_) => ListKind::Uniform,
+            Self::Stored(stored) if matches!(stored.storage, Storage::Sparse(_)) => {
+                ListKind::Computed
+            }
+            Self::Stored(_) => ListKind::Stored,
         }
     }
 

@@ -21,12 +21,12 @@ pub use constant::{Constant, little_endian};
 use hashbrown::{HashMap, HashSet};
 pub use number::{Literal, Scalar};
 pub use scope::{DeclaredTarget, Scope, ScopeKind};
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::{Operator, Tables, VersionId};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{Operator, Tables, VersionId};
 pub use types::{Sign, Type};
 pub use view::{Folds, Viewer};
 
-use crate::draft::{Drafts, Site};
+use crate::report::diagnostic::{Diagnostics, Site};
 
 #[derive(Clone)]
 pub struct Graph<'a> {
@@ -50,7 +50,7 @@ pub struct Graph<'a> {
     called: HashSet<TextId>,
     targets: Vec<DeclaredTarget>,
     foreign: BTreeMap<String, (usize, Site)>,
-    defects: Drafts,
+    defects: Diagnostics,
     /// TOSA operations that have a defect and no node, such as those that are in no table.
     rejected_operations: usize,
     /// How many results are shapes that the rules compute.
@@ -265,7 +265,7 @@ impl<'a> Graph<'a> {
     }
 
     /// What is wrong on any target, short of making the model unreadable.
-    pub fn defects(&self) -> &Drafts {
+    pub fn defects(&self) -> &Diagnostics {
         &self.defects
     }
 

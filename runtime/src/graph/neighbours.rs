@@ -1,8 +1,8 @@
 //! Which operation gives each value, and which take it. Few checks ask, so it is worked out on demand.
 
-use tosa_tables::raw::Operator;
-use tosa_tables::raw::rules::{self, Relation};
-use tosa_tables::raw::validate::{Operation, Side};
+use tosa_tables::rules::{self, Relation};
+use tosa_tables::tables::Operator;
+use tosa_tables::validate::{Operation, Side};
 
 use super::{Folds, Graph, Node, NodeId, ValueId, Viewer};
 

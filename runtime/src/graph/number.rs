@@ -1,8 +1,8 @@
 //! One element of a constant, as its bits and as a number.
 
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Element;
-use tosa_tables::raw::{Tables, TypeClass};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{Tables, TypeClass};
+use tosa_tables::validate::Element;
 
 use super::{Sign, Type};
 

@@ -1,7 +1,7 @@
 //! Reduces a stored constant along an axis, in one pass over its data.
 
 use hashbrown::HashMap;
-use tosa_tables::raw::rules::{Along, Num, Reduction};
+use tosa_tables::rules::{Along, Num, Reduction};
 
 use super::constant::{Storage, Stored, hex_byte};
 

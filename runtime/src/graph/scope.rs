@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Run, ScopeId, TextId};
-use crate::draft::Site;
+use crate::report::diagnostic::Site;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ScopeKind {

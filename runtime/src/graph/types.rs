@@ -1,8 +1,8 @@
 //! The type of a value.
 
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::{self, Element};
-use tosa_tables::raw::{Tables, TypeClass};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{Tables, TypeClass};
+use tosa_tables::validate::{self, Element};
 
 #[derive(Clone, PartialEq)]
 pub struct Type<'a> {

@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::{self, AttributeValue, Elements, Operation, Summary};
-use tosa_tables::raw::{Argument, Constness};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{Argument, Constness};
+use tosa_tables::validate::{self, AttributeValue, Elements, Operation, Summary};
 
 use super::neighbours::Around;
 use super::{Attribute, Constant, ConstantId, Graph, Node, Run, TypeRef, Value, ValueId};

@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use tosa_tables::raw::rules::Num;
+use tosa_tables::rules::Num;
 
 use super::propagate::meet;
 use crate::Checker;
-use crate::draft::Draft;
 use crate::graph::{Builder, Built, ValueId};
 use crate::limits;
 use crate::printable::make_printable;
+use crate::report::diagnostic::Diagnostic;
 
 const FORM: &str = "write NAME=SHAPE, as in %arg0=1x49x10x1 or 0=1x49x10x1, or batch=SIZE";
 
@@ -56,7 +56,7 @@ impl Checker {
 
 impl InputShape {
     pub fn apply(&self, graph: &mut Builder<'_>) -> Built<()> {
-        let refuse = |problem: &str| Box::new(InputError::new(&self.text, problem).draft());
+        let refuse = |problem: &str| Box::new(InputError::new(&self.text, problem).diagnostic());
         let inputs: Vec<(usize, ValueId)> = graph
             .entry_points()
             .flat_map(|function| graph.linked(function.inputs).iter().copied().enumerate())
@@ -95,8 +95,8 @@ impl InputError {
         Self(message)
     }
 
-    pub(crate) fn draft(self) -> Draft {
-        Draft::unreadable(None, self.0).help(FORM)
+    pub(crate) fn diagnostic(self) -> Diagnostic {
+        Diagnostic::unreadable(None, self.0).help(FORM)
     }
 }
 

@@ -8,14 +8,14 @@ mod wildcards;
 pub use inputs::{InputError, InputShape};
 pub use propagate::result_shapes;
 use tosa_tables::Kind;
-use tosa_tables::raw::validate::{Check, Validator};
+use tosa_tables::validate::{Check, Validator};
 
 use crate::Checker;
 use crate::check::{self, Findings};
-use crate::draft::{Draft, Drafts};
 use crate::graph::{Builder, Built, Folds, Graph};
-use crate::location::Nowhere;
 use crate::read::{self, Document, Read, Source, Unreadable};
+use crate::report::diagnostic::{Diagnostic, Diagnostics};
+use crate::report::location::Nowhere;
 use crate::report::{Contents, Report};
 
 impl Checker {
@@ -39,7 +39,7 @@ impl Checker {
         let text = model.as_ref();
         let checker = inputs.iter().try_fold(self.clone(), |checker, input| checker.input(input));
         let checker = checker
-            .map_err(|error| self.unreadable(Unreadable(error.draft(), Box::new(Nowhere))))?;
+            .map_err(|error| self.unreadable(Unreadable(error.diagnostic(), Box::new(Nowhere))))?;
         let edits = {
             let (document, mut mentions) = read::read_for_editing(self.tables, Source::whole(text))
                 .map_err(|unreadable| self.unreadable(*unreadable))?;
@@ -51,7 +51,7 @@ impl Checker {
         };
         self.rewritten(text, edits, |graph| {
             let (contradictions, _) = contradictions(graph, self.most_lenient());
-            contradictions.errors().next().map(|draft| draft.message.clone())
+            contradictions.errors().next().map(|diagnostic| diagnostic.message.clone())
         })
     }
 
@@ -89,18 +89,27 @@ impl Checker {
     }
 }
 
-fn contradictions(graph: &Graph<'_>, validator: Validator) -> (Drafts, Folds) {
+fn contradictions(graph: &Graph<'_>, validator: Validator) -> (Diagnostics, Folds) {
     let mut findings = Findings::new(graph, false);
     let folds = check::run(graph, &validator.into(), &mut findings);
-    (findings.drafts.iter().chain(graph.defects().iter()).filter(is_contradiction).collect(), folds)
+    (
+        findings
+            .diagnostics
+            .iter()
+            .chain(graph.defects().iter())
+            .filter(is_contradiction)
+            .collect(),
+        folds,
+    )
 }
 
 /// Whether the finding leaves some shape without a meaning. Types and limits are not at issue.
-fn is_contradiction(draft: &Draft) -> bool {
-    let is_about_shapes = matches!(draft.kind, Kind::Shape | Kind::Structure | Kind::Attribute);
+fn is_contradiction(diagnostic: &Diagnostic) -> bool {
+    let is_about_shapes =
+        matches!(diagnostic.kind, Kind::Shape | Kind::Structure | Kind::Attribute);
     let is_harmless = matches!(
-        draft.check,
+        diagnostic.check,
         Check::Unranked | Check::UnknownOperator | Check::OuterValue | Check::GraphSignature
     );
-    draft.is_error() && is_about_shapes && draft.missing.is_none() && !is_harmless
+    diagnostic.is_error() && is_about_shapes && diagnostic.missing.is_none() && !is_harmless
 }

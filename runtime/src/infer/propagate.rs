@@ -1,9 +1,9 @@
 //! Carries shapes forward through the graph, into nested graphs and out of them.
 
 use hashbrown::{HashMap, HashSet};
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::{Demand, Fault, Observer, Side, Validator};
-use tosa_tables::raw::{Constness, GraphInfo};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{Constness, GraphInfo};
+use tosa_tables::validate::{Demand, Fault, Observer, Side, Validator};
 
 use crate::check::{self, Pass};
 use crate::graph::{

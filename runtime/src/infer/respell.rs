@@ -1,7 +1,7 @@
 //! Writes the refined types back into the text, wherever the text states them.
 
 use hashbrown::{HashMap, HashSet};
-use tosa_tables::raw::rules::Num;
+use tosa_tables::rules::Num;
 
 use crate::graph::{Graph, TypeRef, Value, ValueId};
 use crate::read::mlir::{Mentions, Span};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Validator;
+use tosa_tables::rules::Num;
+use tosa_tables::validate::Validator;
 
 use super::respell::Respelling;
 use crate::check;

@@ -1,7 +1,7 @@
 //! The tables as a whole, and all in them that is not an operator.
 
 use tosa_codegen::model::{self, Model, TypeClass};
-use tosa_tables::raw::{self, Tables};
+use tosa_tables::tables::{self, Tables};
 
 use super::lower::{Lower, each, fields, lower};
 use super::operator::operators;
@@ -9,7 +9,7 @@ use super::operator::operators;
 pub fn tables(model: &'static Model) -> Tables {
     fields!(model => Tables {
         versions, features, aliases, devices, types, mlir, flatbuffer;
-        default_device: model.default_device.map_or(raw::Devices::NONE, |id| raw::Devices::bit(id.0)),
+        default_device: model.default_device.map_or(tables::Devices::NONE, |id| tables::Devices::bit(id.0)),
         levels: each(&model.levels, |level| fields!(level => LevelInfo {
             name, limits;
             max_rank: model.bound(level, "MAX_RANK"),
@@ -21,56 +21,56 @@ pub fn tables(model: &'static Model) -> Tables {
 }
 
 lower! {
-    model::Version => raw::VersionInfo: |version| {
+    model::Version => tables::VersionInfo: |version| {
         fields!(version => VersionInfo { name, draft, dynamic_shapes })
     };
-    model::Feature => raw::FeatureInfo: |feature| {
+    model::Feature => tables::FeatureInfo: |feature| {
         fields!(feature => FeatureInfo { name, formerly, is_profile, since, owners })
     };
-    model::Device => raw::DeviceInfo: |device| fields!(device => DeviceInfo {
+    model::Device => tables::DeviceInfo: |device| fields!(device => DeviceInfo {
         name, summary, aliases, version, features;
-        level: raw::LevelId(device.level as u8),
+        level: tables::LevelId(device.level as u8),
     });
-    model::Type => raw::TypeInfo: |ty| {
+    model::Type => tables::TypeInfo: |ty| {
         fields!(ty => TypeInfo { name, formerly, bits, block, mlir, help; class: class(ty) })
     };
-    model::Enum => raw::EnumInfo: |info| fields!(info => EnumInfo { name, values });
-    model::EnumValue => raw::EnumValue: |value| {
+    model::Enum => tables::EnumInfo: |info| fields!(info => EnumInfo { name, values });
+    model::EnumValue => tables::EnumValue: |value| {
         fields!(value => EnumValue { name, number, needs, ty })
     };
-    model::MlirFormat => raw::MlirFormat: |format| fields!(format => MlirFormat {
+    model::MlirFormat => tables::MlirFormat: |format| fields!(format => MlirFormat {
         foreign_types, retired_operators, retired_attributes, retired_operand_counts
     });
-    model::FlatbufferFormat => raw::FlatbufferFormat: |format| {
+    model::FlatbufferFormat => tables::FlatbufferFormat: |format| {
         fields!(format => FlatbufferFormat { operators, types })
     };
-    model::FlatbufferOperator => raw::FlatbufferOperator: |operator| {
+    model::FlatbufferOperator => tables::FlatbufferOperator: |operator| {
         fields!(operator => FlatbufferOperator { code, name, fields })
     };
-    model::FlatbufferType => raw::FlatbufferType: |entry| {
+    model::FlatbufferType => tables::FlatbufferType: |entry| {
         fields!(entry => FlatbufferType { code, scale_code, ty })
     };
 }
 
-fn class(ty: &model::Type) -> raw::TypeClass {
+fn class(ty: &model::Type) -> tables::TypeClass {
     match ty.class {
-        TypeClass::Bool => raw::TypeClass::Bool,
-        TypeClass::Integer => raw::TypeClass::Integer,
+        TypeClass::Bool => tables::TypeClass::Bool,
+        TypeClass::Integer => tables::TypeClass::Integer,
         TypeClass::Float => {
-            raw::TypeClass::Float { exponent_bits: ty.exponent_bits, has_infinity: ty.infinity }
+            tables::TypeClass::Float { exponent_bits: ty.exponent_bits, has_infinity: ty.infinity }
         }
-        TypeClass::Opaque => raw::TypeClass::Opaque,
-        TypeClass::BlockScaled => raw::TypeClass::BlockScaled,
-        TypeClass::Shape => raw::TypeClass::Shape,
+        TypeClass::Opaque => tables::TypeClass::Opaque,
+        TypeClass::BlockScaled => tables::TypeClass::BlockScaled,
+        TypeClass::Shape => tables::TypeClass::Shape,
     }
 }
 
-fn spirv(model: &'static Model, dialect: &'static model::SpirvDialect) -> raw::SpirvFormat {
+fn spirv(model: &'static Model, dialect: &'static model::SpirvDialect) -> tables::SpirvFormat {
     let name = |key: &str| {
         dialect.names.iter().find(|(known, _)| *known == key).map_or("", |(_, name)| name)
     };
     let operation = |name: &'static str, entry: &'static model::SpirvOperation| {
-        raw::SpirvOperation { name, operator: &entry.operator, drops_axis: entry.drops_axis }
+        tables::SpirvOperation { name, operator: &entry.operator, drops_axis: entry.drops_axis }
     };
     fields!(dialect => SpirvFormat {
         shape_element;
@@ -88,15 +88,15 @@ fn spirv(model: &'static Model, dialect: &'static model::SpirvDialect) -> raw::S
         instruction_sets: each(&model.spirv.instructions, |(set, instructions)| {
             let instructions = each(instructions, |(&number, (entry, attributes))| {
                 let (operation, attributes) = (operation("", entry), attributes.lower());
-                raw::SpirvInstruction { number, operation, attributes }
+                tables::SpirvInstruction { number, operation, attributes }
             });
             (set.as_str(), instructions)
         }),
         floats: each(&model.spirv.floats, |(&(bits, encoding), ty)| {
-            raw::SpirvFloat { bits, encoding, ty: ty.lower() }
+            tables::SpirvFloat { bits, encoding, ty: ty.lower() }
         }),
         enums: each(&model.spirv.enums, |(id, spellings)| {
-            raw::SpirvEnum { name: &model[*id].name, spellings: spellings.lower() }
+            tables::SpirvEnum { name: &model[*id].name, spellings: spellings.lower() }
         }),
     })
 }

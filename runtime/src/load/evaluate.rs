@@ -6,8 +6,8 @@ use std::fmt::{self, Formatter};
 use tosa_codegen::model::{
     Arithmetic, Branches, Each, Expr, Formula, Local, Logic, Part, Relation, Require, Step,
 };
-use tosa_tables::raw::rules::{Facts, Judge, Num, Sequence, Truth};
-use tosa_tables::raw::{self, Condition, ListFormula, Rules};
+use tosa_tables::rules::{Facts, Num, Reporter, Sequence, Truth};
+use tosa_tables::tables::{self, Condition, ListFormula, Rules};
 
 use super::functions;
 use super::lower::{Lower, leak};
@@ -15,9 +15,9 @@ use super::value::{Value, derived};
 
 impl Lower<Rules> for Vec<Step> {
     fn lower(&'static self) -> Rules {
-        leak(move |facts: &Facts<'_>, judge: &mut Judge<'_>| {
+        leak(move |facts: &Facts<'_>, reporter: &mut Reporter<'_>| {
             let frame = Frame::new(facts);
-            self.iter().for_each(|step| frame.step(step, judge));
+            self.iter().for_each(|step| frame.step(step, reporter));
         })
     }
 }
@@ -32,7 +32,7 @@ impl Lower<Condition> for Formula {
 impl Lower<ListFormula> for Formula {
     fn lower(&'static self) -> ListFormula {
         let evaluate = leak(move |facts: &Facts<'_>, give: &mut dyn FnMut(Num)| {
-            raw::give_items(&Frame::new(facts).formula(self).list(), give);
+            tables::give_items(&Frame::new(facts).formula(self).list(), give);
         });
         ListFormula { text: &self.text, evaluate }
     }
@@ -77,26 +77,28 @@ impl<'a> Frame<'a> {
         self.value(&formula.value)
     }
 
-    fn step(&self, step: &'static Step, judge: &mut Judge<'_>) {
+    fn step(&self, step: &'static Step, reporter: &mut Reporter<'_>) {
         let tensor = |operand| self.value(operand).tensor();
         match step {
             Step::Let { local, value } => _ = self.bind(local, self.value(value)),
             Step::Dimension { operand, axis, expected, origin } => {
-                judge.dimension(tensor(operand), *axis, self.number(expected), |f| {
+                reporter.dimension(tensor(operand), *axis, self.number(expected), |f| {
                     self.write(f, origin)
                 });
             }
             Step::Shape { operand, expected, origin } => {
-                judge.shape(tensor(operand), &self.value(expected).list(), |f| {
+                reporter.shape(tensor(operand), &self.value(expected).list(), |f| {
                     self.write(f, origin)
                 });
             }
-            Step::Fold { operand, value } => judge.fold(tensor(operand), &self.value(value).list()),
-            Step::Require(require) => self.require(require, judge),
+            Step::Fold { operand, value } => {
+                reporter.fold(tensor(operand), &self.value(value).list())
+            }
+            Step::Require(require) => self.require(require, reporter),
         }
     }
 
-    fn require(&self, require: &'static Require, judge: &mut Judge<'_>) {
+    fn require(&self, require: &'static Require, reporter: &mut Reporter<'_>) {
         let Require { id, kind, holds, message, unless, since, until } = require;
         let version = self.facts.version();
         if since.as_ref().is_some_and(|since| version < since.lower())
@@ -106,8 +108,8 @@ impl<'a> Frame<'a> {
         }
         let (holds, message) = (self.truth(holds), |f: &mut Formatter<'_>| self.write(f, message));
         match unless {
-            Some(feature) => judge.require_unless(id, feature.lower(), holds, message),
-            None => judge.require(id, kind.lower(), holds, message),
+            Some(feature) => reporter.require_unless(id, feature.lower(), holds, message),
+            None => reporter.require(id, kind.lower(), holds, message),
         }
     }
 

@@ -1,9 +1,9 @@
-//! Calls the method of `raw::rules` that a function or a fact of the plan stands for.
+//! Calls the method of `rules` that a function or a fact of the plan stands for.
 
 use tosa_codegen::model::{
     Fact, Function, OfEnum, OfGraph, OfList, OfNumber, OfTensor, OfTensors, OfTruth, OfType,
 };
-use tosa_tables::raw::rules::{Facts, List as _, Num, Operand, Operands, Sequence, Type};
+use tosa_tables::rules::{Facts, List as _, Num, Operand, Operands, Sequence, Type};
 
 use super::value::{List, Value, derived};
 

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tosa_codegen::model::{self, FeatureId, RuleKind};
-use tosa_tables::raw::{self, Features, Kind};
+use tosa_tables::Kind;
+use tosa_tables::tables::{self, Features};
 
 /// The model is never freed, so the tables borrow its strings and its plans.
 pub trait Lower<T> {
@@ -13,7 +14,7 @@ pub trait Lower<T> {
 /// A struct of the tables. The fields before the `;` are those of `$from` with the same names.
 macro_rules! fields {
     ($from:expr => $to:ident { $($same:ident),* $(; $($other:ident: $value:expr),* $(,)?)? }) => {
-        tosa_tables::raw::$to { $($same: $from.$same.lower(),)* $($($other: $value,)*)? }
+        tosa_tables::tables::$to { $($same: $from.$same.lower(),)* $($($other: $value,)*)? }
     };
 }
 pub(super) use fields;
@@ -41,11 +42,11 @@ pub(super) use lower;
 /// Enums that the model and the tables both have, with the same variants.
 macro_rules! variants {
     ($($name:ident { $($variant:ident $(($($item:ident),*))? $({ $($field:ident),* })?),* })*) => {
-        $(impl Lower<raw::$name> for $name {
-            fn lower(&'static self) -> raw::$name {
+        $(impl Lower<tables::$name> for $name {
+            fn lower(&'static self) -> tables::$name {
                 match self {
                     $(Self::$variant $(($($item),*))? $({ $($field),* })? => {
-                        raw::$name::$variant $(($($item.lower()),*))? $({ $($field: $field.lower()),* })?
+                        tables::$name::$variant $(($($item.lower()),*))? $({ $($field: $field.lower()),* })?
                     })*
                 }
             }
@@ -62,12 +63,12 @@ lower! {
     usize => usize: |value| *value;
     String => &'static str: |text| text;
     // `check` bounds how many there are of each.
-    model::VersionId => raw::VersionId: |id| raw::VersionId(id.0 as u8);
-    model::TypeId => raw::TypeId: |id| raw::TypeId(id.0 as u8);
+    model::VersionId => tables::VersionId: |id| tables::VersionId(id.0 as u8);
+    model::TypeId => tables::TypeId: |id| tables::TypeId(id.0 as u8);
     FeatureId => Features: |id| Features::bit(id.0);
     model::Features => Features: |set| set.iter().map(|id| Features::bit(id.0)).collect();
-    model::Devices => raw::Devices: |set| {
-        set.iter().fold(raw::Devices::NONE, |all, id| all.union(raw::Devices::bit(id.0)))
+    model::Devices => tables::Devices: |set| {
+        set.iter().fold(tables::Devices::NONE, |all, id| all.union(tables::Devices::bit(id.0)))
     };
     RuleKind => Kind: |kind| match kind {
         RuleKind::Shape => Kind::Shape,

@@ -4,12 +4,12 @@ use tosa_codegen::model::{
     self, ArgumentType, Arity, AttributeKind, Constness, Effect, Model, Presence, Rank,
     StepAttribute, StepInput, StepResult,
 };
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::{self, RowIndex, Slot, Tuple};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{self, RowIndex, Slot, Tuple};
 
 use super::lower::{Lower, each, fields, leak, lower, variants};
 
-pub fn operators(model: &'static Model) -> &'static [&'static raw::Operator] {
+pub fn operators(model: &'static Model) -> &'static [&'static tables::Operator] {
     // A downgrade's step may be of its own operator, so it gets an entry that has no downgrades.
     let bare = each(&model.operators, |one| operator(model, one));
     each(model.operators.iter().zip(bare), |(operator, entry)| {
@@ -23,13 +23,13 @@ pub fn operators(model: &'static Model) -> &'static [&'static raw::Operator] {
             &operator.downgrades,
             |downgrade| fields!(downgrade => Downgrade { id, when; steps: each(&downgrade.steps, step) }),
         );
-        leak(raw::Operator { downgrades, ..*entry })
+        leak(tables::Operator { downgrades, ..*entry })
     })
 }
 
-fn operator(model: &'static Model, operator: &'static model::Operator) -> raw::Operator {
+fn operator(model: &'static Model, operator: &'static model::Operator) -> tables::Operator {
     let (rows, derived) = (operator.rows.lower(), operator.derived_columns().leak());
-    let slots = vec![Slot::EMPTY; raw::slot_count(rows)].leak();
+    let slots = vec![Slot::EMPTY; tables::slot_count(rows)].leak();
     fields!(operator => Operator {
         name, formerly, summary, since, inputs, outputs, variables, legacy, remedies, effect,
         restrictions;
@@ -49,8 +49,8 @@ fn operator(model: &'static Model, operator: &'static model::Operator) -> raw::O
     })
 }
 
-fn attribute_kind(model: &'static Model, kind: &'static AttributeKind) -> raw::AttributeKind {
-    use raw::AttributeKind as Raw;
+fn attribute_kind(model: &'static Model, kind: &'static AttributeKind) -> tables::AttributeKind {
+    use tables::AttributeKind as Raw;
     match kind {
         AttributeKind::Bool => Raw::Bool,
         AttributeKind::Text => Raw::Text,
@@ -59,7 +59,7 @@ fn attribute_kind(model: &'static Model, kind: &'static AttributeKind) -> raw::A
         AttributeKind::Enum(id) => Raw::Enum(leak(model[*id].lower())),
         AttributeKind::Type(id, variable) => Raw::Type(leak(model[*id].lower()), *variable),
         &AttributeKind::Graph { takes, gives, repeats } => {
-            Raw::Graph(raw::GraphInfo { takes, gives, repeats })
+            Raw::Graph(tables::GraphInfo { takes, gives, repeats })
         }
     }
 }
@@ -69,19 +69,19 @@ lower! {
     Vec<Option<model::TypeId>> => Tuple: |types| {
         Tuple::of(&Vec::from_iter(types.iter().flatten().map(Lower::lower)))
     };
-    model::Row => raw::Row: |row| {
+    model::Row => tables::Row: |row| {
         fields!(row => Row { since, any_of, sizes, lacked_by; tuple: row.types.lower() })
     };
-    model::Legacy => raw::Legacy: |legacy| fields!(legacy => Legacy { reason, instead, rows });
-    model::Remedy => raw::Remedy: |remedy| fields!(remedy => Remedy { tuples, help });
-    model::RuleInfo => raw::RuleInfo: |rule| {
+    model::Legacy => tables::Legacy: |legacy| fields!(legacy => Legacy { reason, instead, rows });
+    model::Remedy => tables::Remedy: |remedy| fields!(remedy => Remedy { tuples, help });
+    model::RuleInfo => tables::RuleInfo: |rule| {
         fields!(rule => RuleInfo { id, kind, require, summary, since, until, help })
     };
-    model::Restriction => raw::Restriction: |restriction| {
+    model::Restriction => tables::Restriction: |restriction| {
         fields!(restriction => Restriction { devices, gap, rule_list; rules: restriction.plan.lower() })
     };
-    model::Gap => raw::Gap: |gap| fields!(gap => Gap { types, help });
-    model::Argument => raw::Argument: |argument| fields!(argument => Argument {
+    model::Gap => tables::Gap: |gap| fields!(gap => Gap { types, help });
+    model::Argument => tables::Argument: |argument| fields!(argument => Argument {
         name, ty, rank, arity, constness, since, help;
         is_optional: argument.presence != Presence::Required,
         default: match argument.presence {
@@ -89,17 +89,17 @@ lower! {
             _ => None,
         },
     });
-    Effect => raw::Effect: |effect| match effect {
-        Effect::DeclaresVariable => raw::Effect::DECLARES,
-        Effect::ReadsVariable => raw::Effect::READS,
-        Effect::WritesVariable => raw::Effect::WRITES,
+    Effect => tables::Effect: |effect| match effect {
+        Effect::DeclaresVariable => tables::Effect::DECLARES,
+        Effect::ReadsVariable => tables::Effect::READS,
+        Effect::WritesVariable => tables::Effect::WRITES,
     };
-    Constness => raw::Constness: |constness| match constness {
-        Constness::Free => raw::Constness::Free,
-        Constness::Required => raw::Constness::Required,
-        Constness::RequiredUnless(feature) => raw::Constness::RequiredUnless(feature.lower()),
-        Constness::Attribute(index) => raw::Constness::Attribute(*index),
-        Constness::Folded(_) => raw::Constness::Folded,
+    Constness => tables::Constness: |constness| match constness {
+        Constness::Free => tables::Constness::Free,
+        Constness::Required => tables::Constness::Required,
+        Constness::RequiredUnless(feature) => tables::Constness::RequiredUnless(feature.lower()),
+        Constness::Attribute(index) => tables::Constness::Attribute(*index),
+        Constness::Folded(_) => tables::Constness::Folded,
     };
 }
 

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
 
-use tosa_tables::raw::rules::{
-    self, Backing, Choice, Facts, Nested, Num, Operand, Operands, Sequence, Truth, Type,
+use tosa_tables::rules::{
+    self, Choice, Facts, ListKind, Nested, Num, Operand, Operands, Sequence, Truth, Type,
 };
 
 macro_rules! sorts {
@@ -64,20 +64,20 @@ impl Display for Value<'_> {
 #[derive(Clone)]
 pub struct List<'a> {
     length: Num,
-    backing: Backing,
+    kind: ListKind,
     item: Rc<dyn Fn(usize) -> Num + 'a>,
 }
 
 impl<'a> List<'a> {
     pub fn of(list: impl rules::List + 'a) -> Value<'a> {
-        Self::from_parts((list.length(), list.backing()), move |index| list.item(index))
+        Self::from_parts((list.length(), list.kind()), move |index| list.item(index))
     }
 
     pub fn from_parts(
-        (length, backing): (Num, Backing),
+        (length, kind): (Num, ListKind),
         item: impl Fn(usize) -> Num + 'a,
     ) -> Value<'a> {
-        Value::List(Self { length, backing, item: Rc::new(item) })
+        Value::List(Self { length, kind, item: Rc::new(item) })
     }
 }
 
@@ -88,7 +88,7 @@ macro_rules! derived {
         $crate::load::value::List::from_parts(
             {
                 let list = $list;
-                (list.length(), list.backing())
+                (list.length(), list.kind())
             },
             move |index| $list.item(index),
         )
@@ -107,7 +107,7 @@ impl Sequence for &List<'_> {
         (self.item)(index)
     }
 
-    fn backing(self) -> Backing {
-        self.backing
+    fn kind(self) -> ListKind {
+        self.kind
     }
 }

@@ -3,14 +3,14 @@
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use tosa_tables::raw::Operator;
+use tosa_tables::tables::Operator;
 use tosa_tables::{AttributeValue, Class, Tables, Tensor, any};
 
 use super::{Layers, Network, NetworkValue, lower};
-use crate::draft::{Draft, Site};
 use crate::graph::{Builder, Built, ScopeId, ScopeKind, TypeRef, ValueId};
-use crate::location::Origin;
 use crate::report::Report;
+use crate::report::diagnostic::{Diagnostic, Site};
+use crate::report::location::Origin;
 
 /// Builds a [`Network`]. No call fails: a fault is a finding when the network is checked, and what
 /// makes no network at all is the error of [`finish`](Self::finish).
@@ -18,7 +18,7 @@ pub struct NetworkBuilder {
     builder: Builder<'static>,
     layers: Vec<Origin>,
     serial: u64,
-    refusal: Option<Box<Draft>>,
+    refusal: Option<Box<Diagnostic>>,
 }
 
 /// A graph for an operator such as `cond_if`.
@@ -110,7 +110,7 @@ impl NetworkBuilder {
         let mut layers = Layers(self.layers.into());
         match self.refusal.map_or_else(|| self.builder.finish(), Err) {
             Ok(graph) => Ok(Network { graph, layers, serial: self.serial }),
-            Err(draft) => Err(Report::unreadable(*draft, &mut layers)),
+            Err(diagnostic) => Err(Report::unreadable(*diagnostic, &mut layers)),
         }
     }
 
@@ -205,8 +205,8 @@ impl<'v> OperationBuilder<'_, 'v> {
     }
 }
 
-fn refusal(message: &str) -> Box<Draft> {
-    Box::new(Draft::unreadable(None, message))
+fn refusal(message: &str) -> Box<Diagnostic> {
+    Box::new(Diagnostic::unreadable(None, message))
 }
 
 impl fmt::Debug for NetworkBuilder {

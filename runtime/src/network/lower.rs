@@ -1,8 +1,8 @@
 //! From a caller's tensors and attributes to the builder's.
 
-use tosa_tables::raw::AttributeKind;
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Element;
+use tosa_tables::rules::Num;
+use tosa_tables::tables::AttributeKind;
+use tosa_tables::validate::Element;
 use tosa_tables::{AttributeValue, Class, Kind, Tensor, any};
 
 use crate::graph::{Attribute, Builder, Built, Data, Literal, Scalar, Type, TypeRef, Value};
@@ -33,7 +33,7 @@ pub fn attribute(
         return Ok(());
     };
     if !matches!(builder.attributes_of(&node)[slot], Attribute::Absent) {
-        builder.report(builder.draft(
+        builder.report(builder.diagnostic(
             Kind::Attribute,
             "attribute",
             format!("{name} is given twice"),

@@ -9,11 +9,11 @@ use std::sync::Arc;
 pub use builder::{NestedGraph, NetworkBuilder, OperationBuilder};
 
 use crate::Checker;
-use crate::draft::{Draft, Site};
 use crate::graph::{Graph, ValueId};
-use crate::location::{Locate, Location, Nowhere, OperatorPlace, Origin};
 use crate::read::{Document, Unreadable};
 use crate::report::Report;
+use crate::report::diagnostic::{Diagnostic, Site};
+use crate::report::location::{Locate, Location, Nowhere, OperatorPlace, Origin};
 
 /// A graph of TOSA operations in memory. [`Checker::network`] starts one.
 ///
@@ -127,7 +127,8 @@ impl Checker {
         if std::ptr::eq(network.graph.tables, self.tables) {
             return Ok(());
         }
-        let draft = Draft::unreadable(None, "the network was built by a checker of other tables");
-        Err(self.unreadable(Unreadable(draft, Box::new(Nowhere))))
+        let diagnostic =
+            Diagnostic::unreadable(None, "the network was built by a checker of other tables");
+        Err(self.unreadable(Unreadable(diagnostic, Box::new(Nowhere))))
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
-use tosa_tables::raw::{Row, RuleInfo};
+use tosa_tables::tables::{Row, RuleInfo};
 
 use super::{Query, cells, requirement};
 

@@ -6,7 +6,7 @@ mod text;
 
 use std::fmt;
 
-use tosa_tables::raw::{
+use tosa_tables::tables::{
     ArgumentType, AttributeKind, Operator, Pattern, Row, RuleInfo, Tables, Tuple,
 };
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use tosa_tables::raw::{
+use tosa_tables::tables::{
     Argument, ArgumentType, Arity, AttributeKind, Constness, Operator, Row, Tables,
 };
 

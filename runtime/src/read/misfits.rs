@@ -2,13 +2,13 @@
 
 use memchr::memmem;
 
-use crate::draft::Draft;
+use crate::report::diagnostic::Diagnostic;
 
 /// How far into a file its telltale parts are looked for.
 const HEAD_BYTES: usize = 4096;
 
 /// What the file is and what to do, if it is one of those.
-pub fn refusal(bytes: &[u8]) -> Option<Draft> {
+pub fn refusal(bytes: &[u8]) -> Option<Diagnostic> {
     let head = &bytes[..bytes.len().min(HEAD_BYTES)];
     let (what, command) = if is_tflite(head) {
         (
@@ -30,7 +30,7 @@ pub fn refusal(bytes: &[u8]) -> Option<Draft> {
     } else {
         return None;
     };
-    Some(Draft::unreadable(None, what).help(format!("convert it with {command}")))
+    Some(Diagnostic::unreadable(None, what).help(format!("convert it with {command}")))
 }
 
 /// A FlatBuffer's identifier follows its root's offset, which is not text.

@@ -15,11 +15,11 @@ use std::fmt::Display;
 
 use format::Format;
 pub use source::Source;
-use tosa_tables::raw::Tables;
+use tosa_tables::tables::Tables;
 
-use crate::draft::Draft;
 use crate::graph::{Built, Graph};
-use crate::location::{Locate, Nowhere};
+use crate::report::diagnostic::Diagnostic;
+use crate::report::location::{Locate, Nowhere};
 
 /// A model, and the means to say where things are in its file.
 pub struct Document<'a> {
@@ -35,13 +35,13 @@ impl<'a> Document<'a> {
                 "there is no TOSA operation in this file",
                 "lower the model to TOSA first, then check the result",
             )),
-            Err(draft) => Err(Box::new(Unreadable(*draft, locator))),
+            Err(diagnostic) => Err(Box::new(Unreadable(*diagnostic, locator))),
         }
     }
 }
 
 /// Why a file cannot be checked at all, and the means to say where.
-pub struct Unreadable<'a>(pub Draft, pub Box<dyn Locate + 'a>);
+pub struct Unreadable<'a>(pub Diagnostic, pub Box<dyn Locate + 'a>);
 
 pub type Read<'a, T> = Result<T, Box<Unreadable<'a>>>;
 
@@ -76,8 +76,8 @@ pub fn read_for_editing<'a>(
 }
 
 fn require_text(bytes: &[u8]) -> Read<'static, ()> {
-    if let Some(draft) = misfits::refusal(bytes) {
-        Err(Box::new(Unreadable(draft, Box::new(Nowhere))))
+    if let Some(diagnostic) = misfits::refusal(bytes) {
+        Err(Box::new(Unreadable(diagnostic, Box::new(Nowhere))))
     } else if bytes.iter().take(64).any(|byte| *byte == 0) {
         let help = "save MLIR as UTF-8; convert a model of another framework to TOSA first";
         let message =
@@ -89,12 +89,12 @@ fn require_text(bytes: &[u8]) -> Read<'static, ()> {
 }
 
 fn refusal(message: &str, help: &str) -> Box<Unreadable<'static>> {
-    Box::new(Unreadable(Draft::unreadable(None, message).help(help), Box::new(Nowhere)))
+    Box::new(Unreadable(Diagnostic::unreadable(None, message).help(help), Box::new(Nowhere)))
 }
 
 #[cold]
-fn cannot_read(format: &str, cause: impl Display) -> Box<Draft> {
-    Box::new(Draft::unreadable(None, format!("this {format} cannot be read: {cause}")))
+fn cannot_read(format: &str, cause: impl Display) -> Box<Diagnostic> {
+    Box::new(Diagnostic::unreadable(None, format!("this {format} cannot be read: {cause}")))
 }
 
 /// A name may be as long as its file, and be used any number of times.

@@ -10,8 +10,8 @@ use planus::table_reader;
 use planus::{SliceWithStartOffset, TableRead, Vector};
 
 use super::cannot_read;
-use crate::draft::Draft;
 use crate::graph::Built;
+use crate::report::diagnostic::Diagnostic;
 
 /// The name of a field, and its position in its table.
 #[derive(Clone, Copy)]
@@ -104,12 +104,12 @@ impl Budget {
     }
 
     #[cold]
-    pub fn refuse(&self, cause: impl fmt::Display) -> Box<Draft> {
+    pub fn refuse(&self, cause: impl fmt::Display) -> Box<Diagnostic> {
         cannot_read(self.format, cause)
     }
 
     #[cold]
-    fn damaged(&self, Field(name, _): Field, cause: ErrorKind) -> Box<Draft> {
+    fn damaged(&self, Field(name, _): Field, cause: ErrorKind) -> Box<Diagnostic> {
         let (name, cause) = (name.to_lowercase(), cause.to_string().to_lowercase());
         self.refuse(format_args!("it is cut short or damaged, at {name}: {cause}"))
     }

@@ -2,10 +2,10 @@
 
 use hashbrown::HashMap;
 use tosa_tables::Kind;
-use tosa_tables::raw::validate::Check;
+use tosa_tables::validate::Check;
 
 use super::finding::{Fault, Finding, Missing};
-use crate::location::Excerpt;
+use crate::report::location::Excerpt;
 
 #[derive(Clone, Default)]
 pub struct Cause {

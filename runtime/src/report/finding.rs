@@ -3,12 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use tosa_tables::raw::validate::Check;
+use tosa_tables::validate::Check;
 use tosa_tables::{Kind, Tables};
 
-use crate::draft::Draft;
-use crate::location::{Origin, SourceLine};
 use crate::printable::make_printable;
+use crate::report::diagnostic::Diagnostic;
+use crate::report::location::{Origin, SourceLine};
 
 /// One fault of a model, one warning, or one check that was skipped.
 ///
@@ -97,8 +97,8 @@ impl Missing {
 }
 
 impl Fault {
-    pub fn new(draft: Draft, tables: Option<&'static Tables>) -> Self {
-        let Draft { kind, check, mut op, mut message, mut help, missing, .. } = draft;
+    pub fn new(diagnostic: Diagnostic, tables: Option<&'static Tables>) -> Self {
+        let Diagnostic { kind, check, mut op, mut message, mut help, missing, .. } = diagnostic;
         help.iter_mut().chain([&mut message, &mut op]).for_each(make_printable);
         let missing = missing.zip(tables).map(|(missing, tables)| {
             let profiles = tables.select(missing.features, |info| info.is_profile);

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use crate::draft::Site;
 use crate::printable::make_printable;
+use crate::report::diagnostic::Site;
 
 #[derive(Clone, Debug)]
 pub struct Foreign {

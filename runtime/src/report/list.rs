@@ -1,4 +1,4 @@
-//! Turns the drafts of one severity into findings.
+//! Turns the diagnostics of one severity into findings.
 
 use std::sync::Arc;
 
@@ -7,9 +7,9 @@ use tosa_tables::Tables;
 
 use super::causes::{self, Cause};
 use super::finding::{Fault, Finding, Names, Position};
-use crate::draft::{Gathered, Site};
-use crate::location::{Locate, Location};
 use crate::printable::printable;
+use crate::report::diagnostic::{Gathered, Site};
+use crate::report::location::{Locate, Location};
 
 #[derive(Clone, Default)]
 pub struct List {
@@ -26,32 +26,34 @@ impl List {
     pub const MOST_IN_FULL: usize = 50;
 
     pub fn new(
-        drafts: Gathered,
+        diagnostics: Gathered,
         tables: Option<&'static Tables>,
         locator: &mut dyn Locate,
     ) -> Self {
-        let Gathered { distinct, mut entries, unlisted, .. } = drafts;
+        let Gathered { distinct, mut entries, unlisted, .. } = diagnostics;
         let faults: Vec<(bool, Arc<Fault>)> = distinct
             .into_iter()
-            .map(|draft| (draft.site.is_some(), Arc::new(Fault::new(draft, tables))))
+            .map(|diagnostic| (diagnostic.site.is_some(), Arc::new(Fault::new(diagnostic, tables))))
             .collect();
-        let site = |draft: u32, site: Site| faults[draft as usize].0.then_some(site);
-        entries.sort_by_key(|entry| site(entry.draft, entry.site).map(|site| site.start));
+        let site = |diagnostic: u32, site: Site| faults[diagnostic as usize].0.then_some(site);
+        entries.sort_by_key(|entry| site(entry.diagnostic, entry.site).map(|site| site.start));
 
-        let mut sharer = Sharer::default();
+        let mut interner = NameInterner::default();
         let findings = entries.iter().map(|entry| {
-            let mut location =
-                site(entry.draft, entry.site).map(|site| locator.locate(site)).unwrap_or_default();
+            let mut location = site(entry.diagnostic, entry.site)
+                .map(|site| locator.locate(site))
+                .unwrap_or_default();
             let users = entry.user.as_ref().map(|user| locator.origin(**user));
             location.origin = users.filter(|users| users.is_known()).unwrap_or(location.origin);
-            sharer.finding(faults[entry.draft as usize].1.clone(), location)
+            interner.finding(faults[entry.diagnostic as usize].1.clone(), location)
         });
         let kept: Vec<Finding> = findings.collect();
 
         let mut causes = causes::group(&kept);
         for cause in causes.iter_mut().take(Self::MOST_IN_FULL) {
             let entry = &entries[cause.findings[0] as usize];
-            cause.excerpt = site(entry.draft, entry.site).and_then(|site| locator.excerpt(site));
+            cause.excerpt =
+                site(entry.diagnostic, entry.site).and_then(|site| locator.excerpt(site));
         }
         Self { kept, unlisted, causes }
     }
@@ -63,12 +65,12 @@ impl List {
 
 /// Makes findings that share the names which they have in common.
 #[derive(Default)]
-struct Sharer {
+struct NameInterner {
     texts: HashSet<Arc<str>>,
     last: Option<Arc<Names>>,
 }
 
-impl Sharer {
+impl NameInterner {
     fn finding(&mut self, fault: Arc<Fault>, location: Location) -> Finding {
         let Location { line, operator, origin } = location;
         let position = match (line, operator.as_ref().and_then(|place| place.index)) {

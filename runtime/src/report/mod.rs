@@ -1,10 +1,14 @@
 //! What checking a model comes to.
 
 mod causes;
+pub(crate) mod diagnostic;
 mod finding;
 mod foreign;
 mod list;
+pub(crate) mod location;
 mod parts;
+#[cfg(feature = "render")]
+pub(crate) mod render;
 #[cfg(feature = "serde")]
 mod serialize;
 
@@ -15,11 +19,11 @@ pub(crate) use causes::Cause;
 pub use finding::{Finding, Missing};
 pub(crate) use foreign::Foreign;
 pub(crate) use list::List;
-use tosa_tables::raw::counted;
+use tosa_tables::text::counted;
 use tosa_tables::{Kind, Tables};
 
-use crate::draft::{Draft, Drafts, Severity};
-use crate::location::Locate;
+use self::diagnostic::{Diagnostic, Diagnostics, Severity};
+use self::location::Locate;
 
 /// Whether a model fits its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,37 +81,43 @@ pub(crate) struct Contents {
 }
 
 impl Report {
-    /// Places the drafts in their file, and sorts them by that.
+    /// Places the diagnostics in their file, and sorts them by that.
     pub(crate) fn new(
         mut contents: Contents,
-        drafts: impl Into<Drafts>,
+        diagnostics: impl Into<Diagnostics>,
         locator: &mut dyn Locate,
     ) -> Self {
-        let mut drafts: Drafts = drafts.into();
+        let mut diagnostics: Diagnostics = diagnostics.into();
         contents.foreign = foreign::tally(contents.foreign);
         if contents.is_strict {
-            let objections = strict_objections(&contents.foreign, &drafts);
+            let objections = strict_objections(&contents.foreign, &diagnostics);
             // No other target would mend these.
             contents.passes_with.take_if(|_| !objections.is_empty());
-            drafts.extend(objections);
+            diagnostics.extend(objections);
         }
-        let mut lists = drafts.into_lists();
+        let mut lists = diagnostics.into_lists();
         if let Some(other) = &contents.passes_with {
-            for draft in lists[0].distinct.iter_mut().filter(|draft| draft.kind == Kind::Device) {
-                let remedy = draft.help.take().map(|help| help + "; or ").unwrap_or_default();
-                draft.help = Some(format!("{remedy}use {other}, which takes the whole model"));
+            for diagnostic in
+                lists[0].distinct.iter_mut().filter(|diagnostic| diagnostic.kind == Kind::Device)
+            {
+                let remedy = diagnostic.help.take().map(|help| help + "; or ").unwrap_or_default();
+                diagnostic.help = Some(format!("{remedy}use {other}, which takes the whole model"));
             }
         }
         [contents.findings, contents.warnings, contents.skipped] =
-            lists.map(|drafts| List::new(drafts, contents.tables, locator));
+            lists.map(|diagnostics| List::new(diagnostics, contents.tables, locator));
         if !contents.is_unreadable && !contents.findings.kept.is_empty() {
             contents.advice = locator.advice();
         }
         Self(Box::new(contents))
     }
 
-    pub(crate) fn unreadable(draft: Draft, locator: &mut dyn Locate) -> Self {
-        Self::new(Contents { is_unreadable: true, ..Contents::default() }, vec![draft], locator)
+    pub(crate) fn unreadable(diagnostic: Diagnostic, locator: &mut dyn Locate) -> Self {
+        Self::new(
+            Contents { is_unreadable: true, ..Contents::default() },
+            vec![diagnostic],
+            locator,
+        )
     }
 
     /// Whether the model fits.
@@ -168,17 +178,17 @@ impl Report {
 }
 
 /// What fails a model only under [`Checker::strict`](crate::Checker::strict).
-fn strict_objections(foreign: &[Foreign], drafts: &Drafts) -> Vec<Draft> {
-    let objection = |rule, site, message| Draft {
+fn strict_objections(foreign: &[Foreign], diagnostics: &Diagnostics) -> Vec<Diagnostic> {
+    let objection = |rule, site, message| Diagnostic {
         site,
-        ..Draft::structure(rule, "", Default::default(), message)
+        ..Diagnostic::structure(rule, "", Default::default(), message)
     };
     let unjudged = foreign.iter().map(|Foreign { name, count, site }| {
         let message = format!("{} cannot be judged", counted(*count, &format!("{name} operation")));
         objection("strict-foreign", *site, message)
             .help("--strict allows only TOSA operations; lower the others to TOSA")
     });
-    let warnings = drafts.count_of(Severity::Warning);
+    let warnings = diagnostics.count_of(Severity::Warning);
     let warned = (warnings > 0).then(|| {
         let message = format!("the model has {}", counted(warnings, "warning"));
         objection("strict-warning", None, message).help("--strict allows none")

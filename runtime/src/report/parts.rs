@@ -1,9 +1,9 @@
 //! A report on a file that holds several models.
 
 use super::{Contents, Foreign, List, Report, causes, foreign};
-use crate::draft::{Draft, Drafts};
-use crate::location::Nowhere;
 use crate::printable::printable;
+use crate::report::diagnostic::{Diagnostic, Diagnostics};
+use crate::report::location::Nowhere;
 
 impl Report {
     /// One report on several models, each with a name. Its verdict is the worst of theirs, its
@@ -38,8 +38,8 @@ impl Report {
             }
         }
         if parts.is_empty() {
-            let draft = Draft::unreadable(None, "there is no model in this file");
-            return Self::unreadable(draft, &mut Nowhere);
+            let diagnostic = Diagnostic::unreadable(None, "there is no model in this file");
+            return Self::unreadable(diagnostic, &mut Nowhere);
         }
         let all = || parts.iter().map(|part| &*part.0);
         let joined = |list: fn(&Contents) -> &List| List {
@@ -82,7 +82,8 @@ impl Report {
             return;
         }
         let contents = Contents { tables, is_strict, foreign, ..Contents::default() };
-        let (more, own) = (Self::new(contents, Drafts::default(), &mut Nowhere).0, &mut *self.0);
+        let (more, own) =
+            (Self::new(contents, Diagnostics::default(), &mut Nowhere).0, &mut *self.0);
         own.foreign = foreign::tally([own.foreign.split_off(0), more.foreign].concat());
         if !more.findings.kept.is_empty() {
             own.passes_with = None;

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use tosa_tables::Kind;
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Side;
-use tosa_tables::raw::{ArgumentType, AttributeKind, Effect};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{ArgumentType, AttributeKind, Effect};
+use tosa_tables::validate::Side;
 
 use super::{Builder, Built};
 use crate::graph::{Attribute, Literal, Node, Run, Scalar, Sign, TextId, TypeRef, Value};
@@ -25,8 +25,8 @@ impl<'a> Builder<'a> {
     pub fn unknown_attribute(&mut self, name: &str) {
         let known = self.operation().operator.attributes.iter().map(|attribute| attribute.name);
         let message = format!("there is no attribute `{name}`; it is ignored");
-        let draft = self.draft(Kind::Attribute, "unknown-attribute", message);
-        self.report(draft.help_if(did_you_mean(name, known)).warning());
+        let diagnostic = self.diagnostic(Kind::Attribute, "unknown-attribute", message);
+        self.report(diagnostic.help_if(did_you_mean(name, known)).warning());
     }
 
     #[inline]

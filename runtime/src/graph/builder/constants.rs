@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use tosa_tables::raw::counted;
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::{Element, Elements};
+use tosa_tables::rules::Num;
+use tosa_tables::text::counted;
+use tosa_tables::validate::{Element, Elements};
 
 use super::{Builder, Subject};
 use crate::graph::constant::{Storage, hex_byte};

@@ -24,22 +24,22 @@ use std::sync::OnceLock;
 pub use constants::{Data, PendingConstant};
 use hashbrown::{DefaultHashBuilder, HashMap, HashSet, HashTable};
 use tosa_tables::Kind;
-use tosa_tables::raw::validate::{Check, Element};
-use tosa_tables::raw::{Operator, Tables, VersionId};
+use tosa_tables::tables::{Operator, Tables, VersionId};
+use tosa_tables::validate::{Check, Element};
 
 use super::{Constant, Graph, NodeId, Scope, ScopeId, TextId, Type, TypeRef, ValueId};
-use crate::draft::{Draft, Drafts, Site};
 use crate::limits;
+use crate::report::diagnostic::{Diagnostic, Diagnostics, Site};
 
 /// The error makes the model unreadable.
-pub type Built<T> = Result<T, Box<Draft>>;
+pub type Built<T> = Result<T, Box<Diagnostic>>;
 
 pub struct Builder<'a> {
     graph: Graph<'a>,
     /// What a finding is laid to.
     subject: Subject,
     /// The findings of operations that have not ended, and so do not know their whole site.
-    held: Vec<Draft>,
+    held: Vec<Diagnostic>,
     scope: ScopeId,
     enclosing: Vec<scopes::Enclosing>,
     /// For each value, the nested graph or the root in which it is defined.
@@ -93,7 +93,7 @@ impl<'a> Builder<'a> {
             called: HashSet::new(),
             targets: Vec::new(),
             foreign: BTreeMap::new(),
-            defects: Drafts::default(),
+            defects: Diagnostics::default(),
             rejected_operations: 0,
             fold_count: 0,
             wildcards: false,
@@ -144,31 +144,33 @@ impl<'a> Builder<'a> {
     }
 
     /// A finding about the present operation, for [`report`](Self::report).
-    pub fn draft(&self, kind: Kind, rule: impl Into<Check>, message: String) -> Draft {
+    pub fn diagnostic(&self, kind: Kind, rule: impl Into<Check>, message: String) -> Diagnostic {
         let (name, site) = self.name_and_site();
-        Draft::new(kind, rule, name, site, message)
+        Diagnostic::new(kind, rule, name, site, message)
     }
 
     #[cold]
-    pub fn report(&mut self, draft: Draft) {
+    pub fn report(&mut self, diagnostic: Diagnostic) {
         /// An operation may have any number of findings, such as one for each two bytes of a
         /// dictionary. The rest go without its location.
         const MOST_HELD: usize = 64;
         match self.subject {
-            Subject::Open(_, first) if self.held.len() - first < MOST_HELD => self.held.push(draft),
-            _ => self.graph.defects.push(draft),
+            Subject::Open(_, first) if self.held.len() - first < MOST_HELD => {
+                self.held.push(diagnostic)
+            }
+            _ => self.graph.defects.push(diagnostic),
         }
     }
 
     pub fn report_structure(&mut self, rule: impl Into<Check>, message: String) {
-        self.report(self.draft(Kind::Structure, rule, message));
+        self.report(self.diagnostic(Kind::Structure, rule, message));
     }
 
     /// The refusal of a model in which `what` is past `limit`.
     #[cold]
-    fn exceeded(&self, what: &str, limit: usize) -> Box<Draft> {
+    fn exceeded(&self, what: &str, limit: usize) -> Box<Diagnostic> {
         let site = Site { end: 0, ..self.name_and_site().1 };
-        Box::new(Draft::unreadable(Some(site), limits::exceeded(what, limit)))
+        Box::new(Diagnostic::unreadable(Some(site), limits::exceeded(what, limit)))
     }
 
     #[inline]

@@ -2,13 +2,13 @@
 
 use std::fmt::Display;
 
-use tosa_tables::raw::validate::Check;
-use tosa_tables::raw::{Constness, Operator};
+use tosa_tables::tables::{Constness, Operator};
+use tosa_tables::validate::Check;
 
 use super::{Builder, Built, Subject};
-use crate::draft::{Draft, Site};
 use crate::graph::{Attribute, Constant, ConstantId, Node, NodeId, Run, ValueId};
 use crate::limits;
+use crate::report::diagnostic::{Diagnostic, Site};
 
 impl<'a> Builder<'a> {
     #[inline]
@@ -115,19 +115,19 @@ impl<'a> Builder<'a> {
         self.check_limits()
     }
 
-    /// Counts a TOSA operation that cannot be begun, for the reason in `draft`.
-    pub fn reject_operation(&mut self, draft: Draft) -> Built<()> {
-        self.speak_of("", draft.site.unwrap_or_default());
+    /// Counts a TOSA operation that cannot be begun, for the reason in `diagnostic`.
+    pub fn reject_operation(&mut self, diagnostic: Diagnostic) -> Built<()> {
+        self.speak_of("", diagnostic.site.unwrap_or_default());
         self.graph.rejected_operations += 1;
-        self.report(draft);
+        self.report(diagnostic);
         self.check_limits()
     }
 
     /// Counts an operation whose operator the tables lack.
     pub fn unknown_operator(&mut self, name: &str, site: Site) -> Built<()> {
         let message = format!("there is no TOSA operator `{name}`");
-        let draft = Draft::structure(Check::UnknownOperator, name, site, message);
-        self.reject_operation(draft.help_if(crate::suggest::operator(self.tables, name)))
+        let diagnostic = Diagnostic::structure(Check::UnknownOperator, name, site, message);
+        self.reject_operation(diagnostic.help_if(crate::suggest::operator(self.tables, name)))
     }
 
     /// Whether there is anything to say of the present operation already.
@@ -137,7 +137,7 @@ impl<'a> Builder<'a> {
 
     /// Whether something is wrong with the present operation already.
     pub fn has_fault(&self) -> bool {
-        matches!(self.subject, Subject::Open(_, first) if self.held[first..].iter().any(Draft::is_error))
+        matches!(self.subject, Subject::Open(_, first) if self.held[first..].iter().any(Diagnostic::is_error))
     }
 
     #[inline]
@@ -145,8 +145,8 @@ impl<'a> Builder<'a> {
         if let Subject::Open(_, first) = self.subject
             && first < self.held.len()
         {
-            for draft in self.held.drain(first..) {
-                self.graph.defects.push(Draft { site: Some(site), ..draft });
+            for diagnostic in self.held.drain(first..) {
+                self.graph.defects.push(Diagnostic { site: Some(site), ..diagnostic });
             }
         }
     }

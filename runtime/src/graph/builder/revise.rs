@@ -1,13 +1,13 @@
 //! Makes a second graph out of a finished one, as inference and downgrades do.
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
-use tosa_tables::raw::Operator;
-use tosa_tables::raw::rules::Num;
+use tosa_tables::rules::Num;
+use tosa_tables::tables::Operator;
 
 use super::{Builder, Subject};
-use crate::draft::Site;
 use crate::graph::{Graph, Node, NodeId, ScopeId, Type, TypeRef, ValueId};
 use crate::limits;
+use crate::report::diagnostic::Site;
 
 impl<'a> Builder<'a> {
     /// Ids stay as they are. The wiring is not checked again.

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use tosa_tables::raw::validate::Check;
+use tosa_tables::validate::Check;
 
 use super::{Builder, Built, Subject};
-use crate::draft::Site;
 use crate::graph::{Attribute, DeclaredTarget, Run, Scope, ScopeId, ScopeKind, TextId, ValueId};
 use crate::limits;
+use crate::report::diagnostic::Site;
 
 /// What was so before a scope was opened.
 pub(super) struct Enclosing {

@@ -2,8 +2,8 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Element;
+use tosa_tables::rules::Num;
+use tosa_tables::validate::Element;
 
 use super::{Builder, Built};
 use crate::graph::{Sign, Type, TypeRef};

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use tosa_tables::raw::validate::Check;
+use tosa_tables::validate::Check;
 
 use super::Builder;
 use crate::graph::{Cast, ConstantId, NodeId, ScopeId, TypeRef, Value, ValueId};

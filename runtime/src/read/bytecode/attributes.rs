@@ -1,7 +1,7 @@
 //! Attributes. Each is decoded once, when a TOSA operation first needs it.
 
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Element;
+use tosa_tables::rules::Num;
+use tosa_tables::validate::Element;
 
 use super::file::{Encoding, checked};
 use super::stream::Stream;

@@ -1,6 +1,6 @@
 //! Dense, sparse and resource constants. Their data is borrowed, and not looked at.
 
-use tosa_tables::raw::rules::Num;
+use tosa_tables::rules::Num;
 
 use super::stream::Stream;
 use super::{Reader, builtin};

@@ -1,9 +1,9 @@
 //! The sections of a file, and the tables in them to which everything refers by index.
 
 use super::stream::Stream;
-use crate::draft::Draft;
 use crate::graph::Built;
 use crate::read::mlir::lossy;
+use crate::report::diagnostic::Diagnostic;
 
 pub const MAGIC: &[u8] = b"ML\xEFR";
 
@@ -242,12 +242,12 @@ impl<'a> File<'a> {
 
     /// The refusal of something that a later or another MLIR may write.
     #[cold]
-    pub fn unknown(&self, what: &str) -> Box<Draft> {
+    pub fn unknown(&self, what: &str) -> Box<Diagnostic> {
         let producer = lossy(self.producer);
         let message =
             format!("this MLIR bytecode, from `{producer}`, has {what} that is not known");
         let help = "turn it into text with its producer's `mlir-opt FILE --mlir-print-debuginfo`";
-        Box::new(Draft::unreadable(None, message).help(help))
+        Box::new(Diagnostic::unreadable(None, message).help(help))
     }
 }
 
@@ -255,10 +255,10 @@ impl<'a> File<'a> {
 #[inline]
 pub fn checked(index: u64, count: usize, what: &str) -> Built<usize> {
     #[cold]
-    fn missing(index: u64, count: usize, what: &str) -> Box<Draft> {
+    fn missing(index: u64, count: usize, what: &str) -> Box<Diagnostic> {
         let message =
             format!("this MLIR bytecode is damaged: it refers to {what} {index} of {count}");
-        Box::new(Draft::unreadable(None, message))
+        Box::new(Diagnostic::unreadable(None, message))
     }
     if index < count as u64 { Ok(index as usize) } else { Err(missing(index, count, what)) }
 }

@@ -6,11 +6,11 @@ use super::builtin;
 use super::file::{Encoding, File};
 use super::operations::Operation;
 use super::stream::Stream;
-use crate::draft::Site;
 use crate::graph::Built;
 use crate::limits;
-use crate::location::{Locate, Location, OperatorPlace, Origin};
 use crate::read::mlir;
+use crate::report::diagnostic::Site;
+use crate::report::location::{Locate, Location, OperatorPlace, Origin};
 
 /// Any number of findings and frames may share one long name, of which a report shows only the start.
 const LONGEST_NAME: usize = 4096;

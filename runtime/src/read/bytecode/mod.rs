@@ -22,15 +22,15 @@ use file::File;
 use hashbrown::HashMap;
 use locator::Locator;
 use stream::Stream;
-use tosa_tables::raw::Tables;
+use tosa_tables::tables::Tables;
 
 use super::mlir::Fragment;
 use super::mlir::meaning::BlobView;
 use super::{Document, Read};
-use crate::draft::{Draft, Site};
 use crate::graph::{Attribute, Builder, Built, TypeRef, Value};
 use crate::limits;
-use crate::location::Nowhere;
+use crate::report::diagnostic::{Diagnostic, Site};
+use crate::report::location::Nowhere;
 
 struct Reader<'a, 'f> {
     file: &'f File<'a>,
@@ -70,7 +70,7 @@ pub fn read<'a>(tables: &'static Tables, bytes: &'a [u8]) -> Read<'a, Document<'
     builder.expect_at_most(bytes.len());
     let mut reader = Reader::new(&file, &mut builder);
     let outcome = reader.top_level().map_err(|error| {
-        Box::new(Draft { site: Some(reader.site).filter(|site| site.start > 0), ..*error })
+        Box::new(Diagnostic { site: Some(reader.site).filter(|site| site.start > 0), ..*error })
     });
     let functions = reader.functions;
     Document::new(outcome.and_then(|()| builder.finish()), Box::new(Locator::new(file, functions)))
@@ -112,7 +112,7 @@ impl<'a, 'f> Reader<'a, 'f> {
     fn spend(&mut self, work: usize) -> Built<()> {
         self.allowance = self.allowance.checked_sub(work).ok_or_else(|| {
             let what = "for a file of this size, the use of shared attributes";
-            Draft::unreadable(None, limits::exceeded(what, allowance(self.file)))
+            Diagnostic::unreadable(None, limits::exceeded(what, allowance(self.file)))
         })?;
         Ok(())
     }

@@ -2,17 +2,17 @@
 
 use std::rc::Rc;
 
-use tosa_tables::raw::Operator;
+use tosa_tables::tables::Operator;
 
 use super::file::{File, checked};
 use super::properties::Layouts;
 use super::regions::{UNNAMED, skip_use_orders};
 use super::stream::{List, Stream};
 use super::{Reader, builtin};
-use crate::draft::Site;
 use crate::graph::{Built, ScopeKind};
 use crate::read::mlir::lossy;
 use crate::read::mlir::meaning::{self, Role};
+use crate::report::diagnostic::Site;
 
 // The bits that say which parts an operation has.
 const DICTIONARY: u8 = 1;

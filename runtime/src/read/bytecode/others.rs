@@ -1,7 +1,7 @@
 //! The operations that are not TOSA's own: what holds a graph or feeds it, the SPIR-V dialect's,
 //! and those that are only stepped over.
 
-use tosa_tables::raw::SpirvFormat;
+use tosa_tables::tables::SpirvFormat;
 
 use super::file::Encoding;
 use super::operations::{Kind, Operation};

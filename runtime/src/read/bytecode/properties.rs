@@ -3,13 +3,13 @@
 //! Properties have no names in the file. MLIR lists them in the order of their names, and puts a
 //! flag on each that may be absent, so the operator's entry in the tables says what they are.
 
-use tosa_tables::raw::{self, AttributeKind, Operator, Presence};
+use tosa_tables::tables::{self, AttributeKind, Operator, Presence};
 
 use super::Reader;
 use super::operations::Operation;
-use crate::draft::Draft;
 use crate::graph::{Attribute, Built};
 use crate::read::mlir::meaning;
+use crate::report::diagnostic::Diagnostic;
 
 /// The properties that the releases of MLIR give one operator. No two lists have the same length.
 #[derive(Default)]
@@ -109,7 +109,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     #[cold]
-    fn unknown_layout(&self, operator: &Operator) -> Box<Draft> {
+    fn unknown_layout(&self, operator: &Operator) -> Box<Diagnostic> {
         /// The first whose TOSA dialect is that of 1.0.
         const FIRST_RELEASE: u32 = 21;
         let producer = str::from_utf8(self.file.producer).unwrap_or_default();
@@ -141,7 +141,7 @@ impl<'a> Reader<'a, '_> {
 /// MLIR's properties have types, so even a faulty model has the right kind of attribute in each.
 /// Any other kind shows that the layout is not the one that the tables imply.
 #[inline]
-fn fits(attribute: &raw::Attribute, value: Attribute<'_>) -> bool {
+fn fits(attribute: &tables::Attribute, value: Attribute<'_>) -> bool {
     match (&attribute.kind, value) {
         (AttributeKind::Bool, Attribute::Bool(_))
         | (AttributeKind::Text, Attribute::Text(_))

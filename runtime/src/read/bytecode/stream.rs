@@ -1,7 +1,7 @@
 //! The numbers, blobs and sections that bytecode is made of.
 
-use crate::draft::Draft;
 use crate::graph::{Built, little_endian};
+use crate::report::diagnostic::Diagnostic;
 
 /// What is left of one part of the file. Positions count from the start of the file.
 #[derive(Clone, Copy, Default)]
@@ -148,7 +148,7 @@ impl<'a> Stream<'a> {
     }
 
     #[cold]
-    fn overrun(&self) -> Box<Draft> {
+    fn overrun(&self) -> Box<Diagnostic> {
         self.damaged(if self.end == self.file.len() {
             "the file ends too soon, and may be cut short"
         } else {
@@ -157,10 +157,10 @@ impl<'a> Stream<'a> {
     }
 
     #[cold]
-    pub fn damaged(&self, problem: &str) -> Box<Draft> {
+    pub fn damaged(&self, problem: &str) -> Box<Diagnostic> {
         let message =
             format!("this MLIR bytecode is damaged: at byte {}, {problem}", self.position);
-        Box::new(Draft::unreadable(None, message))
+        Box::new(Diagnostic::unreadable(None, message))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Element;
+use tosa_tables::rules::Num;
+use tosa_tables::validate::Element;
 
 use super::Reader;
 use super::file::{Encoding, checked};

@@ -4,14 +4,14 @@ pub(super) mod pte;
 pub(super) mod vgf;
 
 use hashbrown::{HashMap, HashSet};
-use tosa_tables::raw::Tables;
+use tosa_tables::tables::Tables;
 
 use super::spirv::binary::{self, Bindings};
 use super::table::{Access, Budget};
 use super::{Document, Format, Read, Unreadable, flatbuffer};
-use crate::draft::Draft;
-use crate::location::Nowhere;
 use crate::report::Foreign;
+use crate::report::diagnostic::Diagnostic;
+use crate::report::location::Nowhere;
 
 pub struct Container<'a> {
     /// There is at least one.
@@ -37,7 +37,7 @@ pub struct Model<'a> {
 enum Payload<'a> {
     Tosa(&'a [u8]),
     Spirv(&'a [u8], Bindings<'a>),
-    Unreadable(Box<Draft>),
+    Unreadable(Box<Diagnostic>),
 }
 
 impl<'a> Model<'a> {
@@ -45,7 +45,7 @@ impl<'a> Model<'a> {
         match &self.payload {
             Payload::Tosa(bytes) => flatbuffer::read(tables, bytes),
             Payload::Spirv(bytes, bindings) => binary::read(tables, bytes, Some(bindings)),
-            Payload::Unreadable(draft) => Err(unreadable(Draft::clone(draft))),
+            Payload::Unreadable(diagnostic) => Err(unreadable(Diagnostic::clone(diagnostic))),
         }
     }
 }
@@ -62,11 +62,11 @@ pub fn open(bytes: &[u8]) -> Option<Read<'static, Container<'_>>> {
         foreign: Vec::new(),
     };
     let opened = if format == Format::Pte { opener.pte(bytes) } else { opener.vgf(bytes) };
-    Some(opened.map(|()| opener.finish()).map_err(|draft| unreadable(*draft)))
+    Some(opened.map(|()| opener.finish()).map_err(|diagnostic| unreadable(*diagnostic)))
 }
 
-fn unreadable(draft: Draft) -> Box<Unreadable<'static>> {
-    Box::new(Unreadable(draft, Box::new(Nowhere)))
+fn unreadable(diagnostic: Diagnostic) -> Box<Unreadable<'static>> {
+    Box::new(Unreadable(diagnostic, Box::new(Nowhere)))
 }
 
 /// Models are the same if they are at one place in the file and have one target. The number tells
@@ -125,7 +125,7 @@ impl<'a> Opener<'a, '_> {
     /// The refusal of a file in which no part was found.
     fn require_part(&self, message: impl Into<String>, help: &str) -> Access<()> {
         match self.container.parts[..] {
-            [] => Err(Box::new(Draft::unreadable(None, message).help(help))),
+            [] => Err(Box::new(Diagnostic::unreadable(None, message).help(help))),
             _ => Ok(()),
         }
     }

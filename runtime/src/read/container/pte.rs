@@ -101,12 +101,13 @@ impl<'a, 'b> Opener<'a, 'b> {
                 self.add_part(name, identity, || Ok(Payload::Tosa(payload)))?;
             } else if vgf::is_vgf(payload) {
                 let prefix = format!("{name}/");
-                if let Err(draft) = self.group(|it| it.vgf_parts(payload, &prefix, tosa_spec)) {
-                    self.add_part(name, (identity.0, usize::MAX, tosa_spec), || Err(draft))?;
+                if let Err(diagnostic) = self.group(|it| it.vgf_parts(payload, &prefix, tosa_spec))
+                {
+                    self.add_part(name, (identity.0, usize::MAX, tosa_spec), || Err(diagnostic))?;
                 }
             } else if OUR_BACKENDS.contains(&backend) {
-                let draft = self.budget.refuse("this delegate holds neither TOSA nor VGF");
-                self.add_part(name, identity, || Err(draft))?;
+                let diagnostic = self.budget.refuse("this delegate holds neither TOSA nor VGF");
+                self.add_part(name, identity, || Err(diagnostic))?;
             } else {
                 *has_vela |= payload.starts_with(VELA_STREAM);
                 self.add_foreign(format!("{} delegate", abridged(backend)), 1)?;

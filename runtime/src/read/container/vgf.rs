@@ -110,11 +110,11 @@ impl<'a, 'b> Opener<'a, 'b> {
         let header = file.get(..HEADER_BYTES).ok_or_else(|| short("header"))?;
         let ((major, minor), newest) = ((header[8], header[9]), NEWEST_VERSION);
         if (major, minor) > newest {
-            let draft = self.budget.refuse(format_args!(
+            let diagnostic = self.budget.refuse(format_args!(
                 "it is VGF {major}.{minor}, and the newest known here is {}.{}",
                 newest.0, newest.1
             ));
-            return Err(Box::new(draft.help("update tosa-check")));
+            return Err(Box::new(diagnostic.help("update tosa-check")));
         }
         let section = |at: usize, what| {
             let range = u64_at(header, at).zip(u64_at(header, at + 8));

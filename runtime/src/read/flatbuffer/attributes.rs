@@ -1,8 +1,8 @@
 //! An operator's attribute table, read by the kinds of the attributes that its fields hold.
 
 use tosa_tables::Kind;
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::{ArgumentType, AttributeKind, Operator, Tables};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{ArgumentType, AttributeKind, Operator, Tables};
 
 use super::schema::{self, Access, Field, Table, Text};
 use super::tensors::Declared;
@@ -45,7 +45,7 @@ impl<'a, 'b> Reader<'a, 'b> {
                 None => format!("it has an attribute table of the unknown type {code}"),
             },
         };
-        self.builder.report(self.builder.draft(Kind::Attribute, "attribute-table", problem));
+        self.builder.report(self.builder.diagnostic(Kind::Attribute, "attribute-table", problem));
         Ok(false)
     }
 

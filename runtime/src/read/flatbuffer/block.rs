@@ -1,14 +1,14 @@
 //! One block: its inputs, its operators and its outputs.
 
-use tosa_tables::raw::{Effect, Operator};
+use tosa_tables::tables::{Effect, Operator};
 
 use super::declarations::Declarations;
 use super::schema::{self, Access, Table, Text};
 use super::tensors::Declared;
 use super::{BlockState, Place, Reader};
-use crate::draft::Site;
 use crate::graph::{ScopeId, ScopeKind, TypeRef, ValueId};
 use crate::limits;
+use crate::report::diagnostic::Site;
 
 impl<'a, 'b> Reader<'a, 'b> {
     pub(super) fn block(&mut self, index: usize, kind: ScopeKind) -> Access<ScopeId> {

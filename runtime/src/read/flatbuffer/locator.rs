@@ -3,9 +3,9 @@
 use hashbrown::HashMap;
 
 use super::schema::Text;
-use crate::draft::Site;
-use crate::location::{Locate, Location, OperatorPlace, Origin};
 use crate::read::mlir;
+use crate::report::diagnostic::Site;
+use crate::report::location::{Locate, Location, OperatorPlace, Origin};
 
 const ADVICE: &str = "this model has no locations, which would name your layers and source lines; \
     in ExecuTorch, call `dump_debug_info(ArmCompileSpec.DebugMode.TOSA)` on the compile spec; \

@@ -13,11 +13,11 @@ use hashbrown::HashMap;
 use locator::{Locator, Place};
 use schema::{Access, Budget, Table, Text, unreadable};
 use tosa_tables::Kind;
-use tosa_tables::raw::{Tables, VersionId};
+use tosa_tables::tables::{Tables, VersionId};
 
 use super::{Document, Read};
-use crate::draft::{Draft, Site};
 use crate::graph::{Builder, ScopeId, ScopeKind, TypeRef};
+use crate::report::diagnostic::{Diagnostic, Site};
 
 pub fn is_flatbuffer(bytes: &[u8]) -> bool {
     super::table::identifier(bytes) == Some(b"TOSA")
@@ -115,7 +115,8 @@ impl<'a> Reader<'a, '_> {
             if let NamedBlock { name, state: BlockState::Unread, .. } = self.blocks[index] {
                 let site = self.add_place(Place { block: name, ..Place::default() });
                 let message = "no operator runs this block, so it is not judged".to_owned();
-                self.builder.report(Draft::structure("unused-block", "", site, message).warning());
+                self.builder
+                    .report(Diagnostic::structure("unused-block", "", site, message).warning());
             }
         }
         Ok(())
@@ -130,9 +131,10 @@ impl<'a> Reader<'a, '_> {
                 "the file needs compatibility feature {}, which is not known here, so part of it may be misread",
                 unknown.trailing_zeros()
             );
-            let draft = Draft::new(Kind::Version, "compatibility", "", Site::default(), message);
+            let diagnostic =
+                Diagnostic::new(Kind::Version, "compatibility", "", Site::default(), message);
             let help = "it is from a later release of Arm's tools; update tosa-check";
-            self.builder.report(Draft { site: None, ..draft }.help(help).warning());
+            self.builder.report(Diagnostic { site: None, ..diagnostic }.help(help).warning());
         }
         Ok(())
     }

@@ -5,10 +5,10 @@
 
 use std::fmt;
 
-use crate::draft::Draft;
 use crate::read::cannot_read;
 use crate::read::table::table;
 pub use crate::read::table::{Access, Budget, Field, Table, Text};
+use crate::report::diagnostic::Diagnostic;
 
 table!(graph { VERSION = 0, REGIONS = 1, SOFTWARE = 2, COMPATIBILITY = 3 });
 table!(version { MAJOR = 0, MINOR = 1, PATCH = 2, DRAFT = 3 });
@@ -30,6 +30,6 @@ pub const KNOWN_FEATURES: u64 = 0b111;
 
 pub const FORMAT: &str = ".tosa file";
 
-pub fn unreadable(cause: impl fmt::Display) -> Box<Draft> {
+pub fn unreadable(cause: impl fmt::Display) -> Box<Diagnostic> {
     cannot_read(FORMAT, cause)
 }

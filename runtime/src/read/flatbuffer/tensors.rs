@@ -1,8 +1,8 @@
 //! The tensors and shapes that a block declares.
 
-use tosa_tables::raw::Effect;
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Element;
+use tosa_tables::rules::Num;
+use tosa_tables::tables::Effect;
+use tosa_tables::validate::Element;
 
 use super::schema::{self, Access, Field, Table, Text, unreadable};
 use super::{Place, Reader};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tosa_tables::raw::rules::Num;
+use tosa_tables::rules::Num;
 
 use super::cursor::{Cursor, Parsed, error_at, site_at};
 use super::meaning::{self, TARGET_ENV};

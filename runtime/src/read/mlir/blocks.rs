@@ -6,9 +6,9 @@ use super::cursor::{Parsed, error_at};
 use super::meaning::{self, Role};
 use super::types::Stated;
 use super::{Reader, lossy};
-use crate::draft::Site;
 use crate::graph::ScopeKind;
 use crate::limits;
+use crate::report::diagnostic::Site;
 
 /// `%name`, or `%name:count`, before an `=`.
 #[derive(Clone, Copy)]

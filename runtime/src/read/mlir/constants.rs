@@ -1,7 +1,7 @@
 //! `dense`, `dense_resource` and `sparse` constants.
 
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Element;
+use tosa_tables::rules::Num;
+use tosa_tables::validate::Element;
 
 use super::cursor::{Cursor, Parsed, site_at};
 use super::{Reader, literals, meaning};

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr2};
 
 use super::lossy;
-use crate::draft::{Draft, Site};
+use crate::report::diagnostic::{Diagnostic, Site};
 
-pub type Parsed<T> = Result<T, Box<Draft>>;
+pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 /// Always stands at a token or at the end: each step also passes the space and comments after it.
 #[derive(Clone, Copy)]
@@ -134,7 +134,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[cold]
-    fn expected_mark(&self, mark: u8) -> Box<Draft> {
+    fn expected_mark(&self, mark: u8) -> Box<Diagnostic> {
         self.expected(&format!("`{}`", char::from(mark)))
     }
 
@@ -252,7 +252,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[cold]
-    pub fn expected(&self, what: &str) -> Box<Draft> {
+    pub fn expected(&self, what: &str) -> Box<Diagnostic> {
         let found = match (self.peek_word(), self.peek()) {
             _ if self.at_end() => {
                 return error_at(self.last_end, format!("expected {what}, but the file ends"));
@@ -305,8 +305,8 @@ pub fn unescape(mut written: &[u8]) -> Option<Cow<'_, [u8]>> {
 }
 
 #[cold]
-pub fn error_at(position: usize, message: impl Into<String>) -> Box<Draft> {
-    Box::new(Draft::unreadable(Some(site_at(position)), message))
+pub fn error_at(position: usize, message: impl Into<String>) -> Box<Diagnostic> {
+    Box::new(Diagnostic::unreadable(Some(site_at(position)), message))
 }
 
 pub fn site_at(position: usize) -> Site {

@@ -1,6 +1,6 @@
 //! What follows the name of a TOSA operation in the custom form of LLVM 21 to 24.
 
-use tosa_tables::raw::Effect;
+use tosa_tables::tables::Effect;
 
 use super::blocks::Head;
 use super::cursor::Parsed;

@@ -4,10 +4,10 @@ use hashbrown::HashMap;
 use memchr::{memchr, memchr_iter, memrchr};
 
 use super::cursor::{Cursor, unescape};
-use crate::draft::Site;
 use crate::limits;
-use crate::location::{Excerpt, Locate, Location, Origin};
 use crate::read::Source;
+use crate::report::diagnostic::Site;
+use crate::report::location::{Excerpt, Locate, Location, Origin};
 
 /// How much of a line is shown around the position. A line may hold megabytes of weights.
 const SHOWN_BEFORE: usize = 48;

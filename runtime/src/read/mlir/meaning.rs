@@ -1,16 +1,16 @@
 //! What MLIR's operations, types and attributes mean, whether they are text or bytecode.
 
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Element;
-use tosa_tables::raw::{Arity, Presence, SpirvFormat, Tables};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{Arity, Presence, SpirvFormat, Tables};
+use tosa_tables::validate::Element;
 
 use super::lossy;
 use super::spirv::ConstantForm;
-use crate::draft::{Draft, Site};
 use crate::graph::{
     Attribute, Builder, Built, ConstantId, ScopeKind, Sign, Type, TypeRef, Value, ValueId,
 };
 use crate::limits;
+use crate::report::diagnostic::{Diagnostic, Site};
 
 /// The attribute by which a module or a function states its target.
 pub const TARGET_ENV: &[u8] = b"tosa.target_env";
@@ -97,7 +97,7 @@ pub fn constant_type(builder: &mut Builder<'_>, stated: TypeRef, site: Site) -> 
         }
         [_] => {
             let message = "the type of a constant must have a static shape";
-            Err(Box::new(Draft::unreadable(Some(site), message)))
+            Err(Box::new(Diagnostic::unreadable(Some(site), message)))
         }
         _ => Ok(stated),
     }
@@ -158,16 +158,16 @@ pub fn refuse_if_incomplete(builder: &Builder<'_>) -> Built<()> {
     if is_incomplete { Err(before_one_point_zero(node.site)) } else { Ok(()) }
 }
 
-pub fn before_one_point_zero(site: Site) -> Box<Draft> {
+pub fn before_one_point_zero(site: Site) -> Box<Diagnostic> {
     let message = "this model is written for the operator set before TOSA 1.0";
     let help = "export it again with a converter built on LLVM 21 or later";
-    Box::new(Draft::unreadable(Some(site), message).help(help))
+    Box::new(Diagnostic::unreadable(Some(site), message).help(help))
 }
 
 #[cold]
-pub fn given_twice(name: &[u8], site: Site) -> Box<Draft> {
+pub fn given_twice(name: &[u8], site: Site) -> Box<Diagnostic> {
     let message = format!("the attribute `{}` is given twice", lossy(name));
-    Box::new(Draft::unreadable(Some(site), message))
+    Box::new(Diagnostic::unreadable(Some(site), message))
 }
 
 /// Notes that `value`, which is about to be defined, has been used. Across blocks, and in the regions

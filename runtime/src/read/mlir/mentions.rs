@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use hashbrown::HashMap;
-use tosa_tables::raw::rules::Num;
+use tosa_tables::rules::Num;
 
 use crate::graph::{NodeId, Run, TextId, TypeRef, ValueId};
 

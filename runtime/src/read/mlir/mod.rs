@@ -35,11 +35,11 @@ use hashbrown::HashMap;
 use locator::Locator;
 pub use locator::{ADVICE as LOCATION_ADVICE, origin_in};
 pub use mentions::{ElementText, Mentions, Span, Spelling, Statement};
-use tosa_tables::raw::Tables;
+use tosa_tables::tables::Tables;
 
 use super::{Document, Read, Source, prefetch};
 use crate::graph::{Attribute, Builder, TypeRef};
-use crate::location::Locate;
+use crate::report::location::Locate;
 
 struct Reader<'a, 'm> {
     cursor: Cursor<'a>,

@@ -1,13 +1,14 @@
 //! TOSA operations. One grammar takes every spelling; the operator's entry says what the parts are.
 
-use tosa_tables::raw::{Operator, counted};
+use tosa_tables::tables::Operator;
+use tosa_tables::text::counted;
 
 use super::blocks::Head;
 use super::cursor::{Parsed, error_at};
 use super::mentions::{Spelling, Statement};
 use super::{Reader, meaning};
-use crate::draft::Draft;
 use crate::graph::Run;
+use crate::report::diagnostic::Diagnostic;
 
 /// An operation while it is being read.
 pub struct Pending<'a> {
@@ -189,7 +190,13 @@ impl<'a> Reader<'a, '_> {
 }
 
 #[cold]
-pub fn miscount(position: usize, verb: &str, count: usize, noun: &str, types: usize) -> Box<Draft> {
+pub fn miscount(
+    position: usize,
+    verb: &str,
+    count: usize,
+    noun: &str,
+    types: usize,
+) -> Box<Diagnostic> {
     let (values, types) = (counted(count, noun), counted(types, "type"));
     error_at(position, format!("this {verb} {values} but states {types}"))
 }

@@ -2,7 +2,7 @@
 //! and an operand's type is written as its definition's was.
 
 use hashbrown::HashMap;
-use tosa_tables::raw::Operator;
+use tosa_tables::tables::Operator;
 
 use super::Reader;
 use super::cursor::Parsed;

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Element;
+use tosa_tables::rules::Num;
+use tosa_tables::validate::Element;
 
 use super::cursor::{Cursor, Parsed, error_at};
 use super::literals::whole_number;

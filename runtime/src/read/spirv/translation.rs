@@ -3,9 +3,9 @@
 use std::fmt::Display;
 
 use tosa_tables::Kind;
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Element;
-use tosa_tables::raw::{ArgumentType, AttributeKind, EnumInfo, SpirvFormat, SpirvOperation};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{ArgumentType, AttributeKind, EnumInfo, SpirvFormat, SpirvOperation};
+use tosa_tables::validate::Element;
 
 use crate::graph::{Attribute, Builder, Built, Type, TypeRef, ValueId};
 use crate::limits;
@@ -158,6 +158,6 @@ impl<'a> Translation<'_, 'a> {
     }
 
     fn refuse(&mut self, kind: Kind, rule: &'static str, message: String) {
-        self.builder.report(self.builder.draft(kind, rule, message));
+        self.builder.report(self.builder.diagnostic(kind, rule, message));
     }
 }

@@ -1,6 +1,6 @@
 //! The dialect's constants. Like `arith.constant`, they feed TOSA's operations and are not judged.
 
-use tosa_tables::raw::rules::Num;
+use tosa_tables::rules::Num;
 
 use crate::graph::{Attribute, Builder, ConstantId, Data, Literal, TypeRef};
 use crate::read::mlir::Reader;

@@ -1,9 +1,9 @@
 //! The grammar of the dialect's TOSA operations.
 
-use tosa_tables::raw::validate::Check;
-use tosa_tables::raw::{SpirvFormat, SpirvOperation, counted};
+use tosa_tables::tables::{SpirvFormat, SpirvOperation};
+use tosa_tables::text::counted;
+use tosa_tables::validate::Check;
 
-use crate::draft::{Draft, Site};
 use crate::graph::{Builder, Built, TypeRef, ValueId};
 use crate::read::mlir::blocks::Head;
 use crate::read::mlir::cursor::{Cursor, Parsed, error_at};
@@ -12,6 +12,7 @@ use crate::read::mlir::types::Stated;
 use crate::read::mlir::values::Use;
 use crate::read::mlir::{Reader, lossy};
 use crate::read::spirv::Translation;
+use crate::report::diagnostic::{Diagnostic, Site};
 use crate::suggest::did_you_mean;
 
 impl<'a> Reader<'a, '_> {
@@ -155,11 +156,11 @@ pub fn begin_operation(
     Ok(entry)
 }
 
-fn unknown_operation(format: &SpirvFormat, name: &str, site: Site) -> Draft {
+fn unknown_operation(format: &SpirvFormat, name: &str, site: Site) -> Diagnostic {
     let help = match format.operation(name.as_bytes()) {
         Some(entry) => Some(format!("these tables lack its operator, `{}`", entry.operator)),
         None => did_you_mean(name, format.operations.iter().map(|entry| entry.name)),
     };
     let message = format!("there is no operation `{}{name}`", format.prefix);
-    Draft::structure(Check::UnknownOperator, name, site, message).help_if(help)
+    Diagnostic::structure(Check::UnknownOperator, name, site, message).help_if(help)
 }

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use hashbrown::HashMap;
-use tosa_tables::raw::rules::Num;
+use tosa_tables::rules::Num;
 
 use super::types::Declared;
 use super::{Id, Input, Reader, Words};
-use crate::draft::Site;
 use crate::graph::{Built, ScopeKind, TypeRef, ValueId};
+use crate::report::diagnostic::Site;
 
 pub struct OpenGraph<'a> {
     pub id: u32,

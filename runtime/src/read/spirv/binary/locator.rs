@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use hashbrown::HashMap;
 
 use super::{Id, Words, opcodes};
-use crate::draft::Site;
-use crate::location::{Locate, Location, OperatorPlace, Origin};
 use crate::read::abridged;
+use crate::report::diagnostic::Site;
+use crate::report::location::{Locate, Location, OperatorPlace, Origin};
 
 const ADVICE: &str = "this module has no debug information, which would name your layers and \
     source lines; give `--emit-debug-info` to the model converter; in ExecuTorch, pass \

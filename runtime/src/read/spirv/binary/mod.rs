@@ -16,14 +16,14 @@ use graphs::OpenGraph;
 use hashbrown::{HashMap, HashSet};
 use locator::Locator;
 use operations::InstructionSet;
-use tosa_tables::raw::{SpirvFormat, Tables};
+use tosa_tables::tables::{SpirvFormat, Tables};
 use types::Declared;
 use words::Words;
 
-use crate::draft::Draft;
 use crate::graph::{Builder, Built};
 use crate::limits;
 use crate::read::{Document, Read, cannot_read, refusal};
+use crate::report::diagnostic::Diagnostic;
 
 /// What `foreign` calls an entry point that is no graph.
 pub const SHADER: &str = "compute shader";
@@ -232,12 +232,12 @@ impl<'a> Reader<'a, '_> {
     }
 
     #[cold]
-    fn short(&self) -> Box<Draft> {
+    fn short(&self) -> Box<Diagnostic> {
         self.damaged("it is cut short")
     }
 
     #[cold]
-    fn damaged(&self, cause: impl Display) -> Box<Draft> {
+    fn damaged(&self, cause: impl Display) -> Box<Diagnostic> {
         cannot_read("SPIR-V module", format_args!("at byte {}, {cause}", self.offset))
     }
 }

@@ -1,18 +1,17 @@
 //! Extended instructions: TOSA's operators, debug information, and those that are not judged.
 
 use tosa_tables::Kind;
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::{
-    AttributeKind, Constness, EnumInfo, SpirvFormat, SpirvInstruction, counted,
-};
+use tosa_tables::rules::Num;
+use tosa_tables::tables::{AttributeKind, Constness, EnumInfo, SpirvFormat, SpirvInstruction};
+use tosa_tables::text::counted;
 
 use super::graphs::OpenGraph;
 use super::types::{Declared, Form};
 use super::{Id, Reader, Words};
-use crate::draft::Site;
 use crate::graph::{Attribute, Built, ConstantId, Literal, Value, ValueId};
 use crate::read::abridged;
 use crate::read::spirv::Translation;
+use crate::report::diagnostic::Site;
 
 #[derive(Clone)]
 pub enum InstructionSet {
@@ -43,8 +42,9 @@ impl<'a> Reader<'a, '_> {
         let set = match self.sets.get(&set) {
             None => return Err(self.damaged(format_args!("%{set} is no set of instructions"))),
             Some(InstructionSet::Unknown(name)) => {
-                let draft = self.damaged(format_args!("the instructions of {name} are not known"));
-                return Err(Box::new(draft.help("update tosa-check")));
+                let diagnostic =
+                    self.damaged(format_args!("the instructions of {name} are not known"));
+                return Err(Box::new(diagnostic.help("update tosa-check")));
             }
             Some(InstructionSet::DebugInfo) => {
                 self.locator.add_debug_info(number, operands);
@@ -131,7 +131,7 @@ impl<'a> Reader<'a, '_> {
         let attribute = &self.builder.operation().operator.attributes[slot];
         let Some(constant) = self.constants.get(&id).copied() else {
             let message = format!("{} is %{id}, but must be a constant", attribute.name);
-            return self.builder.report(self.builder.draft(
+            return self.builder.report(self.builder.diagnostic(
                 Kind::Attribute,
                 "spirv-attribute",
                 message,

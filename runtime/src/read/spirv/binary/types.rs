@@ -1,8 +1,8 @@
 //! The types that a module declares.
 
-use tosa_tables::raw::TypeClass;
-use tosa_tables::raw::rules::Num;
-use tosa_tables::raw::validate::Element;
+use tosa_tables::rules::Num;
+use tosa_tables::tables::TypeClass;
+use tosa_tables::validate::Element;
 
 use super::{Reader, Words, opcodes};
 use crate::graph::{Built, TypeRef};

@@ -1,0 +1,183 @@
+//! The results of an operation, held without allocating while the validator fills them in.
+
+use core::ops::Range;
+
+use super::Tensor;
+use super::tensor::Numbers;
+use crate::any::Type;
+use crate::rules::Num;
+use crate::tables::{Tables, TypeClass, TypeId};
+use crate::validate::{Demand, Element, Fault, Observer, Value};
+
+pub const MOST_OUTPUTS: usize = 16;
+/// Enough for two tensors of the greatest rank, or one shape value of the greatest length.
+pub const MOST_NUMBERS: usize = 72;
+
+#[derive(Clone)]
+pub struct Outputs {
+    tables: &'static Tables,
+    slots: [Slot; MOST_OUTPUTS],
+    count: usize,
+    numbers: [Option<i64>; MOST_NUMBERS],
+    used: usize,
+    /// Whether something did not fit, or has no type that can be told.
+    pub is_lost: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    element: TypeId,
+    dims: Option<Run>,
+    /// The elements of a shape value.
+    values: Option<Run>,
+}
+
+/// Some of the numbers.
+#[derive(Clone, Copy)]
+struct Run(u8, u8);
+
+impl Run {
+    fn range(self) -> Range<usize> {
+        self.0.into()..self.1.into()
+    }
+}
+
+impl Outputs {
+    #[inline]
+    pub fn new(tables: &'static Tables) -> Self {
+        let slots = [Slot { element: TypeId(0), dims: None, values: None }; MOST_OUTPUTS];
+        Self { tables, slots, count: 0, numbers: [None; MOST_NUMBERS], used: 0, is_lost: false }
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        (self.count, self.used, self.is_lost) = (0, 0, false);
+    }
+
+    /// Adds a result of unknown rank.
+    #[inline]
+    pub fn push(&mut self, element: TypeId) {
+        match self.slots.get_mut(self.count) {
+            Some(slot) => {
+                (*slot, self.count) = (Slot { element, dims: None, values: None }, self.count + 1)
+            }
+            None => self.is_lost = true,
+        }
+    }
+
+    /// Adds results of these types and shapes.
+    #[inline]
+    pub fn copy(&mut self, values: &[Value<'_>]) {
+        for value in values {
+            let Element::Known(element) = value.element else { return self.is_lost = true };
+            self.push(element);
+            let dims = value.dims.and_then(|dims| self.append(dims.iter().map(|size| size.int())));
+            self.slots[self.count - 1].dims = dims;
+        }
+    }
+
+    #[inline]
+    fn append(&mut self, numbers: impl ExactSizeIterator<Item = Option<i64>>) -> Option<Run> {
+        let (start, end) = (self.used, self.used.saturating_add(numbers.len()));
+        let Some(room) = self.numbers.get_mut(start..end) else {
+            self.is_lost = true;
+            return None;
+        };
+        room.iter_mut().zip(numbers).for_each(|(to, number)| *to = number);
+        self.used = end;
+        Some(Run(start as u8, end as u8))
+    }
+
+    /// Gives a tensor its shape, unless it has one.
+    pub fn set_shape(&mut self, result: usize, dims: impl ExactSizeIterator<Item = Option<i64>>) {
+        let is_unranked = |slot: &Slot| slot.dims.is_none() && !self.is_shape(slot);
+        if self.slots[..self.count].get(result).is_some_and(is_unranked) {
+            self.slots[result].dims = self.append(dims);
+        }
+    }
+
+    fn is_shape(&self, slot: &Slot) -> bool {
+        self.tables[slot.element].class == TypeClass::Shape
+    }
+
+    /// The first result that is a shape value of unknown length, and how many elements it has got.
+    pub fn unsized_shape(&self) -> Option<(usize, usize)> {
+        let is_unsized = |slot: &Slot| slot.dims.is_none() && self.is_shape(slot);
+        let result = self.slots[..self.count].iter().position(is_unsized)?;
+        Some((result, self.slots[result].values.map_or(0, |run| run.range().len())))
+    }
+
+    /// Gives a shape value its length. Its elements are left for the next validation to tell.
+    pub fn set_length(&mut self, result: usize, length: Option<i64>) {
+        self.forget_elements();
+        self.slots[result].dims = self.append([length].into_iter());
+    }
+
+    pub fn forget_elements(&mut self) {
+        for slot in self.slots[..self.count].iter_mut().rev() {
+            if let Some(run) = slot.values.take().filter(|run| run.range().end == self.used) {
+                self.used = run.range().start;
+            }
+        }
+    }
+
+    pub fn tensors(&self) -> impl ExactSizeIterator<Item = Tensor<'_>> {
+        let numbers = |run: Run| Numbers::Partial(&self.numbers[run.range()]);
+        self.slots[..if self.is_lost { 0 } else { self.count }].iter().map(move |slot| {
+            // Every shape that an operator gives counts as a constant, even if its elements are unknown.
+            let data = slot.values.or(self.is_shape(slot).then_some(Run(0, 0))).map(numbers);
+            Tensor {
+                element: Type { tables: self.tables, id: slot.element },
+                dims: slot.dims.map(numbers),
+                data,
+            }
+        })
+    }
+
+    /// Calls `read` with the results as they stand, and lets it add to them.
+    #[inline]
+    pub fn with_values<T>(
+        holder: &mut T,
+        outputs: impl Fn(&T) -> &Self,
+        read: impl FnOnce(&mut T, &[Value<'_>]),
+    ) {
+        let this = outputs(holder);
+        let (mut numbers, mut values) =
+            ([Num::Unknown; MOST_NUMBERS], [super::NO_VALUE; MOST_OUTPUTS]);
+        for (to, number) in numbers.iter_mut().zip(&this.numbers[..this.used]) {
+            *to = number.map_or(Num::Unknown, Num::Int);
+        }
+        let values = &mut values[..this.count];
+        for (value, slot) in values.iter_mut().zip(&this.slots) {
+            value.element = Element::Known(slot.element);
+            value.dims = slot.dims.map(|run| &numbers[run.range()]);
+        }
+        read(holder, values);
+    }
+}
+
+/// Hears only what is inferred.
+impl Observer for Outputs {
+    fn fault(&mut self, _fault: Fault<'_>) {}
+
+    fn unmet(&mut self, _demand: Demand<'_>) {}
+
+    fn rank(&mut self, result: usize, rank: usize) {
+        self.set_shape(result, core::iter::repeat_n(None, rank));
+    }
+
+    fn dimension(&mut self, result: usize, axis: usize, size: i64) {
+        let dims = self.slots[..self.count].get(result).and_then(|slot| slot.dims);
+        if let Some(index) = dims.and_then(|run| run.range().nth(axis)) {
+            self.numbers[index] = Some(size);
+        }
+    }
+
+    fn element(&mut self, result: usize, value: Num) {
+        if result < self.count
+            && let Some(added) = self.append([value.int()].into_iter())
+        {
+            self.slots[result].values.get_or_insert(added).1 = added.1;
+        }
+    }
+}

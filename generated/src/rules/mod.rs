@@ -1,0 +1,23 @@
+//! What compiled rules are made of. Each function of the rule language is a method here.
+
+mod facts;
+mod list;
+mod neighbours;
+mod number;
+mod operand;
+mod reduction;
+mod reporter;
+mod sequence;
+mod truth;
+
+pub use facts::{Choice, Facts, Type};
+pub use list::{List, list};
+pub use neighbours::{Neighbours, Relation};
+pub use number::{Num, Undefined};
+pub use operand::{Nested, Operand, Operands};
+pub use reduction::{Along, Reduction};
+pub use reporter::Reporter;
+pub use sequence::{ListKind, Sequence, of_kind};
+pub use truth::Truth;
+
+pub(crate) use operand::ArgumentSlot;

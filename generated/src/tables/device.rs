@@ -1,0 +1,108 @@
+//! Devices: whole targets under one name, which lack some of what their profiles allow.
+
+use super::{
+    Features, LevelId, Operator, RuleInfo, Rules, Tables, Target, Tuple, TypeId, VersionId,
+};
+use crate::names::spells;
+use crate::rules::{Facts, Reporter};
+
+pub struct DeviceInfo {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// Other words for it in a target.
+    pub aliases: &'static [&'static str],
+    pub version: VersionId,
+    pub features: Features,
+    pub level: LevelId,
+}
+
+/// A set of devices. A device's index in the tables is its bit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Devices(u32);
+
+impl Devices {
+    pub const NONE: Self = Self(0);
+
+    pub const fn bit(index: usize) -> Self {
+        Self(1 << index)
+    }
+
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline]
+    pub const fn overlaps(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+/// What some devices lack of one operator.
+pub struct Restriction {
+    pub devices: Devices,
+    pub gap: Option<Gap>,
+    pub rule_list: &'static [RuleInfo],
+    pub rules: Rules,
+}
+
+pub fn no_rules(_: &Facts<'_>, _: &mut Reporter<'_>) {}
+
+/// Rows that a device lacks.
+pub struct Gap {
+    /// The rows that have one of these; all rows if there is none.
+    pub types: &'static [TypeId],
+    pub help: Option<&'static str>,
+}
+
+impl Gap {
+    pub fn covers(&self, tuple: Tuple) -> bool {
+        self.types.is_empty() || tuple.types().any(|ty| self.types.contains(&ty))
+    }
+}
+
+impl Operator {
+    pub fn restrictions_on(
+        &self,
+        target: &Target,
+    ) -> impl Iterator<Item = &'static Restriction> + use<> {
+        let device = target.device;
+        self.restrictions.iter().filter(move |restriction| restriction.devices.overlaps(device))
+    }
+
+    /// The rules that the target's device adds.
+    pub fn device_rules(&self, target: &Target) -> impl Iterator<Item = &'static RuleInfo> + use<> {
+        self.restrictions_on(target).flat_map(|restriction| restriction.rule_list)
+    }
+
+    /// What to do about a row that the target's device lacks.
+    pub fn help_for_gap(&self, target: &Target, tuple: Tuple) -> Option<&'static str> {
+        let gaps = self.restrictions_on(target).filter_map(|restriction| restriction.gap.as_ref());
+        gaps.filter(|gap| gap.covers(tuple)).find_map(|gap| gap.help)
+    }
+}
+
+#[doc(hidden)]
+impl Tables {
+    pub fn device_targets(&self) -> impl Iterator<Item = Target> {
+        self.devices.iter().enumerate().map(|(index, info)| Target {
+            device: Devices::bit(index),
+            ..self.target(info.version, info.features, info.level)
+        })
+    }
+
+    pub fn device_of(&self, target: &Target) -> Option<&'static DeviceInfo> {
+        self.devices.get(target.device.0.trailing_zeros() as usize)
+    }
+
+    /// The device that an overlay is about, if it names just one.
+    pub fn default_target(&self) -> Option<Target> {
+        self.device_targets().find(|target| target.device == self.default_device)
+    }
+
+    pub(super) fn device_called(&self, word: &str) -> Option<Target> {
+        let is_it = |info: &DeviceInfo| {
+            [&info.name].into_iter().chain(info.aliases).any(|name| spells(word, name))
+        };
+        self.device_targets().nth(self.devices.iter().position(is_it)?)
+    }
+}

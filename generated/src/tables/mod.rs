@@ -1,0 +1,24 @@
+//! The form of the tables, and the lookups in them. Generated code and the runtime's loader fill
+//! these types in. They hold ids and not enums, so that they serve a vendor's tables too.
+
+mod catalog;
+mod device;
+mod downgrade;
+mod formats;
+mod help;
+mod index;
+mod missing;
+mod operator;
+mod rows;
+mod target;
+
+pub use catalog::*;
+pub use device::*;
+pub use downgrade::*;
+pub use formats::*;
+pub use help::*;
+pub use index::*;
+pub use missing::*;
+pub use operator::*;
+pub use rows::*;
+pub use target::*;

@@ -1,0 +1,87 @@
+//! A finding before it is placed in its file.
+
+mod collector;
+
+pub use collector::{Diagnostics, Gathered};
+use tosa_tables::Kind;
+use tosa_tables::tables::Missing;
+use tosa_tables::validate::Check;
+
+/// Where something stands in its file. Only the reader knows what the numbers mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Site {
+    pub start: usize,
+    pub end: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Severity {
+    Error,
+    Warning,
+    /// A check that could not be made.
+    Skipped,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub kind: Kind,
+    pub check: Check,
+    /// Empty if it is about no one operation.
+    pub op: String,
+    pub site: Option<Site>,
+    /// For a constant, the operation that uses it, whose layer is the one to report.
+    pub user: Option<Site>,
+    pub message: String,
+    pub help: Option<String>,
+    /// What the target lacks, if that is the cause.
+    pub missing: Option<Missing>,
+}
+
+impl Diagnostic {
+    /// `message` speaks of the operation, whose name is put before it.
+    pub fn new(kind: Kind, rule: impl Into<Check>, op: &str, site: Site, message: String) -> Self {
+        let message = if op.is_empty() { message } else { format!("{op}: {message}") };
+        Self {
+            kind,
+            check: rule.into(),
+            op: op.to_owned(),
+            ..Self::unreadable(Some(site), message)
+        }
+    }
+
+    pub fn structure(rule: impl Into<Check>, op: &str, site: Site, message: String) -> Self {
+        Self::new(Kind::Structure, rule, op, site, message)
+    }
+
+    pub fn unreadable(site: Option<Site>, message: impl Into<String>) -> Self {
+        let (kind, check, message) = (Kind::Syntax, Check::Rule("unreadable"), message.into());
+        Self {
+            severity: Severity::Error,
+            kind,
+            check,
+            op: String::new(),
+            site,
+            user: None,
+            message,
+            help: None,
+            missing: None,
+        }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        self.help_if(Some(help.into()))
+    }
+
+    pub fn help_if(self, help: Option<String>) -> Self {
+        Self { help, ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    pub fn warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+}
