@@ -9,10 +9,11 @@ use annotate_snippets::Renderer;
 use clap::{Args, Parser, Subcommand};
 
 use crate::diagnostic::Severity;
-use crate::import::Import;
 use crate::model::Model;
 use crate::source::Sources;
-use crate::{check, diff, emit, export, output, variants};
+use crate::upstream::diff;
+use crate::upstream::import::Import;
+use crate::{check, emit, export, output, variants};
 
 /// Checks the TOSA specification's TOML and generates everything else from it.
 #[derive(Parser)]
@@ -199,7 +200,7 @@ fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
 fn export(spec: &Spec, format: export::Format, device: Option<String>, tests: &Tests) -> Outcome {
     let (Some(mut model), _) = spec.load()? else { return Ok(false) };
     if let Some(word) = device {
-        model.narrow_to(model.device_called(&word)?);
+        model.keep_only_device(model.device_called(&word)?);
     }
     match (export::render(&model, format), &tests.out) {
         (Some(text), None) => print(&text),

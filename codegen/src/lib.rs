@@ -13,28 +13,22 @@ mod check;
 #[doc(hidden)]
 pub mod cli;
 mod diagnostic;
-#[cfg(feature = "cli")]
-mod diff;
 mod emit;
 #[cfg(feature = "cli")]
 mod export;
-#[cfg(feature = "cli")]
-mod import;
+mod language;
 #[doc(hidden)]
 pub mod model;
-#[cfg(feature = "cli")]
-mod narrow;
+mod oracle;
 #[doc(hidden)]
 pub mod output;
 #[doc(hidden)]
 pub mod source;
-#[cfg(feature = "cli")]
-mod statements;
 mod syntax;
 #[cfg(feature = "cli")]
-mod variants;
+mod upstream;
 #[cfg(feature = "cli")]
-mod xml;
+mod variants;
 
 #[doc(hidden)]
 pub use build::checked;

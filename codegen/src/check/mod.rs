@@ -6,7 +6,6 @@ mod catalog;
 mod devices;
 mod downgrades;
 mod examples;
-mod expr;
 mod formats;
 mod llvm;
 mod load;
@@ -30,8 +29,7 @@ mod variants;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[cfg(feature = "cli")]
-pub use examples::{Demand, Fault, Judgement, MOST_REPEATS, Oracle, resize};
-pub use expr::identifiers;
+pub use examples::MOST_REPEATS;
 
 use crate::diagnostic::{Diagnostics, Severity};
 use crate::model::{Features, Model, TypeId};

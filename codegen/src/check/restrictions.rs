@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::SpecChecker;
-use super::expr::identifiers;
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, find, vet};
 use crate::diagnostic::Severity;
+use crate::language::identifiers;
 use crate::model::{
     DeviceId, Devices, Gap, Local, Operator, Restriction, RuleInfo, RuleKind, Step,
 };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{DeviceId, Example, Features, Model, Row, RuleInfo, Step, TypeId, VersionId};
-use crate::check::identifiers;
+use crate::language::identifiers;
 
 pub type Devices = BTreeSet<DeviceId>;
 

@@ -3,6 +3,8 @@
 mod case;
 mod catalog;
 mod device;
+#[cfg(feature = "cli")]
+mod device_view;
 mod downgrade;
 mod expr;
 mod llvm;
@@ -39,7 +41,7 @@ pub struct Model {
     /// The device of the overlays, if they name just one.
     pub default_device: Option<DeviceId>,
     /// It has been cut down to what its one device has.
-    pub is_narrowed: bool,
+    pub is_device_view: bool,
     pub types: Vec<Type>,
     /// The named sets of types that every operator may use.
     pub sets: Vec<(String, Vec<TypeId>)>,

@@ -1,15 +1,7 @@
 //! Gathers each operator's examples: its own, and a pair for each rule.
 
-mod arguments;
-mod evaluate;
-mod functions;
-mod oracle;
 mod read;
-mod tensors;
 
-#[cfg(feature = "cli")]
-pub use oracle::{Demand, Judgement, resize};
-pub use oracle::{Fault, Oracle};
 #[cfg(feature = "cli")]
 pub use read::MOST_REPEATS;
 
@@ -17,6 +9,7 @@ use super::SpecChecker;
 use super::load::{Files, Part};
 use crate::diagnostic::Severity;
 use crate::model::{Case, DeviceId, Example, Expectation, Operator, Step, VersionId};
+use crate::oracle::{Fault, Oracle};
 use crate::syntax::{self, Item, OperatorFile, Text};
 
 /// The keys of an example that are not arguments.

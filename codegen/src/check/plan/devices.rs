@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{Planner, without_dead_lets};
 use crate::check::SpecChecker;
-use crate::check::expr::{Scope, Sort};
 use crate::check::restrictions::Limits;
+use crate::language::{Scope, Sort};
 use crate::model::{Expr, Require, RuleKind, Step};
 use crate::syntax::{DeviceRule, Entries, OperatorFile, Text};
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Planner;
-use crate::check::expr::Sort;
+use crate::language::Sort;
 use crate::model::{Formula, Step};
 use crate::syntax::{Downgrade, Item, Text};
 

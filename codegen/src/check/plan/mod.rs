@@ -16,8 +16,8 @@ pub use devices::Symbols;
 pub use formulas::Formulas;
 
 use super::SpecChecker;
-use super::expr::{Compiler, Scope, Sort, Typed, arguments, identifiers};
 use super::names::{Namespace, Style, vet};
+use crate::language::{Compiler, Scope, Sort, Typed, arguments, identifiers};
 use crate::model::{Constness, Expr, Operator, Step};
 use crate::source::Span;
 use crate::syntax::{OperatorFile, Text};

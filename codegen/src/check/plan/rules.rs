@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Planner;
-use crate::check::expr::{Sort, identifiers};
 use crate::check::names::{Namespace, Style, vet};
+use crate::language::{Sort, identifiers};
 use crate::model::{self, Expr, Fact, Message, OfNumber, Part, Require, RuleKind, Step};
 use crate::syntax::{self, Text};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Planner;
 use crate::check::arguments::patterns;
-use crate::check::expr::{Sort, Typed, identifiers};
+use crate::language::{Sort, Typed, identifiers};
 use crate::model::{Expr, Function, Message, OfList, OfNumber, OfTensor, OfTensors, Part, Step};
 use crate::syntax::{self, Item, Text};
 

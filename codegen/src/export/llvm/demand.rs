@@ -64,7 +64,7 @@ pub struct Demand<'a> {
     pub profiles: Mode<'a>,
     pub extensions: Mode<'a>,
     /// Some target that the specification allows does not meet it.
-    pub is_narrowed: bool,
+    pub is_device_view: bool,
 }
 
 impl<'a> Demand<'a> {
@@ -83,10 +83,10 @@ impl<'a> Demand<'a> {
         if !profiles.needs_all && kept.iter().all(follows) {
             profiles = Mode::default();
         }
-        let is_narrowed = alternatives
+        let is_device_view = alternatives
             .iter()
             .any(|alternative| !kept.iter().any(|kept| alternative.implies(kept)));
-        Some(Self { version: oldest.version, profiles, extensions, is_narrowed })
+        Some(Self { version: oldest.version, profiles, extensions, is_device_view })
     }
 }
 

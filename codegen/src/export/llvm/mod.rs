@@ -57,7 +57,7 @@ fn untyped(table: &Table<'_>) -> Vec<String> {
 }
 
 fn narrowed(table: &Table<'_>) -> Vec<String> {
-    let narrowed = table.entries.iter().filter(|(_, demand)| demand.is_narrowed);
+    let narrowed = table.entries.iter().filter(|(_, demand)| demand.is_device_view);
     narrowed.map(|(tuple, _)| format!("{}: {tuple}", table.operator.name)).collect()
 }
 

@@ -92,7 +92,7 @@ pub fn operator(model: &Model, operator: &Operator) -> Vec<Table> {
 }
 
 pub fn title(model: &Model) -> String {
-    let device = model.devices.first().filter(|_| model.is_narrowed);
+    let device = model.devices.first().filter(|_| model.is_device_view);
     device.map_or("TOSA operators".into(), |device| format!("TOSA operators on {}", device.name))
 }
 

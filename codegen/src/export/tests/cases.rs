@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use super::knob::Knob;
 use super::search::Search;
 use super::targets::{Label, Verdicts};
-use crate::check::{Fault, Oracle};
 use crate::model::{
     Case, Constness, Expectation, Holder, Model, Operator, Presence, Role, Row, TypeClass, TypeId,
     VersionId,
 };
+use crate::oracle::{Fault, Oracle};
 
 pub struct Test {
     /// Unique within the operator, and fit for a file's name.

@@ -1,10 +1,11 @@
 //! The things about a case that a search can turn, each as a number.
 
-use crate::check::{MOST_REPEATS, Oracle, resize};
+use crate::check::MOST_REPEATS;
 use crate::model::{
     ArgumentType, Arity, AttributeKind, Case, Holder, Number, Rank, Role, Setting, TypeClass,
     TypeId,
 };
+use crate::oracle::{Oracle, resize};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Knob {

@@ -42,7 +42,7 @@ pub fn select<'a>(model: &'a Model, names: &[String]) -> Result<Vec<&'a Operator
 
 /// A file for each model, and `labels.tsv`; or two files for each operator that `lit` can run.
 pub fn render(model: &Model, operators: &[&Operator], for_lit: bool) -> Tests {
-    if model.is_narrowed {
+    if model.is_device_view {
         return devices::render(model, operators);
     }
     let (mut tests, mut labels) = (Tests::default(), String::new());

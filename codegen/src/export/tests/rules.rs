@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::cases::{Suite, is_static};
 use super::search::{Edge, Found, Search};
 use super::targets::{Label, Verdicts};
-use crate::check::{Fault, Oracle};
 use crate::model::{Case, Expectation, RuleKind, Step, VersionId};
+use crate::oracle::{Fault, Oracle};
 
 /// From how many valid cases a rule's edge is sought.
 const MOST_SEEDS: usize = 12;

@@ -1,11 +1,11 @@
 //! Finds cases near the examples: one that is valid on a row, or that has just one fault.
 
 use super::knob::Knob;
-use crate::check::{Fault, Oracle};
 use crate::model::{
     Argument, ArgumentType, AttributeKind, Case, Constness, Holder, Number, Presence, Rank,
     Setting, Tensor, TypeClass, TypeId,
 };
+use crate::oracle::{Fault, Oracle};
 
 /// How many cases a repair looks around before it gives up.
 const PATIENCE: usize = 6;

@@ -1,8 +1,8 @@
 //! The targets to try a case on, and its verdict on each.
 
-use crate::check::{Demand, Fault, Judgement, Oracle};
 use crate::export::mlir::{constant_operator, declaration};
 use crate::model::{ArgumentType, Case, FeatureId, Features, Holder, Model, Tensor, VersionId};
+use crate::oracle::{Demand, Fault, Judgement, Oracle};
 
 /// Every feature of it counts: the version has it, and so does an owner.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

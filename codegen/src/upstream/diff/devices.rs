@@ -1,0 +1,60 @@
+//! Adds the devices and their restrictions to an inventory.
+
+use super::change::Subject;
+use super::inventory::Inventory;
+use super::value::{Value, listed};
+use crate::model::{Model, Operator, Restriction};
+use crate::upstream::common::Expression;
+
+impl Inventory {
+    pub(super) fn devices(&mut self, model: &Model) {
+        for id in model.device_ids() {
+            let device = &model[id];
+            // Two devices are compared under one name, and by the rows that each has left.
+            let (name, prefix) = if model.is_device_view {
+                ("target", String::new())
+            } else {
+                (&*device.name, format!("{}: ", device.name))
+            };
+            let target = model.device_target(device);
+            let item = self.item(None, Subject::Device, name).describe(target.join(","));
+            item.set("has", Value::Choices(target.into_iter().map(str::to_owned).collect()));
+            if !model.is_device_view {
+                item.set("aliases", Value::Choices(device.aliases.iter().cloned().collect()));
+            }
+            for operator in &model.operators {
+                for restriction in
+                    operator.restrictions.iter().filter(|one| one.devices.contains(&id))
+                {
+                    self.restriction(model, operator, restriction, &prefix);
+                }
+            }
+        }
+    }
+
+    fn restriction(
+        &mut self,
+        model: &Model,
+        operator: &Operator,
+        restriction: &Restriction,
+        prefix: &str,
+    ) {
+        let name = Some(&*operator.name);
+        if let Some(gap) = restriction.gap.as_ref().filter(|_| !model.is_device_view) {
+            self.item(name, Subject::Restriction, format!("{prefix}lacks {}", gap.text(model)))
+                .set("help", Value::note(listed(&gap.help)));
+        }
+        for rule in &restriction.rule_list {
+            let item = self.item(name, Subject::Restriction, format!("{prefix}{}", rule.id));
+            item.describe(rule.summary.as_ref().unwrap_or(&rule.require))
+                .set("require", Value::Condition(Expression::new(&rule.require)));
+            // A limit or an equation that comes or goes shows in the text that names it.
+            for (symbol, value) in restriction.equations_of(rule) {
+                item.set(symbol, Value::Condition(Expression::new(value)));
+            }
+            if !model.is_device_view {
+                item.set("help", Value::note(listed(&rule.help)));
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The operators that leave the specification, and those that come back.
+
+use toml_edit::{InlineTable, Item, Value};
+
+use super::draft::Draft;
+use super::edit::set;
+use super::existing::{Existing, stem};
+use super::present::Present;
+use super::remarks::Remarks;
+use crate::upstream::common::CommonSpec;
+
+/// An operator of a draft is withdrawn, since models and programs name it. Any other is deleted.
+pub fn remove_unwanted(
+    draft: &mut Draft,
+    present: &Present,
+    wanted: &CommonSpec,
+    remarks: &mut Remarks,
+) {
+    let unwanted =
+        present.spec.operators.keys().filter(|name| !wanted.operators.contains_key(*name));
+    let arrivals =
+        wanted.operators.keys().filter(|name| !present.spec.operators.contains_key(*name));
+    let has_arrivals = arrivals.count() > 0;
+    for existing in unwanted.filter_map(|name| Existing::find(present, name)) {
+        let name = &existing.checked.name;
+        if has_arrivals {
+            remarks.notes.push(format!(
+                "if `{name}` only has a new name, undo this import, give its file that name, and add `formerly = [\"{name}\"]`"
+            ));
+        }
+        if existing.model[existing.checked.since].draft {
+            let withdrawal = [("reason", "it has left the draft"), ("instead", "another operator")];
+            let withdrawal = Value::from(InlineTable::from_iter(withdrawal));
+            set(draft.open(existing.own.path).as_table_mut(), "withdrawn", withdrawal);
+            remarks.to_do.push(format!(
+                "the XML has no `{name}`, so it is `withdrawn`; say there why, and what to use instead"
+            ));
+            continue;
+        }
+        draft.documents.remove(existing.own.path);
+        for document in draft.documents.values_mut() {
+            if document.get("example_of").and_then(Item::as_str) == Some(name) {
+                document.remove("example_of");
+            }
+        }
+        let rules = existing.own.file.rules.iter().map(|rule| format!(", with rule `{}`", rule.id));
+        let rules = String::from_iter(rules);
+        remarks.notes.push(format!("the XML has no `{name}`, so its file goes{rules}"));
+    }
+}
+
+/// Returns a note for each withdrawn operator that the XML has.
+pub fn readmit(draft: &mut Draft, wanted: &CommonSpec) -> Vec<String> {
+    let files = draft.documents.iter_mut().filter(|(path, _)| path.starts_with("ops/"));
+    let files = files.filter(|(path, _)| wanted.operators.contains_key(stem(path)));
+    let readmitted =
+        files.filter_map(|(path, document)| document.remove("withdrawn").and(Some(path)));
+    readmitted.map(|path| format!("`{}` is no longer withdrawn", stem(path))).collect()
+}

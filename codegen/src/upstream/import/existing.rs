@@ -1,0 +1,117 @@
+//! An operator that the directory already has, seen as its files write it.
+
+use std::collections::BTreeMap;
+
+use super::present::Present;
+use crate::diagnostic::Diagnostics;
+use crate::model::{self, Model};
+use crate::source::File;
+use crate::syntax::{self, Entries, OperatorFile, Support};
+use crate::upstream::common::{self, Category, Expression, Names, Row};
+
+pub struct Existing<'a> {
+    pub model: &'a Model,
+    pub checked: &'a model::Operator,
+    pub spec: &'a common::Operator,
+    pub own: Part<'a>,
+    /// In the order of `include`.
+    pub shared: Vec<Part<'a>>,
+    /// By the position of the tuple that gives them.
+    rows: BTreeMap<usize, Vec<Row>>,
+}
+
+pub struct Part<'a> {
+    pub path: &'a str,
+    pub file: OperatorFile,
+}
+
+impl<'a> Existing<'a> {
+    pub fn find(present: &'a Present, name: &str) -> Option<Self> {
+        let part = |directory: &str, name: &str| {
+            let is_it = |file: &&File| file.path.starts_with(directory) && stem(&file.path) == name;
+            let source = present.sources.files.iter().find(is_it)?;
+            let file: OperatorFile = syntax::parse(source, &mut Diagnostics::default())?;
+            Some(Part { path: &source.path, file })
+        };
+        let own = part("ops/", name)?;
+        let model = &present.model;
+        let checked = model.operators.iter().find(|operator| operator.name == name)?;
+        let mut rows: BTreeMap<usize, Vec<Row>> = BTreeMap::new();
+        for (position, row) in &checked.origins {
+            rows.entry(*position).or_default().push(Row::of(model, checked, row));
+        }
+        Some(Self {
+            model,
+            checked,
+            rows,
+            spec: present.spec.operators.get(name)?,
+            shared: own
+                .file
+                .include
+                .iter()
+                .filter_map(|one| part("shared/", one.get_ref()))
+                .collect(),
+            own,
+        })
+    }
+
+    /// The rows that each tuple of a block gives. A block without tuples counts as having one.
+    pub fn rows_of(&self, block: &syntax::Spanned<Support>) -> Vec<Vec<Row>> {
+        let positions = match &block.get_ref().tuples {
+            Some(tuples) => tuples.get_ref().iter().map(|tuple| tuple.span().start).collect(),
+            None => vec![block.span().start],
+        };
+        let rows_at = |position| self.rows.get(&position).cloned().unwrap_or_default();
+        positions.into_iter().map(rows_at).collect()
+    }
+
+    /// Each equation, rule and downgrade, named for a message, with the names that it mentions.
+    pub fn conditions(&self) -> Vec<(String, Names)> {
+        let names = |texts: &[&str]| {
+            Expression::new(texts.join(" , ")).names().map(str::to_owned).collect::<Names>()
+        };
+        let model::Operator { equations, rules, downgrades, .. } = self.checked;
+        let equations = equations
+            .iter()
+            .map(|(name, text)| (format!("equation `{name}`"), names(&[name, text])));
+        let rules = rules.iter().map(|rule| {
+            let shown = rule.message.split('{').skip(1).filter_map(|rest| rest.split('}').next());
+            let texts = Vec::from_iter(shown.chain([rule.require.as_str()]));
+            (format!("rule `{}`", rule.id), names(&texts))
+        });
+        let downgrades = downgrades.iter().map(|downgrade| {
+            let texts = Vec::from_iter(
+                downgrade
+                    .steps
+                    .iter()
+                    .flat_map(|step| {
+                        let lists = step.attributes.iter().filter_map(|(_, value)| match value {
+                            model::StepAttribute::List(list, _) => Some(list),
+                            model::StepAttribute::Fill(_) => None,
+                        });
+                        lists.chain(&step.when).chain(&step.shape)
+                    })
+                    .chain(&downgrade.when)
+                    .map(|formula| formula.text.as_str()),
+            );
+            (format!("downgrade `{}`", downgrade.id), names(&texts))
+        });
+        equations.chain(rules).chain(downgrades).collect()
+    }
+}
+
+impl Part<'_> {
+    pub fn arguments(&self, category: Category) -> &Entries<syntax::Argument> {
+        match category {
+            Category::Input => &self.file.inputs,
+            Category::Attribute => &self.file.attributes,
+            Category::Output => &self.file.outputs,
+        }
+    }
+}
+
+/// The name of the operator or the shared file at `path`.
+pub fn stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.strip_suffix(".toml").unwrap_or(name)
+}
