@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from draw import FAMILIES, model
+from networks import network
 from vela import COMPILES, CONFIGURATIONS, UNDECIDED, Vela
 
 BARS = {"ethos-u55": 0.99, "ethos-u65": 0.99, "ethos-u85": 0.9975}
@@ -31,7 +32,10 @@ def write_models(arguments: argparse.Namespace, directory: Path) -> dict[Path, s
     """Each drawn model's file, with a line that describes it."""
     models = {}
     for index in range(arguments.count):
-        family, graph = model(arguments.seed, index, arguments.only)
+        if arguments.graphs:
+            family, graph = network(arguments.seed, index)
+        else:
+            family, graph = model(arguments.seed, index, arguments.only)
         path = directory / f"{index:04}_{family}.tosa"
         path.with_suffix(".json").write_text(json.dumps(graph.file()))
         models[path] = "; ".join(graph.text)
@@ -79,6 +83,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("files", nargs="*", type=Path, help="models to take in place of a draw")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--graphs", action="store_true", help="draw graphs of 3 to 12 operations")
     parser.add_argument("--only", action="append", default=[], choices=families)
     parser.add_argument("--device", action="append", choices=list(CONFIGURATIONS))
     parser.add_argument("--spec", type=Path, help="a specification for tosa-check to load")

@@ -24,6 +24,10 @@ def encode(values: Sequence[int], bits: int) -> list[int]:
     return list(b"".join(value.to_bytes(bits // 8, "little", signed=True) for value in values))
 
 
+def filled(value: int, count: int, bits: int) -> list[int]:
+    return encode([value] * count, bits) if bits == 4 else encode([value], bits) * count
+
+
 def spell(shape: Sequence[int], type: str) -> str:
     return "".join(f"{size}x" for size in shape) + type.lower().replace("int", "i")
 
@@ -50,7 +54,7 @@ class Graph:
     def constant(self, shape: Sequence[int], type: str, fill: int) -> Value:
         count = math.prod(shape)
         text = str(fill) if list(shape) == [1] else f"{spell(shape, type)}={fill}"
-        value = self.tensor(shape, type, text, data=encode([fill] * count, BITS[type]))
+        value = self.tensor(shape, type, text, data=filled(fill, count, BITS[type]))
         self.add("CONST", [], [value])
         return value
 
