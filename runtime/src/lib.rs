@@ -38,7 +38,6 @@ mod limits;
 #[cfg(feature = "load")]
 mod load;
 mod network;
-mod parts;
 mod printable;
 #[cfg(feature = "python")]
 mod python;

@@ -2,6 +2,7 @@
 //! for a size.
 
 mod boundaries;
+mod container;
 mod findings;
 mod requires;
 mod threads;
