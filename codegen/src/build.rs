@@ -63,7 +63,8 @@ impl<'a> Build<'a> {
         }
         let (model, messages) = checked(&sources)?;
         let files = emit::files(&model, self.with_enums);
-        output::write_all(directory.as_ref(), &files).map_err(Error::from_io)?;
+        let changes = output::rust_changes(directory.as_ref(), &files).map_err(Error::from_io)?;
+        output::write_together(&changes).map_err(Error::from_io)?;
         Ok(messages)
     }
 

@@ -178,7 +178,7 @@ fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
     let (Some(model), _) = spec.load()? else { return Ok(false) };
     let files = emit::files(&model, is_base);
     let record = if is_base { variants::extended(&model, &spec.sources()?) } else { None };
-    let mut stale = output::changes(&out, &files);
+    let mut stale = output::rust_changes(&out, &files)?;
     let changed = stale.len();
     stale.extend(record.iter().map(|(path, text)| (path.clone(), Some(text.as_str()))));
     if !check_only {
@@ -212,7 +212,7 @@ fn export(spec: &Spec, format: export::Format, device: Option<String>, tests: &T
 fn export_tests(model: &Model, out: &Path, options: &Tests) -> Outcome {
     let operators = export::tests::select(model, &options.op)?;
     let tests = export::tests::render(model, &operators, options.lit);
-    output::write_all(out, &tests.files)?;
+    output::write_together(&output::changes(out, &tests.files)?)?;
     tests.gaps.iter().for_each(|gap| anstream::eprintln!("warning: {gap}"));
     print(&format!("{}: {} models and {} verdicts\n", out.display(), tests.models, tests.verdicts))
 }

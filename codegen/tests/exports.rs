@@ -5,7 +5,7 @@ mod support;
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use support::{Project, fixture, read};
+use support::{Project, fixture, read, read_tree};
 
 fn export(case: &str, format: &str) -> String {
     Project::of_case(&read(fixture(case))).run(&format!("export {format}")).success()
@@ -103,5 +103,47 @@ fn free_text_stays_text() {
             [count; 2],
             "{format}"
         );
+    }
+}
+
+#[test]
+fn a_types_spelling_is_no_markup_and_no_directive() {
+    let project = Project::of_case(&read(fixture("spelling.case")));
+    let markdown = project.run("export markdown").success();
+    assert!(markdown.contains(r#"| !a.q\<"\`\<img\>\` \[31m // RUN: echo"#), "{markdown}");
+    assert!(!project.run("export html").success().contains("<img>"));
+
+    project.run("export tests --lit --out out --op abs").success();
+    let text = read(project.path("out/abs-valid.mlir"));
+    let escaped = r"\1B[31m\0A/\2F RUN\3A echo\0A/\2F ----- expected\2Derror XFAIL\3A *";
+    assert!(text.contains(escaped), "{text}");
+    assert_eq!(text.matches("RUN:").count(), 1);
+}
+
+#[test]
+fn tests_and_generated_rust_can_share_a_directory() {
+    let project = Project::of_case("");
+    project.run("generate --out out").success();
+    for options in ["--op abs", "--lit", "", "--lit --op abs"] {
+        project.run(format!("export tests --out out {options}").trim()).success();
+        project.run("generate --out out --check").success();
+    }
+}
+
+#[test]
+fn no_command_replaces_a_file_that_it_did_not_write() {
+    for (command, file, text) in [
+        ("export tests", "labels.tsv", "mine.mlir\t1.0,pro_int\tpass\t-\n"),
+        ("export tests", "abs/row-i32.mlir", "// Mine.\n"),
+        ("export tests --lit", "lit.cfg.py", "# Mine.\n"),
+        ("generate", "ops/abs.rs", "// Mine.\n"),
+    ] {
+        let project = Project::of_case("#--- out/mine.mlir\n// Mine.\n");
+        project.write(&format!("out/{file}"), text);
+        let before = read_tree(&project.path("out"));
+        let outcome = project.run(&format!("{command} --out out"));
+        assert_eq!(outcome.status, Some(2), "{command}");
+        assert!(outcome.stderr.replace('\\', "/").contains(file), "{}", outcome.stderr);
+        assert_eq!(read_tree(&project.path("out")), before);
     }
 }

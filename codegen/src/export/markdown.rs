@@ -62,12 +62,12 @@ fn one_line(text: &str) -> String {
     Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ")
 }
 
-/// Checked names and expressions hold no backtick or backslash, but `|` would end the cell.
+/// A code span in a table, where `|` would end the cell. A backtick would end the span, and
+/// renderers disagree on a backslash before `|`, so text with either is escaped as prose.
 fn code(text: &str) -> String {
-    if text.is_empty() {
-        String::new()
-    } else {
-        format!("`{}`", one_line(text).replace('|', "\\|"))
+    match one_line(text) {
+        text if text.is_empty() || text.contains(['`', '\\']) => prose(&text),
+        text => format!("`{}`", text.replace('|', "\\|")),
     }
 }
 

@@ -5,10 +5,10 @@ use crate::model::{
     Type, TypeClass, TypeId,
 };
 
-/// How a case stands in its file.
+/// What surrounds the operation.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Framing {
-    /// In a function that takes its inputs.
+    /// In a function that takes its inputs and returns nothing.
     Bare,
     /// The function also returns its tensors, as a graph that is to run must.
     Graph,
@@ -164,9 +164,7 @@ impl Writer<'_> {
         case: &Case,
     ) -> Option<String> {
         Some(match (attribute.kind, setting) {
-            (AttributeKind::Type(_, variable), _) => {
-                self.spelling(case.types[variable]?).to_owned()
-            }
+            (AttributeKind::Type(_, variable), _) => self.spelling(case.types[variable]?),
             (_, Setting::Absent | Setting::Graph { .. }) => return None,
             (_, Setting::Flag(flag)) => flag.to_string(),
             (AttributeKind::Enum(id), Setting::Word(word)) => {
@@ -248,8 +246,8 @@ impl Writer<'_> {
         format!("tensor<{dims}{}>", self.spelling(tensor.element))
     }
 
-    fn spelling(&self, id: TypeId) -> &str {
-        self.model[id].mlir.first().unwrap_or(&self.model[id].name)
+    fn spelling(&self, id: TypeId) -> String {
+        without_directives(self.model[id].mlir.first().unwrap_or(&self.model[id].name))
     }
 }
 
@@ -278,11 +276,29 @@ fn literal(number: Number, ty: &Type) -> String {
     }
 }
 
-/// MLIR escapes a byte as two hexadecimal digits.
+/// A string literal.
 fn quoted(text: &str) -> String {
-    let byte = |byte: u8| match byte {
-        b' '..=b'~' if !b"\"\\/".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("\\{byte:02X}"),
+    let is_plain = |c: char| c.is_ascii() && c != '"' && c != '\\';
+    format!("\"{}\"", without_directives(&escaped(text, is_plain)))
+}
+
+/// Text from the TOML that no tool will take for a command. lit, the splitter and the verifier of
+/// diagnostics find their keywords anywhere in a line, even in a string, so the last character of
+/// each is escaped, as are control characters.
+fn without_directives(text: &str) -> String {
+    const KEYWORDS: [&str; 8] =
+        ["//", "expected-", "RUN:", "XFAIL:", "REQUIRES:", "UNSUPPORTED:", "RETRIES:", "DEFINE:"];
+    KEYWORDS.iter().fold(escaped(text, |c| !c.is_control()), |text, keyword| {
+        let (stem, last) = keyword.split_at(keyword.len() - 1);
+        text.replace(keyword, &format!("{stem}{}", escaped(last, |_| false)))
+    })
+}
+
+/// MLIR escapes a byte as two hexadecimal digits.
+fn escaped(text: &str, is_plain: impl Fn(char) -> bool) -> String {
+    let character = |c: char| match is_plain(c) {
+        true => c.to_string(),
+        false => c.to_string().bytes().map(|byte| format!("\\{byte:02X}")).collect(),
     };
-    format!("\"{}\"", text.bytes().map(byte).collect::<String>())
+    text.chars().map(character).collect()
 }

@@ -93,7 +93,7 @@ fn lit_gets_each_verdict_as_a_chunk_with_its_target() {
         [("valid", Verdict::Pass, "pass"), ("invalid", Verdict::Fail, "fail")]
     {
         let text = fs::read_to_string(lit.path().join(format!("mul-{file}.mlir"))).unwrap();
-        assert!(text.starts_with("// RUN: mlir-opt %s"));
+        assert!(text.contains("\n// RUN: mlir-opt %s"));
         let chunks = Vec::from_iter(text.split("\n// -----\n"));
         assert_eq!(
             chunks.len(),

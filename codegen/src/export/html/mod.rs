@@ -111,7 +111,7 @@ fn table(model: &Model, table: &Table) -> String {
 }
 
 fn frame(model: &Model, table: &Table) -> String {
-    let header = each(&table.header, |name| format!(r#"<th scope="col">{name}</th>"#));
+    let header = each(&table.header, |name| format!(r#"<th scope="col">{}</th>"#, escaped(name)));
     let (title, lines) = (&table.title, each(&table.lines, |one| line(model, one)));
     format!(
         "<div class=\"frame\"><table aria-label=\"{title}\">\n\

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::knob::Knob;
+use super::parameter::Parameter;
 use super::search::Search;
 use super::targets::{Label, Verdicts};
 use crate::model::{
@@ -25,7 +25,7 @@ pub struct Suite<'a> {
     pub gaps: Vec<String>,
     /// In the newest version, with no level.
     pub oracle: Oracle<'a>,
-    /// The examples, then what the rows took.
+    /// Where searches start: the examples, then the cases that had to be repaired to fit a row.
     pub seeds: Vec<Case>,
 }
 
@@ -72,9 +72,9 @@ impl<'a> Suite<'a> {
             self.seeds.iter().map(|seed| search.fitted(seed.on_row(model, operator, row)));
         let block = row.types.iter().flatten().map(|ty| model[*ty].block).max().unwrap_or(1);
         let found = search.best(retyped, None).map(|found| {
-            let is_new = found.strays > 0;
+            let is_new = found.other_faults > 0;
             let found = search.repair(found, None, None, block.max(2).into());
-            self.seeds.extend((is_new && found.strays == 0).then(|| found.case.clone()));
+            self.seeds.extend((is_new && found.other_faults == 0).then(|| found.case.clone()));
             found
         });
         if !found.is_some_and(|found| self.passing(self.oracle, &name, found.case, usize::MAX)) {
@@ -114,14 +114,14 @@ impl<'a> Suite<'a> {
         }
     }
 
-    /// Each dimension that others decide: too large by one, and left with no right value.
+    /// Each dimension that follows from others, made too large; and inputs that no size would fit.
     fn wrong_shapes(&mut self, valid: &Case) {
         let oracle = self.oracle;
         let mut wrong = Vec::new();
         for (holder, item, tensor) in valid.arguments() {
             for (axis, size) in tensor.dims.iter().enumerate() {
                 let size = size.unwrap_or(1) + i64::from(oracle.model[tensor.element].block);
-                let case = Knob::Dimension(holder, item, axis).set(&oracle, valid, size);
+                let case = Parameter::Dimension(holder, item, axis).set(&oracle, valid, size);
                 if matches!(oracle.judge(&case).faults[..], [Fault::Shape(..)]) {
                     let item = if item > 0 { item.to_string() } else { String::new() };
                     wrong.push((
@@ -133,13 +133,13 @@ impl<'a> Suite<'a> {
         }
         // A size that comes out as no whole number, or below 1, cannot be fitted.
         let mut seen = Vec::new();
-        for (knob, value, faults) in Search(oracle).probes(valid) {
+        for (parameter, value, faults) in Search(oracle).probes(valid) {
             if let [fault @ Fault::Shape(holder, _)] = faults[..]
                 && !seen.contains(&fault)
             {
                 seen.push(fault);
                 let name = format!("shape-{}-impossible", self.operator.name_at(holder));
-                wrong.push((name, Search(oracle).turned(valid, knob, value)));
+                wrong.push((name, Search(oracle).varied(valid, parameter, value)));
             }
         }
         for (name, case) in wrong {
@@ -147,21 +147,26 @@ impl<'a> Suite<'a> {
         }
     }
 
-    /// Each value of a flag or an enum, each optional input, and each constant as no constant.
+    /// Each value of a flag or an enum, each optional input, and each constant as a graph's input.
     fn options(&mut self, valid: &Case) {
         let (oracle, search) = (self.oracle, Search(self.oracle));
-        for knob in Knob::all(&oracle, valid) {
-            let Knob::Choice(index) = knob else { continue };
-            for value in search.settings(valid, knob, Vec::new()) {
+        for parameter in Parameter::all(&oracle, valid) {
+            let Parameter::Choice(index) = parameter else { continue };
+            for value in search.settings(valid, parameter, Vec::new()) {
                 let seeds = [valid].into_iter().chain(&self.seeds);
                 let Some(found) =
-                    search.best(seeds.map(|seed| search.turned(seed, knob, value)), None)
+                    search.best(seeds.map(|seed| search.varied(seed, parameter, value)), None)
                 else {
                     continue;
                 };
                 let name = format!("option-{}-{value}", self.operator.attributes[index].name);
                 if found.case != *valid {
-                    self.passing(oracle, &name, search.repair(found, None, Some(knob), 2).case, 1);
+                    self.passing(
+                        oracle,
+                        &name,
+                        search.repair(found, None, Some(parameter), 2).case,
+                        1,
+                    );
                 }
             }
         }
@@ -192,11 +197,11 @@ impl<'a> Suite<'a> {
         }
     }
 
-    /// Adds a case that passes its first `count` least targets. Returns whether it has one.
+    /// Adds a valid case, labelled on up to `count` of its least targets. Returns whether it has any.
     pub fn passing(&mut self, oracle: Oracle<'_>, name: &str, case: Case, count: usize) -> bool {
         let verdicts = Verdicts::new(oracle, &case);
         let labels =
-            verdicts.ladder(verdicts.least_targets(<[Fault]>::is_empty).into_iter().take(count));
+            verdicts.labels(verdicts.least_targets(<[Fault]>::is_empty).into_iter().take(count));
         self.add(name, case, labels)
     }
 
@@ -239,7 +244,7 @@ impl<'a> Suite<'a> {
     }
 }
 
-/// A `?` would leave rules undecided.
+/// Whether no size is `?`, which would leave rules undecided.
 pub fn is_static(case: &Case) -> bool {
     case.arguments().all(|(.., tensor)| !tensor.dims.contains(&None))
 }

@@ -1,7 +1,6 @@
 //! The tests of a device: the two sides of each of its rules.
 
-use super::Tests;
-use crate::export::mlir::{self, Framing};
+use super::{Tests, model_file};
 use crate::model::{Expectation, Model, Operator};
 
 pub fn render(model: &Model, operators: &[&Operator]) -> Tests {
@@ -19,7 +18,7 @@ pub fn render(model: &Model, operators: &[&Operator]) -> Tests {
             };
             let path = format!("{}/{rule}-{side}.mlir", operator.name);
             labels += &format!("{path}\t{}\t{verdict}\t{fault}\n", example.target);
-            tests.files.insert(path, mlir::function(model, operator, case, Framing::Graph));
+            tests.files.insert(path, model_file(model, operator, case));
         }
     }
     (tests.models, tests.verdicts) = (tests.files.len(), tests.files.len());

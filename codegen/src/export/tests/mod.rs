@@ -1,9 +1,12 @@
 //! A labelled test suite, from the TOML alone.
+//!
+//! `cases` and `rules` choose what to show of each operator, `search` finds a model for each choice,
+//! and `targets` labels it. The oracle decides every label; the validator has no part in them.
 
 mod cases;
 mod devices;
-mod knob;
 mod lit;
+mod parameter;
 mod rules;
 mod search;
 mod targets;
@@ -11,8 +14,8 @@ mod targets;
 use cases::Suite;
 
 use super::mlir::{self, Framing};
-use crate::model::{Model, Operator};
-use crate::output::Files;
+use crate::model::{Case, Model, Operator};
+use crate::output::{Files, MARK};
 
 #[derive(Default)]
 pub struct Tests {
@@ -64,11 +67,14 @@ pub fn render(model: &Model, operators: &[&Operator], for_lit: bool) -> Tests {
                     label.fault.as_ref().map_or(("pass", "-"), |fault| ("fail", fault));
                 labels += &format!("{path}\t{}\t{verdict}\t{fault}\n", label.target.text(model));
             }
-            tests.files.insert(path, mlir::function(model, operator, &test.case, Framing::Graph));
+            tests.files.insert(path, model_file(model, operator, &test.case));
         }
     }
-    let (path, text) =
-        if for_lit { ("lit.cfg.py", lit::CONFIG.into()) } else { ("labels.tsv", labels) };
+    let (path, text) = if for_lit { ("lit.cfg.py", lit::config()) } else { ("labels.tsv", labels) };
     tests.files.insert(path.into(), text);
     tests
+}
+
+fn model_file(model: &Model, operator: &Operator, case: &Case) -> String {
+    format!("// {MARK}.\n{}", mlir::function(model, operator, case, Framing::Graph))
 }

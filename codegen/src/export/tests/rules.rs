@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 use super::cases::{Suite, is_static};
-use super::search::{Edge, Found, Search};
+use super::search::{Boundary, Candidate, Search};
 use super::targets::{Label, Verdicts};
 use crate::model::{Case, Expectation, RuleKind, Step, VersionId};
 use crate::oracle::{Fault, Oracle};
 
-/// From how many valid cases a rule's edge is sought.
+/// From how many valid cases a rule's boundary is sought.
 const MOST_SEEDS: usize = 12;
 
 impl Suite<'_> {
-    /// Both sides of each rule, and of each limit at each level that has a name of its own.
+    /// Both sides of each rule, and of each limit at every level but the first, which is `none`.
     pub fn rules(&mut self, valid: &[Case]) {
         let Oracle { model, operator, version: newest, .. } = self.oracle;
         // Rules tell types apart by their first column, if at all.
@@ -65,8 +65,8 @@ impl Suite<'_> {
             };
             let due =
                 Vec::from_iter(goals.iter().filter(|goal| goal.version == version).filter(is_due));
-            for (goal, edge) in due.iter().zip(edges(search, &due, &seeds)) {
-                let Some(Edge { passing, breaking }) = edge else { continue };
+            for (goal, boundary) in due.iter().zip(boundaries(search, &due, &seeds)) {
+                let Some(Boundary { passing, breaking }) = boundary else { continue };
                 let at = if level > 0 {
                     format!("-{}", model.levels[level].name)
                 } else {
@@ -82,7 +82,8 @@ impl Suite<'_> {
         self.gaps.extend(unbroken.into_iter().map(|id| format!("a break of the rule {id}")));
     }
 
-    /// Adds a case that breaks a rule, with a pass where no level, or another version, lifts that.
+    /// Adds a case that breaks a rule. If it is valid with no level or in another version, it also
+    /// gets a passing label there.
     fn breaking(&mut self, oracle: Oracle<'_>, goal: &Goal, name: &str, case: Case) -> bool {
         let verdicts = Verdicts::new(oracle, &case);
         let meant = oracle.judge(&case).faults;
@@ -99,6 +100,7 @@ impl Suite<'_> {
     }
 }
 
+/// A fault to find a model for.
 struct Goal {
     fault: Fault,
     id: String,
@@ -108,50 +110,54 @@ struct Goal {
     is_rule: bool,
 }
 
-/// For each goal, its `passes` and `breaks` if they show it alone, or else the best that is found.
-fn edges(search: Search<'_>, goals: &[&Goal], seeds: &[Case]) -> Vec<Option<Edge>> {
-    let mut edges = Vec::from_iter(goals.iter().map(|goal| written(search, goal)));
+/// For each goal, the `passes` and `breaks` of the TOML if they break nothing else, or else the
+/// boundary with the fewest other faults that a search from `seeds` finds.
+fn boundaries(search: Search<'_>, goals: &[&Goal], seeds: &[Case]) -> Vec<Option<Boundary>> {
+    let mut boundaries = Vec::from_iter(goals.iter().map(|goal| written(search, goal)));
     let seeds = seeds.iter().map(|seed| search.fitted(seed.clone()));
     let mut tried = Vec::new();
     for seed in seeds.filter(|seed| search.faults(seed).is_empty()) {
         // Only a rule that has no model at all is worth another seed.
-        let is_open = |goal: &Goal, edge: &Option<Edge>| match edge {
+        let is_open = |goal: &Goal, boundary: &Option<Boundary>| match boundary {
             None => tried.is_empty() || goal.is_rule,
-            Some(edge) => tried.is_empty() && edge.breaking.strays > 0,
+            Some(boundary) => tried.is_empty() && boundary.breaking.other_faults > 0,
         };
-        let open =
-            Vec::from_iter(goals.iter().zip(&mut edges).filter(|(goal, edge)| is_open(goal, edge)));
+        let open = Vec::from_iter(
+            goals.iter().zip(&mut boundaries).filter(|(goal, boundary)| is_open(goal, boundary)),
+        );
         if open.is_empty() || tried.len() == MOST_SEEDS {
             break;
         } else if tried.contains(&seed) {
             continue;
         }
         let probes = search.probes(&seed);
-        for (goal, edge) in open {
+        for (goal, boundary) in open {
             let hits = probes.iter().filter(|(.., faults)| faults.contains(&goal.fault));
-            let Some((knob, value, _)) = hits
+            let Some((parameter, value, _)) = hits
                 .min_by_key(|(.., faults)| faults.iter().filter(|one| **one != goal.fault).count())
             else {
                 continue;
             };
-            let found = search.edge(&seed, *knob, *value, goal.fault);
-            *edge =
-                [edge.take(), found].into_iter().flatten().min_by_key(|edge| edge.breaking.strays);
+            let found = search.boundary(&seed, *parameter, *value, goal.fault);
+            *boundary = [boundary.take(), found]
+                .into_iter()
+                .flatten()
+                .min_by_key(|boundary| boundary.breaking.other_faults);
         }
         tried.push(seed);
     }
-    edges
+    boundaries
 }
 
-fn written(search: Search<'_>, goal: &Goal) -> Option<Edge> {
+fn written(search: Search<'_>, goal: &Goal) -> Option<Boundary> {
     let operator = search.0.operator;
-    let side = |expectation: Expectation, wanted: Option<Fault>| -> Option<Found> {
+    let side = |expectation: Expectation, wanted: Option<Fault>| -> Option<Candidate> {
         let mut examples = operator.examples.iter().chain(&operator.borrowed);
         let example = examples
             .find(|one| one.rule.as_ref() == Some(&goal.id) && one.expectation == expectation)?;
         let case = example.case.clone().filter(is_static)?;
         search.best([case.clone(), search.fitted(case)], wanted)
     };
-    let passing = side(Expectation::Passes, None).filter(|found| found.strays == 0)?.case;
-    Some(Edge { passing, breaking: side(Expectation::Breaks, Some(goal.fault))? })
+    let passing = side(Expectation::Passes, None).filter(|found| found.other_faults == 0)?.case;
+    Some(Boundary { passing, breaking: side(Expectation::Breaks, Some(goal.fault))? })
 }

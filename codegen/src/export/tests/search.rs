@@ -1,34 +1,39 @@
-//! Finds cases near the examples: one that is valid on a row, or that has just one fault.
+//! Finds a case that is valid on a row, or that has one wanted fault and no other.
+//!
+//! It is a local search from the operator's examples, with the oracle as its judge. A move sets one
+//! [`Parameter`] and then recomputes the shapes that follow from it. `probes` tries a few moves on
+//! each parameter to learn which one brings a fault, `boundary` bisects that parameter to where the
+//! fault begins, and `repair` is a best-first search that removes the unwanted faults on each side.
 
-use super::knob::Knob;
+use super::parameter::Parameter;
 use crate::model::{
     Argument, ArgumentType, AttributeKind, Case, Constness, Holder, Number, Presence, Rank,
     Setting, Tensor, TypeClass, TypeId,
 };
 use crate::oracle::{Fault, Oracle};
 
-/// How many cases a repair looks around before it gives up.
-const PATIENCE: usize = 6;
+/// How many cases a repair expands before it gives up.
+const MOST_REPAIR_STEPS: usize = 6;
 
 /// A case, and how many faults it has besides the one that it is meant to.
 #[derive(Clone)]
-pub struct Found {
+pub struct Candidate {
     pub case: Case,
-    pub strays: usize,
+    pub other_faults: usize,
     faults: Vec<Fault>,
 }
 
-/// The two sides of a rule.
-pub struct Edge {
+/// Two close cases, one that keeps a rule and one that breaks it.
+pub struct Boundary {
     pub passing: Case,
-    pub breaking: Found,
+    pub breaking: Candidate,
 }
 
 #[derive(Clone, Copy)]
 pub struct Search<'a>(pub Oracle<'a>);
 
 impl Search<'_> {
-    /// With the rules that only some targets are held to.
+    /// The faults of `case`, counting the broken rules that an extension would lift.
     pub fn faults(self, case: &Case) -> Vec<Fault> {
         let judgement = self.0.judge(case);
         let demands = judgement.demands.iter().map(|demand| demand.fault);
@@ -40,26 +45,26 @@ impl Search<'_> {
     }
 
     /// `None` if it lacks the `wanted` fault, or cannot be written.
-    pub fn weigh(self, case: Case, wanted: Option<Fault>) -> Option<Found> {
+    pub fn assess(self, case: Case, wanted: Option<Fault>) -> Option<Candidate> {
         let faults = self.faults(&case);
-        let strays = faults.iter().filter(|fault| Some(**fault) != wanted).count();
+        let other_faults = faults.iter().filter(|fault| Some(**fault) != wanted).count();
         let is_fit = wanted.is_none_or(|wanted| faults.contains(&wanted));
         let is_sound = !faults.contains(&Fault::Unwritable) && !faults.contains(&Fault::Types);
-        (is_fit && is_sound).then_some(Found { case, strays, faults })
+        (is_fit && is_sound).then_some(Candidate { case, other_faults, faults })
     }
 
-    /// The first of `cases` with no stray fault, or else the one with the fewest.
+    /// The first of `cases` with no other fault than `wanted`, or else the one with the fewest.
     pub fn best(
         self,
         cases: impl IntoIterator<Item = Case>,
         wanted: Option<Fault>,
-    ) -> Option<Found> {
-        let mut best: Option<Found> = None;
-        for found in cases.into_iter().filter_map(|case| self.weigh(case, wanted)) {
-            if found.strays == 0 {
+    ) -> Option<Candidate> {
+        let mut best: Option<Candidate> = None;
+        for found in cases.into_iter().filter_map(|case| self.assess(case, wanted)) {
+            if found.other_faults == 0 {
                 return Some(found);
             }
-            best = best.filter(|best| best.strays <= found.strays).or(Some(found));
+            best = best.filter(|best| best.other_faults <= found.other_faults).or(Some(found));
         }
         best
     }
@@ -69,43 +74,52 @@ impl Search<'_> {
         case
     }
 
-    pub fn turned(self, case: &Case, knob: Knob, value: i64) -> Case {
-        self.fitted(knob.set(&self.0, case, value))
+    pub fn varied(self, case: &Case, parameter: Parameter, value: i64) -> Case {
+        self.fitted(parameter.set(&self.0, case, value))
     }
 
-    /// Turns other knobs than `held` until no stray fault is left. `scale` is a size worth trying.
+    /// Varies every parameter but `held` until only `wanted` is left, and returns the best case that
+    /// it met. Sizes are tried at multiples of `scale`, such as a block's length.
     pub fn repair(
         self,
-        start: Found,
+        start: Candidate,
         wanted: Option<Fault>,
-        held: Option<Knob>,
+        held: Option<Parameter>,
         scale: i64,
-    ) -> Found {
+    ) -> Candidate {
         let (mut best, mut seen) = (start.clone(), vec![start.faults.clone()]);
-        let mut open = Vec::from_iter((start.strays > 0).then_some(start));
-        for _ in 0..PATIENCE {
-            let Some(next) = (0..open.len()).min_by_key(|index| open[*index].strays) else { break };
+        let mut open = Vec::from_iter((start.other_faults > 0).then_some(start));
+        for _ in 0..MOST_REPAIR_STEPS {
+            let Some(next) = (0..open.len()).min_by_key(|index| open[*index].other_faults) else {
+                break;
+            };
             let case = open.remove(next).case;
-            for knob in Knob::all(&self.0, &case).into_iter().filter(|knob| Some(*knob) != held) {
-                let now = knob.get(&self.0, &case).unwrap_or(1);
-                let values = match knob {
-                    Knob::Dimension(holder, item, _) if !self.0.is_list(&case, holder, item) => {
+            for parameter in Parameter::all(&self.0, &case)
+                .into_iter()
+                .filter(|parameter| Some(*parameter) != held)
+            {
+                let now = parameter.get(&self.0, &case).unwrap_or(1);
+                let values = match parameter {
+                    Parameter::Dimension(holder, item, _)
+                        if !self.0.is_list(&case, holder, item) =>
+                    {
                         vec![now.saturating_mul(scale), 1, now + 1, scale + 2, 2 * scale + 2]
                     }
-                    Knob::Element(..) => vec![now.saturating_mul(scale), 1, 0, scale + 1],
-                    Knob::Nesting => Vec::new(),
+                    Parameter::Element(..) => vec![now.saturating_mul(scale), 1, 0, scale + 1],
+                    Parameter::Nesting => Vec::new(),
                     _ => vec![1, 0, 2],
                 };
-                for value in self.settings(&case, knob, values) {
-                    let Some(found) = self.weigh(self.turned(&case, knob, value), wanted) else {
+                for value in self.settings(&case, parameter, values) {
+                    let Some(found) = self.assess(self.varied(&case, parameter, value), wanted)
+                    else {
                         continue;
                     };
-                    if found.strays == 0 {
+                    if found.other_faults == 0 {
                         return found;
-                    } else if found.strays < best.strays {
+                    } else if found.other_faults < best.other_faults {
                         best = found.clone();
                     }
-                    // Trading one fault for another may be a step on the way; keeping it is not.
+                    // A case with new faults may lead somewhere; one with the same faults does not.
                     if !seen.contains(&found.faults) {
                         seen.push(found.faults.clone());
                         open.push(found);
@@ -116,10 +130,10 @@ impl Search<'_> {
         best
     }
 
-    /// Those of `values` that the knob can take and does not have; every one if it has no order.
-    pub fn settings(self, case: &Case, knob: Knob, mut values: Vec<i64>) -> Vec<i64> {
-        let ((least, most), now) = (knob.range(&self.0, case), knob.get(&self.0, case));
-        if !knob.is_ordered() {
+    /// Those of `values` that the parameter can take and does not have; every one if it has no order.
+    pub fn settings(self, case: &Case, parameter: Parameter, mut values: Vec<i64>) -> Vec<i64> {
+        let ((least, most), now) = (parameter.range(&self.0, case), parameter.get(&self.0, case));
+        if !parameter.is_ordered() {
             return (least..=most).collect();
         }
         let mut seen = Vec::from_iter(now);
@@ -131,51 +145,62 @@ impl Search<'_> {
         values
     }
 
-    /// Each way to turn one knob of a valid case a little or a lot, with the faults that it brings.
-    pub fn probes(self, seed: &Case) -> Vec<(Knob, i64, Vec<Fault>)> {
+    /// Sets each parameter of a valid case to near and extreme values, and notes the faults of each.
+    pub fn probes(self, seed: &Case) -> Vec<(Parameter, i64, Vec<Fault>)> {
         let mut probes = Vec::new();
-        for knob in Knob::all(&self.0, seed) {
+        for parameter in Parameter::all(&self.0, seed) {
             let ((least, most), now) =
-                (knob.range(&self.0, seed), knob.get(&self.0, seed).unwrap_or(1));
-            for value in self.settings(seed, knob, vec![now + 1, now - 1, 0, -1, 1, most, least]) {
-                let faults = self.faults(&self.turned(seed, knob, value));
+                (parameter.range(&self.0, seed), parameter.get(&self.0, seed).unwrap_or(1));
+            for value in
+                self.settings(seed, parameter, vec![now + 1, now - 1, 0, -1, 1, most, least])
+            {
+                let faults = self.faults(&self.varied(seed, parameter, value));
                 if !faults.contains(&Fault::Unwritable) && !faults.contains(&Fault::Types) {
-                    probes.push((knob, value, faults));
+                    probes.push((parameter, value, faults));
                 }
             }
         }
         probes
     }
 
-    /// Closes in on where `fault` begins, between `seed` and the setting `broken` of one knob.
-    pub fn edge(self, seed: &Case, knob: Knob, mut broken: i64, fault: Fault) -> Option<Edge> {
-        let at = |value: i64| self.turned(seed, knob, value);
+    /// Bisects `parameter`, between its value in `seed` and `broken`, to where `fault` begins.
+    pub fn boundary(
+        self,
+        seed: &Case,
+        parameter: Parameter,
+        mut broken: i64,
+        fault: Fault,
+    ) -> Option<Boundary> {
+        let at = |value: i64| self.varied(seed, parameter, value);
         let has_fault = |value: i64| self.faults(&at(value)).contains(&fault);
-        let start = knob.get(&self.0, seed).unwrap_or(1);
-        if !knob.is_ordered() || has_fault(start) {
+        let start = parameter.get(&self.0, seed).unwrap_or(1);
+        if !parameter.is_ordered() || has_fault(start) {
             let breaking =
-                self.repair(self.weigh(at(broken), Some(fault))?, Some(fault), Some(knob), 2);
-            return Some(Edge { passing: seed.clone(), breaking });
+                self.repair(self.assess(at(broken), Some(fault))?, Some(fault), Some(parameter), 2);
+            return Some(Boundary { passing: seed.clone(), breaking });
         }
         let mut sound = start;
         while sound.abs_diff(broken) > 1 {
             let middle = sound.midpoint(broken);
             *if has_fault(middle) { &mut broken } else { &mut sound } = middle;
         }
-        // Sizes often have to divide, so a side may have to step back from the edge.
+        // Sizes often have to divide, so a side may have to step back from the boundary.
         let step = broken - sound;
         let side = |values: Vec<i64>, wanted: Option<Fault>| {
-            let (least, most) = knob.range(&self.0, seed);
+            let (least, most) = parameter.range(&self.0, seed);
             let values = values.into_iter().filter(|value| (least..=most).contains(value));
             let found = self.best(values.map(at), wanted)?;
-            Some(self.repair(found, wanted, Some(knob), sound.abs().clamp(2, 1 << 20)))
+            Some(self.repair(found, wanted, Some(parameter), sound.abs().clamp(2, 1 << 20)))
         };
         let breaking =
             side(vec![broken, broken + step, broken + 2 * step, 2 * sound], Some(fault))?;
         let passing = [vec![sound], vec![sound - step, sound - 2 * step]]
             .into_iter()
-            .find_map(|values| side(values, None).filter(|found| found.strays == 0));
-        Some(Edge { passing: passing.map_or_else(|| seed.clone(), |found| found.case), breaking })
+            .find_map(|values| side(values, None).filter(|found| found.other_faults == 0));
+        Some(Boundary {
+            passing: passing.map_or_else(|| seed.clone(), |found| found.case),
+            breaking,
+        })
     }
 
     /// A start for an operator that has no example: every size and value is 1.
@@ -232,7 +257,7 @@ impl Search<'_> {
         Some(self.fitted(self.fitted(case)))
     }
 
-    /// `case` with an input that the model is given, where it had a constant.
+    /// `case` with a graph's input in the place of the constant at `input`.
     pub fn unbound(self, case: &Case, input: usize) -> Option<Case> {
         let mut case = case.clone();
         let is_list = (0..case.inputs[input].len())

@@ -4,7 +4,7 @@ use crate::export::mlir::{constant_operator, declaration};
 use crate::model::{ArgumentType, Case, FeatureId, Features, Holder, Model, Tensor, VersionId};
 use crate::oracle::{Demand, Fault, Judgement, Oracle};
 
-/// Every feature of it counts: the version has it, and so does an owner.
+/// It holds only features that take effect: its version has each, and it has a profile of each.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Target {
     pub version: VersionId,
@@ -35,8 +35,8 @@ impl Target {
             .any(|(since, way)| *since <= self.version && way.is_subset(&self.features))
     }
 
-    /// Without what does not count. `None` if that leaves no profile.
-    fn settled(mut self, model: &Model) -> Option<Self> {
+    /// Without the features that take no effect. `None` if that leaves no profile.
+    fn effective(mut self, model: &Model) -> Option<Self> {
         let named = self.features.clone();
         self.features.retain(|id| {
             model[*id].since <= self.version && !model[*id].owners.is_disjoint(&named)
@@ -60,7 +60,7 @@ impl Target {
             sets = profiles(model).map(|id| [id].into()).collect();
         }
         let targets =
-            sets.into_iter().filter_map(|features| Self { features, ..*self }.settled(model));
+            sets.into_iter().filter_map(|features| Self { features, ..*self }.effective(model));
         targets.filter(|target| way.is_subset(&target.features)).collect()
     }
 
@@ -76,9 +76,10 @@ impl Target {
         })
     }
 
-    /// This target less one part, with the kind of that part. Another profile replaces the last.
-    fn lesser(&self, model: &Model) -> Vec<(Self, &'static str)> {
-        let mut lesser = Vec::new();
+    /// Each target that lacks one part of this one, with the kind of that part. A target needs a
+    /// profile, so its only profile is swapped for another.
+    fn smaller(&self, model: &Model) -> Vec<(Self, &'static str)> {
+        let mut smaller = Vec::new();
         for id in &self.features {
             let features = &self.features - &[*id].into();
             let others = profiles(model).filter(|other| other != id);
@@ -86,16 +87,16 @@ impl Target {
                 .into_iter()
                 .chain(others.map(|other| &features | &[other].into()));
             let target =
-                sets.filter_map(|features| Self { features, ..*self }.settled(model)).next();
-            lesser.extend(
+                sets.filter_map(|features| Self { features, ..*self }.effective(model)).next();
+            smaller.extend(
                 target
                     .map(|one| (one, if model[*id].is_profile { "profile" } else { "extension" })),
             );
         }
         let older =
             self.version.0.checked_sub(1).map(|id| Self { version: VersionId(id), ..self.clone() });
-        lesser.extend(older.and_then(|one| one.settled(model)).map(|one| (one, "version")));
-        lesser
+        smaller.extend(older.and_then(|one| one.effective(model)).map(|one| (one, "version")));
+        smaller
     }
 }
 
@@ -160,7 +161,7 @@ impl<'a> Verdicts<'a> {
         targets
     }
 
-    /// `None` where the operation is sound and only its surroundings may not be.
+    /// `None` if the operation is valid on `target` but the constants around it are not.
     pub fn passes(&self, target: &Target) -> Option<bool> {
         let Judgement { faults, demands } = &self.by_version[target.version.0];
         let is_sound = faults.is_empty() && demands.iter().all(|demand| target.meets(demand));
@@ -169,11 +170,12 @@ impl<'a> Verdicts<'a> {
     }
 
     /// A pass on each of `targets`, and a failure without each part of it that is needed.
-    pub fn ladder(&self, targets: impl IntoIterator<Item = Target>) -> Vec<Label> {
+    pub fn labels(&self, targets: impl IntoIterator<Item = Target>) -> Vec<Label> {
         let mut labels = Vec::new();
         for target in targets {
-            let lesser = target.lesser(self.oracle.model).into_iter();
-            let failing = Vec::from_iter(lesser.filter(|(one, _)| self.passes(one) == Some(false)));
+            let smaller = target.smaller(self.oracle.model).into_iter();
+            let failing =
+                Vec::from_iter(smaller.filter(|(one, _)| self.passes(one) == Some(false)));
             labels.push(Label { target, fault: None });
             labels.extend(
                 failing
@@ -188,6 +190,6 @@ impl<'a> Verdicts<'a> {
     pub fn everything(&self) -> Option<Target> {
         let Oracle { model, level, .. } = self.oracle;
         let features = (0..model.features.len()).map(FeatureId).collect();
-        Target { version: VersionId(model.versions.len() - 1), features, level }.settled(model)
+        Target { version: VersionId(model.versions.len() - 1), features, level }.effective(model)
     }
 }

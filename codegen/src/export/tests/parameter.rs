@@ -1,4 +1,5 @@
-//! The things about a case that a search can turn, each as a number.
+//! What the search can vary in a case. Each parameter is read and set as one integer, so that the
+//! search can step and bisect without knowing what it changes.
 
 use crate::check::MOST_REPEATS;
 use crate::model::{
@@ -8,10 +9,10 @@ use crate::model::{
 use crate::oracle::{Oracle, resize};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Knob {
-    /// Of a tensor, along an axis.
+pub enum Parameter {
+    /// A size: the argument, the tensor's position in it, and the axis.
     Dimension(Holder, usize, usize),
-    /// One value of a list.
+    /// One value of a list of integers: the argument, the list's position in it, and the index.
     Element(Holder, usize, usize),
     /// Every value of a tensor, which becomes a constant.
     Fill(Holder, usize),
@@ -19,28 +20,31 @@ pub enum Knob {
     Choice(usize),
     /// A type variable that no row gives.
     FreeType(usize),
-    /// The rank of one input; or of all that have no fixed rank.
+    /// The rank of one argument or, for `None`, of all that have no fixed rank.
     Rank(Option<Holder>),
     /// How many tensors an argument that is a list has.
     Count(Holder),
+    /// How deep the operation is nested in its own graph.
     Nesting,
 }
 
-impl Knob {
+impl Parameter {
     pub fn all(oracle: &Oracle<'_>, case: &Case) -> Vec<Self> {
-        let (operator, mut knobs) = (oracle.operator, Vec::new());
+        let (operator, mut parameters) = (oracle.operator, Vec::new());
         for (index, attribute) in operator.attributes.iter().enumerate() {
             match attribute.kind {
-                AttributeKind::Bool | AttributeKind::Enum(_) => knobs.push(Self::Choice(index)),
-                AttributeKind::Graph { .. } if !knobs.contains(&Self::Nesting) => {
-                    knobs.push(Self::Nesting)
+                AttributeKind::Bool | AttributeKind::Enum(_) => {
+                    parameters.push(Self::Choice(index))
+                }
+                AttributeKind::Graph { .. } if !parameters.contains(&Self::Nesting) => {
+                    parameters.push(Self::Nesting)
                 }
                 _ => {}
             }
         }
         let free = operator.variables.iter().enumerate().filter(|(_, one)| one.role == Role::Free);
-        knobs.extend(free.map(|(index, _)| Self::FreeType(index)));
-        // The first few of a long list stand for all.
+        parameters.extend(free.map(|(index, _)| Self::FreeType(index)));
+        // Varying the first two tensors of a list is enough to break any rule about it.
         for (holder, item, tensor) in case.arguments().filter(|(_, item, _)| *item < 2) {
             let is_list = oracle.is_list(case, holder, item);
             let is_output = matches!(holder, Holder::Output(_));
@@ -51,26 +55,26 @@ impl Knob {
                 continue;
             }
             let length = tensor.values.as_ref().filter(|_| is_list).map_or(0, Vec::len);
-            knobs.extend((0..length.min(8)).map(|index| Self::Element(holder, item, index)));
+            parameters.extend((0..length.min(8)).map(|index| Self::Element(holder, item, index)));
             let has_literals = !matches!(
                 oracle.model[tensor.element].class,
                 TypeClass::Opaque | TypeClass::BlockScaled
             );
             if !is_output && has_literals && operator.type_at(holder, item) != ArgumentType::Any {
-                knobs.push(Self::Fill(holder, item));
+                parameters.push(Self::Fill(holder, item));
             }
             let axes = (0..tensor.dims.len()).rev().take(8);
-            knobs.extend(axes.map(|axis| Self::Dimension(holder, item, axis)));
+            parameters.extend(axes.map(|axis| Self::Dimension(holder, item, axis)));
         }
         let ranked = Self::ranked(oracle, case);
-        knobs.extend((!ranked.is_empty()).then_some(Self::Rank(None)));
-        knobs.extend(ranked.into_iter().map(|holder| Self::Rank(Some(holder))));
+        parameters.extend((!ranked.is_empty()).then_some(Self::Rank(None)));
+        parameters.extend(ranked.into_iter().map(|holder| Self::Rank(Some(holder))));
         let inputs = operator.inputs.iter().zip((0..).map(Holder::Input));
         let arguments = inputs.chain(operator.outputs.iter().zip((0..).map(Holder::Output)));
-        knobs.extend(
+        parameters.extend(
             arguments.filter(|(one, _)| one.arity != Arity::One).map(|(_, at)| Self::Count(at)),
         );
-        knobs
+        parameters
     }
 
     /// The arguments whose rank is free to choose.
@@ -91,7 +95,7 @@ impl Knob {
             .collect()
     }
 
-    /// Whether the values between two settings mean anything.
+    /// Whether its settings are numbers that can be bisected, and not unordered choices.
     pub fn is_ordered(self) -> bool {
         !matches!(self, Self::Choice(_) | Self::FreeType(_))
     }
@@ -155,7 +159,7 @@ impl Knob {
         }
     }
 
-    /// `case` with this knob at `value`, and nothing else changed.
+    /// `case` with this parameter at `value`, and nothing else changed.
     pub fn set(self, oracle: &Oracle<'_>, case: &Case, value: i64) -> Case {
         let (model, operator, mut case) = (oracle.model, oracle.operator, case.clone());
         match self {
