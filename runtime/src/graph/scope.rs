@@ -30,7 +30,7 @@ pub struct Scope {
     pub module: ScopeId,
     /// Which of the graph's declared targets holds in it.
     pub target: Option<u32>,
-    pub(super) parent: ScopeId,
+    pub parent: ScopeId,
     /// The innermost nested graph, which may be itself; the root if there is none.
     pub(super) graph: ScopeId,
     /// For a nested graph and the root, its part of the schedule.

@@ -57,7 +57,7 @@ impl NetworkBuilder {
 
     /// Adds an output of the network, or of the [`nested`](Self::nested) graph that is being built.
     pub fn output(&mut self, value: NetworkValue) {
-        self.builder.speak_of("", Site::default());
+        self.builder.set_subject("", Site::default());
         let added = self.own(value).map(|id| self.builder.output(id, &"an output"));
         self.note(added);
     }

@@ -4,12 +4,12 @@ mod bytecode;
 pub mod container;
 mod flatbuffer;
 mod format;
-mod misfits;
 pub mod mlir;
 mod prefetch;
 mod source;
 mod spirv;
 mod table;
+mod unsupported;
 
 use std::fmt::Display;
 
@@ -76,7 +76,7 @@ pub fn read_for_editing<'a>(
 }
 
 fn require_text(bytes: &[u8]) -> Read<'static, ()> {
-    if let Some(diagnostic) = misfits::refusal(bytes) {
+    if let Some(diagnostic) = unsupported::refusal(bytes) {
         Err(Box::new(Unreadable(diagnostic, Box::new(Nowhere))))
     } else if bytes.iter().take(64).any(|byte| *byte == 0) {
         let help = "save MLIR as UTF-8; convert a model of another framework to TOSA first";

@@ -27,7 +27,7 @@ pub enum Data<'a> {
     /// Zero, except where the coordinates, one for each dimension, place each of the values.
     Sparse { coordinates: Vec<i64>, values: Box<Data<'a>> },
     /// The reader has found this fault in it.
-    Misfit(String),
+    Invalid(String),
 }
 
 /// A constant whose data comes later in the file.
@@ -82,7 +82,7 @@ impl<'a> Builder<'a> {
         let Element::Known(element) = ty.element else { return Ok(Constant::OPAQUE) };
         let scalar = Scalar::of(self.tables, ty);
         match (data, ty.count()) {
-            (Data::Misfit(problem), _) => Err(problem),
+            (Data::Invalid(problem), _) => Err(problem),
             (Data::Splat(literal), _) => match scalar.convert(literal) {
                 Some(value) => Ok(Constant::splat(value, ty)),
                 None => {

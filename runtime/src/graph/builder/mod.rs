@@ -36,7 +36,7 @@ pub type Built<T> = Result<T, Box<Diagnostic>>;
 
 pub struct Builder<'a> {
     graph: Graph<'a>,
-    /// What a finding is laid to.
+    /// What the next finding is about.
     subject: Subject,
     /// The findings of operations that have not ended, and so do not know their whole site.
     held: Vec<Diagnostic>,
@@ -127,8 +127,9 @@ impl<'a> Builder<'a> {
         Ok(self.graph)
     }
 
-    /// Lays what follows to something that is no TOSA operation. `name` may be empty.
-    pub fn speak_of(&mut self, name: &'static str, site: Site) {
+    /// Says that the findings which follow are about something other than a TOSA operation, such as
+    /// a `return`. Messages call it `name`, which may be empty.
+    pub fn set_subject(&mut self, name: &'static str, site: Site) {
         self.subject = Subject::Other(name, site);
     }
 

@@ -110,14 +110,14 @@ impl<'a> Builder<'a> {
         let (name, site) = self.name_and_site();
         self.release_findings(site);
         self.graph.nodes.truncate(self.open().index());
-        self.speak_of(name, site);
+        self.set_subject(name, site);
         self.graph.rejected_operations += 1;
         self.check_limits()
     }
 
     /// Counts a TOSA operation that cannot be begun, for the reason in `diagnostic`.
     pub fn reject_operation(&mut self, diagnostic: Diagnostic) -> Built<()> {
-        self.speak_of("", diagnostic.site.unwrap_or_default());
+        self.set_subject("", diagnostic.site.unwrap_or_default());
         self.graph.rejected_operations += 1;
         self.report(diagnostic);
         self.check_limits()
@@ -128,11 +128,6 @@ impl<'a> Builder<'a> {
         let message = format!("there is no TOSA operator `{name}`");
         let diagnostic = Diagnostic::structure(Check::UnknownOperator, name, site, message);
         self.reject_operation(diagnostic.help_if(crate::suggest::operator(self.tables, name)))
-    }
-
-    /// Whether there is anything to say of the present operation already.
-    pub fn has_finding(&self) -> bool {
-        matches!(self.subject, Subject::Open(_, first) if first < self.held.len())
     }
 
     /// Whether something is wrong with the present operation already.

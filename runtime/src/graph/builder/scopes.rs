@@ -41,7 +41,7 @@ impl Scope {
 impl<'a> Builder<'a> {
     pub fn open_scope(&mut self, kind: ScopeKind, site: Site) -> Built<()> {
         let (subject, operations) = (self.subject, self.operator_count());
-        self.speak_of("", site);
+        self.set_subject("", site);
         if self.enclosing.len() + 1 == limits::NESTING {
             return Err(self.exceeded("the nesting of regions", limits::NESTING));
         }
@@ -156,10 +156,11 @@ impl<'a> Builder<'a> {
         self.graph.targets.push(DeclaredTarget { text, site });
     }
 
-    /// Counts an operation of another dialect, to which what follows is then laid.
-    pub fn foreign_operation(&mut self, name: &str, site: Site) {
+    /// Counts an operation of another dialect, and makes it the subject of findings.
+    pub fn foreign_operation(&mut self, name: &[u8], site: Site) {
         const MOST_NAMES: usize = 1000;
-        self.speak_of("", site);
+        let name = &*String::from_utf8_lossy(&name[..name.len().min(120)]);
+        self.set_subject("", site);
         self.present_scope().is_host = true;
         let counts = &mut self.graph.foreign;
         if let Some((count, _)) = counts.get_mut(name) {
@@ -186,7 +187,7 @@ impl<'a> Builder<'a> {
                 if scope.is_graph()
                     && let Some(position) = self.linked(values).iter().position(is_shape)
                 {
-                    self.speak_of("", scope.site);
+                    self.set_subject("", scope.site);
                     let message = format!(
                         "{side} {position} of this graph is a shape; a graph takes and gives only tensors"
                     );

@@ -1,14 +1,14 @@
-//! The attributes of a TOSA operation, which are among its properties or in its dictionary.
+//! Which attribute of a TOSA operation each of its properties is.
 //!
 //! Properties have no names in the file. MLIR lists them in the order of their names, and puts a
 //! flag on each that may be absent, so the operator's entry in the tables says what they are.
 
 use tosa_tables::tables::{self, AttributeKind, Operator, Presence};
 
-use super::Reader;
-use super::operations::Operation;
-use crate::graph::{Attribute, Built};
-use crate::read::mlir::meaning;
+use super::attributes::Attributes;
+use super::file::File;
+use crate::graph::{Attribute, Builder, Built};
+use crate::read::mlir::dialects;
 use crate::report::diagnostic::Diagnostic;
 
 /// The properties that the releases of MLIR give one operator. No two lists have the same length.
@@ -39,7 +39,7 @@ impl Layouts {
             }));
             layouts.push(layout.clone());
             if layout.iter().any(|property| property.name == SYMBOL_NAME) {
-                layout.push(Property { name: meaning::VISIBILITY, slot: None, is_optional: true });
+                layout.push(Property { name: dialects::VISIBILITY, slot: None, is_optional: true });
                 layouts.push(layout);
             }
         }
@@ -48,93 +48,52 @@ impl Layouts {
         layouts.dedup_by_key(|layout| layout.len());
         Self(layouts)
     }
-}
 
-pub const SYMBOL_NAME: &str = "sym_name";
-
-impl<'a> Reader<'a, '_> {
-    /// Gives the builder's present operation its attributes. Returns whether TOSA 1.0 removed one.
+    /// Gives the builder's present operation the set of properties that has this index.
     #[inline]
-    pub(super) fn set_attributes(
-        &mut self,
-        operation: &Operation<'a>,
-        layouts: &Layouts,
-    ) -> Built<bool> {
-        if let Some(properties) = operation.properties {
-            self.set_properties(properties, layouts)?;
-        }
-        let mut has_retired = false;
-        for dictionary in [operation.named_properties, operation.dictionary].into_iter().flatten() {
-            self.dictionary(dictionary, |reader, name, value| {
-                let node = reader.builder.operation();
-                let Some(slot) = node.operator.attribute_index(name) else {
-                    has_retired |= meaning::unknown_attribute(reader.builder, name);
-                    return Ok(());
-                };
-                if !matches!(reader.builder.attributes_of(node)[slot], Attribute::Absent) {
-                    return Err(meaning::given_twice(name, reader.site));
-                }
-                reader.attribute(value).map(|value| reader.builder.set_attribute(slot, value))
-            })?;
-        }
-        Ok(has_retired)
-    }
-
-    #[inline]
-    fn set_properties(&mut self, index: u64, Layouts(layouts): &Layouts) -> Built<()> {
-        let (mut stream, operator) =
-            (self.file.properties(index)?, self.builder.operation().operator);
-        let layout = layouts.iter().find(|layout| {
+    pub fn apply<'a>(
+        &self,
+        index: u64,
+        attributes: &mut Attributes<'a, '_>,
+        builder: &mut Builder<'a>,
+    ) -> Built<()> {
+        let (file, operator) = (attributes.file, builder.operation().operator);
+        let mut stream = file.properties(index)?;
+        let layout = self.0.iter().find(|layout| {
             let mut ahead = stream;
             ahead.skip_numbers(layout.len() as u64).is_ok() && ahead.at_end()
         });
-        for property in layout.ok_or_else(|| self.unknown_layout(operator))? {
+        for property in layout.ok_or_else(|| unknown_layout(file, builder))? {
             let (index, is_present) = stream.flagged(property.is_optional)?;
             let slot = match property.slot {
                 _ if property.is_optional && !is_present && index != 0 => {
-                    return Err(self.unknown_layout(operator));
+                    return Err(unknown_layout(file, builder));
                 }
                 Some(slot) if is_present || !property.is_optional => slot,
                 _ => continue,
             };
-            match self.attribute(index) {
+            match attributes.get(index, builder) {
                 Ok(value) if fits(&operator.attributes[slot], value) => {
-                    self.builder.set_attribute(slot, value)
+                    builder.set_attribute(slot, value)
                 }
-                Err(error) if index < self.file.attribute_count as u64 => return Err(error),
-                _ => return Err(self.unknown_layout(operator)),
+                Err(error) if index < file.attribute_count as u64 => return Err(error),
+                _ => return Err(unknown_layout(file, builder)),
             }
         }
         Ok(())
     }
+}
 
-    #[cold]
-    fn unknown_layout(&self, operator: &Operator) -> Box<Diagnostic> {
-        /// The first whose TOSA dialect is that of 1.0.
-        const FIRST_RELEASE: u32 = 21;
-        let producer = str::from_utf8(self.file.producer).unwrap_or_default();
-        let release =
-            producer.strip_prefix("MLIR").and_then(|it| it.split('.').next()?.parse().ok());
-        match release {
-            Some(0..FIRST_RELEASE) => meaning::before_one_point_zero(self.site),
-            _ => self.file.unknown(&format!("a layout of the properties of `{}`", operator.name)),
-        }
-    }
+pub const SYMBOL_NAME: &str = "sym_name";
 
-    /// The index of an attribute of another dialect's operation: in one of its dictionaries, or as
-    /// the property at `position`, which has no flag.
-    pub(super) fn foreign_attribute(
-        &mut self,
-        operation: &Operation<'a>,
-        name: &str,
-        position: u64,
-    ) -> Built<Option<u64>> {
-        if let Some(properties) = operation.properties {
-            let mut stream = self.file.properties(properties)?;
-            return Ok(stream.skip_numbers(position).and_then(|()| stream.number()).ok());
-        }
-        let found = self.look_up(operation.named_properties, name.as_bytes())?;
-        Ok(found.or(self.look_up(operation.dictionary, name.as_bytes())?))
+#[cold]
+fn unknown_layout(file: &File<'_>, builder: &Builder<'_>) -> Box<Diagnostic> {
+    /// The first whose TOSA dialect is that of 1.0.
+    const FIRST_RELEASE: u32 = 21;
+    let (node, producer) = (builder.operation(), str::from_utf8(file.producer).unwrap_or_default());
+    match producer.strip_prefix("MLIR").and_then(|it| it.split('.').next()?.parse().ok()) {
+        Some(0..FIRST_RELEASE) => dialects::before_one_point_zero(node.site),
+        _ => file.unknown(&format!("a layout of the properties of `{}`", node.operator.name)),
     }
 }
 

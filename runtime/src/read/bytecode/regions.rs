@@ -1,206 +1,127 @@
-//! Regions and blocks, and the values that they number.
+//! Walks the nesting of operations, regions and blocks, without recursion.
+//!
+//! A region says how many blocks it has, and a block how many operations. So the walk keeps, for each
+//! operation that it is inside, how many of each are still to come.
 
-use super::Reader;
-use super::file::{checked, section, since};
-use super::operations::Operation;
+use super::file::{File, section, since};
+use super::operations::{Operation, skip_use_orders};
 use super::stream::Stream;
-use crate::graph::{Built, ScopeKind, TypeRef, ValueId};
-use crate::read::mlir::meaning;
+use crate::graph::Built;
 
-/// What a value is called in messages. The file has no names.
-pub const UNNAMED: &str = "an operand";
-
-/// The values that can be seen from the present operation, by their numbers.
-#[derive(Default)]
-pub struct Values {
-    /// Each open region has reserved one for each value that it defines.
-    slots: Vec<Slot>,
-    /// Where the numbers start: they do so afresh in regions that use nothing from outside.
-    base: usize,
-    /// The slots that the present region has yet to define.
-    undefined: std::ops::Range<usize>,
-    /// Where the present block starts in the file.
-    block_start: usize,
-    /// How many slots all regions so far have reserved.
-    reserved: usize,
+pub struct Walk<'a, 'f> {
+    file: &'f File<'a>,
+    pub stream: Stream<'a>,
+    /// How many operations the present block still has.
+    operations: u64,
+    open: Vec<Open<'a>>,
 }
 
-#[derive(Clone, Copy)]
-enum Slot {
-    Undefined,
-    /// It is used before its definition, last by the operation at this position.
-    Awaited(ValueId, usize),
-    Defined(ValueId),
-    /// With the index of its type, which is decoded only if the value is used.
-    Foreign(ValueId, u64),
+/// An operation whose regions are being walked.
+struct Open<'a> {
+    regions: u64,
+    /// How many blocks the present region has had, and has in all. `None` between regions.
+    blocks: Option<(usize, usize)>,
+    /// How many operations follow it in its block.
+    later_operations: u64,
+    /// Where those are, if its regions have a section of their own.
+    after: Option<Stream<'a>>,
 }
 
-impl<'a> Reader<'a, '_> {
-    /// Calls `region` for each region of `operation`, with the stream in which they are.
+/// What comes where a block has no more operations.
+pub enum Boundary {
+    /// A region of the innermost open operation starts, which defines so many values.
+    Region {
+        values: usize,
+    },
+    Block {
+        start: usize,
+        is_first: bool,
+        argument_types: Vec<u64>,
+    },
+    RegionEnd,
+    /// The innermost open operation has no more regions.
+    OperationEnd,
+    FileEnd,
+}
+
+impl<'a, 'f> Walk<'a, 'f> {
+    /// Also returns the block that the top level is.
+    pub fn start(file: &'f File<'a>) -> Built<(Self, Boundary)> {
+        let mut walk = Self { file, stream: file.operations, operations: 0, open: Vec::new() };
+        walk.block(true).map(|block| (walk, block))
+    }
+
     #[inline]
-    pub(super) fn each_region(
-        &mut self,
-        operation: &Operation<'a>,
-        stream: &mut Stream<'a>,
-        mut region: impl FnMut(&mut Self, usize, &mut Stream<'a>) -> Built<()>,
-    ) -> Built<()> {
-        if operation.regions == 0 {
-            return Ok(());
-        }
-        let (site, base, mut own) = (self.site, self.values.base, None);
-        if operation.is_isolated {
-            self.values.base = self.values.slots.len();
-            if self.file.version >= since::REGION_SECTIONS {
-                let (section::OPERATIONS, regions) = stream.section()? else {
-                    return Err(stream.damaged("some other section stands in place of a region"));
-                };
-                own = Some(regions);
-            }
-        }
-        for position in 0..operation.regions {
-            region(self, position as usize, own.as_mut().unwrap_or(stream))?;
-            self.site = site;
-        }
-        self.values.base = base;
-        own.map_or(Ok(()), |own| own.expect_end("a region"))
+    pub fn has_operation(&self) -> bool {
+        self.operations > 0
     }
 
-    /// Reads all regions of `operation` into one scope of their own.
-    pub(super) fn scope(
-        &mut self,
-        kind: ScopeKind,
-        operation: &Operation<'a>,
-        stream: &mut Stream<'a>,
-    ) -> Built<()> {
+    /// The next operation of the present block. If it has regions, the walk goes into them.
+    #[inline(always)]
+    pub fn operation(&mut self) -> Built<Operation<'a>> {
+        self.operations -= 1;
+        let operation = Operation::read(self.file, &mut self.stream)?;
         if operation.regions > 0 {
-            self.builder.open_scope(kind, self.site)?;
-            self.describe_scope(operation)?;
-            self.each_region(operation, stream, |reader, _, stream| reader.region(stream))?;
-            self.builder.close_scope();
+            self.enter(operation.regions, operation.is_isolated)?;
         }
+        Ok(operation)
+    }
+
+    fn enter(&mut self, regions: u64, is_isolated: bool) -> Built<()> {
+        let mut after = None;
+        if is_isolated && self.file.version >= since::REGION_SECTIONS {
+            let (section::OPERATIONS, own) = self.stream.section()? else {
+                return Err(self.stream.damaged("some other section stands in place of a region"));
+            };
+            after = Some(std::mem::replace(&mut self.stream, own));
+        }
+        let later_operations = std::mem::take(&mut self.operations);
+        self.open.push(Open { regions, blocks: None, later_operations, after });
         Ok(())
     }
 
-    /// Reads a region into the builder's present scope.
-    pub(super) fn region(&mut self, stream: &mut Stream<'a>) -> Built<()> {
-        let blocks = stream.count()?;
-        if blocks == 0 {
-            return Ok(());
+    pub fn boundary(&mut self) -> Built<Boundary> {
+        let Some(open) = self.open.last_mut() else { return Ok(Boundary::FileEnd) };
+        match open.blocks {
+            Some((done, all)) if done < all => {
+                open.blocks = Some((done + 1, all));
+                self.block(done == 0)
+            }
+            Some(_) => {
+                open.blocks = None;
+                Ok(Boundary::RegionEnd)
+            }
+            None if open.regions > 0 => {
+                let blocks = self.stream.count()?;
+                (open.regions, open.blocks) = (open.regions - 1, Some((0, blocks)));
+                Ok(Boundary::Region { values: if blocks > 0 { self.stream.count()? } else { 0 } })
+            }
+            None => {
+                self.operations = open.later_operations;
+                if let Some(after) = self.open.pop().and_then(|open| open.after) {
+                    std::mem::replace(&mut self.stream, after).expect_end("a region")?;
+                }
+                Ok(Boundary::OperationEnd)
+            }
         }
-        let (first, count) = (self.values.slots.len(), stream.count()?);
-        // Each value takes a byte of the file at least.
-        self.values.reserved += count;
-        let miscounted = |at: &Stream<'_>| Err(at.damaged("the values of a region are miscounted"));
-        if self.values.reserved > self.file.bytes.len() {
-            return miscounted(stream);
-        }
-        self.values.slots.resize(first + count, Slot::Undefined);
-        let outer = std::mem::replace(&mut self.values.undefined, first..first + count);
-        let block_start = self.values.block_start;
-        for block in 0..blocks {
-            self.block(stream, block == 0)?;
-        }
-        if !self.values.undefined.is_empty() {
-            return miscounted(stream);
-        }
-        self.values.slots.truncate(first);
-        (self.values.undefined, self.values.block_start) = (outer, block_start);
-        Ok(())
     }
 
-    pub(super) fn block(&mut self, stream: &mut Stream<'a>, is_first: bool) -> Built<()> {
-        self.values.block_start = stream.position;
-        let ((count, has_arguments), kind) = (stream.flagged(true)?, self.builder.scope().kind);
+    fn block(&mut self, is_first: bool) -> Built<Boundary> {
+        let (stream, version) = (&mut self.stream, self.file.version);
+        let (start, mut argument_types) = (stream.position, Vec::new());
+        let (operations, has_arguments) = stream.flagged(true)?;
+        self.operations = operations;
         if has_arguments {
-            self.arguments(
-                stream,
-                is_first && matches!(kind, ScopeKind::Function | ScopeKind::Nested),
-            )?;
-        }
-        let mut has_yielded = false;
-        for _ in 0..count {
-            if has_yielded {
-                meaning::misplaced_yield(self.builder);
+            let may_lack_location = version >= since::OPTIONAL_LOCATIONS;
+            for _ in 0..stream.count()? {
+                let (ty, has_location) = stream.flagged(may_lack_location)?;
+                stream.skip_numbers((has_location || !may_lack_location).into())?;
+                argument_types.push(ty);
             }
-            has_yielded = self.operation(stream)? && kind == ScopeKind::Nested;
-        }
-        Ok(())
-    }
-
-    fn arguments(&mut self, stream: &mut Stream<'a>, are_inputs: bool) -> Built<()> {
-        let (count, may_lack) = (stream.count()?, self.file.version >= since::OPTIONAL_LOCATIONS);
-        for position in 0..count {
-            let (ty, has_location) = stream.flagged(may_lack)?;
-            stream.skip_numbers((has_location || !may_lack).into())?;
-            if are_inputs {
-                let ty = self.ty(ty)?;
-                let value = self.define(ty)?;
-                // As MLIR prints it.
-                self.builder.input(value, format!("arg{position}").into_bytes());
-            } else {
-                self.define_foreign(ty)?;
+            if version >= since::USE_ORDERS && stream.byte()? != 0 {
+                skip_use_orders(stream, argument_types.len())?;
             }
         }
-        if self.file.version >= since::USE_ORDERS && stream.byte()? != 0 {
-            skip_use_orders(stream, count)?;
-        }
-        Ok(())
+        Ok(Boundary::Block { start, is_first, argument_types })
     }
-
-    /// The value that has this number. One that is not defined yet is declared.
-    #[inline(always)]
-    pub(super) fn used(&mut self, number: u64) -> Built<ValueId> {
-        let Values { slots, base, .. } = &self.values;
-        let index = base + checked(number, slots.len() - base, "value")?;
-        let awaited = match slots[index] {
-            Slot::Defined(value) => return Ok(value),
-            Slot::Foreign(value, ty) => {
-                self.values.slots[index] = Slot::Defined(value);
-                return self.ty(ty).map(|ty| self.builder.assume_type(value, ty)).map(|()| value);
-            }
-            Slot::Awaited(value, _) => value,
-            Slot::Undefined => self.builder.declare(TypeRef::UNSTATED),
-        };
-        self.values.slots[index] = Slot::Awaited(awaited, self.site.start);
-        Ok(awaited)
-    }
-
-    /// Defines the region's next value.
-    #[inline(always)]
-    pub(super) fn define(&mut self, ty: TypeRef) -> Built<ValueId> {
-        let undefined = &mut self.values.undefined;
-        let index = checked(undefined.start as u64, undefined.end, "value")?;
-        undefined.start += 1;
-        let value = match self.values.slots[index] {
-            Slot::Awaited(value, position) => {
-                meaning::note_early_use(self.builder, value, position > self.values.block_start);
-                self.builder.define(value, ty, &UNNAMED)
-            }
-            _ => self.builder.fresh(ty),
-        };
-        self.values.slots[index] = Slot::Defined(value);
-        Ok(value)
-    }
-
-    /// The same for one that may be of no concern to TOSA, by the index of its type.
-    pub(super) fn define_foreign(&mut self, ty: u64) -> Built<ValueId> {
-        let index = self.values.undefined.start;
-        if let Some(Slot::Awaited(..)) = self.values.slots.get(index) {
-            return self.ty(ty).and_then(|ty| self.define(ty));
-        }
-        let value = self.define(TypeRef::UNSTATED)?;
-        self.values.slots[index] = Slot::Foreign(value, ty);
-        Ok(value)
-    }
-}
-
-/// Steps over the order in which MLIR keeps the uses of some of `values` values.
-pub fn skip_use_orders(stream: &mut Stream<'_>, values: usize) -> Built<()> {
-    let has_several = values > 1;
-    for _ in 0..if has_several { stream.count()? } else { 1 } {
-        stream.skip_numbers(has_several.into())?;
-        let (count, _) = stream.flagged(true)?;
-        stream.skip_numbers(count)?;
-    }
-    Ok(())
 }

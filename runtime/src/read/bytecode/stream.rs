@@ -28,6 +28,10 @@ impl<'a> Stream<'a> {
         &self.file[self.position..self.end]
     }
 
+    pub fn file_size(&self) -> usize {
+        self.file.len()
+    }
+
     #[inline]
     pub fn at_end(&self) -> bool {
         self.position == self.end

@@ -5,12 +5,11 @@ use std::sync::LazyLock;
 use tosa_tables::rules::Num;
 use tosa_tables::validate::Element;
 
-use super::Reader;
-use super::file::{Encoding, checked};
+use super::file::{Encoding, File, checked};
 use super::stream::Stream;
-use crate::graph::{Built, Type, TypeRef};
+use crate::graph::{Builder, Built, Literal, Type, TypeRef};
 use crate::limits;
-use crate::read::mlir::{lossy, meaning};
+use crate::read::mlir::{Fragment, dialects, lossy};
 
 // The numbers with which types start, from LLVM's `BuiltinDialectBytecode.td`.
 const INTEGER: u64 = 0;
@@ -74,6 +73,60 @@ pub enum Class {
 }
 
 impl Primitive {
+    /// `None` if the type is not that of a number.
+    #[inline]
+    pub fn of(file: &File<'_>, index: u64) -> Built<Option<Primitive>> {
+        let (encoding, mut stream) = file.ty(index)?;
+        let float = match encoding {
+            Encoding::Dialect(_) => None,
+            Encoding::Text => {
+                let text = stream.rest().strip_suffix(b"\0");
+                FLOATS.iter().find(|(_, name, _)| Some(name.as_bytes()) == text)
+            }
+            Encoding::Builtin => match stream.number()? {
+                INDEX => return Ok(Some(Primitive { class: Class::Index, bits: 64 })),
+                INTEGER => return integer(stream).map(Some),
+                code => FLOATS.iter().find(|(known, ..)| *known == code),
+            },
+        };
+        Ok(float.map(|&(_, name, bits)| Primitive { class: Class::Float(name), bits }))
+    }
+
+    /// What a quantized type stands for. The numbers are from LLVM's `QuantDialectBytecode.td`.
+    fn storage(file: &File<'_>, mut stream: Stream<'_>) -> Built<Option<Primitive>> {
+        const CALIBRATED: u64 = 3;
+        const IS_SIGNED: u64 = 1;
+        let flags = match stream.number()? {
+            CALIBRATED => IS_SIGNED,
+            1..=6 => stream.number()?,
+            code => return Err(file.unknown(&format!("a quantized type, number {code},"))),
+        };
+        Ok(Self::of(file, stream.number()?)?.map(|storage| match storage.class {
+            Class::Signless if flags & IS_SIGNED == 0 => {
+                Primitive { class: Class::Unsigned, ..storage }
+            }
+            _ => storage,
+        }))
+    }
+
+    /// What the low bits of `word` stand for, where that needs no table of types.
+    #[inline]
+    pub fn literal(self, word: u64) -> Option<Literal> {
+        let unused = 64u64.checked_sub(self.bits).filter(|unused| *unused < 64)?;
+        match self.class {
+            Class::Float("f64") => Some(Literal::Float(f64::from_bits(word))),
+            Class::Float("f32") => Some(Literal::Float(f32::from_bits(word as u32).into())),
+            Class::Float(_) => None,
+            Class::Unsigned => Some(Literal::Int((word << unused >> unused).into())),
+            _ => Some(Literal::Int(((word << unused) as i64 >> unused).into())),
+        }
+    }
+
+    #[inline]
+    pub fn item(self, word: u64) -> Num {
+        self.literal(word).map_or(Num::Unknown, Literal::untyped)
+    }
+
     /// A type borrows its name, and the file has none for an integer.
     fn spelling(self) -> &'static str {
         static INTEGERS: LazyLock<Vec<[String; 3]>> = LazyLock::new(|| {
@@ -91,56 +144,68 @@ impl Primitive {
     }
 }
 
-impl<'a> Reader<'a, '_> {
+/// What has been decoded, by its index in the file. The rest is [`TypeRef::UNSTATED`].
+pub struct Types<'a, 'f> {
+    file: &'f File<'a>,
+    types: Vec<TypeRef>,
+    elements: Vec<TypeRef>,
+}
+
+impl<'a, 'f> Types<'a, 'f> {
+    pub fn new(file: &'f File<'a>) -> Self {
+        let undecoded = vec![TypeRef::UNSTATED; file.type_count];
+        Self { file, types: undecoded.clone(), elements: undecoded }
+    }
+
     #[inline(always)]
-    pub(super) fn ty(&mut self, index: u64) -> Built<TypeRef> {
+    pub fn get(&mut self, index: u64, builder: &mut Builder<'a>) -> Built<TypeRef> {
         let slot = checked(index, self.types.len(), "type")?;
         if self.types[slot] == TypeRef::UNSTATED {
-            self.types[slot] = self.decode_type(index)?;
+            self.types[slot] = self.decode_type(index, builder)?;
         }
         Ok(self.types[slot])
     }
 
     #[inline(never)]
-    fn decode_type(&mut self, index: u64) -> Built<TypeRef> {
+    fn decode_type(&mut self, index: u64, builder: &mut Builder<'a>) -> Built<TypeRef> {
         let (encoding, mut stream) = self.file.ty(index)?;
         let code = match encoding {
-            Encoding::Text => return self.fragment(stream)?.ty(),
+            Encoding::Text => return Fragment(stream.text()?).ty(builder),
             Encoding::Builtin => stream.number()?,
-            Encoding::Dialect(_) => return self.element(index),
+            Encoding::Dialect(_) => return self.element(index, builder),
         };
         let dims = match code {
             TENSOR => Some(dimensions(&mut stream)?),
             ENCODED_TENSOR => Some(stream.number().and_then(|_| dimensions(&mut stream))?),
             UNRANKED_TENSOR => None,
-            _ => return self.element(index),
+            _ => return self.element(index, builder),
         };
-        let element = self.element(stream.number()?)?;
-        self.builder.new_type(Type { dims, ..self.builder[element] })
+        let element = self.element(stream.number()?, builder)?;
+        builder.new_type(Type { dims, ..builder[element] })
     }
 
     /// A type as the element of an unranked tensor.
     #[inline]
-    fn element(&mut self, index: u64) -> Built<TypeRef> {
+    fn element(&mut self, index: u64, builder: &mut Builder<'a>) -> Built<TypeRef> {
         let slot = checked(index, self.elements.len(), "type")?;
         if self.elements[slot] == TypeRef::UNSTATED {
-            let element = self.decode_element(index)?;
-            self.elements[slot] = self.builder.new_type(element)?;
+            let element = self.decode_element(index, builder)?;
+            self.elements[slot] = builder.new_type(element)?;
         }
         Ok(self.elements[slot])
     }
 
-    fn decode_element(&mut self, index: u64) -> Built<Type<'a>> {
-        let spelling = match (self.primitive(index)?, self.file.ty(index)?) {
+    fn decode_element(&mut self, index: u64, builder: &mut Builder<'a>) -> Built<Type<'a>> {
+        let spelling = match (Primitive::of(self.file, index)?, self.file.ty(index)?) {
             (Some(primitive), _) => primitive.spelling(),
-            (_, (Encoding::Text, stream)) => return self.fragment(stream)?.element(),
+            (_, (Encoding::Text, mut stream)) => return Fragment(stream.text()?).element(builder),
             (_, (Encoding::Builtin, mut stream)) => {
                 let code = stream.number()?;
                 let unknown = || self.file.unknown(&format!("a builtin type, number {code},"));
                 other_spelling(code).ok_or_else(unknown)?
             }
             (_, (Encoding::Dialect(b"quant"), stream)) => {
-                self.storage(stream)?.map_or("!quant", Primitive::spelling)
+                Primitive::storage(self.file, stream)?.map_or("!quant", Primitive::spelling)
             }
             (_, (Encoding::Dialect(dialect @ (b"tosa" | b"spirv")), _)) => {
                 return Err(self
@@ -152,43 +217,7 @@ impl<'a> Reader<'a, '_> {
                 return Ok(Type::new(Element::Foreign(name), None));
             }
         };
-        Ok(meaning::element(self.builder.tables, spelling.as_bytes(), || spelling))
-    }
-
-    /// What a quantized type stands for. The numbers are from LLVM's `QuantDialectBytecode.td`.
-    fn storage(&self, mut stream: Stream<'a>) -> Built<Option<Primitive>> {
-        const CALIBRATED: u64 = 3;
-        const IS_SIGNED: u64 = 1;
-        let flags = match stream.number()? {
-            CALIBRATED => IS_SIGNED,
-            1..=6 => stream.number()?,
-            code => return Err(self.file.unknown(&format!("a quantized type, number {code},"))),
-        };
-        Ok(self.primitive(stream.number()?)?.map(|storage| match storage.class {
-            Class::Signless if flags & IS_SIGNED == 0 => {
-                Primitive { class: Class::Unsigned, ..storage }
-            }
-            _ => storage,
-        }))
-    }
-
-    /// `None` if the type is not that of a number.
-    #[inline]
-    pub(super) fn primitive(&self, index: u64) -> Built<Option<Primitive>> {
-        let (encoding, mut stream) = self.file.ty(index)?;
-        let float = match encoding {
-            Encoding::Dialect(_) => None,
-            Encoding::Text => {
-                let text = stream.rest().strip_suffix(b"\0");
-                FLOATS.iter().find(|(_, name, _)| Some(name.as_bytes()) == text)
-            }
-            Encoding::Builtin => match stream.number()? {
-                INDEX => return Ok(Some(Primitive { class: Class::Index, bits: 64 })),
-                INTEGER => return integer(stream).map(Some),
-                code => FLOATS.iter().find(|(known, ..)| *known == code),
-            },
-        };
-        Ok(float.map(|&(_, name, bits)| Primitive { class: Class::Float(name), bits }))
+        Ok(dialects::element(builder.tables, spelling.as_bytes(), || spelling))
     }
 }
 

@@ -22,7 +22,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         self.builder.open_scope(kind, site)?;
 
         let declarations = self.declarations(name, table, site)?;
-        self.builder.speak_of("", site);
+        self.builder.set_subject("", site);
         for input in table.texts(schema::block::INPUTS)? {
             if let Some(declared) = self.find(&declarations, input?) {
                 // A block may list one tensor as two of its inputs.
@@ -38,7 +38,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         for (position, operator) in operators.enumerate() {
             self.operator(index, position, operator?, &declarations)?;
         }
-        self.builder.speak_of("", site);
+        self.builder.set_subject("", site);
         for output in table.texts(schema::block::OUTPUTS)? {
             if let Some(declared) = self.find(&declarations, output?) {
                 self.builder.output(declared.value, &declared.name);
@@ -64,7 +64,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         for (table, is_tensor) in
             tensors.map(|table| (table, true)).chain(shapes.map(|table| (table, false)))
         {
-            self.builder.speak_of("", site);
+            self.builder.set_subject("", site);
             let declared = if is_tensor { self.tensor(table?)? } else { self.shape(table?)? };
             if !declarations.add(declared) {
                 let message = format!("{:.120} is declared twice", declared.name);

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr2, memchr3};
 
-use super::lossy;
+use super::{brackets, lossy};
 use crate::report::diagnostic::{Diagnostic, Site};
 
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
@@ -212,23 +212,9 @@ impl<'a> Cursor<'a> {
 
     /// What is between the quotes, with its escapes as they are.
     pub fn string(&mut self) -> Parsed<&'a [u8]> {
-        let (start, end) = (self.position, self.string_end(self.position)?);
+        let (start, end) = (self.position, string_end(self.text, self.position)?);
         self.move_to(end);
         Ok(&self.text[start + 1..end - 1])
-    }
-
-    pub fn string_end(&self, quote: usize) -> Parsed<usize> {
-        let mut position = quote + 1;
-        while let Some(found) =
-            self.text.get(position..).and_then(|rest| memchr::memchr3(b'"', b'\\', b'\n', rest))
-        {
-            match self.text[position + found] {
-                b'"' => return Ok(position + found + 1),
-                b'\\' => position += found + 2,
-                _ => break,
-            }
-        }
-        Err(error_at(quote, "this string does not end on its line"))
     }
 
     /// The text of a number, `true` or `false`; empty if none comes next.
@@ -246,9 +232,84 @@ impl<'a> Cursor<'a> {
 
     /// A count or an index.
     pub fn small_number(&mut self) -> Parsed<u32> {
-        let start = *self;
         let length = self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
-        lossy(self.take(length)).parse().map_err(|_| start.expected("a small whole number"))
+        let number = whole_number(&self.rest()[..length], 10).and_then(|it| it.try_into().ok());
+        let number = number.ok_or_else(|| self.expected("a small whole number"))?;
+        self.take(length);
+        Ok(number)
+    }
+
+    /// Whether a `{` comes next that is not the `{-#` of the file's metadata.
+    #[inline]
+    pub fn is_at_brace(&self) -> bool {
+        self.peek() == b'{' && !self.rest().starts_with(b"{-#")
+    }
+
+    /// Steps over a bracket and all up to its partner. The cursor must be at `<`, `(`, `[` or `{`.
+    pub fn skip_brackets(&mut self) -> Parsed<()> {
+        brackets::end(self.text, self.position).map(|end| self.move_to(end))
+    }
+
+    /// Steps over a word, a number, an arrow or else one byte. The cursor must not be at the end.
+    pub fn skip_plain(&mut self) {
+        if !self.eat_marks(b"->") && self.literal_text().is_empty() {
+            self.take(1);
+        }
+    }
+
+    /// Steps to the `,` or the closing bracket that ends the value of an attribute.
+    pub fn skip_value(&mut self) -> Parsed<()> {
+        loop {
+            match self.peek() {
+                b',' | b'}' | b')' | b']' | b'>' => return Ok(()),
+                b'<' | b'(' | b'[' | b'{' => self.skip_brackets()?,
+                b'"' => _ = self.string()?,
+                _ if self.at_end() => return Err(self.expected("the end of this attribute")),
+                _ => self.skip_plain(),
+            }
+        }
+    }
+
+    /// Steps over `<...>` if it comes next.
+    pub fn skip_parameters(&mut self) -> Parsed<()> {
+        if self.peek() == b'<' { self.skip_brackets() } else { Ok(()) }
+    }
+
+    /// Steps over `{...}` if it comes next.
+    pub fn skip_dictionary(&mut self) -> Parsed<()> {
+        if self.is_at_brace() { self.skip_brackets() } else { Ok(()) }
+    }
+
+    /// Steps over `loc(...)` if it comes next.
+    #[inline]
+    pub fn skip_location(&mut self) -> Parsed<()> {
+        if self.peek() != b'l' || !self.eat_word(b"loc") {
+            Ok(())
+        } else if self.peek() == b'(' {
+            self.skip_brackets()
+        } else {
+            Err(self.expected("`(`"))
+        }
+    }
+
+    pub fn skip_type(&mut self) -> Parsed<()> {
+        while self.peek() == b'(' {
+            self.skip_brackets()?;
+            if !self.eat_marks(b"->") {
+                return Ok(());
+            }
+        }
+        if self.type_name().is_empty() {
+            Err(self.expected("a type"))
+        } else {
+            self.skip_parameters()
+        }
+    }
+
+    /// The `tensor` or `!dialect.name` with which a type starts; empty if neither comes next.
+    #[inline]
+    pub fn type_name(&mut self) -> &'a [u8] {
+        if self.peek() == b'!' { self.name() } else { self.word() }
     }
 
     #[cold]
@@ -263,6 +324,29 @@ impl<'a> Cursor<'a> {
         };
         error_at(self.position, format!("expected {what}, found {found}"))
     }
+}
+
+/// The position after the string whose opening quote is at `quote`.
+pub fn string_end(text: &[u8], quote: usize) -> Parsed<usize> {
+    let mut position = quote + 1;
+    while let Some(found) = text.get(position..).and_then(|rest| memchr3(b'"', b'\\', b'\n', rest))
+    {
+        match text[position + found] {
+            b'"' => return Ok(position + found + 1),
+            b'\\' => position += found + 2,
+            _ => break,
+        }
+    }
+    Err(error_at(quote, "this string does not end on its line"))
+}
+
+/// `None` if there is no digit, a byte that is no digit, or more than 64 bits.
+#[inline(always)]
+pub fn whole_number(digits: &[u8], radix: u32) -> Option<u64> {
+    let step = |value: u64, digit: &u8| {
+        value.checked_mul(radix.into())?.checked_add(char::from(*digit).to_digit(radix)?.into())
+    };
+    digits.iter().try_fold(0, step).filter(|_| !digits.is_empty())
 }
 
 /// Whether `byte` can continue a `%`, `^`, `#`, `!` or `@` name.

@@ -2,42 +2,35 @@
 
 use std::sync::Arc;
 
-use super::Reader;
-use super::cursor::Parsed;
-use crate::graph::{Attribute, Builder, Type, TypeRef, ValueId};
+use super::attributes::Attributes;
+use super::cursor::{Cursor, Parsed};
+use super::types::Types;
+use crate::graph::{Attribute, Builder, Type, TypeRef};
 
-/// The sites of its errors count from the start of `text`.
-pub struct Fragment<'a, 'b> {
-    pub text: &'a [u8],
-    pub builder: &'b mut Builder<'a>,
-}
+/// The sites of its errors count from the start of its text.
+pub struct Fragment<'a>(pub &'a [u8]);
 
-impl<'a, 'b> Fragment<'a, 'b> {
-    pub fn attribute(self) -> Parsed<Attribute<'a>> {
-        self.reader().attribute()
+impl<'a> Fragment<'a> {
+    pub fn attribute(self, builder: &mut Builder<'a>) -> Parsed<Attribute<'a>> {
+        Attributes::default().read(&mut Cursor::new(self.0), &mut Types::default(), builder)
     }
 
-    pub fn ty(self) -> Parsed<TypeRef> {
-        Ok(self.reader().ty()?.ty)
+    pub fn ty(self, builder: &mut Builder<'a>) -> Parsed<TypeRef> {
+        Ok(Types::default().read(&mut Cursor::new(self.0), builder)?.ty)
     }
 
     /// As the element of a tensor.
-    pub fn element(self) -> Parsed<Type<'a>> {
-        let mut reader = self.reader();
-        reader.element(reader.cursor)
+    pub fn element(self, builder: &mut Builder<'a>) -> Parsed<Type<'a>> {
+        Types::default().element(Cursor::new(self.0), builder)
     }
 
     /// What a `#tosa.target_env` says, as `--target` would take it.
     pub fn target(self) -> Parsed<Arc<str>> {
-        Ok(self.reader().target_env()?.0)
+        Ok(Attributes::default().target(&mut Cursor::new(self.0))?.0)
     }
 
-    /// A value for each member, if it is the SPIR-V dialect's bundle of results.
-    pub fn struct_members(self) -> Parsed<Vec<ValueId>> {
-        self.reader().struct_members(0)
-    }
-
-    fn reader(self) -> Reader<'a, 'b> {
-        Reader::new(self.text, self.builder)
+    /// The type of each member, if it is the SPIR-V dialect's bundle of results.
+    pub fn struct_members(self, builder: &mut Builder<'a>) -> Parsed<Vec<TypeRef>> {
+        Types::default().struct_members(Cursor::new(self.0), builder)
     }
 }

@@ -1,52 +1,41 @@
 //! Numbers, and the nested lists and hexadecimal strings that hold a constant's elements.
 
-use super::Reader;
-use super::cursor::{Cursor, Parsed, error_at};
+use super::brackets;
+use super::cursor::{Cursor, Parsed, whole_number};
 use crate::graph::{Data, Literal, Scalar};
 use crate::limits;
 
-impl<'a> Cursor<'a> {
-    /// A number, `true` or `false`.
-    #[inline]
-    pub fn literal(&mut self) -> Parsed<Literal> {
-        let start = *self;
-        let is_negative = self.eat(b'-');
-        let sign = if is_negative { -1 } else { 1 };
-        let literal = match self.literal_text() {
-            b"true" if !is_negative => Some(Literal::Bool(true)),
-            b"false" if !is_negative => Some(Literal::Bool(false)),
-            [b'0', b'x', digits @ ..] => whole_number(digits, 16).map(|bits| match sign {
-                1 => Literal::Bits(bits),
-                _ => Literal::Int(-i128::from(bits)),
-            }),
-            digits => match whole_number(digits, 10) {
-                Some(value) => Some(Literal::Int(sign * i128::from(value))),
-                None => float(digits).map(|value| Literal::Float(sign as f64 * value)),
-            },
-        };
-        literal.ok_or_else(|| start.expected("a number"))
-    }
-
-    /// The digits of a string `"0x..."`, or what is wrong with it.
-    pub fn hex_string(&mut self) -> Parsed<Result<&'a [u8], &'static str>> {
-        if let Some(rest) = self.rest().strip_prefix(b"\"0x") {
-            let length = hex_length(rest);
-            if rest.get(length) == Some(&b'"') && length.is_multiple_of(2) {
-                self.take(length + 4);
-                return Ok(Ok(&rest[..length]));
-            }
-        }
-        self.string()
-            .map(|_| Err("the constant's data must be `0x` and pairs of hexadecimal digits"))
-    }
+/// A number, `true` or `false`.
+#[inline]
+pub fn literal(cursor: &mut Cursor<'_>) -> Parsed<Literal> {
+    let start = cursor.position;
+    let is_negative = cursor.eat(b'-');
+    let sign = if is_negative { -1 } else { 1 };
+    let literal = match cursor.literal_text() {
+        b"true" if !is_negative => Some(Literal::Bool(true)),
+        b"false" if !is_negative => Some(Literal::Bool(false)),
+        [b'0', b'x', digits @ ..] => whole_number(digits, 16).map(|bits| match sign {
+            1 => Literal::Bits(bits),
+            _ => Literal::Int(-i128::from(bits)),
+        }),
+        digits => match whole_number(digits, 10) {
+            Some(value) => Some(Literal::Int(sign * i128::from(value))),
+            None => float(digits).map(|value| Literal::Float(sign as f64 * value)),
+        },
+    };
+    literal.ok_or_else(|| Cursor::at(cursor.text, start).expected("a number"))
 }
 
-#[inline(always)]
-pub fn whole_number(digits: &[u8], radix: u32) -> Option<u64> {
-    let step = |value: u64, digit: &u8| {
-        value.checked_mul(radix.into())?.checked_add(char::from(*digit).to_digit(radix)?.into())
-    };
-    digits.iter().try_fold(0, step).filter(|_| !digits.is_empty())
+/// The digits of a string `"0x..."`, or what is wrong with it.
+pub fn hex_string<'a>(cursor: &mut Cursor<'a>) -> Parsed<Result<&'a [u8], &'static str>> {
+    if let Some(rest) = cursor.rest().strip_prefix(b"\"0x") {
+        let length = hex_length(rest);
+        if rest.get(length) == Some(&b'"') && length.is_multiple_of(2) {
+            cursor.take(length + 4);
+            return Ok(Ok(&rest[..length]));
+        }
+    }
+    cursor.string().map(|_| Err("the constant's data must be `0x` and pairs of hexadecimal digits"))
 }
 
 fn float(digits: &[u8]) -> Option<f64> {
@@ -76,8 +65,7 @@ pub fn nested_lists<'a>(
     loop {
         while cursor.peek() == b'[' {
             if counts.len() == limits::NESTING {
-                let message = limits::exceeded("the nesting of brackets", limits::NESTING);
-                return Err(error_at(cursor.position, message));
+                return brackets::too_deep(cursor.position);
             }
             cursor.take(1);
             counts.push(0);
@@ -108,13 +96,9 @@ pub fn nested_lists<'a>(
 /// One element. Where the constant's type comes first, each states its own type again.
 #[inline]
 pub fn typed_literal(cursor: &mut Cursor<'_>) -> Parsed<Literal> {
-    let literal = cursor.literal()?;
+    let literal = literal(cursor)?;
     if cursor.eat(b':') {
-        if cursor.peek() == b'!' {
-            cursor.name()
-        } else {
-            cursor.word()
-        };
+        cursor.type_name();
     }
     Ok(literal)
 }
@@ -126,23 +110,23 @@ pub fn elements<'a>(
 ) -> Parsed<(Data<'a>, Option<Vec<usize>>)> {
     match cursor.peek() {
         b'>' => return Ok((Data::Bytes([][..].into()), None)),
-        b'"' => return Ok((hex_data(cursor.hex_string()?), None)),
+        b'"' => return Ok((hex_data(hex_string(cursor)?), None)),
         b'[' => {}
         _ => return Ok((Data::Splat(typed_literal(cursor)?), None)),
     }
-    let (mut bytes, mut misfit) = (Vec::new(), None);
+    let (mut bytes, mut invalid) = (Vec::new(), None);
     let sizes = nested_lists(cursor, |cursor| {
         let literal = typed_literal(cursor)?;
         match scalar.encode(literal) {
             Some(word) => bytes.extend(&word.to_le_bytes()[..scalar.bytes()]),
-            None => misfit = misfit.or(Some(literal)),
+            None => invalid = invalid.or(Some(literal)),
         }
         Ok(())
     })?;
-    Ok(match (misfit, sizes) {
+    Ok(match (invalid, sizes) {
         // The builder says why this one does not fit.
         (Some(literal), _) => (Data::Splat(literal), None),
-        (_, None) => (Data::Misfit("the constant's lists differ in length or depth".into()), None),
+        (_, None) => (Data::Invalid("the constant's lists differ in length or depth".into()), None),
         (None, sizes) => (Data::Bytes(bytes.into()), sizes),
     })
 }
@@ -150,24 +134,6 @@ pub fn elements<'a>(
 pub fn hex_data<'a>(digits: Result<&'a [u8], &str>) -> Data<'a> {
     match digits {
         Ok(digits) => Data::OrSplat(Box::new(Data::Hex(digits))),
-        Err(problem) => Data::Misfit(problem.to_owned()),
-    }
-}
-
-impl<'a> Reader<'a, '_> {
-    /// `1.0, 2.0}` in a block-scaled type. Returns how many there are.
-    pub(super) fn scales(&mut self, mut at: Cursor<'a>) -> Parsed<usize> {
-        let (mut count, mut negative) = (0, None);
-        while !at.eat(b'}') {
-            let scale = typed_literal(&mut at)?;
-            negative = negative.or(scale.is_negative().then_some(scale));
-            count += 1;
-            at.eat(b',');
-        }
-        if let Some(scale) = negative {
-            let message = format!("a scale is {}, but scales have no sign", scale.untyped());
-            self.builder.report_structure("constant-data", message);
-        }
-        Ok(count)
+        Err(problem) => Data::Invalid(problem.to_owned()),
     }
 }

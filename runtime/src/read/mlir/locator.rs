@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 use memchr::{memchr, memchr_iter, memrchr};
 
+use super::aliases::Aliases;
 use super::cursor::{Cursor, unescape};
 use crate::limits;
 use crate::read::Source;
@@ -21,7 +22,7 @@ pub const ADVICE: &str = "this model has no locations, which would name your lay
 
 pub struct Locator<'a> {
     source: Source<'a>,
-    aliases: HashMap<&'a [u8], usize>,
+    aliases: Aliases<'a>,
     /// What the location at each position says, for aliases and for long ones.
     origins: HashMap<usize, Origin>,
     /// The position last asked for, with its line and column. Counting goes on from there.
@@ -29,7 +30,7 @@ pub struct Locator<'a> {
 }
 
 impl<'a> Locator<'a> {
-    pub(super) fn new(source: Source<'a>, aliases: HashMap<&'a [u8], usize>) -> Self {
+    pub(super) fn new(source: Source<'a>, aliases: Aliases<'a>) -> Self {
         Self { source, aliases, origins: HashMap::new(), last: (usize::MAX, 0, 0) }
     }
 }
@@ -77,7 +78,7 @@ impl Locate for Locator<'_> {
 pub fn origin_in(location: &[u8]) -> Origin {
     let mut cursor = Cursor::new(location);
     cursor.eat_word(b"loc");
-    Locator::new(Source::whole(location), HashMap::new()).read_location(&mut cursor, 0)
+    Locator::new(Source::whole(location), Aliases::default()).read_location(&mut cursor, 0)
 }
 
 impl<'a> Locator<'a> {
@@ -121,7 +122,7 @@ impl<'a> Locator<'a> {
                     });
                 }
                 b'#' => {
-                    if let Some(&definition) = self.aliases.get(cursor.name()) {
+                    if let Some(definition) = self.aliases.find(cursor.name()) {
                         origin = origin.or(self.location_at(definition, depth + 1));
                     }
                 }

@@ -14,12 +14,32 @@ use crate::graph::ValueId;
 /// One for each last digit, and one for a name that has none.
 const SLOTS: usize = 11;
 
+/// A name, hashed once for all the regions in which it is looked up.
+#[derive(Clone, Copy)]
+pub struct Key<'a> {
+    stem: &'a [u8],
+    slot: usize,
+    hash: u32,
+}
+
+impl<'a> Key<'a> {
+    #[inline(always)]
+    pub fn new(name: &'a [u8], hasher: &DefaultHashBuilder) -> Self {
+        let (stem, slot) = match name {
+            [stem @ .., digit @ b'0'..=b'9'] => (stem, usize::from(digit - b'0')),
+            _ => (name, SLOTS - 1),
+        };
+        let mut hasher = hasher.build_hasher();
+        hasher.write(stem);
+        Self { stem, slot, hash: hasher.finish() as u32 }
+    }
+}
+
 #[derive(Default)]
 pub struct Names<'a> {
     /// Half of a hash, which spares a look at the family when the table grows, and the family's index.
     index: HashTable<(u32, u32)>,
     families: Vec<Family<'a>>,
-    hasher: DefaultHashBuilder,
 }
 
 struct Family<'a> {
@@ -32,9 +52,8 @@ struct Family<'a> {
 impl<'a> Names<'a> {
     /// The error is the value that has the name already.
     #[inline]
-    pub fn define(&mut self, name: &'a [u8], first: ValueId, count: u16) -> Result<(), ValueId> {
-        let (stem, slot) = split(name);
-        let hash = self.hash(stem);
+    pub fn define(&mut self, key: Key<'a>, first: ValueId, count: u16) -> Result<(), ValueId> {
+        let Key { stem, slot, hash } = key;
         let index = self.family(hash, stem).unwrap_or_else(|| {
             self.index.insert_unique(
                 widen(hash),
@@ -52,22 +71,11 @@ impl<'a> Names<'a> {
         Ok(())
     }
 
-    /// The first of the values that `name` stands for, and how many there are.
-    #[inline]
-    pub fn find(&self, name: &[u8]) -> Option<(ValueId, u32)> {
-        if self.families.is_empty() {
-            return None;
-        }
-        let (stem, slot) = split(name);
-        let family = &self.families[self.family(self.hash(stem), stem)?];
-        (family.counts[slot] > 0).then(|| (family.firsts[slot], family.counts[slot].into()))
-    }
-
+    /// The first of the values that a name stands for, and how many there are.
     #[inline(always)]
-    fn hash(&self, stem: &[u8]) -> u32 {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(stem);
-        hasher.finish() as u32
+    pub fn find(&self, Key { stem, slot, hash }: Key<'_>) -> Option<(ValueId, u32)> {
+        let family = &self.families[self.family(hash, stem)?];
+        (family.counts[slot] > 0).then(|| (family.firsts[slot], family.counts[slot].into()))
     }
 
     #[inline(always)]
@@ -76,14 +84,6 @@ impl<'a> Names<'a> {
             *other == hash && is_same(self.families[*index as usize].stem, stem)
         };
         self.index.find(widen(hash), is_it).map(|(_, index)| *index as usize)
-    }
-}
-
-#[inline]
-fn split(name: &[u8]) -> (&[u8], usize) {
-    match name {
-        [stem @ .., digit @ b'0'..=b'9'] => (stem, usize::from(digit - b'0')),
-        _ => (name, SLOTS - 1),
     }
 }
 

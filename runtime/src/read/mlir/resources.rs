@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use hashbrown::HashMap;
 
-use super::Reader;
-use super::cursor::Parsed;
-use super::meaning::{BlobView, blob_view};
-use crate::graph::{Data, PendingConstant, TypeRef, Value};
+use super::cursor::{Cursor, Parsed};
+use super::dialects::{BlobView, blob_view};
+use super::literals::hex_string;
+use crate::graph::{Builder, Data, PendingConstant, TypeRef, Value};
 
 #[derive(Default)]
 pub struct Resources<'a> {
@@ -17,53 +17,59 @@ pub struct Resources<'a> {
     by_view: HashMap<(Cow<'a, [u8]>, BlobView), Value>,
 }
 
-impl<'a> Reader<'a, '_> {
-    pub(super) fn resource(&mut self, name: Cow<'a, [u8]>, id: TypeRef) -> Value {
-        let Some(view) = blob_view(&self.builder[id]) else {
-            return self.builder.constant(id, Data::Elsewhere);
+impl<'a> Resources<'a> {
+    /// A constant whose data is the blob `name`. It gets that in [`fill`](Self::fill).
+    pub fn constant(
+        &mut self,
+        name: Cow<'a, [u8]>,
+        ty: TypeRef,
+        builder: &mut Builder<'a>,
+    ) -> Value {
+        let Some(view) = blob_view(&builder[ty]) else {
+            return builder.constant(ty, Data::Elsewhere);
         };
-        let shared = self.resources.by_view.entry((name.clone(), view)).or_insert_with(|| {
-            let pending = self.builder.pending_constant(id);
-            self.resources.users.push((name, pending));
+        let shared = self.by_view.entry((name.clone(), view)).or_insert_with(|| {
+            let pending = builder.pending_constant(ty);
+            self.users.push((name, pending));
             pending.value
         });
-        Value { ty: id, ..*shared }
+        Value { ty, ..*shared }
     }
 
-    /// `{-# dialect_resources: { builtin: { name: "0x..." } } #-}`
-    pub(super) fn file_metadata(&mut self) -> Parsed<()> {
+    /// Reads the rest of `{-# dialect_resources: { builtin: { name: "0x..." } } #-}`.
+    pub fn read_metadata(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
         let (mut path, mut key) = (Vec::new(), Cow::default());
-        while !self.cursor.eat_marks(b"#-}") {
-            let ahead = self.cursor;
-            match self.cursor.peek() {
-                _ if self.cursor.at_end() => return Err(self.cursor.expected("`#-}`")),
-                b'{' if path.len() == 2 => self.cursor.skip_brackets()?,
-                b'{' if self.cursor.eat(b'{') => path.push(std::mem::take(&mut key)),
-                b'}' if self.cursor.eat(b'}') => _ = path.pop(),
-                b'"' => match self.cursor.hex_string()? {
-                    _ if self.cursor.peek() == b':' => key = { ahead }.text_string()?,
+        while !cursor.eat_marks(b"#-}") {
+            let before = *cursor;
+            match cursor.peek() {
+                _ if cursor.at_end() => return Err(cursor.expected("`#-}`")),
+                b'{' if path.len() == 2 => cursor.skip_brackets()?,
+                b'{' if cursor.eat(b'{') => path.push(std::mem::take(&mut key)),
+                b'}' if cursor.eat(b'}') => _ = path.pop(),
+                b'"' => match hex_string(cursor)? {
+                    _ if cursor.peek() == b':' => key = { before }.text_string()?,
                     blob if path == [&b"dialect_resources"[..], b"builtin"] => {
-                        self.resources.blobs.insert(std::mem::take(&mut key), blob);
+                        self.blobs.insert(std::mem::take(&mut key), blob);
                     }
                     _ => {}
                 },
-                _ if self.cursor.peek_word().is_empty() => _ = self.cursor.take(1),
-                _ => key = self.cursor.word().into(),
+                _ if cursor.peek_word().is_empty() => _ = cursor.take(1),
+                _ => key = cursor.word().into(),
             }
         }
         Ok(())
     }
 
-    /// A constant whose blob was left out of the file stays unknown.
-    pub(super) fn fill_resources(&mut self) {
-        for (name, pending) in std::mem::take(&mut self.resources.users) {
-            let data = match self.resources.blobs.get(&name) {
+    /// Gives each constant its blob. One whose blob was left out of the file stays unknown.
+    pub fn fill(&mut self, builder: &mut Builder<'a>) {
+        for (name, pending) in self.users.drain(..) {
+            let data = match self.blobs.get(&name) {
                 // The first four bytes give the alignment.
                 Some(Ok(digits)) => Data::Hex(digits.get(8..).unwrap_or_default()),
-                Some(Err(problem)) => Data::Misfit((*problem).to_owned()),
+                Some(Err(problem)) => Data::Invalid((*problem).to_owned()),
                 None => continue,
             };
-            self.builder.fill_constant(pending, data);
+            builder.fill_constant(pending, data);
         }
     }
 }

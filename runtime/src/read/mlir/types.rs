@@ -1,14 +1,20 @@
 //! Types.
+//!
+//! A model has few types and repeats them on every line, so each is parsed once and after that found
+//! by its text. An operand's type is nearly always written as its definition's was, so one
+//! comparison with that text mostly spares even the look-up.
 
 use std::rc::Rc;
 
+use hashbrown::HashMap;
 use tosa_tables::rules::Num;
 use tosa_tables::validate::Element;
 
-use super::cursor::{Cursor, Parsed, error_at};
-use super::literals::whole_number;
-use super::{ElementText, Reader, Span, lossy, meaning};
-use crate::graph::{Type, TypeRef, ValueId};
+use super::aliases::{self, Aliases};
+use super::cursor::{Cursor, Parsed, error_at, whole_number};
+use super::literals::typed_literal;
+use super::{ElementText, Span, dialects};
+use crate::graph::{Builder, Type, TypeRef};
 use crate::limits;
 
 /// A type, and where it is written.
@@ -25,142 +31,217 @@ impl Stated {
     }
 }
 
-impl<'a> Reader<'a, '_> {
-    pub(super) fn ty(&mut self) -> Parsed<Stated> {
-        let start = self.cursor.position;
-        match plain_tensor(self.cursor.rest()) {
-            Some(length) => self.cursor.move_to(start + length),
-            None => self.skip_type()?,
+#[derive(Default)]
+pub struct Types<'a> {
+    pub aliases: Aliases<'a>,
+    /// The types that the open operations have stated so far, those of the innermost last.
+    pub stack: Vec<Stated>,
+    /// How the element of each type is spelt. It is gathered only if the text is to be edited.
+    pub elements: Option<HashMap<TypeRef, ElementText<'a>>>,
+    by_text: HashMap<&'a [u8], TypeRef>,
+    /// For each type, a text of it that ends in `>`, so that no other type starts with it; or none.
+    texts: Vec<&'a [u8]>,
+    last: Option<TypeRef>,
+    /// By where each is defined: the types in an alias, and how many of them come before an arrow.
+    signatures: HashMap<usize, (Rc<[TypeRef]>, usize)>,
+}
+
+/// Pushes some types on the stack, and returns how many of them come before an arrow.
+type ReadSeveral<'a> = fn(&mut Types<'a>, &mut Cursor<'a>, &mut Builder<'a>) -> Parsed<usize>;
+
+impl<'a> Types<'a> {
+    pub fn read(&mut self, cursor: &mut Cursor<'a>, builder: &mut Builder<'a>) -> Parsed<Stated> {
+        let start = cursor.position;
+        if let Some(text) = likely_extent(cursor.rest())
+            && let Some(&ty) = self.by_text.get(text)
+        {
+            cursor.move_to(start + text.len());
+            return Ok(Stated { ty, span: start..cursor.last_end });
         }
-        let span = start..self.cursor.last_end;
-        let text = &self.cursor.text[span.clone()];
-        if let Some(&ty) = self.types.get(text) {
-            return Ok(Stated { ty, span });
-        }
-        let ty = self.define_type(span.clone())?;
-        self.types.insert(text, ty);
-        self.repeats.learn_type(ty, text);
-        Ok(Stated { ty, span })
+        cursor.skip_type()?;
+        let span = start..cursor.last_end;
+        Ok(Stated { ty: self.find_or_define(cursor.text, span.clone(), builder)?, span })
     }
 
-    pub(super) fn skip_type(&mut self) -> Parsed<()> {
-        while self.cursor.peek() == b'(' {
-            self.cursor.skip_brackets()?;
-            if !self.cursor.eat_marks(b"->") {
-                return Ok(());
-            }
-        }
-        let name = if self.cursor.peek() == b'!' { self.cursor.name() } else { self.cursor.word() };
-        if name.is_empty() {
-            Err(self.cursor.expected("a type"))
-        } else {
-            self.cursor.skip_parameters()
-        }
+    /// Reads a type that is likely to be `likely`, or without that, the one before.
+    #[inline(always)]
+    pub fn read_like(
+        &mut self,
+        likely: Option<TypeRef>,
+        cursor: &mut Cursor<'a>,
+        builder: &mut Builder<'a>,
+    ) -> Parsed<Stated> {
+        let start = cursor.position;
+        let known = likely.or(self.last).filter(|ty| {
+            matches!(self.texts.get(ty.index()), Some(text @ [_, ..]) if cursor.eat_marks(text))
+        });
+        let stated = match known {
+            Some(ty) => Stated { ty, span: start..cursor.last_end },
+            None => self.read(cursor, builder)?,
+        };
+        self.last = Some(stated.ty);
+        Ok(stated)
     }
 
-    /// Pushes the types of `a, b` on the stack of stated types.
-    pub(super) fn type_list(&mut self) -> Parsed<()> {
+    /// Pushes the types of `a, b` on the stack.
+    pub fn push_list(&mut self, cursor: &mut Cursor<'a>, builder: &mut Builder<'a>) -> Parsed<()> {
         loop {
-            let stated = self.ty()?;
-            self.stated_types.push(stated);
-            if !self.cursor.eat(b',') {
+            let stated = self.read(cursor, builder)?;
+            self.stack.push(stated);
+            if !cursor.eat(b',') {
                 return Ok(());
             }
         }
     }
 
     /// The same for `(a, b)`, `()` or a single type.
-    pub(super) fn type_tuple(&mut self) -> Parsed<()> {
-        if !self.cursor.eat(b'(') {
-            let stated = self.type_like(None)?;
-            self.stated_types.push(stated);
-        } else if !self.cursor.eat(b')') {
-            self.type_list()?;
-            self.cursor.expect(b')')?;
+    #[inline]
+    pub fn push_tuple(&mut self, cursor: &mut Cursor<'a>, builder: &mut Builder<'a>) -> Parsed<()> {
+        if !cursor.eat(b'(') {
+            let stated = self.read_like(None, cursor, builder)?;
+            self.stack.push(stated);
+        } else if !cursor.eat(b')') {
+            self.push_list(cursor, builder)?;
+            cursor.expect(b')')?;
         }
         Ok(())
     }
 
-    /// The same for `(a, b) -> r`. Returns how many come before the arrow.
-    pub(super) fn function_type(&mut self) -> Parsed<usize> {
-        let stack = self.stated_types.len();
-        if self.cursor.peek() != b'(' {
-            return Err(self.cursor.expected("`(` and the types of the operands, written out"));
-        }
-        self.type_tuple()?;
-        let operands = self.stated_types.len() - stack;
-        if !self.cursor.eat_marks(b"->") {
-            return Err(self.cursor.expected("`->`"));
-        }
-        self.type_tuple().map(|()| operands)
+    /// The same for `(a, b) -> r` or an alias of that. Returns how many come before the arrow.
+    pub fn push_signature(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        builder: &mut Builder<'a>,
+    ) -> Parsed<usize> {
+        self.push_aliased(cursor, builder, |types, cursor, builder| {
+            let first = types.stack.len();
+            if cursor.peek() != b'(' {
+                return Err(cursor.expected("`(` and the types of the operands, written out"));
+            }
+            types.push_tuple(cursor, builder)?;
+            let operands = types.stack.len() - first;
+            if !cursor.eat_marks(b"->") {
+                return Err(cursor.expected("`->`"));
+            }
+            types.push_tuple(cursor, builder).map(|()| operands)
+        })
     }
 
-    /// Lets `read` push its types, from an alias if one comes next.
-    #[inline]
-    pub(super) fn aliased_types(&mut self, read: fn(&mut Self) -> Parsed<usize>) -> Parsed<usize> {
-        let (mut ahead, stack) = (self.cursor, self.stated_types.len());
+    /// If a `!spirv.struct<(A, B)>` is at `cursor`, which bundles several results, its members.
+    pub fn struct_members(
+        &mut self,
+        mut cursor: Cursor<'a>,
+        builder: &mut Builder<'a>,
+    ) -> Parsed<Vec<TypeRef>> {
+        let first = self.stack.len();
+        self.push_aliased(&mut cursor, builder, |types, cursor, builder| {
+            let format = builder.tables.spirv.as_ref();
+            if format.is_some_and(|format| cursor.eat_word(format.struct_type.as_bytes())) {
+                cursor.expect(b'<')?;
+                types.push_tuple(cursor, builder)?;
+            }
+            Ok(0)
+        })?;
+        Ok(self.stack.drain(first..).map(|member| member.ty).collect())
+    }
+
+    /// Calls `read`, at the definition of an alias if one comes next.
+    fn push_aliased(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        builder: &mut Builder<'a>,
+        read: ReadSeveral<'a>,
+    ) -> Parsed<usize> {
+        let (mut ahead, first) = (*cursor, self.stack.len());
         // Types that several operations share cannot be rewritten for one of them.
-        let may_be_alias = ahead.peek() == b'!' && self.mentions.is_none();
-        let alias = may_be_alias.then(|| self.aliases.definitions.get(ahead.name()));
-        let Some(&definition) = alias.flatten() else { return read(self) };
-        self.cursor = ahead;
-        if !self.aliases.signatures.contains_key(&definition) {
-            let split = self.following_alias(definition, |reader| reader.aliased_types(read))?;
-            let types: Rc<[TypeRef]> = self.stated_types.drain(stack..).map(|one| one.ty).collect();
-            self.aliases.signatures.insert(definition, (types, split));
+        let may_be_alias = ahead.peek() == b'!' && self.elements.is_none();
+        let alias = may_be_alias.then(|| self.aliases.find(ahead.name()));
+        let Some(definition) = alias.flatten() else { return read(self, cursor, builder) };
+        *cursor = ahead;
+        if !self.signatures.contains_key(&definition) {
+            let mut there = self.aliases.enter(cursor.text, definition)?;
+            let split = self.push_aliased(&mut there, builder, read)?;
+            self.aliases.leave();
+            let types = self.stack.drain(first..).map(|stated| stated.ty).collect();
+            self.signatures.insert(definition, (types, split));
         }
-        let (types, split) = &self.aliases.signatures[&definition];
-        self.stated_types.extend(types.iter().copied().map(Stated::nowhere));
+        let (types, split) = &self.signatures[&definition];
+        self.stack.extend(types.iter().copied().map(Stated::nowhere));
         Ok(*split)
     }
 
-    #[inline]
-    pub(super) fn mention_type(&mut self, value: ValueId, stated: &Stated) {
-        if let Some(mentions) = self.mentions.as_mut().filter(|_| !stated.span.is_empty()) {
-            mentions.types.push((value, stated.span.clone()));
-        }
-    }
-
-    fn define_type(&mut self, span: Span) -> Parsed<TypeRef> {
-        let text = &self.cursor.text[span.clone()];
-        if let Some(&definition) = self.aliases.definitions.get(text) {
-            let Stated { ty, span } = self.following_alias(definition, Self::ty)?;
-            if let Some(element) = self.mentions.as_mut().and_then(|all| all.elements.get_mut(&ty))
-            {
-                element.alias_end.get_or_insert(span.end);
-            }
+    fn find_or_define(
+        &mut self,
+        file: &'a [u8],
+        span: Span,
+        builder: &mut Builder<'a>,
+    ) -> Parsed<TypeRef> {
+        let text = &file[span.clone()];
+        if let Some(&ty) = self.by_text.get(text) {
             return Ok(ty);
         }
-        let whole = Cursor::at(&self.cursor.text[..span.end], span.start);
-        let (mut inside, mut element) = (whole, None);
-        let is_tensor = inside.eat_word(b"tensor") || self.eat_spirv_tensor(&mut inside)?;
-        let ty = if is_tensor && inside.eat(b'<') {
-            let dims = dimensions(&mut inside)?;
-            element = Some(inside);
-            Type { dims, ..self.element(inside)? }
-        } else if inside.peek() == b'!' && *inside.dialect_name().0 == *b"!tosa.shape" {
-            inside.expect(b'<')?;
-            let length = inside.small_number()?;
-            inside.expect(b'>')?;
-            Type::shape(self.builder.tables, Num::Int(length.into()))
-        } else {
-            self.element(whole)?
+        let ty = match self.aliases.find(text) {
+            Some(definition) => self.define_alias(file, definition, builder)?,
+            None => self.define(file, span, builder)?,
         };
-        let ty = self.builder.new_type(ty)?;
-        if self.mentions.is_some() {
-            self.mention_element(ty, element.unwrap_or(whole), element.is_some())?;
+        self.by_text.insert(text, ty);
+        if text.starts_with(b"tensor<") || text.starts_with(b"!") && text.ends_with(b">") {
+            self.texts.resize(self.texts.len().max(ty.index() + 1), &[]);
+            self.texts[ty.index()] = text;
         }
         Ok(ty)
     }
 
-    /// `at` has the rest of the type before it, which for a tensor ends in `>`.
-    fn mention_element(&mut self, ty: TypeRef, mut at: Cursor<'a>, is_tensor: bool) -> Parsed<()> {
+    fn define_alias(
+        &mut self,
+        file: &'a [u8],
+        definition: usize,
+        builder: &mut Builder<'a>,
+    ) -> Parsed<TypeRef> {
+        let mut there = self.aliases.enter(file, definition)?;
+        let Stated { ty, span } = self.read(&mut there, builder)?;
+        self.aliases.leave();
+        if let Some(element) = self.elements.as_mut().and_then(|all| all.get_mut(&ty)) {
+            element.alias_end.get_or_insert(span.end);
+        }
+        Ok(ty)
+    }
+
+    fn define(&mut self, file: &'a [u8], span: Span, builder: &mut Builder<'a>) -> Parsed<TypeRef> {
+        let whole = Cursor::at(&file[..span.end], span.start);
+        let (mut inside, mut element) = (whole, None);
+        let is_tensor =
+            inside.eat_word(b"tensor") || self.eat_spirv_tensor(&mut inside, builder)?;
+        let ty = if is_tensor && inside.eat(b'<') {
+            let dims = dimensions(&mut inside)?;
+            element = Some(inside);
+            Type { dims, ..self.element(inside, builder)? }
+        } else if inside.peek() == b'!' && *inside.dialect_name().0 == *b"!tosa.shape" {
+            inside.expect(b'<')?;
+            let length = inside.small_number()?;
+            inside.expect(b'>')?;
+            Type::shape(builder.tables, Num::Int(length.into()))
+        } else {
+            self.element(whole, builder)?
+        };
+        let ty = builder.new_type(ty)?;
+        self.record_element(ty, element.unwrap_or(whole), element.is_some()).map(|()| ty)
+    }
+
+    /// Steps over the name of the SPIR-V dialect's tensor type, if that is what comes next.
+    fn eat_spirv_tensor(&self, cursor: &mut Cursor<'a>, builder: &Builder<'a>) -> Parsed<bool> {
+        let (start, format) = (cursor.position, builder.tables.spirv.as_ref());
+        let is_there = format.is_some_and(|format| cursor.eat_word(format.tensor_type.as_bytes()));
+        if is_there && self.elements.is_some() { spirv_is_read_only(start) } else { Ok(is_there) }
+    }
+
+    /// `at` is at the element, and its text ends where the whole type does.
+    fn record_element(&mut self, ty: TypeRef, mut at: Cursor<'a>, is_tensor: bool) -> Parsed<()> {
+        let Some(elements) = &mut self.elements else { return Ok(()) };
         let (start, mut inside) = (at.position, at);
-        let name = if at.peek() == b'!' { at.name() } else { at.word() };
+        let aliased = self.by_text.get(at.type_name());
         at.skip_parameters()?;
-        let aliased = self.types.get(name);
-        let Some(mentions) = &mut self.mentions else { return Ok(()) };
-        let is_per_axis = match aliased.and_then(|ty| mentions.elements.get(ty)) {
+        let is_per_axis = match aliased.and_then(|ty| elements.get(ty)) {
             Some(aliased) => aliased.is_per_axis,
             // As in `!quant.uniform<i8:f32:1, {0.5, 0.25}>`, the only place for braces.
             None => {
@@ -172,25 +253,22 @@ impl<'a> Reader<'a, '_> {
         let end = at.last_end.max(start);
         let rest = at.text.get(end..at.text.len() - usize::from(is_tensor)).unwrap_or_default();
         let name = at.text[start..end].into();
-        mentions.elements.insert(ty, ElementText { name, rest, is_per_axis, alias_end: None });
+        elements.insert(ty, ElementText { name, rest, is_per_axis, alias_end: None });
         Ok(())
     }
 
     /// The element type at `at`, as an unranked type. A quantized type stands for its storage.
-    pub(super) fn element(&mut self, mut at: Cursor<'a>) -> Parsed<Type<'a>> {
+    pub fn element(&mut self, mut at: Cursor<'a>, builder: &mut Builder<'a>) -> Parsed<Type<'a>> {
         let (start, mut inside) = (at.position, at);
-        let name = if at.peek() == b'!' { at.name() } else { at.word() };
+        let name = at.type_name();
         if name.is_empty() && at.peek() != b'(' {
             return Err(at.expected("an element type"));
         }
-        if let Some(ty) = self.aliased_type(name, start)? {
-            return Ok(Type { dims: None, ..self.builder[ty] });
+        if let Some(ty) = self.aliased(at.text, start..start + name.len(), builder)? {
+            return Ok(Type { dims: None, ..builder[ty] });
         }
         if name.starts_with(b"!") && !name.contains(&b'.') && at.peek() != b'<' {
-            return Err(error_at(
-                start,
-                format!("the alias `{}` is not defined before this", lossy(name)),
-            ));
+            return aliases::undefined(start, name);
         }
         at.skip_parameters()?;
         let (mut spelling, mut scales) = (name.into(), 0);
@@ -204,7 +282,7 @@ impl<'a> Reader<'a, '_> {
                     storage => storage.into(),
                 };
             } else if inside.peek() == b'<' {
-                scales = self.dialect_parameters(inside, spelling.to_mut())?;
+                scales = self.dialect_parameters(inside, spelling.to_mut(), builder)?;
             }
         }
         let shown = || {
@@ -212,80 +290,62 @@ impl<'a> Reader<'a, '_> {
             let text = text.filter(|text| (1..80).contains(&text.len()));
             text.or(str::from_utf8(name).ok()).unwrap_or("?")
         };
-        Ok(Type { scales, ..meaning::element(self.builder.tables, &spelling, shown) })
+        Ok(Type { scales, ..dialects::element(builder.tables, &spelling, shown) })
     }
 
-    /// What `name`, which is written at `start`, stands for if it is an alias.
-    fn aliased_type(&mut self, name: &'a [u8], start: usize) -> Parsed<Option<TypeRef>> {
-        if !self.aliases.definitions.contains_key(name) {
-            return Ok(None);
-        }
-        let ty = match self.types.get(name) {
-            Some(&ty) => ty,
-            None => self.define_type(start..start + name.len())?,
-        };
-        self.types.insert(name, ty);
-        Ok(Some(ty))
+    /// What the name at `span` stands for, if it is an alias.
+    fn aliased(
+        &mut self,
+        file: &'a [u8],
+        span: Span,
+        builder: &mut Builder<'a>,
+    ) -> Parsed<Option<TypeRef>> {
+        let is_alias = self.aliases.find(&file[span.clone()]).is_some();
+        is_alias.then(|| self.find_or_define(file, span, builder)).transpose()
     }
 
     /// Adds `<a:b:c>` to `spelling` without its spaces and aliases. What follows a comma makes no
     /// other type; returns how many scales it lists.
-    fn dialect_parameters(&mut self, mut at: Cursor<'a>, spelling: &mut Vec<u8>) -> Parsed<usize> {
+    fn dialect_parameters(
+        &mut self,
+        mut at: Cursor<'a>,
+        spelling: &mut Vec<u8>,
+        builder: &mut Builder<'a>,
+    ) -> Parsed<usize> {
         const LONGEST: usize = 256;
         while !matches!(at.peek(), b',' | b'>' | 0) && spelling.len() < LONGEST {
             let start = at.position;
-            let token = match at.peek() {
-                b'!' => at.name(),
-                _ if at.peek_word().is_empty() => at.take(1),
-                _ => at.word(),
-            };
-            match self.aliased_type(token, start)?.map(|ty| self.builder[ty].element) {
+            if at.type_name().is_empty() {
+                at.take(1);
+            }
+            match self.aliased(at.text, start..at.last_end, builder)?.map(|ty| builder[ty].element)
+            {
                 Some(Element::Known(id)) => {
-                    spelling.extend(self.builder.tables[id].mlir.first().unwrap_or(&"").bytes());
+                    spelling.extend(builder.tables[id].mlir.first().unwrap_or(&"").bytes());
                 }
-                _ => spelling.extend(token),
+                _ => spelling.extend(&at.text[start..at.last_end]),
             }
         }
         spelling.push(b'>');
         let is_spelt = |mlir: &&str| mlir.as_bytes() == spelling;
-        let is_known = self.builder.tables.find_type(|ty| ty.mlir.iter().any(is_spelt));
-        if is_known.is_some() && at.eat(b',') && at.eat(b'{') { self.scales(at) } else { Ok(0) }
-    }
-
-    /// Reads at the definition of an alias, then comes back.
-    pub(super) fn following_alias<T>(
-        &mut self,
-        definition: usize,
-        read: impl FnOnce(&mut Self) -> Parsed<T>,
-    ) -> Parsed<T> {
-        const LONGEST_CHAIN: usize = 32;
-        if self.aliases.depth == LONGEST_CHAIN {
-            return Err(error_at(
-                definition,
-                limits::exceeded("this chain of aliases", LONGEST_CHAIN),
-            ));
-        }
-        let resume = self.cursor;
-        self.cursor = Cursor::at(resume.text, definition);
-        self.aliases.depth += 1;
-        let value = read(self);
-        self.aliases.depth -= 1;
-        self.cursor = resume;
-        value
+        let is_known = builder.tables.find_type(|ty| ty.mlir.iter().any(is_spelt)).is_some();
+        if is_known && at.eat(b',') && at.eat(b'{') { scales(at, builder) } else { Ok(0) }
     }
 }
 
-/// The length of the type that `text` starts with, if that is as simple as `tensor<2x?xf32>`.
+/// The text up to the first run of `>`, which is all of a tensor type unless it has an encoding or
+/// an arrow inside. A wrong guess is the text of no type, and so is never found in the table.
 #[inline]
-fn plain_tensor(text: &[u8]) -> Option<usize> {
-    let body = text.strip_prefix(b"tensor<")?;
-    let end =
-        body.iter().position(|byte| !matches!(byte, b'0'..=b'9' | b'?'..=b'Z' | b'a'..=b'z'))?;
-    (body[end] == b'>').then_some(text.len() - body.len() + end + 1)
+fn likely_extent(text: &[u8]) -> Option<&[u8]> {
+    if !(text.starts_with(b"tensor<") || text.starts_with(b"!tosa.shape<")) {
+        return None;
+    }
+    let first = memchr::memchr(b'>', text)?;
+    text.get(..first + text[first..].iter().take_while(|byte| **byte == b'>').count())
 }
 
 /// Reads `2x?x` or `*x`, and leaves the cursor at the element type.
-pub fn dimensions(cursor: &mut Cursor<'_>) -> Parsed<Option<Box<[Num]>>> {
+fn dimensions(cursor: &mut Cursor<'_>) -> Parsed<Option<Box<[Num]>>> {
     if cursor.eat(b'*') {
         return cursor.expect(b'x').map(|()| None);
     }
@@ -311,4 +371,27 @@ pub fn dimensions(cursor: &mut Cursor<'_>) -> Parsed<Option<Box<[Num]>>> {
         dims.truncate(limits::RANK + 1);
     }
     Ok(Some(dims.into()))
+}
+
+/// `1.0, 2.0}` in a block-scaled type. Returns how many there are.
+fn scales(mut at: Cursor<'_>, builder: &mut Builder<'_>) -> Parsed<usize> {
+    let (mut count, mut negative) = (0, None);
+    while !at.eat(b'}') {
+        let scale = typed_literal(&mut at)?;
+        negative = negative.or(scale.is_negative().then_some(scale));
+        count += 1;
+        at.eat(b',');
+    }
+    if let Some(scale) = negative {
+        let message = format!("a scale is {}, but scales have no sign", scale.untyped());
+        builder.report_structure("constant-data", message);
+    }
+    Ok(count)
+}
+
+/// The SPIR-V dialect gives values other types than TOSA does, so its text cannot be edited.
+#[cold]
+pub fn spirv_is_read_only<T>(position: usize) -> Parsed<T> {
+    let error = error_at(position, "the SPIR-V dialect can be checked, but not rewritten");
+    Err(Box::new(error.help("rewrite the model in the TOSA dialect, then convert it again")))
 }

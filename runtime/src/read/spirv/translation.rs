@@ -56,6 +56,20 @@ impl<'a> Translation<'_, 'a> {
         }
     }
 
+    /// The same for one whose only `result` is a structure of these `members`, if there are any.
+    pub fn end_bundled(
+        self,
+        operands: &[(ValueId, impl Display)],
+        result: ValueId,
+        members: &[TypeRef],
+    ) -> Built<()> {
+        let members = Vec::from_iter(members.iter().map(|ty| self.builder.fresh(*ty)));
+        self.end_operation(
+            operands,
+            if members.is_empty() { std::slice::from_ref(&result) } else { &members },
+        )
+    }
+
     /// `written` as a value of the type `ty`. `ends` says which way the cast between them goes.
     fn retyped(
         &mut self,

@@ -78,7 +78,7 @@ impl<'a> Reader<'a, '_> {
             return Err(self.damaged(format_args!("a second graph constant has the id {number}")));
         }
         let site = self.locator.add_place(None, None, Some(id));
-        self.builder.speak_of("", site);
+        self.builder.set_subject("", site);
         let data = self.bindings.constants.get(&number);
         Ok(self.add_constant(ty, data.map_or(Data::Elsewhere, |data| Data::Bytes((*data).into()))))
     }

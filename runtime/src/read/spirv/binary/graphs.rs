@@ -98,7 +98,7 @@ impl<'a> Reader<'a, '_> {
         read: impl FnOnce(&mut Self, &mut OpenGraph<'a>, Words<'a>) -> Built<()>,
     ) -> Built<()> {
         let mut graph = self.take_graph()?;
-        self.builder.speak_of("", graph.site);
+        self.builder.set_subject("", graph.site);
         read(self, &mut graph, operands).map(|()| self.graph = Some(graph))
     }
 
@@ -173,7 +173,7 @@ impl<'a> Reader<'a, '_> {
         graph.outputs.sort_by_key(|(place, ..)| *place);
         let set = graph.outputs.chunk_by(|a, b| a.0.0 == b.0.0).count();
         if set < graph.output_types.len() || !graph.outputs.is_sorted_by(|a, b| a.0 < b.0) {
-            self.builder.speak_of("", graph.site);
+            self.builder.set_subject("", graph.site);
             let message = "this graph does not set each of its outputs once".to_owned();
             self.builder.report_structure("graph-signature", message);
         }

@@ -163,7 +163,7 @@ impl<'a> Reader<'a, '_> {
             NAME | STRING | EXT_INST_IMPORT | GRAPH_ENTRY_POINT => self.text(opcode, operands),
             ENTRY_POINT => {
                 let site = self.locator.add_place(None, None, None);
-                self.builder.foreign_operation(SHADER, site);
+                self.builder.foreign_operation(SHADER.as_bytes(), site);
                 Ok(())
             }
             TYPE_BOOL..=TYPE_FLOAT | TYPE_ARRAY..=TYPE_STRUCT | TYPE_TENSOR | TYPE_GRAPH => {

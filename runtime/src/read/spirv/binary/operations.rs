@@ -69,7 +69,7 @@ impl<'a> Reader<'a, '_> {
                     }
                 }
                 InstructionSet::Foreign(name) => {
-                    reader.builder.foreign_operation(&format!("{name}.{number}"), site);
+                    reader.builder.foreign_operation(format!("{name}.{number}").as_bytes(), site);
                 }
                 _ => {}
             }

@@ -1,15 +1,16 @@
-//! What MLIR's operations, types and attributes mean, whether they are text or bytecode.
+//! What the operations, types and attributes of MLIR's dialects mean. The readers of text and of
+//! bytecode share this.
 
 use tosa_tables::rules::Num;
 use tosa_tables::tables::{Arity, Presence, SpirvFormat, Tables};
 use tosa_tables::validate::Element;
 
 use super::lossy;
-use super::spirv::ConstantForm;
 use crate::graph::{
     Attribute, Builder, Built, ConstantId, ScopeKind, Sign, Type, TypeRef, Value, ValueId,
 };
 use crate::limits;
+use crate::read::spirv::dialect::ConstantForm;
 use crate::report::diagnostic::{Diagnostic, Site};
 
 /// The attribute by which a module or a function states its target.
@@ -145,8 +146,8 @@ pub fn unknown_attribute(builder: &mut Builder<'_>, name: &[u8]) -> bool {
 /// What an operation that is a symbol may have beside its name.
 pub const VISIBILITY: &str = "sym_visibility";
 
-/// For a present operation that has an attribute that TOSA 1.0 removed. Beside all that is needed
-/// today, that is only a leftover.
+/// Call this if the present operation has an attribute that TOSA 1.0 removed. If the operation also
+/// lacks something that 1.0 requires, the model is older than 1.0; otherwise the attribute is ignored.
 pub fn refuse_if_incomplete(builder: &Builder<'_>) -> Built<()> {
     let node = builder.operation();
     let mut attributes = node.operator.attributes.iter().zip(builder.attributes_of(node));
@@ -170,8 +171,8 @@ pub fn given_twice(name: &[u8], site: Site) -> Box<Diagnostic> {
     Box::new(Diagnostic::unreadable(Some(site), message))
 }
 
-/// Notes that `value`, which is about to be defined, has been used. Across blocks, and in the regions
-/// of other dialects, the order may be any.
+/// Notes that `value`, which is about to be defined, has been used already. That is a fault only
+/// within one block of a function or a TOSA graph: MLIR allows it elsewhere.
 pub fn note_early_use(builder: &mut Builder<'_>, value: ValueId, is_in_this_block: bool) {
     if is_in_this_block && matches!(builder.scope().kind, ScopeKind::Function | ScopeKind::Nested) {
         builder.reject_earlier_uses(value);
