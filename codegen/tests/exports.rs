@@ -61,6 +61,14 @@ fn llvm_is_never_looser_than_the_specification() {
     insta::assert_snapshot!(export("llvm-demands.case", "llvm"));
 }
 
+/// `tests/cpp/run.sh` compiles the whole header.
+#[test]
+fn cpp_has_a_line_for_each_way_to_enable_a_tuple() {
+    let header = export("pool.case", "cpp");
+    let (_, tables) = header.split_once("Span<Row> rows;\n};\n\n").unwrap();
+    insta::assert_snapshot!(tables.split_once("\nconstexpr const VersionInfo").unwrap().0);
+}
+
 #[test]
 fn markdown_shows_each_part_of_an_operator() {
     insta::assert_snapshot!(export("pool.case", "markdown"));
@@ -94,6 +102,7 @@ fn free_text_stays_text() {
         ("json", r#""MARK \"</script><b>&amp; `a|b` *c* [d](e) */ \\\n# f""#, 7),
         ("markdown", r#"MARK "\</script\>\<b\>\&amp; \`a\|b\` \*c\* \[d\](e) \*/ \\ # f"#, 6),
         ("html", r"MARK &quot;&lt;/script&gt;&lt;b&gt;&amp;amp; `a|b` *c* [d](e) */ \ # f", 8),
+        ("cpp", "// MARK \"</script><b>&amp; `a|b` *c* [d](e) */ # f\n", 3),
         ("llvm", "MARK", 0),
     ];
     for (format, escaped, count) in forms {

@@ -1,5 +1,6 @@
 //! The specification in other forms. Each export is a pure function of the checked model.
 
+mod cpp;
 mod examples;
 mod html;
 mod json;
@@ -24,6 +25,8 @@ pub enum Format {
     Json,
     /// A replacement for LLVM's TosaComplianceData.h.inc
     Llvm,
+    /// One C++17 header of constexpr tables
+    Cpp,
     /// A reference manual
     Markdown,
     /// The same as one page, with search and a filter by target
@@ -43,6 +46,7 @@ pub fn render(model: &Model, format: Format) -> Option<String> {
         Format::Released => released::render(model),
         Format::Json => json::render(model),
         Format::Llvm => llvm::render(model),
+        Format::Cpp => cpp::render(model),
         Format::Markdown => markdown::render(model),
         Format::Html => html::render(model),
         Format::Schema => schema::render(model),
