@@ -436,7 +436,8 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
             },
         );
     let OC = C * M;
-    reporter.dimension(output, 3, OC, |f| write!(f, ": OC = C * M, with C = {C}, M = {M}"));
+    reporter
+        .dimension(output, 3, OC, |f| write!(f, ": OC = C * M, with C = {C}, M = {M}"));
     let OC = OC.or(output.dim(3));
     reporter
         .require(
