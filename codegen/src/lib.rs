@@ -16,10 +16,12 @@ mod diagnostic;
 mod emit;
 #[cfg(feature = "cli")]
 mod export;
-mod language;
+#[doc(hidden)]
+pub mod language;
 #[doc(hidden)]
 pub mod model;
-mod oracle;
+#[doc(hidden)]
+pub mod oracle;
 #[doc(hidden)]
 pub mod output;
 #[doc(hidden)]

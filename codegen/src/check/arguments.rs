@@ -53,12 +53,12 @@ impl SpecChecker {
         for (output, written) in operator.outputs.iter_mut().zip(file.outputs.values()) {
             let Some(value) = &written.value else { continue };
             let is_it = |attribute: &crate::model::Attribute| {
-                attribute.name == *value.get_ref()
+                Some(&*attribute.name) == value.get_ref().as_name()
                     && matches!(attribute.kind, AttributeKind::Tensor(..))
             };
             output.constness = match operator.attributes.iter().position(is_it) {
                 Some(index) => Constness::Attribute(index),
-                None => Constness::Folded(value.to_string()),
+                None => Constness::Folded(value.get_ref().clone()),
             };
             let can_fold = output.ty == ArgumentType::Shape
                 || matches!(output.constness, Constness::Attribute(_));

@@ -9,7 +9,7 @@ use crate::model::{
     Argument, ArgumentType, Arity, Attribute, AttributeKind, Downgrade, DowngradeStep, Formula,
     Model, Operator, Presence, StepAttribute, StepInput, StepResult, TypeClass, TypeId,
 };
-use crate::syntax::{self, Item, OperatorFile, Spanned, Text};
+use crate::syntax::{self, Code, Item, OperatorFile, Spanned, Text};
 
 /// With the depth to which steps are rewritten in turn, this bounds the work for one operation.
 const MOST_STEPS: usize = 64;
@@ -211,7 +211,7 @@ impl Resolver<'_> {
         let value = match (is_list, value.get_ref()) {
             (true, Item::Text(_)) => {
                 let bits = if self.i32_arrays.contains(&(operator, index)) { 32 } else { 64 };
-                StepAttribute::List(self.formula(Item::text(value).as_ref())?, bits)
+                StepAttribute::List(self.formula(Item::code(value).as_ref())?, bits)
             }
             (true, _) => return self.refuse(value, "expected a list expression, in a string"),
             (false, Item::Int(fill)) => StepAttribute::Fill(*fill),
@@ -221,8 +221,13 @@ impl Resolver<'_> {
     }
 
     fn output(&mut self, step: &syntax::DowngradeStep) -> Option<StepResult> {
-        match [&step.when, &step.ty, &step.shape].into_iter().flatten().next() {
-            Some(key) => self.refuse(key, "the last step takes no `when`, `type` or `shape`"),
+        let codes = step
+            .when
+            .iter()
+            .chain(&step.shape)
+            .map(|code| Spanned::new(code.span(), String::new()));
+        match codes.chain(step.ty.clone()).next() {
+            Some(key) => self.refuse(&key, "the last step takes no `when`, `type` or `shape`"),
             None => Some(StepResult::Output),
         }
     }
@@ -259,7 +264,7 @@ impl Resolver<'_> {
         input.or(outputs.iter().any(has_it).then_some(StepResult::OfOutput))
     }
 
-    fn formula(&self, text: Option<&Text>) -> Option<Formula> {
+    fn formula(&self, text: Option<&Code>) -> Option<Formula> {
         self.formulas.get(&text?.span().start).cloned()
     }
 

@@ -78,7 +78,7 @@ fn run(sources: &Sources) -> SpecChecker {
 }
 
 #[derive(Default)]
-struct SpecChecker {
+pub struct SpecChecker {
     model: Model,
     diagnostics: Diagnostics,
     /// How many of the errors are in shapes, equations, limits and rules.

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::SpecChecker;
 use super::arguments::patterns;
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, find, vet};
 use super::renames::former_names;
+use super::{SpecChecker, plan};
 use crate::diagnostic::Severity;
 use crate::model::{self, Operator, Role, Variable, VersionId};
 use crate::syntax::{Item, OperatorFile, Text};
@@ -49,7 +49,7 @@ impl SpecChecker {
             }
         }
         let errors_before = self.diagnostics.count(Severity::Error);
-        sound.into_iter().for_each(|index| self.plan(index, &sources[index].1));
+        sound.into_iter().for_each(|index| plan::compile(self, index, &sources[index].1));
         self.expression_errors = self.diagnostics.count(Severity::Error) - errors_before;
         self.downgrades(&sources, files);
         self.examples(&sources, files);

@@ -31,5 +31,5 @@ impl SpecChecker {
 }
 
 fn has_one_element(input: &Argument) -> bool {
-    input.rank == Rank::Exactly(0) || input.shapes == [Shape::Dimensions(vec!["1".into()])]
+    input.rank == Rank::Exactly(0) || input.shapes.first().is_some_and(Shape::is_unit)
 }

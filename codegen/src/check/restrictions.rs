@@ -6,11 +6,10 @@ use super::SpecChecker;
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, find, vet};
 use crate::diagnostic::Severity;
-use crate::language::identifiers;
 use crate::model::{
-    DeviceId, Devices, Gap, Local, Operator, Restriction, RuleInfo, RuleKind, Step,
+    DeviceId, Devices, Expression, Gap, Local, Operator, Restriction, RuleInfo, RuleKind, Step,
 };
-use crate::syntax::{self, Entries, OperatorFile, Text};
+use crate::syntax::{self, Code, Entries, OperatorFile, Text};
 
 /// For one operator, in one file and in one table. They bound the work and the depth of a plan.
 const MOST_EXPRESSIONS: usize = 256;
@@ -134,7 +133,7 @@ impl SpecChecker {
         let is_shown = table.operators.first() == Some(&index);
         for (limits, devices) in self.by_limits(table, &equations) {
             let errors_before = self.diagnostics.count(Severity::Error);
-            let plan = self.device_plan(index, &limits, equations.clone(), rules);
+            let plan = self.device_plan(index, &limits, &equations, rules);
             self.expression_errors += self.diagnostics.count(Severity::Error) - errors_before;
             // The examples were written for the limits of the first device.
             let examples = match devices
@@ -153,16 +152,20 @@ impl SpecChecker {
     }
 
     /// Devices share one plan if they agree on the limits that it may name.
-    fn by_limits(&self, table: &Table<'_>, equations: &Entries<Text>) -> BTreeMap<Limits, Devices> {
-        let rules = table.written.rules.iter().flat_map(|rule| [&rule.require, &rule.message]);
-        let texts = rules.chain(equations.values()).map(Text::get_ref);
-        let summaries = table.written.rules.iter().flat_map(|rule| &rule.summary);
-        let named: BTreeSet<&str> =
-            texts.chain(summaries).flat_map(|text| identifiers(text)).collect();
+    fn by_limits(&self, table: &Table<'_>, equations: &Entries<Code>) -> BTreeMap<Limits, Devices> {
+        let rules = table.written.rules.iter();
+        let codes = rules.clone().map(|rule| &rule.require).chain(equations.values());
+        let named: BTreeSet<&str> = (codes.flat_map(|code| code.get_ref().names()))
+            .chain(rules.clone().flat_map(|rule| rule.message.get_ref().names()))
+            .collect();
+        let is_in_summary = |name: &str| {
+            let shown = format!("{{{name}}}");
+            rules.clone().flat_map(|rule| &rule.summary).any(|text| text.contains(&shown))
+        };
         let mut groups: BTreeMap<Limits, Devices> = BTreeMap::new();
         for &id in &table.devices {
             let mut limits = self.model[id].limits.clone();
-            limits.retain(|name, _| named.contains(name.as_str()));
+            limits.retain(|name, _| named.contains(name.as_str()) || is_in_summary(name));
             groups.entry(limits).or_default().insert(id);
         }
         groups
@@ -177,25 +180,19 @@ fn described(rule: &syntax::DeviceRule, limits: &Limits) -> RuleInfo {
     RuleInfo {
         id: rule.id.to_string(),
         kind: RuleKind::Device,
-        require: one_line(&rule.require),
+        require: rule.require.get_ref().clone(),
         summary: rule.summary.as_ref().map(with_values),
         help: rule.help.clone(),
         ..RuleInfo::default()
     }
 }
 
-fn used_by(plan: &[Step], limits: &Limits, equations: &Entries<Text>) -> Vec<(String, String)> {
+fn used_by(plan: &[Step], limits: &Limits, equations: &Entries<Code>) -> Vec<(String, Expression)> {
     let written = |step: &Step| {
         let Step::Let { local: Local { name, .. }, .. } = step else { return None };
-        let text = limits
-            .get(name)
-            .map(i64::to_string)
-            .or_else(|| equations.get(name.as_str()).map(one_line));
-        Some((name.clone(), text?))
+        let limit = limits.get(name).map(|value| value.to_string().into());
+        let value = limit.or_else(|| Some(equations.get(name.as_str())?.get_ref().clone()));
+        Some((name.clone(), value?))
     };
     plan.iter().filter_map(written).collect()
-}
-
-fn one_line(text: &Text) -> String {
-    Vec::from_iter(text.get_ref().split_whitespace()).join(" ")
 }

@@ -2,7 +2,7 @@
 
 use super::SpecChecker;
 use super::arguments::patterns;
-use crate::model::{ArgumentType, Arity, Effect, Operator, Rank, Shape};
+use crate::model::{ArgumentType, Arity, Effect, Expression, Operator, Rank, Shape};
 use crate::syntax::{self, Item, OperatorFile, Spanned};
 
 const HIGHEST_RANK: i64 = 64;
@@ -10,10 +10,10 @@ const HIGHEST_RANK: i64 = 64;
 impl SpecChecker {
     pub(super) fn shapes(&mut self, written: &syntax::Argument) -> Vec<Shape> {
         let mut text = |item: &Spanned<Item>| {
-            Item::text(item).map(Spanned::into_inner).unwrap_or_else(|| {
+            Item::code(item).map(Spanned::into_inner).unwrap_or_else(|| {
                 self.diagnostics
                     .error(item.span(), "expected an expression in a string, or an integer");
-                String::new()
+                Expression::new("_")
             })
         };
         patterns(written)

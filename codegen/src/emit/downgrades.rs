@@ -77,13 +77,13 @@ fn attribute(model: &Model, value: &StepAttribute) -> TokenStream {
 
 fn condition(model: &Model, formula: Option<&Formula>) -> TokenStream {
     option(formula.map(|formula| {
-        let (text, (lets, value)) = (&formula.text, body(model, formula));
+        let (text, (lets, value)) = (formula.text.as_str(), body(model, formula));
         quote!(Formula { text: #text, evaluate: &|facts| { #lets #value } })
     }))
 }
 
 fn list(model: &Model, formula: &Formula) -> TokenStream {
-    let (text, (lets, value)) = (&formula.text, body(model, formula));
+    let (text, (lets, value)) = (formula.text.as_str(), body(model, formula));
     quote!(Formula { text: #text, evaluate: &|facts, f| { #lets give_items(#value, f) } })
 }
 

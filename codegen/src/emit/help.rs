@@ -9,7 +9,7 @@ use crate::model::{Model, Operator, RuleInfo};
 
 pub fn rule_list(model: &Model, rules: &[RuleInfo]) -> TokenStream {
     let rules = rules.iter().map(|rule| {
-        let (id, kind, require) = (&rule.id, format_ident!("{}", format!("{:?}", rule.kind)), &rule.require);
+        let (id, kind, require) = (&rule.id, format_ident!("{}", format!("{:?}", rule.kind)), rule.require.as_str());
         let until = rule.until.iter().map(|version| idents::version(model, *version));
         let (since, help) = (since(model, rule.since), rule.help.iter());
         let summary = rule.summary.iter();

@@ -47,8 +47,8 @@ fn argument(
 ) -> (Sort, Fact) {
     let Argument { ty, rank, shapes, holds, .. } = argument;
     match argument.arity {
-        Arity::One => (Sort::Operand(form(*ty, *rank, shapes.first(), holds)), single(index)),
-        Arity::List | Arity::WithScale(_) => (Sort::Operands, list(index)),
+        Arity::One => (Sort::Tensor(form(*ty, *rank, shapes.first(), holds)), single(index)),
+        Arity::List | Arity::WithScale(_) => (Sort::Tensors, list(index)),
     }
 }
 
@@ -59,10 +59,10 @@ fn attribute(attribute: &Attribute, index: usize) -> Option<(Sort, Fact)> {
         AttributeKind::Enum(id) => (Sort::Enum(id), Fact::Choice(index)),
         AttributeKind::Graph { .. } => (Sort::Graph, Fact::Graph(index)),
         AttributeKind::Tensor(ArgumentType::Fixed(_), Rank::Exactly(1)) => {
-            (Sort::Operand(Form::Vector), Fact::Tensor(index))
+            (Sort::Tensor(Form::Vector), Fact::Tensor(index))
         }
         AttributeKind::Tensor(ty, rank) => (
-            Sort::Operand(form(ty, rank, attribute.shape.as_ref(), &attribute.holds)),
+            Sort::Tensor(form(ty, rank, attribute.shape.as_ref(), &attribute.holds)),
             Fact::Tensor(index),
         ),
         AttributeKind::Type(_, variable) => (Sort::Type, Fact::Variable(variable)),
@@ -73,7 +73,7 @@ fn attribute(attribute: &Attribute, index: usize) -> Option<(Sort, Fact)> {
 fn form(ty: ArgumentType, rank: Rank, shape: Option<&Shape>, holds: &[String]) -> Form {
     if ty == ArgumentType::Shape || !holds.is_empty() {
         Form::Vector
-    } else if rank == Rank::Exactly(0) || shape == Some(&Shape::Dimensions(vec!["1".into()])) {
+    } else if rank == Rank::Exactly(0) || shape.is_some_and(Shape::is_unit) {
         Form::Scalar
     } else {
         Form::Tensor

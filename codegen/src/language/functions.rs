@@ -1,22 +1,179 @@
-//! The whole vocabulary of the rule language. `docs/rules.md` describes each entry.
+//! The whole vocabulary of the rule language.
+//!
+//! To add a function, add its line to the list below. The compiler then asks for its arm in the
+//! oracle and in the runtime's loader, and so for its method in `tosa_tables::rules`. Tests ask for
+//! its row in `docs/rules.md` and for a call in `tests/fixtures/language/`.
 
 use std::fmt;
 
-use Sort::{Graph, List, Number, Operands, Text, Truth, Type};
+use Sort::{Graph, List, Number, Tensors, Text, Truth, Type};
 
 use super::{Form, Sort};
-use crate::model::{
-    Each, EnumId, Fact, Function, OfGraph, OfList, OfNumber, OfTensor, OfTensors, OfType, Relation,
-};
+use crate::model::Fact;
+
+const TENSOR: Sort = Sort::Tensor(Form::Tensor);
+
+/// Derives from one list an enum for each sort of first argument, [`Function`] and [`FUNCTIONS`].
+macro_rules! functions {
+    (
+        $($family:ident($of:ident): $receiver:ident {
+            $($variant:ident $(= $name:literal($($other:ident),*) -> $result:ident)?,)*
+        })*
+        @closures {
+            $($closure_name:literal($first:ident) = $meaning:expr => $closure_result:ident,)*
+        }
+    ) => {
+        /// By the sort of its first argument. Each is the method of that sort that has its name.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Function {
+            $($family($of),)*
+        }
+
+        $(
+            #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+            pub enum $of {
+                $($variant,)*
+            }
+
+            impl From<$of> for Function {
+                fn from(function: $of) -> Self {
+                    Self::$family(function)
+                }
+            }
+        )*
+
+        /// Of two entries with one name, the first that takes the arguments is used.
+        pub const FUNCTIONS: &[Signature] = &[
+            $($($(Signature {
+                name: $name,
+                receiver: $receiver,
+                meaning: Meaning::Call(Function::$family($of::$variant), &[$($other),*]),
+                result: $result,
+            },)?)*)*
+            $(Signature {
+                name: $closure_name,
+                receiver: $first,
+                meaning: $meaning,
+                result: $closure_result,
+            },)*
+        ];
+    };
+}
+
+// `Variant = "name"(the arguments after the first) -> result`. A variant without a name is what an
+// operator, an index, a conversion or a repeated symbol compiles to.
+functions! {
+    Number(OfNumber): Number {
+        Is, Below, AtMost, Above, AtLeast, Or, Until,
+        ExactDiv = "exact_div"(Number) -> Number,
+        CeilDiv = "ceil_div"(Number) -> Number,
+        Least = "min"(Number) -> Number,
+        Greatest = "max"(Number) -> Number,
+        Abs = "abs"() -> Number,
+        Repeat = "repeat"(Number) -> List,
+        Pow2 = "pow2"() -> Number,
+        Log2Floor = "log2_floor"() -> Number,
+        Log2Ceil = "log2_ceil"() -> Number,
+        IsPowerOfTwo = "is_power_of_two"() -> Truth,
+        IsNan = "is_nan"() -> Truth,
+    }
+    // Before the lists, so that `min` takes a tensor that also stands for a list as a tensor.
+    Tensor(OfTensor): TENSOR {
+        Value,
+        Shape = "shape"() -> List,
+        Rank = "rank"() -> Number,
+        Dim = "dim"(Number) -> Number,
+        Size = "size"() -> Number,
+        Element = "element"() -> Type,
+        Values = "values"() -> List,
+        Least = "min"() -> Number,
+        Greatest = "max"() -> Number,
+        HasZero = "has_zero"() -> Truth,
+        HasRepeats = "has_repeats"() -> Truth,
+        IsFinite = "is_finite"() -> Truth,
+        IsPresent = "is_present"() -> Truth,
+        IsConstant = "is_constant"() -> Truth,
+        Sums = "sums"(Number) -> List,
+        AbsSums = "abs_sums"(Number, Number) -> List,
+        Minima = "minima"(Number) -> List,
+        Maxima = "maxima"(Number) -> List,
+        Uses = "users"() -> Number,
+    }
+    List(OfList): List {
+        Is, Or, At, Slice, Skip,
+        Length = "len"() -> Number,
+        Last = "last"() -> Number,
+        Sum = "sum"() -> Number,
+        Product = "product"() -> Number,
+        Least = "min"() -> Number,
+        Greatest = "max"() -> Number,
+        Common = "common"() -> Number,
+        AllEqual = "all_equal"() -> Truth,
+        IsPermutation = "is_permutation"() -> Truth,
+        With = "with"(Number, Number) -> List,
+        Without = "without"(Number) -> List,
+        Concat = "concat"(List) -> List,
+        Broadcast = "broadcast"(List) -> List,
+        BroadcastsWith = "broadcasts_with"(List) -> Truth,
+    }
+    Tensors(OfTensors): Tensors {
+        At,
+        Length = "len"() -> Number,
+        Join = "join"() -> List,
+        SameTypes = "same_types"(Tensors) -> Truth,
+    }
+    Graph(OfGraph): Graph {
+        Inputs = "inputs"() -> Tensors,
+        Outputs = "outputs"() -> Tensors,
+    }
+    Type(OfType): Type {
+        Is,
+        IsInteger = "is_integer"() -> Truth,
+        IsFloat = "is_float"() -> Truth,
+        IsBlockScaled = "is_block_scaled"() -> Truth,
+        Bits = "bits"() -> Number,
+        Block = "block"() -> Number,
+    }
+    Truth(OfTruth): Truth { Is, }
+    Enum(OfEnum): Enum { Number, }
+
+    @closures {
+        "all"(List) = Meaning::Each(Each::All, Truth) => Truth,
+        "any"(List) = Meaning::Each(Each::Any, Truth) => Truth,
+        "count"(List) = Meaning::Each(Each::Count, Truth) => Number,
+        "map"(List) = Meaning::Each(Each::Map, Number) => List,
+        "all"(Tensors) = Meaning::Each(Each::All, Truth) => Truth,
+        "any"(Tensors) = Meaning::Each(Each::Any, Truth) => Truth,
+        "map"(Tensors) = Meaning::Each(Each::Map, Number) => List,
+        "users"(TENSOR) = Meaning::Neighbours(Relation::Users) => Number,
+        "made_by"(TENSOR) = Meaning::Neighbours(Relation::MadeBy) => Truth,
+    }
+}
 
 /// Names for where an operation stands. Any other name hides one of these.
 pub const CONTEXT: &[(&str, Fact, Sort)] = &[
     ("nesting", Fact::Nesting, Number),
     ("wildcards", Fact::Wildcards, Truth),
     ("level", Fact::Level, Text),
-    ("operands", Fact::Operands, Operands),
-    ("results", Fact::Results, Operands),
+    ("operands", Fact::Operands, Tensors),
+    ("results", Fact::Results, Tensors),
 ];
+
+/// A function that applies a closure to each item of a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Each {
+    All,
+    Any,
+    Count,
+    Map,
+}
+
+/// A function that applies a closure to the operations next to a tensor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Users,
+    MadeBy,
+}
 
 pub struct Signature {
     pub name: &'static str,
@@ -35,107 +192,6 @@ pub enum Meaning {
     /// An operator follows the tensor, and perhaps a closure.
     Neighbours(Relation),
 }
-
-const fn call(
-    name: &'static str,
-    function: Function,
-    others: &'static [Sort],
-    result: Sort,
-) -> Signature {
-    let receiver = match function {
-        Function::Number(_) => Number,
-        Function::Truth(_) => Truth,
-        Function::List(_) => List,
-        Function::Type(_) => Type,
-        Function::Enum(_) => Sort::Enum(EnumId(0)),
-        Function::Tensor(_) => Sort::Operand(Form::Tensor),
-        Function::Tensors(_) => Operands,
-        Function::Graph(_) => Graph,
-    };
-    Signature { name, receiver, meaning: Meaning::Call(function, others), result }
-}
-
-const fn each(
-    name: &'static str,
-    receiver: Sort,
-    each: Each,
-    gives: Sort,
-    result: Sort,
-) -> Signature {
-    Signature { name, receiver, meaning: Meaning::Each(each, gives), result }
-}
-
-const fn neighbours(name: &'static str, relation: Relation, result: Sort) -> Signature {
-    let (receiver, meaning) = (Sort::Operand(Form::Tensor), Meaning::Neighbours(relation));
-    Signature { name, receiver, meaning, result }
-}
-
-/// Of two entries with one name, the first that takes the arguments is used.
-pub const FUNCTIONS: &[Signature] = &[
-    call("exact_div", Function::Number(OfNumber::ExactDiv), &[Number], Number),
-    call("ceil_div", Function::Number(OfNumber::CeilDiv), &[Number], Number),
-    call("min", Function::Number(OfNumber::Least), &[Number], Number),
-    call("max", Function::Number(OfNumber::Greatest), &[Number], Number),
-    call("abs", Function::Number(OfNumber::Abs), &[], Number),
-    call("repeat", Function::Number(OfNumber::Repeat), &[Number], List),
-    call("pow2", Function::Number(OfNumber::Pow2), &[], Number),
-    call("log2_floor", Function::Number(OfNumber::Log2Floor), &[], Number),
-    call("log2_ceil", Function::Number(OfNumber::Log2Ceil), &[], Number),
-    call("is_power_of_two", Function::Number(OfNumber::IsPowerOfTwo), &[], Truth),
-    call("is_nan", Function::Number(OfNumber::IsNan), &[], Truth),
-    call("len", Function::List(OfList::Length), &[], Number),
-    call("last", Function::List(OfList::Last), &[], Number),
-    call("sum", Function::List(OfList::Sum), &[], Number),
-    call("product", Function::List(OfList::Product), &[], Number),
-    call("common", Function::List(OfList::Common), &[], Number),
-    call("all_equal", Function::List(OfList::AllEqual), &[], Truth),
-    call("is_permutation", Function::List(OfList::IsPermutation), &[], Truth),
-    each("all", List, Each::All, Truth, Truth),
-    each("any", List, Each::Any, Truth, Truth),
-    each("count", List, Each::Count, Truth, Number),
-    each("map", List, Each::Map, Number, List),
-    call("with", Function::List(OfList::With), &[Number, Number], List),
-    call("without", Function::List(OfList::Without), &[Number], List),
-    call("concat", Function::List(OfList::Concat), &[List], List),
-    call("broadcast", Function::List(OfList::Broadcast), &[List], List),
-    call("broadcasts_with", Function::List(OfList::BroadcastsWith), &[List], Truth),
-    call("shape", Function::Tensor(OfTensor::Shape), &[], List),
-    call("rank", Function::Tensor(OfTensor::Rank), &[], Number),
-    call("dim", Function::Tensor(OfTensor::Dim), &[Number], Number),
-    call("size", Function::Tensor(OfTensor::Size), &[], Number),
-    call("element", Function::Tensor(OfTensor::Element), &[], Type),
-    call("values", Function::Tensor(OfTensor::Values), &[], List),
-    call("min", Function::Tensor(OfTensor::Least), &[], Number),
-    call("max", Function::Tensor(OfTensor::Greatest), &[], Number),
-    call("has_zero", Function::Tensor(OfTensor::HasZero), &[], Truth),
-    call("has_repeats", Function::Tensor(OfTensor::HasRepeats), &[], Truth),
-    call("is_finite", Function::Tensor(OfTensor::IsFinite), &[], Truth),
-    call("is_present", Function::Tensor(OfTensor::IsPresent), &[], Truth),
-    call("is_constant", Function::Tensor(OfTensor::IsConstant), &[], Truth),
-    call("sums", Function::Tensor(OfTensor::Sums), &[Number], List),
-    call("abs_sums", Function::Tensor(OfTensor::AbsSums), &[Number, Number], List),
-    call("minima", Function::Tensor(OfTensor::Minima), &[Number], List),
-    call("maxima", Function::Tensor(OfTensor::Maxima), &[Number], List),
-    call("users", Function::Tensor(OfTensor::Uses), &[], Number),
-    neighbours("users", Relation::Users, Number),
-    neighbours("made_by", Relation::MadeBy, Truth),
-    // After those of a tensor, which an argument that also stands for a list is taken as.
-    call("min", Function::List(OfList::Least), &[], Number),
-    call("max", Function::List(OfList::Greatest), &[], Number),
-    call("len", Function::Tensors(OfTensors::Length), &[], Number),
-    each("all", Operands, Each::All, Truth, Truth),
-    each("any", Operands, Each::Any, Truth, Truth),
-    each("map", Operands, Each::Map, Number, List),
-    call("join", Function::Tensors(OfTensors::Join), &[], List),
-    call("same_types", Function::Tensors(OfTensors::SameTypes), &[Operands], Truth),
-    call("inputs", Function::Graph(OfGraph::Inputs), &[], Operands),
-    call("outputs", Function::Graph(OfGraph::Outputs), &[], Operands),
-    call("is_integer", Function::Type(OfType::IsInteger), &[], Truth),
-    call("is_float", Function::Type(OfType::IsFloat), &[], Truth),
-    call("is_block_scaled", Function::Type(OfType::IsBlockScaled), &[], Truth),
-    call("bits", Function::Type(OfType::Bits), &[], Number),
-    call("block", Function::Type(OfType::Block), &[], Number),
-];
 
 impl Signature {
     pub fn takes(&self, arguments: usize) -> bool {

@@ -1,43 +1,22 @@
-//! The syntax of an expression: a small part of Rust's, with the place of every node.
+//! The one parser of the rule language: recursive descent over a small part of Rust's syntax.
 
-use super::{Compiled, Mistake};
+use super::BinaryOp::{self, *};
+use super::{Checked, Mistake, Node, Syntax};
 use crate::source::Span;
 
-pub struct Node<'a> {
-    pub syntax: Syntax<'a>,
-    /// Within the expression's text.
-    pub span: Span,
-}
-
-type Child<'a> = Box<Node<'a>>;
-
-pub enum Syntax<'a> {
-    Int(i64),
-    Truth(bool),
-    Name(&'a str),
-    Not(Child<'a>),
-    Negative(Child<'a>),
-    Binary(Token<'a>, Child<'a>, Child<'a>),
-    /// `a..b`. As an index, it may lack either end.
-    Range(Option<Child<'a>>, Option<Child<'a>>),
-    Index(Child<'a>, Child<'a>),
-    /// `next.shift`.
-    Field(Child<'a>, Token<'a>),
-    Array(Vec<Node<'a>>),
-    If(Box<[Node<'a>; 3]>),
-    Call(Token<'a>, Vec<Node<'a>>),
-    Closure(Token<'a>, Child<'a>),
-}
+/// These keep the recursion of the parser, of every pass over its tree, and of rustc shallow.
+const MOST_SIGNS: usize = 160;
+const DEEPEST_NESTING: usize = 16;
 
 /// A word or a sign. The last token is empty.
 #[derive(Clone, Copy)]
-pub struct Token<'a> {
-    pub text: &'a str,
+struct Token<'a> {
+    text: &'a str,
     start: usize,
 }
 
 impl Token<'_> {
-    pub fn span(self) -> Span {
+    fn span(self) -> Span {
         self.start..self.start + self.text.len()
     }
 
@@ -47,14 +26,16 @@ impl Token<'_> {
 }
 
 /// From the loosest to the tightest.
-const BINARY: [&[&str]; 5] = [&["||"], &["&&"], COMPARISONS, &["+", "-"], &["*", "/", "%"]];
-const COMPARISONS: &[&str] = &["==", "!=", "<", "<=", ">", ">="];
+const BINARY: [&[BinaryOp]; 5] = [&[Or], &[And], COMPARISONS, &[Add, Sub], &[Mul, Div, Rem]];
+const COMPARISONS: &[BinaryOp] = &[Equal, Unequal, Below, AtMost, Above, AtLeast];
 
-pub fn parse(text: &str) -> Compiled<Node<'_>> {
+/// The text on one line, and its tree.
+pub(super) fn parse(text: &str) -> Checked<(String, Node)> {
     let mut parser = Parser { tokens: tokens(text)?, next: 0 };
+    check_size(&parser.tokens)?;
     let node = parser.expression()?;
     match parser.peek().text {
-        "" => Ok(node),
+        "" => Ok((one_line(&parser.tokens), node)),
         "=" | "&" | "|" => Err(Mistake::at(
             parser.peek().span(),
             "the operators are + - * / % == != < <= > >= && and ||",
@@ -63,8 +44,11 @@ pub fn parse(text: &str) -> Compiled<Node<'_>> {
     }
 }
 
-fn tokens(text: &str) -> Compiled<Vec<Token<'_>>> {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+fn is_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+fn tokens(text: &str) -> Checked<Vec<Token<'_>>> {
     let (mut tokens, mut rest) = (Vec::new(), text);
     loop {
         rest = rest.trim_start_matches([' ', '\t', '\r', '\n']);
@@ -98,6 +82,38 @@ fn tokens(text: &str) -> Compiled<Vec<Token<'_>>> {
     Ok(tokens)
 }
 
+fn check_size(tokens: &[Token<'_>]) -> Checked<()> {
+    let (mut signs, mut depth, mut deepest) = (0, 0usize, 0);
+    for token in tokens {
+        match token.text {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        signs += usize::from(token.text.starts_with(|c| !is_word(c)));
+        deepest = deepest.max(depth);
+    }
+    if signs > MOST_SIGNS || deepest > DEEPEST_NESTING {
+        let message = format!(
+            "an expression may have {MOST_SIGNS} signs, nested {DEEPEST_NESTING} deep; \
+             give a part a name in `[equations]`"
+        );
+        return Err(message.into());
+    }
+    Ok(())
+}
+
+/// With one space wherever white space or a comment parts two tokens.
+fn one_line(tokens: &[Token<'_>]) -> String {
+    let (mut line, mut end) = (String::new(), usize::MAX);
+    for token in tokens.iter().filter(|token| !token.text.is_empty()) {
+        line.extend((token.start > end).then_some(' '));
+        line += token.text;
+        end = token.span().end;
+    }
+    line
+}
+
 struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     next: usize,
@@ -118,7 +134,7 @@ impl<'a> Parser<'a> {
         self.take_if(|token| token.text == text).is_some()
     }
 
-    fn expect(&mut self, text: &str) -> Compiled<()> {
+    fn expect(&mut self, text: &str) -> Checked<()> {
         if self.take(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
 
@@ -131,11 +147,11 @@ impl<'a> Parser<'a> {
     }
 
     /// The node that began at `start` and has just ended.
-    fn node(&self, start: usize, syntax: Syntax<'a>) -> Node<'a> {
+    fn node(&self, start: usize, syntax: Syntax) -> Node {
         Node { syntax, span: start..self.tokens[self.next - 1].span().end }
     }
 
-    fn expression(&mut self) -> Compiled<Node<'a>> {
+    fn expression(&mut self) -> Checked<Node> {
         let start = self.peek().start;
         if self.take("|") {
             let parameter = self.take_if(Token::is_name).ok_or_else(|| self.expected("a name"))?;
@@ -143,7 +159,7 @@ impl<'a> Parser<'a> {
                 return Err(self.expected("`|` after the closure's one parameter"));
             }
             let body = Box::new(self.expression()?);
-            return Ok(self.node(start, Syntax::Closure(parameter, body)));
+            return Ok(self.node(start, Syntax::Closure(parameter.text.to_owned(), body)));
         }
         let first = if self.peek().text == ".." { None } else { Some(self.binary(0)?) };
         match (first, self.take("..")) {
@@ -156,14 +172,16 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn binary(&mut self, level: usize) -> Compiled<Node<'a>> {
-        let Some(signs) = BINARY.get(level) else { return self.unary() };
+    fn binary(&mut self, level: usize) -> Checked<Node> {
+        let Some(&ops) = BINARY.get(level) else { return self.unary() };
+        let next_op = |parser: &Self| ops.iter().find(|op| op.sign() == parser.peek().text);
         let start = self.peek().start;
         let mut left = self.binary(level + 1)?;
-        while let Some(sign) = self.take_if(|token| signs.contains(&token.text)) {
+        while let Some(&op) = next_op(self) {
+            self.next += 1;
             let right = self.binary(level + 1)?;
-            left = self.node(start, Syntax::Binary(sign, Box::new(left), Box::new(right)));
-            if *signs == COMPARISONS && signs.contains(&self.peek().text) {
+            left = self.node(start, Syntax::Binary(op, Box::new(left), Box::new(right)));
+            if ops == COMPARISONS && next_op(self).is_some() {
                 let message = "comparisons cannot be chained; join them with `&&`";
                 return Err(Mistake::at(self.peek().span(), message));
             }
@@ -171,7 +189,7 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    fn unary(&mut self) -> Compiled<Node<'a>> {
+    fn unary(&mut self) -> Checked<Node> {
         let start = self.peek().start;
         if let Some(sign) = self.take_if(|token| matches!(token.text, "!" | "-")) {
             let syntax = if sign.text == "!" { Syntax::Not } else { Syntax::Negative };
@@ -188,7 +206,8 @@ impl<'a> Parser<'a> {
                 let name = self.take_if(|token| !token.text.is_empty());
                 let message = match name.filter(|name| name.is_name()) {
                     Some(name) if self.peek().text != "(" => {
-                        node = self.node(start, Syntax::Field(Box::new(node), name));
+                        let field = Syntax::Field(Box::new(node), name.text.to_owned());
+                        node = self.node(start, field);
                         continue;
                     }
                     Some(name) => format!("there are no methods; write `{}(...)`", name.text),
@@ -201,7 +220,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn primary(&mut self) -> Compiled<Syntax<'a>> {
+    fn primary(&mut self) -> Checked<Syntax> {
         let starts_value = |token: Token<'_>| {
             token.text.starts_with(|c: char| c.is_ascii_alphanumeric() || "_([{".contains(c))
         };
@@ -225,22 +244,22 @@ impl<'a> Parser<'a> {
                 Syntax::If(Box::new([condition, then, otherwise]))
             }
             _ if !token.is_name() => Syntax::Int(integer(token)?),
-            _ if self.take("(") => Syntax::Call(token, self.items(")")?),
-            name => Syntax::Name(name),
+            _ if self.take("(") => Syntax::Call(token.text.to_owned(), self.items(")")?),
+            name => Syntax::Name(name.to_owned()),
         })
     }
 
-    fn block(&mut self) -> Compiled<Node<'a>> {
+    fn block(&mut self) -> Checked<Node> {
         self.expect("{")?;
         self.enclosed("}")
     }
 
-    fn enclosed(&mut self, close: &str) -> Compiled<Node<'a>> {
+    fn enclosed(&mut self, close: &str) -> Checked<Node> {
         let inner = self.expression()?;
         self.expect(close).map(|()| inner)
     }
 
-    fn items(&mut self, close: &str) -> Compiled<Vec<Node<'a>>> {
+    fn items(&mut self, close: &str) -> Checked<Vec<Node>> {
         let mut items = Vec::new();
         while !self.take(close) {
             items.push(self.expression()?);
@@ -254,7 +273,7 @@ impl<'a> Parser<'a> {
 
 const NOT_A_LITERAL: &str = "a literal is an integer, `true` or `false`";
 
-fn integer(token: Token<'_>) -> Compiled<i64> {
+fn integer(token: Token<'_>) -> Checked<i64> {
     let text = token.text.replace('_', "");
     let (radix, digits) = match text.split_at_checked(2) {
         Some(("0x", digits)) => (16, digits),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Compiled;
+use super::Checked;
 use crate::model::{EnumId, Expr, Function, OfEnum, OfTensor, Part};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,15 +12,16 @@ pub enum Sort {
     List,
     Type,
     Enum(EnumId),
-    Operand(Form),
-    Operands,
+    Tensor(Form),
+    Tensors,
     Graph,
+    /// The name of the level, which only a message can use.
     Text,
     /// A neighbour, of the operator with this index.
     Operation(usize),
 }
 
-/// What an operand stands for where its values are wanted.
+/// What a tensor stands for where its values are wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     /// Nothing: rules ask for its shape or its values by name.
@@ -44,9 +45,9 @@ impl Sort {
     /// The function that converts this sort to `wanted`; `Some(None)` if none is needed.
     fn conversion(self, wanted: Self) -> Option<Option<Function>> {
         match (self, wanted) {
-            (Self::Operand(_), Self::Operand(_)) => Some(None),
-            (Self::Operand(Form::Scalar), Self::Number) => Some(Some(OfTensor::Value.into())),
-            (Self::Operand(Form::Vector), Self::List) => Some(Some(OfTensor::Values.into())),
+            (Self::Tensor(_), Self::Tensor(_)) => Some(None),
+            (Self::Tensor(Form::Scalar), Self::Number) => Some(Some(OfTensor::Value.into())),
+            (Self::Tensor(Form::Vector), Self::List) => Some(Some(OfTensor::Values.into())),
             (Self::Enum(_), Self::Number) => Some(Some(OfEnum::Number.into())),
             _ => (self == wanted).then_some(None),
         }
@@ -58,11 +59,11 @@ impl Sort {
 }
 
 impl Typed {
-    pub(super) fn into_sort(self, wanted: Sort) -> Compiled<Expr> {
+    pub(super) fn into_sort(self, wanted: Sort) -> Checked<Expr> {
         match self.sort.conversion(wanted) {
             Some(Some(function)) => Ok(self.expr.call(function, [])),
             Some(None) => Ok(self.expr),
-            None if self.sort == Sort::Operand(Form::Tensor) && wanted == Sort::List => {
+            None if self.sort == Sort::Tensor(Form::Tensor) && wanted == Sort::List => {
                 Err("expected a list, found a tensor; its dimensions are `shape(...)`".into())
             }
             None => Err(format!("expected {wanted}, found {}", self.sort).into()),
@@ -73,8 +74,8 @@ impl Typed {
     pub fn shown(self) -> Option<Part> {
         Some(match self.sort {
             Sort::List => Part::List(self.expr),
-            Sort::Operand(Form::Vector) => Part::List(self.expr.call(OfTensor::Values, [])),
-            Sort::Operand(Form::Scalar) => Part::Value(self.expr.call(OfTensor::Value, [])),
+            Sort::Tensor(Form::Vector) => Part::List(self.expr.call(OfTensor::Values, [])),
+            Sort::Tensor(Form::Scalar) => Part::Value(self.expr.call(OfTensor::Value, [])),
             Sort::Graph | Sort::Operation(_) => return None,
             _ => Part::Value(self.expr),
         })
@@ -89,8 +90,8 @@ impl fmt::Display for Sort {
             Self::List => "a list",
             Self::Type => "a type",
             Self::Enum(_) => "an enum",
-            Self::Operand(_) => "a tensor",
-            Self::Operands => "a tensor list",
+            Self::Tensor(_) => "a tensor",
+            Self::Tensors => "a tensor list",
             Self::Graph => "a graph",
             Self::Text => "a name",
             Self::Operation(_) => "an operation",

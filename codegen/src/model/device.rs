@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{DeviceId, Example, Features, Model, Row, RuleInfo, Step, TypeId, VersionId};
-use crate::language::identifiers;
+use super::{
+    DeviceId, Example, Expression, Features, Model, Row, RuleInfo, Step, TypeId, VersionId,
+};
 
 pub type Devices = BTreeSet<DeviceId>;
 
@@ -25,8 +26,8 @@ pub struct Restriction {
     pub devices: Devices,
     pub gap: Option<Gap>,
     pub rule_list: Vec<RuleInfo>,
-    /// The limits and equations that the rules use, as written.
-    pub equations: Vec<(String, String)>,
+    /// The limits and equations that the rules use.
+    pub equations: Vec<(String, Expression)>,
     /// Runs after the operator's own plan, and shares nothing with it.
     pub plan: Vec<Step>,
     pub examples: Vec<Example>,
@@ -42,12 +43,12 @@ pub struct Gap {
 
 impl Restriction {
     /// Those of `equations` that a rule's condition depends on.
-    pub fn equations_of(&self, rule: &RuleInfo) -> Vec<&(String, String)> {
+    pub fn equations_of(&self, rule: &RuleInfo) -> Vec<&(String, Expression)> {
         let mut texts = vec![&rule.require];
         let mut used = Vec::new();
         // Each stands before its first use.
         for equation @ (name, text) in self.equations.iter().rev() {
-            if texts.iter().flat_map(|text| identifiers(text)).any(|word| word == name) {
+            if texts.iter().flat_map(|text| text.names()).any(|word| word == name) {
                 texts.push(text);
                 used.insert(0, equation);
             }

@@ -1,6 +1,6 @@
 //! One checked way to write an operation with older operators.
 
-use super::{ArgumentType, Expr, Local, Model, Operator, TypeId};
+use super::{ArgumentType, Expr, Expression, Local, Model, Operator, TypeId};
 
 pub struct Downgrade {
     pub id: String,
@@ -63,7 +63,7 @@ impl StepResult {
 #[derive(Clone)]
 pub struct Formula {
     /// As written.
-    pub text: String,
+    pub text: Expression,
     pub lets: Vec<(Local, Expr)>,
     pub value: Expr,
 }

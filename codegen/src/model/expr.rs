@@ -1,6 +1,6 @@
-//! An expression of the rule language, with its names resolved and its conversions written out.
+//! A compiled expression: its names are resolved, and its conversions are written out.
 
-use super::TypeId;
+use super::{Each, Function, Relation, TypeId};
 
 #[derive(Clone)]
 pub enum Expr {
@@ -83,65 +83,6 @@ pub enum Branches {
     Lists,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Each {
-    All,
-    Any,
-    Count,
-    Map,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Relation {
-    Users,
-    MadeBy,
-}
-
-/// By the sort of its first argument. Each is the method of that sort that has its name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Function {
-    Number(OfNumber),
-    Truth(OfTruth),
-    List(OfList),
-    Type(OfType),
-    Enum(OfEnum),
-    Tensor(OfTensor),
-    Tensors(OfTensors),
-    Graph(OfGraph),
-}
-
-macro_rules! functions {
-    ($sort:ident, $family:ident: $($function:ident),* $(,)?) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $family {
-            $($function),*
-        }
-
-        impl From<$family> for Function {
-            fn from(function: $family) -> Self {
-                Self::$sort(function)
-            }
-        }
-    };
-}
-functions!(Number, OfNumber:
-    Is, Below, AtMost, Above, AtLeast, Or, Until, ExactDiv, CeilDiv, Least, Greatest, Abs, Repeat,
-    Pow2, Log2Floor, Log2Ceil, IsPowerOfTwo, IsNan,
-);
-functions!(Truth, OfTruth: Is);
-functions!(List, OfList:
-    Is, Or, At, Slice, Skip, Length, Last, Sum, Product, Common, AllEqual, IsPermutation, With,
-    Without, Concat, Broadcast, BroadcastsWith, Least, Greatest,
-);
-functions!(Type, OfType: Is, IsInteger, IsFloat, IsBlockScaled, Bits, Block);
-functions!(Enum, OfEnum: Number);
-functions!(Tensor, OfTensor:
-    Value, Values, Shape, Rank, Dim, Size, Element, Least, Greatest, HasZero, HasRepeats, IsFinite,
-    IsPresent, IsConstant, Uses, Sums, AbsSums, Minima, Maxima,
-);
-functions!(Tensors, OfTensors: At, Length, Join, SameTypes);
-functions!(Graph, OfGraph: Inputs, Outputs);
-
 impl Expr {
     pub fn call(
         self,
@@ -182,9 +123,19 @@ impl Expr {
         }
     }
 
-    pub fn for_each_local<'a>(&'a self, visit: &mut impl FnMut(&'a str)) {
+    /// Visits each use of a symbol of the plan. The parameters of its closures are none.
+    pub fn for_each_local<'a>(&'a self, visit: &mut dyn FnMut(&'a str)) {
         match self {
-            Self::Local(local) => visit(&local.name),
+            Self::Local(local) | Self::Of(local, _) => visit(&local.name),
+            Self::Each(_, first, parameter, body)
+            | Self::Neighbours(_, first, _, parameter, body) => {
+                first.for_each_local(visit);
+                body.for_each_local(&mut |name| {
+                    if name != parameter.name {
+                        visit(name);
+                    }
+                });
+            }
             _ => self.parts().into_iter().for_each(|part| part.for_each_local(visit)),
         }
     }

@@ -24,6 +24,10 @@ pub use operator::*;
 pub use plan::*;
 pub use spirv::*;
 
+pub use crate::language::{
+    Each, Expression, Function, OfEnum, OfGraph, OfList, OfNumber, OfTensor, OfTensors, OfTruth,
+    OfType, Relation, Template,
+};
 pub use crate::syntax::{Corrected, Effect, RuleKind, TypeClass, Withdrawal};
 
 #[derive(Default)]

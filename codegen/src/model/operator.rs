@@ -1,8 +1,10 @@
 //! One checked operator, with its shared parts and overlays folded in.
 
+use std::fmt;
+
 use super::{
-    Corrected, Devices, Downgrade, Effect, EnumId, FeatureId, LimitId, Model, Requirement,
-    Restriction, RuleKind, Step, TypeId, VersionId, Withdrawal,
+    Corrected, Devices, Downgrade, Effect, EnumId, Expression, FeatureId, LimitId, Model,
+    Requirement, Restriction, RuleKind, Step, Template, TypeId, VersionId, Withdrawal,
 };
 
 #[derive(Default)]
@@ -30,8 +32,7 @@ pub struct Operator {
     pub origins: Vec<(usize, Row)>,
     pub legacy: Vec<Legacy>,
     pub remedies: Vec<Remedy>,
-    /// Name and expression, as written.
-    pub equations: Vec<(String, String)>,
+    pub equations: Vec<(String, Expression)>,
     pub limits: Vec<Limit>,
     pub rules: Vec<Rule>,
     pub downgrades: Vec<Downgrade>,
@@ -62,7 +63,7 @@ impl Operator {
         let rules = self.rules.iter().map(|rule| RuleInfo {
             id: rule.id.clone(),
             kind: rule.kind,
-            require: Vec::from_iter(rule.require.split_whitespace()).join(" "),
+            require: rule.require.clone(),
             summary: None,
             since: rule.since.unwrap_or_default(),
             until: rule.until,
@@ -73,7 +74,7 @@ impl Operator {
             RuleInfo {
                 id: limit.id.clone(),
                 kind: RuleKind::Level,
-                require: Vec::from_iter(bounds).join(" && "),
+                require: Vec::from_iter(bounds).join(" && ").into(),
                 help: limit.help.clone(),
                 ..RuleInfo::default()
             }
@@ -87,7 +88,7 @@ impl Operator {
 pub struct RuleInfo {
     pub id: String,
     pub kind: RuleKind,
-    pub require: String,
+    pub require: Expression,
     pub summary: Option<String>,
     pub since: VersionId,
     pub until: Option<VersionId>,
@@ -182,15 +183,40 @@ pub enum Constness {
     RequiredUnless(FeatureId),
     /// An output that is the attribute with this index.
     Attribute(usize),
-    /// An output that is this expression, as written.
-    Folded(String),
+    /// An output that is this expression.
+    Folded(Expression),
 }
 
-/// Expressions as written.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Shape {
-    Dimensions(Vec<String>),
-    Whole(String),
+    Dimensions(Vec<Expression>),
+    Whole(Expression),
+}
+
+impl Shape {
+    /// Whether it is `[1]`.
+    pub fn is_unit(&self) -> bool {
+        matches!(self, Self::Dimensions(sizes) if sizes.len() == 1 && sizes[0].as_str() == "1")
+    }
+
+    pub fn expressions(&self) -> &[Expression] {
+        match self {
+            Self::Dimensions(sizes) => sizes,
+            Self::Whole(list) => std::slice::from_ref(list),
+        }
+    }
+}
+
+/// As the TOML writes it, without quotes.
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Dimensions(sizes) => {
+                write!(f, "[{}]", Vec::from_iter(sizes.iter().map(Expression::as_str)).join(", "))
+            }
+            Self::Whole(list) => list.fmt(f),
+        }
+    }
 }
 
 pub struct Attribute {
@@ -232,8 +258,7 @@ pub enum Presence {
 pub struct Limit {
     pub id: String,
     pub max: LimitId,
-    /// Expressions as written.
-    pub of: Vec<String>,
+    pub of: Vec<Expression>,
     pub help: Option<String>,
 }
 
@@ -241,8 +266,8 @@ pub struct Limit {
 pub struct Rule {
     pub id: String,
     pub kind: RuleKind,
-    pub require: String,
-    pub message: String,
+    pub require: Expression,
+    pub message: Template,
     pub help: Option<String>,
     pub unless: Option<FeatureId>,
     pub since: Option<VersionId>,

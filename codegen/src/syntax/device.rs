@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Entries, Example, Spanned, Text};
+use super::{Code, Entries, Example, MessageText, Spanned, Text};
 
 /// A whole target under one name.
 #[derive(Default, Deserialize)]
@@ -33,7 +33,7 @@ pub struct Restriction {
     /// Rows that the devices lack.
     pub lacks: Option<Spanned<Gap>>,
     /// Named expressions, which every rule of this file may use on these operators.
-    pub equations: Entries<Text>,
+    pub equations: Entries<Code>,
     /// Conditions that every use must meet.
     pub rules: Vec<DeviceRule>,
 }
@@ -59,9 +59,9 @@ pub struct DeviceRule {
     /// The condition in a sentence, for `query` and the reference. A limit in braces shows its value.
     pub summary: Option<String>,
     /// The condition.
-    pub require: Text,
+    pub require: Code,
     /// What is wrong. An expression in braces shows its value.
-    pub message: Text,
+    pub message: MessageText,
     /// What to do about it.
     pub help: Option<String>,
     /// Changes to the operator's example that just meet it.

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Entries, Item, Spanned, Text};
+use super::{Code, Entries, Item, Spanned, Text};
 
 /// One way to write the operation with older operators.
 #[derive(Clone, Deserialize)]
@@ -12,7 +12,7 @@ pub struct Downgrade {
     /// The name in reports.
     pub id: Text,
     /// The condition under which the steps compute the same as the operation.
-    pub when: Option<Text>,
+    pub when: Option<Code>,
     /// The new operations in order, by the name of their result. The last is named as the output.
     #[serde(default)]
     pub steps: Entries<DowngradeStep>,
@@ -26,7 +26,7 @@ pub struct DowngradeStep {
     /// Its operator.
     pub op: Text,
     /// If this is false, the step is left out and its first input stands for its result.
-    pub when: Option<Text>,
+    pub when: Option<Code>,
     /// Inputs of the operation that is rewritten, and earlier steps.
     #[serde(default)]
     pub inputs: Vec<Text>,
@@ -37,5 +37,5 @@ pub struct DowngradeStep {
     #[serde(rename = "type")]
     pub ty: Option<Text>,
     /// The shape of the result, for a constant.
-    pub shape: Option<Text>,
+    pub shape: Option<Code>,
 }

@@ -7,8 +7,15 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 
 use super::Spanned;
+use crate::language::{Expression, Template};
 
 pub type Text = Spanned<String>;
+
+/// A string that holds an expression of the rule language.
+pub type Code = Spanned<Expression>;
+
+/// A string in which `{expression}` shows a value.
+pub type MessageText = Spanned<Template>;
 
 /// A table whose keys are names, in the order of the file.
 pub type Entries<T> = IndexMap<Text, T>;
@@ -42,7 +49,33 @@ impl Item {
             _ => None,
         }
     }
+
+    /// A string or an integer, as an expression.
+    pub fn code(item: &Spanned<Self>) -> Option<Code> {
+        Some(Spanned::new(item.span(), Self::text(item)?.into_inner().into()))
+    }
 }
+
+#[cfg(feature = "cli")]
+macro_rules! schema_of_a_string {
+    ($($parsed:ty),*) => {$(
+        impl schemars::JsonSchema for $parsed {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                String::schema_name()
+            }
+
+            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                String::json_schema(generator)
+            }
+        }
+    )*};
+}
+#[cfg(feature = "cli")]
+schema_of_a_string!(Expression, Template);
 
 impl<'de> Deserialize<'de> for Item {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

@@ -13,7 +13,7 @@ mod spirv;
 pub use catalog::*;
 pub use device::*;
 pub use downgrade::*;
-pub use item::{Entries, Item, Text};
+pub use item::{Code, Entries, Item, MessageText, Text};
 pub use llvm::Llvm;
 pub use operator::*;
 use serde::de::DeserializeOwned;

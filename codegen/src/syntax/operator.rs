@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Downgrade, Entries, Item, Spanned, Text};
+use super::{Code, Downgrade, Entries, Item, MessageText, Spanned, Text};
 
 /// One operator, or a part that several include.
 #[derive(Clone, Default, Deserialize)]
@@ -44,7 +44,7 @@ pub struct OperatorFile {
     /// What to do about tuples that are refused.
     pub remedies: Vec<Remedy>,
     /// Named expressions. One that names a dimension of a result both checks and infers it.
-    pub equations: Entries<Text>,
+    pub equations: Entries<Code>,
     /// What a level bounds.
     pub limits: Vec<Limit>,
     /// Conditions that every use must meet.
@@ -111,7 +111,7 @@ pub struct Argument {
     /// The input must be a compile-time constant unless the target has this extension.
     pub constant_unless: Option<Text>,
     /// The output is a compile-time constant with this value.
-    pub value: Option<Text>,
+    pub value: Option<Code>,
     /// The type variable that an enum of types binds.
     pub binds: Option<Text>,
     /// The value of an attribute, or of an input of one element, that is left out.
@@ -204,7 +204,7 @@ pub struct Limit {
     /// The limit, such as `MAX_KERNEL`.
     pub max: Text,
     /// The expressions that may not exceed it.
-    pub of: Vec<Text>,
+    pub of: Vec<Code>,
     /// What to do when it is exceeded.
     pub help: Option<String>,
     /// Changes to the example that just meet it.
@@ -224,9 +224,9 @@ pub struct Rule {
     #[serde(default)]
     pub kind: RuleKind,
     /// The condition.
-    pub require: Text,
+    pub require: Code,
     /// What is wrong. An expression in braces shows its value.
-    pub message: Text,
+    pub message: MessageText,
     /// What to do about it.
     pub help: Option<String>,
     /// A profile or extension that lifts the rule. The message is then the subject of "needs".

@@ -25,7 +25,7 @@ impl Lower<Rules> for Vec<Step> {
 impl Lower<Condition> for Formula {
     fn lower(&'static self) -> Condition {
         let evaluate = leak(move |facts: &Facts<'_>| Frame::new(facts).formula(self).truth());
-        Condition { text: &self.text, evaluate }
+        Condition { text: self.text.as_str(), evaluate }
     }
 }
 
@@ -34,7 +34,7 @@ impl Lower<ListFormula> for Formula {
         let evaluate = leak(move |facts: &Facts<'_>, give: &mut dyn FnMut(Num)| {
             tables::give_items(&Frame::new(facts).formula(self).list(), give);
         });
-        ListFormula { text: &self.text, evaluate }
+        ListFormula { text: self.text.as_str(), evaluate }
     }
 }
 

@@ -62,6 +62,7 @@ lower! {
     i64 => i64: |value| *value;
     usize => usize: |value| *value;
     String => &'static str: |text| text;
+    model::Expression => &'static str: |expression| expression.as_str();
     // `check` bounds how many there are of each.
     model::VersionId => tables::VersionId: |id| tables::VersionId(id.0 as u8);
     model::TypeId => tables::TypeId: |id| tables::TypeId(id.0 as u8);

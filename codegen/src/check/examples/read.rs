@@ -71,7 +71,7 @@ impl Reader<'_> {
         let Some(item) = self.example.get(argument.name.as_str()) else {
             return if argument.presence != Presence::Required {
                 Ok(Vec::new())
-            } else if argument.shapes == [Shape::Dimensions(vec!["1".into()])] {
+            } else if argument.shapes.first().is_some_and(Shape::is_unit) {
                 Ok(vec![self.value(&Spanned::new(0..0, Item::Int(0)), ty(0))?])
             } else {
                 Err((None, format!("`{}` has no value", argument.name)))

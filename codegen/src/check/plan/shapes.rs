@@ -1,150 +1,170 @@
 //! Shapes: a new name binds a dimension, and anything else is compared with it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::Planner;
+use super::{PlanBuilder, argument, claim};
 use crate::check::arguments::patterns;
-use crate::language::{Sort, Typed, identifiers};
-use crate::model::{Expr, Function, Message, OfList, OfNumber, OfTensor, OfTensors, Part, Step};
-use crate::syntax::{self, Item, Text};
+use crate::check::names::Namespace;
+use crate::language::{Scope, Sort, Syntax, Typed};
+use crate::model::{
+    Expr, Function, Message, OfList, OfNumber, OfTensor, OfTensors, Part, Shape, Step,
+};
+use crate::syntax::{self, Code, Item, OperatorFile, Spanned, Text};
 
 /// One dimension of an argument, or its whole shape, and what was written for it.
 pub struct Place {
     argument: String,
     operand: Expr,
     axis: Option<usize>,
-    text: Text,
+    written: Code,
+}
+
+/// The places of the inputs and the attributes, and those of the outputs.
+pub fn places(plan: &PlanBuilder<'_>, index: usize, file: &OperatorFile) -> [Vec<Place>; 2] {
+    let operator = &plan.checker.model.operators[index];
+    let inputs = file.inputs.iter().zip(operator.inputs.iter().map(|one| &one.shapes[..]));
+    let attributes =
+        file.attributes.iter().zip(operator.attributes.iter().map(|one| one.shape.as_slice()));
+    let outputs = file.outputs.iter().zip(operator.outputs.iter().map(|one| &one.shapes[..]));
+    let of = |((name, written), shapes)| places_of(plan, name, written, shapes);
+    [inputs.chain(attributes).flat_map(of).collect(), outputs.flat_map(of).collect()]
+}
+
+fn places_of(
+    plan: &PlanBuilder<'_>,
+    name: &Text,
+    written: &syntax::Argument,
+    shapes: &[Shape],
+) -> Vec<Place> {
+    let mut places = Vec::new();
+    for (position, (pattern, shape)) in patterns(written).iter().zip(shapes).enumerate() {
+        let mut operand = argument(plan, name);
+        if !written.shapes.is_empty() {
+            operand = operand.call(OfTensors::At, [Expr::Int(position as i64)]);
+        }
+        let items = Item::one_or_many(pattern).iter().zip(shape.expressions()).enumerate();
+        let demands = items.filter(|(_, (_, expression))| expression.as_name() != Some("_"));
+        places.extend(demands.map(|(axis, (item, expression))| Place {
+            argument: name.to_string(),
+            operand: operand.clone(),
+            axis: matches!(shape, Shape::Dimensions(_)).then_some(axis),
+            written: Spanned::new(item.span(), expression.clone()),
+        }));
+    }
+    places
 }
 
 impl Place {
-    fn symbol(&self) -> Option<&str> {
-        let text = self.text.get_ref();
-        identifiers(text).next().filter(|name| name == text)
+    /// The name that was written, if nothing else was.
+    fn symbol(&self) -> Option<Text> {
+        Some(Spanned::new(self.written.span(), self.written.get_ref().as_name()?.to_owned()))
     }
 
-    fn actual(&self) -> (Expr, Sort) {
+    fn actual(&self) -> Typed {
+        let operand = self.operand.clone();
         match self.axis {
-            Some(axis) => {
-                (self.operand.clone().call(OfTensor::Dim, [Expr::Int(axis as i64)]), Sort::Number)
-            }
-            None => (self.operand.clone().call(OfTensor::Shape, []), Sort::List),
+            Some(axis) => Sort::Number.of(operand.call(OfTensor::Dim, [Expr::Int(axis as i64)])),
+            None => Sort::List.of(operand.call(OfTensor::Shape, [])),
+        }
+    }
+
+    /// If its symbol is bound and turns out unknown, later steps take the size that stands here.
+    pub fn complete_symbol(&self, plan: &mut PlanBuilder<'_>) {
+        let (Some(symbol), Typed { expr: actual, sort }) = (self.symbol(), self.actual()) else {
+            return;
+        };
+        if let Some(bound) = plan.scope().get(symbol.get_ref()).filter(|one| one.sort == sort) {
+            let or: Function =
+                if sort == Sort::List { OfList::Or.into() } else { OfNumber::Or.into() };
+            plan.assign(&symbol, sort.of(bound.expr.call(or, [actual])));
         }
     }
 }
 
-impl Planner<'_> {
-    pub(super) fn places<'a>(
-        &self,
-        arguments: impl Iterator<Item = (&'a Text, &'a syntax::Argument)>,
-    ) -> Vec<Place> {
-        let mut places = Vec::new();
-        for (name, written) in arguments {
-            for (position, pattern) in patterns(written).iter().enumerate() {
-                let mut operand = self.local(name.get_ref());
-                if !written.shapes.is_empty() {
-                    operand = operand.call(OfTensors::At, [Expr::Int(position as i64)]);
-                }
-                for (axis, item) in Item::one_or_many(pattern).iter().enumerate() {
-                    let axis = matches!(pattern.get_ref(), Item::List(_)).then_some(axis);
-                    let text = Item::text(item).filter(|text| text.get_ref() != "_");
-                    places.extend(text.map(|text| Place {
-                        argument: name.to_string(),
-                        operand: operand.clone(),
-                        axis,
-                        text,
-                    }));
-                }
-            }
-        }
-        places
+/// The symbols that one operator's shapes bind.
+pub struct Shapes<'a> {
+    file: &'a OperatorFile,
+    taken: Namespace,
+    /// By symbol, the argument whose shape bound it.
+    binders: BTreeMap<String, String>,
+}
+
+impl<'a> Shapes<'a> {
+    pub fn new(file: &'a OperatorFile, taken: Namespace) -> Self {
+        Self { file, taken, binders: BTreeMap::new() }
     }
 
     /// Settles the places that hold a plain symbol or a number. Returns those that need computing.
-    pub(super) fn bind_shapes(&mut self, places: Vec<Place>) -> Vec<Place> {
-        let (plain, computed): (Vec<Place>, Vec<Place>) =
-            places.into_iter().partition(|place| match place.symbol() {
-                Some(symbol) => !self.file.equations.contains_key(symbol),
-                None => place.text.get_ref().parse::<i64>().is_ok(),
-            });
-        plain.iter().for_each(|place| self.unify(place));
+    pub fn bind(&mut self, plan: &mut PlanBuilder<'_>, places: Vec<Place>) -> Vec<Place> {
+        let is_plain = |place: &Place| match place.written.get_ref().tree().map(|one| &one.syntax) {
+            Some(Syntax::Name(symbol)) => !self.file.equations.contains_key(&**symbol),
+            syntax => matches!(syntax, Some(Syntax::Int(_))),
+        };
+        let (plain, computed): (Vec<Place>, Vec<Place>) = places.into_iter().partition(is_plain);
+        plain.iter().for_each(|place| self.unify(plan, place));
         computed
     }
 
     /// The symbols that the outputs bind, and the equations that mention those.
-    pub(super) fn late_symbols(&self, outputs: &[Place]) -> BTreeSet<String> {
-        let symbols =
-            outputs.iter().filter_map(Place::symbol).filter(|symbol| !self.scope.contains(symbol));
-        let mut late: BTreeSet<String> = symbols.map(str::to_owned).collect();
-        while let Some((name, _)) = self.file.equations.iter().find(|(name, text)| {
-            !late.contains(name.get_ref())
-                && identifiers(text.get_ref()).any(|mentioned| late.contains(mentioned))
+    pub fn late_symbols(&self, plan: &PlanBuilder<'_>, outputs: &[Place]) -> BTreeSet<String> {
+        let symbols = outputs.iter().filter_map(Place::symbol).map(Text::into_inner);
+        let mut late = BTreeSet::from_iter(symbols.filter(|one| !plan.scope().contains(one)));
+        while let Some((name, _)) = self.file.equations.iter().find(|(name, value)| {
+            !late.contains(name.get_ref()) && value.get_ref().names().any(|one| late.contains(one))
         }) {
             late.insert(name.to_string());
         }
         late
     }
 
-    pub(super) fn unify(&mut self, place: &Place) {
-        let (actual, sort) = place.actual();
-        let is_new = |symbol: &&str| {
-            !self.scope.contains(symbol) && !self.file.equations.contains_key(*symbol)
+    /// Binds the place's symbol if that is new, and otherwise adds a step that compares.
+    pub fn unify(&mut self, plan: &mut PlanBuilder<'_>, place: &Place) {
+        let actual = place.actual();
+        let is_new = |symbol: &Text| {
+            !plan.scope().contains(symbol.get_ref()) && !self.file.equations.contains_key(symbol)
         };
         if let Some(symbol) = place.symbol().filter(is_new) {
-            self.binders.insert(symbol.to_owned(), place.argument.clone());
-            self.expect_use(&place.text);
-            return self.bind(&place.text, sort.of(actual));
+            self.binders.insert(symbol.to_string(), place.argument.clone());
+            plan.expect_use(&symbol);
+            claim(plan, &mut self.taken, &symbol);
+            return plan.assign(&symbol, actual);
         }
-        let Some(expected) = self.expression(&place.text, Some(sort)).map(|typed| typed.expr)
+        let Some(Typed { expr: expected, .. }) = plan.expression(&place.written, Some(actual.sort))
         else {
             return;
         };
-        let (operand, origin) = (place.operand.clone(), self.origin(place));
-        self.steps.push(match place.axis {
+        let (operand, origin) = (place.operand.clone(), self.origin(plan.scope(), place));
+        plan.push(match place.axis {
             Some(axis) => Step::Dimension { operand, axis, expected, origin },
             None => Step::Shape { operand, expected, origin },
         });
-        self.complete_symbol(place);
-    }
-
-    /// What an argument knows of a symbol that is bound already serves every later check.
-    pub(super) fn complete_symbol(&mut self, place: &Place) {
-        let (actual, sort) = place.actual();
-        let bound = place.symbol().and_then(|symbol| self.scope.get(symbol));
-        if let Some(bound) = bound.filter(|bound| bound.sort == sort) {
-            let or: Function =
-                if sort == Sort::List { OfList::Or.into() } else { OfNumber::Or.into() };
-            self.assign(&place.text, sort.of(bound.expr.call(or, [actual])));
-        }
+        place.complete_symbol(plan);
     }
 
     /// The end of the message about a wrong dimension: where the right one comes from.
-    fn origin(&self, place: &Place) -> Message {
-        let symbol = place.symbol();
-        if let Some((symbol, binder)) =
-            symbol.zip(symbol.and_then(|symbol| self.binders.get(symbol)))
-        {
+    fn origin(&self, scope: &Scope, place: &Place) -> Message {
+        let symbol = place.written.get_ref().as_name();
+        if let Some((symbol, binder)) = symbol.and_then(|one| self.binders.get_key_value(one)) {
             return vec![Part::Text(format!(": {symbol}, as in {binder}"))];
         }
         let equation = symbol.and_then(|symbol| self.file.equations.get(symbol));
-        let formula = equation.unwrap_or(&place.text);
-        let names = identifiers(formula.get_ref()).filter(|name| self.scope.contains(name));
-        // A formula over a whole list is a program, which would not help a model's author.
-        let is_plain = !formula.get_ref().contains('|');
-        let mut seen = BTreeSet::new();
-        let mut parts = Vec::new();
-        for name in names.filter(|name| seen.insert(*name)) {
-            if let Some(shown) = self.scope.get(name).and_then(Typed::shown) {
-                let lead = match (parts.is_empty(), is_plain) {
-                    (true, true) => ", with",
-                    (true, false) => ", given",
+        let formula = equation.unwrap_or(&place.written).get_ref();
+        // A formula with a closure is a program, which would not help a model's author.
+        let has_closure = (formula.tree())
+            .is_some_and(|tree| tree.any(&|node| matches!(node.syntax, Syntax::Closure(..))));
+        let (mut seen, mut parts) = (BTreeSet::new(), Vec::new());
+        for name in formula.names().filter(|name| seen.insert(*name)) {
+            if let Some(shown) = scope.get(name).and_then(Typed::shown) {
+                let lead = match (parts.is_empty(), has_closure) {
+                    (true, false) => ", with",
+                    (true, true) => ", given",
                     (false, _) => ",",
                 };
                 parts.extend([Part::Text(format!("{lead} {name} = ")), shown]);
             }
         }
-        let formula = formula.get_ref().split_whitespace().collect::<Vec<&str>>().join(" ");
         match symbol {
-            _ if !is_plain => {}
+            _ if has_closure => {}
             Some(symbol) if equation.is_some() => {
                 parts.insert(0, Part::Text(format!(": {symbol} = {formula}")))
             }

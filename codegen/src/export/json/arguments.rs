@@ -11,8 +11,8 @@ impl Json<'_> {
             Constness::Free => (false, None, None),
             Constness::Required => (true, None, None),
             Constness::RequiredUnless(id) => (true, Some(self.feature(*id)), None),
-            Constness::Attribute(index) => (true, None, Some(&operator.attributes[*index].name)),
-            Constness::Folded(expression) => (true, None, Some(expression)),
+            Constness::Attribute(index) => (true, None, Some(&*operator.attributes[*index].name)),
+            Constness::Folded(expression) => (true, None, Some(expression.as_str())),
         };
         json!({
             "name": argument.name,

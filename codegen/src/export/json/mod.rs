@@ -152,7 +152,7 @@ impl<'a> Json<'a> {
                 "instead": legacy.instead,
                 "rows": rows(&legacy.rows),
             })),
-            "equations": object(operator.equations.iter().map(|(name, text)| (name, &**text))),
+            "equations": object(operator.equations.iter().map(|(name, text)| (name, text.as_str()))),
             "limits": array(&operator.limits, |limit| json!({
                 "id": limit.id,
                 "max": self.0[limit.max],
@@ -213,7 +213,7 @@ impl<'a> Json<'a> {
                 "types": array(&gap.types, |ty| self.ty(*ty).into()),
                 "help": gap.help,
             })),
-            "equations": object(restriction.equations.iter().map(|(name, text)| (name, &**text))),
+            "equations": object(restriction.equations.iter().map(|(name, text)| (name, text.as_str()))),
             "rules": array(&restriction.rule_list, |rule| json!({
                 "id": rule.id,
                 "summary": rule.summary,

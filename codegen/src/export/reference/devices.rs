@@ -24,7 +24,8 @@ impl Page<'_> {
                 [devices(), Code("types".into()), helped(lack, &gap.help)]
             });
             let rules = restriction.rule_list.iter().map(|rule| {
-                let demand = rule.summary.clone().map_or_else(|| Code(rule.require.clone()), Prose);
+                let demand =
+                    rule.summary.clone().map_or_else(|| Code(rule.require.to_string()), Prose);
                 [devices(), Code(rule.id.clone()), helped(demand, &rule.help)]
             });
             Vec::from_iter(gap.chain(rules))

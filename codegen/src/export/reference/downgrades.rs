@@ -7,7 +7,7 @@ use crate::model::{Downgrade, DowngradeStep, StepAttribute, StepInput, StepResul
 impl Page<'_> {
     pub(super) fn downgrades(self) -> Table {
         let lines = self.operator.downgrades.iter().map(|downgrade| {
-            let when = downgrade.when.as_ref().map(|when| Code(when.text.clone()));
+            let when = downgrade.when.as_ref().map(|when| Code(when.text.to_string()));
             let steps = downgrade.steps.iter().map(|step| self.step(downgrade, step));
             [
                 Code(downgrade.id.clone()),
@@ -44,7 +44,7 @@ impl Page<'_> {
             run.extend([Prose(" as ".into()), Code(self.model[ty].name.clone())]);
         }
         if let Some(when) = &step.when {
-            run.extend([Prose(", if ".into()), Code(when.text.clone())]);
+            run.extend([Prose(", if ".into()), Code(when.text.to_string())]);
         }
         Run(run)
     }

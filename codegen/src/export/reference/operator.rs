@@ -2,6 +2,7 @@
 
 use super::Cell::{self, Code, Prose, Run, Stack};
 use super::{Page, Table, help, notes};
+use crate::language::{Expression, Piece, Template};
 use crate::model::*;
 
 impl Page<'_> {
@@ -105,8 +106,8 @@ impl Page<'_> {
         let when =
             if when.iter().any(Option::is_some) { notes(when) } else { Prose("always".into()) };
         let needs = rule.unless.map(|id| format!(" needs {}", self.model[id].name));
-        let message = Run(message(&rule.message).into_iter().chain(needs.map(Prose)).collect());
-        [Code(rule.id.clone()), Code(rule.require.clone()), when, helped(message, &rule.help)]
+        let message = Run(message(&rule.message).chain(needs.map(Prose)).collect());
+        [Code(rule.id.clone()), Code(rule.require.to_string()), when, helped(message, &rule.help)]
     }
 
     pub(super) fn equations(self) -> Table {
@@ -114,7 +115,7 @@ impl Page<'_> {
             .operator
             .equations
             .iter()
-            .map(|(name, value)| [name.clone(), value.clone()].map(Code));
+            .map(|(name, value)| [name.clone(), value.to_string()].map(Code));
         Table::new("Equations", ["Name", "Value"], lines)
     }
 
@@ -126,7 +127,11 @@ impl Page<'_> {
     pub(super) fn limits(self) -> Table {
         let lines = self.operator.limits.iter().map(|limit| {
             let max = helped(Cell::Limit(self.model[limit.max].clone()), &limit.help);
-            [Code(limit.id.clone()), Code(limit.of.join(", ")), max]
+            [
+                Code(limit.id.clone()),
+                Code(Vec::from_iter(limit.of.iter().map(Expression::as_str)).join(", ")),
+                max,
+            ]
         });
         Table::new("Limits", ["Rule", "Values", "At most"], lines)
     }
@@ -138,22 +143,11 @@ impl Page<'_> {
     }
 }
 
-/// A checked message, in which each expression in braces stands for its value.
-fn message(mut rest: &str) -> Vec<Cell> {
-    let mut run = Vec::new();
-    while let Some(brace) = rest.find(['{', '}']) {
-        let (before, after) = rest.split_at(brace);
-        let inside = after.strip_prefix('{').filter(|inside| !inside.starts_with('{'));
-        rest = if let Some((expression, after)) = inside.and_then(|inside| inside.split_once('}')) {
-            run.extend([Prose(before.into()), Cell::Value(expression.into())]);
-            after
-        } else {
-            run.push(Prose(rest[..=brace].into()));
-            after.get(2..).unwrap_or("")
-        };
-    }
-    run.push(Prose(rest.into()));
-    run
+fn message(template: &Template) -> impl Iterator<Item = Cell> {
+    template.pieces().iter().map(|piece| match piece {
+        Piece::Text(text) => Prose(text.clone()),
+        Piece::Value(expression, _) => Cell::Value(expression.to_string()),
+    })
 }
 
 pub(super) fn helped(cell: Cell, remedy: &Option<String>) -> Cell {
@@ -175,10 +169,6 @@ fn presence(presence: &Presence) -> Option<String> {
 }
 
 fn shape(shapes: &[Shape], rank: Rank) -> String {
-    let one = |shape: &Shape| match shape {
-        Shape::Dimensions(dimensions) => format!("[{}]", dimensions.join(", ")),
-        Shape::Whole(expression) => expression.clone(),
-    };
     let range = match rank {
         Rank::Exactly(_) if matches!(shapes, [Shape::Dimensions(_), ..]) => None,
         Rank::UpToLevel { min: 0, below_max: 0 } if !shapes.is_empty() => None,
@@ -188,7 +178,7 @@ fn shape(shapes: &[Shape], rank: Rank) -> String {
         Rank::UpToLevel { min, below_max } => Some(format!("rank {min} to MAX_RANK - {below_max}")),
         Rank::Any => None,
     };
-    Vec::from_iter(shapes.iter().map(one).chain(range)).join(", ")
+    Vec::from_iter(shapes.iter().map(Shape::to_string).chain(range)).join(", ")
 }
 
 fn holds(names: &[String]) -> Option<String> {

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Expression, Version};
+use super::Version;
+use crate::language::Expression;
 use crate::model::{Corrected, Rank};
 
 pub struct Argument {

@@ -1,9 +1,10 @@
 //! From the checked model to its facts.
 
 use super::{
-    ABSENT, Argument, Category, CommonSpec, Constant, Dimension, EnumValue, Expression, Extension,
-    Limit, Names, Operator, Requirement, Row, Shape, Version,
+    ABSENT, Argument, Category, CommonSpec, Constant, Dimension, EnumValue, Extension, Limit,
+    Names, Operator, Requirement, Row, Shape, Version,
 };
+use crate::language::Expression;
 use crate::model::{
     self, ArgumentType, Arity, AttributeKind, Constness, Corrected, Features, Model, Presence,
     TypeId, VersionId,
@@ -91,10 +92,7 @@ impl Lowering<'_> {
         let outputs = operator.outputs.iter().map(|output| self.operand(output, Category::Output));
         let free = &operator.variables[operator.columns().len()..];
         let limits = operator.limits.iter().flat_map(|limit| {
-            limit
-                .of
-                .iter()
-                .map(|of| Limit { of: Expression::new(of), max: model[limit.max].clone() })
+            limit.of.iter().map(|of| Limit { of: of.clone(), max: model[limit.max].clone() })
         });
         Operator {
             group: operator.group.clone(),
@@ -175,10 +173,11 @@ impl Lowering<'_> {
     }
 
     fn shape(&self, shape: Option<&model::Shape>) -> Shape {
-        let dimension = |text: &String| {
-            let equation = self.operator.equations.iter().find(|(name, _)| name == text);
-            let synonym = equation.map(|(_, formula)| Expression::new(formula));
-            Dimension { text: Expression::new(text), synonym }
+        let dimension = |text: &Expression| {
+            let equation =
+                self.operator.equations.iter().find(|(name, _)| Some(&**name) == text.as_name());
+            let synonym = equation.map(|(_, formula)| formula.clone());
+            Dimension { text: text.clone(), synonym }
         };
         match shape {
             None => Shape::Free,

@@ -4,20 +4,19 @@
 //! compare like with like and never see an id or an element.
 
 mod argument;
-mod expression;
 mod lower;
 pub mod products;
 mod renames;
 mod row;
-mod term;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use argument::{Argument, Category, Constant, Dimension, Shape, includes};
-pub use expression::Expression;
 use indexmap::IndexMap;
 pub use renames::Renames;
 pub use row::{ABSENT, Names, Requirement, Row, Targets, Tuple, Version};
+
+use crate::language::Expression;
 
 #[derive(Default)]
 pub struct CommonSpec {
@@ -131,11 +130,12 @@ impl Operator {
             let dimensions = argument.shape.dimensions().iter().enumerate();
             for (axis, dimension) in dimensions.filter(|(_, one)| one.text.as_str() != "_") {
                 let size = format!("dim({}, {axis})", argument.name);
-                let first = first_uses.entry(&dimension.text).or_insert(size.clone());
+                let first =
+                    first_uses.entry(dimension.text.canonical_text()).or_insert(size.clone());
                 facts.push(format!("{first} == {size}"));
             }
         }
-        facts.into_iter().map(Expression::new).collect()
+        facts.into_iter().map(Expression::from).collect()
     }
 
     /// The version of its oldest row.

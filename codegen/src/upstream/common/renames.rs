@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::Model;
+use crate::model::{Expression, Model};
 
 #[derive(Clone, Default)]
 pub struct Renames {
@@ -87,13 +87,7 @@ impl Renamed {
         names.for_each(|name| *name = self.present(name).to_owned());
     }
 
-    /// Renames the words of an expression.
-    fn respell(&self, text: &mut String) {
-        let is_break = |c: char| !c.is_ascii_alphanumeric() && c != '_';
-        let pieces = text.split_inclusive(is_break).flat_map(|piece| {
-            let (word, rest) = piece.split_at(piece.trim_end_matches(is_break).len());
-            [self.present(word), rest]
-        });
-        *text = pieces.collect();
+    fn respell(&self, expression: &mut Expression) {
+        self.0.iter().for_each(|(old, new)| expression.rename(old, new));
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::upstream::common::{Expression, Requirement, Tuple, Version};
+use super::label::Label;
+use crate::upstream::common::{Requirement, Tuple, Version};
 
 pub struct Change {
     pub key: Key,
@@ -16,7 +17,7 @@ pub struct Key {
     /// `None` in the catalog.
     pub operator: Option<String>,
     pub subject: Subject,
-    pub name: Expression,
+    pub name: Label,
 }
 
 /// In the order of a report.

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::change::Subject;
-use super::inventory::{Inventory, Item};
+use super::inventory::{Inventory, Item, limit_name};
+use super::label::Label;
 use super::value::{Effect, Value, listed};
 use crate::model::{
     Argument, Attribute, AttributeKind, Constness, Model, Operator, Presence, Role, Rule, Shape,
     VersionId,
 };
-use crate::upstream::common::{self, CommonSpec, Expression, Version};
+use crate::upstream::common::{self, CommonSpec, Version};
 
 impl Inventory {
     pub fn details(&mut self, model: &Model, spec: &CommonSpec) {
@@ -185,7 +186,9 @@ impl Inventory {
         }
         for (symbol, formula) in &operator.equations {
             let item = self.item(name, Subject::Equation, symbol);
-            item.describe(formula).since(Some(since)).set("value", Value::exact(formula));
+            item.describe(formula)
+                .since(Some(since))
+                .set("value", Value::exact(Label::of(formula)));
             // Only the equation of a dimension demands something; any other names a value.
             if !is_dimension(symbol, operator) {
                 (item.if_added, item.if_removed) = (Effect::Neutral, Effect::Neutral);
@@ -193,7 +196,7 @@ impl Inventory {
         }
         for limit in &operator.limits {
             for of in &limit.of {
-                self.item(name, Subject::Limit, format!("{of} <= {}", model[limit.max]))
+                self.item(name, Subject::Limit, limit_name(of, &model[limit.max]))
                     .set("id", Value::note(&limit.id));
             }
         }
@@ -207,21 +210,18 @@ impl Inventory {
     }
 }
 
-fn is_dimension(symbol: &String, operator: &Operator) -> bool {
+fn is_dimension(symbol: &str, operator: &Operator) -> bool {
     let operands = operator.inputs.iter().chain(&operator.outputs).flat_map(|one| &one.shapes);
     let mut shapes = operands.chain(operator.attributes.iter().flat_map(|one| &one.shape));
-    shapes.any(|shape| match shape {
-        Shape::Dimensions(dimensions) => dimensions.contains(symbol),
-        Shape::Whole(formula) => formula == symbol,
-    })
+    shapes.any(|shape| shape.expressions().iter().any(|one| one.as_name() == Some(symbol)))
 }
 
 fn operand_details(item: &mut Item, operand: &Argument, operator: &Operator) {
     shape_details(item, &operand.shapes, &operand.holds);
     presence_details(item, &operand.presence);
     let value = match &operand.constness {
-        Constness::Attribute(index) => Some(&operator.attributes[*index].name),
-        Constness::Folded(formula) => Some(formula),
+        Constness::Attribute(index) => Some(Label::from(&operator.attributes[*index].name)),
+        Constness::Folded(formula) => Some(Label::of(formula)),
         Constness::Free | Constness::Required | Constness::RequiredUnless(_) => None,
     };
     if value.is_some() {
@@ -265,12 +265,15 @@ fn shape_details(item: &mut Item, shapes: &[Shape], holds: &[String]) {
         Some(Value::Shape(shape)) => shape.clone(),
         _ => common::Shape::Opaque,
     };
-    let texts = shapes.iter().map(|shape| match shape {
-        Shape::Dimensions(dimensions) => format!("[{}]", dimensions.join(", ")),
-        Shape::Whole(formula) => formula.clone(),
+    let text = Label::made_of(|spell| {
+        listed(shapes.iter().map(|shape| match shape {
+            Shape::Dimensions(sizes) => {
+                format!("[{}]", Vec::from_iter(sizes.iter().map(spell)).join(", "))
+            }
+            Shape::Whole(formula) => spell(formula),
+        }))
     });
-    let text = (!shapes.is_empty()).then(|| listed(texts));
-    item.set("shape", Value::Pattern(text.map(Expression::new), shape));
+    item.set("shape", Value::Pattern((!shapes.is_empty()).then_some(text), shape));
     item.set("holds", Value::allowance((!holds.is_empty()).then(|| listed(holds))));
 }
 
@@ -279,12 +282,12 @@ fn rule_details(item: &mut Item, rule: &Rule, model: &Model, operator_since: Ver
     let until = rule.until.map(|id| Value::allowed_from(model.number(id)));
     item.describe(&rule.require)
         .since(later.or(Some(operator_since)))
-        .set("require", Value::Condition(Expression::new(&rule.require)))
+        .set("require", Value::Condition(rule.require.clone()))
         .set("unless", Value::allowance(rule.unless.map(|id| &model[id].name)))
         .set("since", later.map_or(Value::graded("always", -1), Value::forbidden_from))
         .set("until", until.unwrap_or(Value::graded("always", i128::MIN)))
         .set("kind", Value::note(snake_case(rule.kind)))
-        .set("message", Value::note(&rule.message))
+        .set("message", Value::note(Label::of_message(&rule.message)))
         .set("help", Value::note(listed(&rule.help)));
 }
 

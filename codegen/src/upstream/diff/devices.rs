@@ -2,9 +2,9 @@
 
 use super::change::Subject;
 use super::inventory::Inventory;
+use super::label::Label;
 use super::value::{Value, listed};
 use crate::model::{Model, Operator, Restriction};
-use crate::upstream::common::Expression;
 
 impl Inventory {
     pub(super) fn devices(&mut self, model: &Model) {
@@ -46,11 +46,11 @@ impl Inventory {
         }
         for rule in &restriction.rule_list {
             let item = self.item(name, Subject::Restriction, format!("{prefix}{}", rule.id));
-            item.describe(rule.summary.as_ref().unwrap_or(&rule.require))
-                .set("require", Value::Condition(Expression::new(&rule.require)));
+            item.describe(rule.summary.as_deref().unwrap_or(rule.require.as_str()))
+                .set("require", Value::Condition(rule.require.clone()));
             // A limit or an equation that comes or goes shows in the text that names it.
             for (symbol, value) in restriction.equations_of(rule) {
-                item.set(symbol, Value::Condition(Expression::new(value)));
+                item.set(symbol, Value::exact(Label::of(value)));
             }
             if !model.is_device_view {
                 item.set("help", Value::note(listed(&rule.help)));

@@ -1,18 +1,20 @@
 //! A downgrade on one line, so that any change to it shows.
 
-use crate::model::{Downgrade, DowngradeStep, Formula, Model, Operator, StepAttribute, StepInput};
-use crate::upstream::common::Expression;
+use super::label::Label;
+use crate::model::{
+    Downgrade, DowngradeStep, Expression, Formula, Model, Operator, StepAttribute, StepInput,
+};
 
 /// As in `when in_t == bool: wide = cast(input) as i8; output = cast(wide)`.
-pub fn text(model: &Model, rewritten: &Operator, downgrade: &Downgrade) -> Expression {
-    Expression::made_of(|spell| spelled(model, rewritten, downgrade, spell))
+pub fn text(model: &Model, rewritten: &Operator, downgrade: &Downgrade) -> Label {
+    Label::made_of(|spell| spelled(model, rewritten, downgrade, spell))
 }
 
 fn spelled(
     model: &Model,
     rewritten: &Operator,
     downgrade: &Downgrade,
-    spell: fn(&str) -> String,
+    spell: fn(&Expression) -> String,
 ) -> String {
     let within = |before: &str, formula: &Option<Formula>, after: &str| {
         formula

@@ -7,11 +7,10 @@ use indexmap::IndexMap;
 
 use super::Side;
 use super::change::{Key, Subject};
+use super::label::Label;
 use super::value::{Effect, Value, listed};
-use crate::model::Corrected;
-use crate::upstream::common::{
-    Argument, Category, CommonSpec, Constant, Expression, Operator, Version,
-};
+use crate::model::{Corrected, Expression};
+use crate::upstream::common::{Argument, Category, CommonSpec, Constant, Operator, Version};
 
 #[derive(Default)]
 pub struct Inventory {
@@ -35,7 +34,7 @@ impl Item {
     }
 
     pub fn describe(&mut self, description: impl Display) -> &mut Self {
-        self.description = Expression::new(description).to_string();
+        self.description = Label::from(description).as_str().to_owned();
         self
     }
 
@@ -69,7 +68,7 @@ impl Inventory {
         &mut self,
         operator: Option<&str>,
         subject: Subject,
-        name: impl Display,
+        name: impl Into<Label>,
     ) -> &mut Item {
         let (if_added, if_removed) = match subject {
             Subject::Operator => (Effect::Widens, Effect::Narrows),
@@ -83,8 +82,7 @@ impl Inventory {
             // A new word of the catalog does nothing until an operator or a target uses it.
             _ => (Effect::Neutral, Effect::Narrows),
         };
-        let key =
-            Key { operator: operator.map(str::to_owned), subject, name: Expression::new(name) };
+        let key = Key { operator: operator.map(str::to_owned), subject, name: name.into() };
         self.items.entry(key).or_insert_with(|| Item {
             description: String::new(),
             since: None,
@@ -163,10 +161,13 @@ impl Inventory {
                 .set("free", Value::graded(is_free, is_free));
         }
         for limit in &operator.limits {
-            self.item(Some(name), Subject::Limit, format!("{} <= {}", limit.of, limit.max))
-                .since(since);
+            self.item(Some(name), Subject::Limit, limit_name(&limit.of, &limit.max)).since(since);
         }
     }
+}
+
+pub fn limit_name(of: &Expression, max: &str) -> Label {
+    Label::made_of(|spell| format!("{} <= {max}", spell(of)))
 }
 
 fn describe_argument(item: &mut Item, argument: &Argument, operator: &Operator, in_detail: bool) {

@@ -2,20 +2,21 @@
 //! the move looks like a change of verdicts.
 
 use super::change::{Change, Difference, Impact, Subject};
+use super::implication::{Opaque, follows};
 use super::{Released, Side};
-use crate::model::Rule;
-use crate::upstream::common::{Expression, Version};
+use crate::model::{Expression, Rule};
+use crate::upstream::common::Version;
 
 /// Takes from `change` the marks that the rest of its operator shows to be undeserved.
 pub fn acquit(change: &mut Change, old: &Side, new: &Side, released: Released) {
     let (Some(operator), name) = (&change.key.operator, change.key.name.as_str()) else { return };
     let Some(before) = old.spec.operators.get(operator) else { return };
     match (change.key.subject, &change.difference) {
-        (Subject::Rule, Difference::Added(require)) => {
+        (Subject::Rule, Difference::Added(_)) => {
             let Some(added) = rules(new, operator).find(|one| one.rule.id == name) else { return };
             let known = rules(old, operator).filter(|rule| rule.holds_wherever(&added));
             let facts = Vec::from_iter(known.map(Scoped::condition).chain(before.facts()));
-            if Expression::new(require).follows_from(&facts) {
+            if follows_from(&added.rule.require, &facts) {
                 change.impact = Impact { released: false, breaking: false };
             }
         }
@@ -29,12 +30,18 @@ pub fn acquit(change: &mut Change, old: &Side, new: &Side, released: Released) {
             };
             let facts = Vec::from_iter(rules(new, operator).filter(keeps).map(Scoped::condition));
             let demand = before.argument(name).and_then(|argument| argument.rank_condition());
-            if demand.is_some_and(|demand| Expression::new(demand).follows_from(&facts)) {
+            if demand.is_some_and(|demand| follows_from(&demand.into(), &facts)) {
                 change.impact.released = false;
             }
         }
         _ => {}
     }
+}
+
+fn follows_from(goal: &Expression, facts: &[Expression]) -> bool {
+    let canonical = |expression: &Expression| Some(expression.tree()?.canonical());
+    let facts = Vec::from_iter(facts.iter().filter_map(canonical));
+    canonical(goal).is_some_and(|goal| follows(&goal, &facts, &Opaque))
 }
 
 /// A rule, and the targets on which it holds.
@@ -53,7 +60,7 @@ impl Scoped<'_> {
     }
 
     fn condition(self) -> Expression {
-        Expression::new(&self.rule.require)
+        self.rule.require.clone()
     }
 }
 

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::change::{Change, Difference, Impact, Key, RowChange, Subject, Terms, tuple_text};
+use super::label::Label;
 use super::{Released, Side};
 use crate::model::{Model, Role};
-use crate::upstream::common::{Expression, Operator, Requirement, Row, Tuple};
+use crate::upstream::common::{Operator, Requirement, Row, Tuple};
 
 pub fn compare(old: &Side, new: &Side, released: Released) -> Vec<Change> {
     let names: BTreeSet<&String> =
@@ -124,7 +125,7 @@ impl Table<'_> {
     }
 
     fn key(&self, subject: Subject, tuple: &Tuple) -> Key {
-        let name = Expression::new(tuple_text(tuple));
+        let name = Label::from(tuple_text(tuple));
         Key { operator: Some(self.operator.to_owned()), subject, name }
     }
 }

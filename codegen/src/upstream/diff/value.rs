@@ -3,8 +3,10 @@
 use std::fmt;
 
 use super::change::Impact;
-use crate::model::Rank;
-use crate::upstream::common::{Expression, Names, Shape, Version, includes};
+use super::implication::{Opaque, follows};
+use super::label::Label;
+use crate::model::{Expression, Rank};
+use crate::upstream::common::{Names, Shape, Version, includes};
 
 /// What a change does to the set of models that pass.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,10 +33,10 @@ pub struct Called {
 
 pub enum Value {
     /// It decides no verdict.
-    Note(Expression),
+    Note(Label),
     /// A greater leniency allows all that a lesser one does.
     Graded {
-        text: Expression,
+        text: Label,
         leniency: i128,
     },
     /// What a model must meet.
@@ -53,30 +55,30 @@ pub enum Value {
     /// What an XML can tell of a shape.
     Shape(Shape),
     /// A shape as the TOML writes it, and what can be told of it.
-    Pattern(Option<Expression>, Shape),
+    Pattern(Option<Label>, Shape),
 }
 
 impl Value {
-    pub fn note(text: impl fmt::Display) -> Self {
-        Self::Note(Expression::new(text))
+    pub fn note(text: impl Into<Label>) -> Self {
+        Self::Note(text.into())
     }
 
-    pub fn graded(text: impl fmt::Display, leniency: impl Into<i128>) -> Self {
-        Self::Graded { text: Expression::new(text), leniency: leniency.into() }
+    pub fn graded(text: impl Into<Label>, leniency: impl Into<i128>) -> Self {
+        Self::Graded { text: text.into(), leniency: leniency.into() }
     }
 
     /// Any change may break a model.
-    pub fn exact(text: impl fmt::Display) -> Self {
+    pub fn exact(text: impl Into<Label>) -> Self {
         Self::graded(text, 0)
     }
 
     /// A condition, which it is lenient to do without.
-    pub fn demand(text: Option<impl fmt::Display>) -> Self {
+    pub fn demand(text: Option<impl Into<Label>>) -> Self {
         text.map_or(Self::graded("none", 1), Self::exact)
     }
 
     /// An allowance, which it is lenient to have.
-    pub fn allowance(text: Option<impl fmt::Display>) -> Self {
+    pub fn allowance(text: Option<impl Into<Label>>) -> Self {
         text.map_or(Self::graded("none", -1), Self::exact)
     }
 
@@ -100,7 +102,7 @@ impl Value {
                 Self::Graded { text: new, leniency: to },
             ) => (old != new).then_some(widens(to > from)),
             (Self::Condition(old), Self::Condition(new)) => {
-                (old != new).then(|| match (new.follows_from([old]), old.follows_from([new])) {
+                (old != new).then(|| match (implies(old, new), implies(new, old)) {
                     (true, true) => Effect::Neutral,
                     (is_laxer, _) => widens(is_laxer),
                 })
@@ -136,6 +138,11 @@ impl Value {
     }
 }
 
+fn implies(fact: &Expression, goal: &Expression) -> bool {
+    let trees = fact.tree().zip(goal.tree());
+    trees.is_some_and(|(fact, goal)| follows(&goal.canonical(), &[fact.canonical()], &Opaque))
+}
+
 fn ordinal(version: Version) -> i128 {
     (i128::from(version.major) << 32) + i128::from(version.minor)
 }
@@ -143,7 +150,8 @@ fn ordinal(version: Version) -> i128 {
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Note(text) | Self::Condition(text) | Self::Graded { text, .. } => text.fmt(f),
+            Self::Note(text) | Self::Graded { text, .. } => f.write_str(text.as_str()),
+            Self::Condition(condition) => condition.fmt(f),
             Self::Choices(names) => f.write_str(&listed(names)),
             Self::Called(Called { name, formerly }) if formerly.is_empty() => f.write_str(name),
             Self::Called(Called { name, formerly }) => {
@@ -152,7 +160,7 @@ impl fmt::Display for Value {
             Self::Order(names) => f.write_str(&listed(names)),
             Self::Type { text, .. } => f.write_str(text),
             Self::Shape(shape) => shape.fmt(f),
-            Self::Pattern(text, _) => f.write_str(&listed(text)),
+            Self::Pattern(text, _) => f.write_str(&listed(text.as_ref().map(Label::as_str))),
             Self::Rank(None) => f.write_str("no tensor"),
             Self::Rank(Some(rank)) => match *rank {
                 Rank::Exactly(rank) => write!(f, "{rank}"),

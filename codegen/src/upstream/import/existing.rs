@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostics;
 use crate::model::{self, Model};
 use crate::source::File;
 use crate::syntax::{self, Entries, OperatorFile, Support};
-use crate::upstream::common::{self, Category, Expression, Names, Row};
+use crate::upstream::common::{self, Category, Names, Row};
 
 pub struct Existing<'a> {
     pub model: &'a Model,
@@ -67,17 +67,12 @@ impl<'a> Existing<'a> {
 
     /// Each equation, rule and downgrade, named for a message, with the names that it mentions.
     pub fn conditions(&self) -> Vec<(String, Names)> {
-        let names = |texts: &[&str]| {
-            Expression::new(texts.join(" , ")).names().map(str::to_owned).collect::<Names>()
-        };
         let model::Operator { equations, rules, downgrades, .. } = self.checked;
-        let equations = equations
-            .iter()
-            .map(|(name, text)| (format!("equation `{name}`"), names(&[name, text])));
+        let equations = equations.iter().map(|(name, value)| {
+            (format!("equation `{name}`"), owned(value.names().chain([&**name])))
+        });
         let rules = rules.iter().map(|rule| {
-            let shown = rule.message.split('{').skip(1).filter_map(|rest| rest.split('}').next());
-            let texts = Vec::from_iter(shown.chain([rule.require.as_str()]));
-            (format!("rule `{}`", rule.id), names(&texts))
+            (format!("rule `{}`", rule.id), owned(rule.require.names().chain(rule.message.names())))
         });
         let downgrades = downgrades.iter().map(|downgrade| {
             let texts = Vec::from_iter(
@@ -92,9 +87,9 @@ impl<'a> Existing<'a> {
                         lists.chain(&step.when).chain(&step.shape)
                     })
                     .chain(&downgrade.when)
-                    .map(|formula| formula.text.as_str()),
+                    .flat_map(|formula| formula.text.names()),
             );
-            (format!("downgrade `{}`", downgrade.id), names(&texts))
+            (format!("downgrade `{}`", downgrade.id), owned(texts))
         });
         equations.chain(rules).chain(downgrades).collect()
     }
@@ -108,6 +103,10 @@ impl Part<'_> {
             Category::Output => &self.file.outputs,
         }
     }
+}
+
+fn owned<'a>(names: impl IntoIterator<Item = &'a str>) -> Names {
+    names.into_iter().map(str::to_owned).collect()
 }
 
 /// The name of the operator or the shared file at `path`.

@@ -5,7 +5,8 @@ use toml_edit::{Array, Item, Table, Value};
 use super::edit::{self, set};
 use super::orphans::names_after;
 use super::update::Update;
-use crate::upstream::common::{Expression, Limit};
+use crate::language::Expression;
+use crate::upstream::common::Limit;
 
 pub fn update(document: &mut Table, update: &Update<'_>) {
     let old = update.existing.map(|existing| &existing.spec.limits[..]).unwrap_or_default();

@@ -2,7 +2,8 @@
 
 use super::arguments::{holds, stale_keys};
 use super::existing::Existing;
-use crate::upstream::common::{Argument, Expression, Names, Operator};
+use crate::language::Expression;
+use crate::upstream::common::{Argument, Names, Operator};
 
 pub fn find(existing: &Existing<'_>, wanted: &Operator) -> Vec<String> {
     let (old, operator) = (existing.spec, &existing.checked.name);
@@ -43,7 +44,7 @@ pub fn names_after(existing: Option<&Existing<'_>>, wanted: &Operator) -> Names 
 
 /// The argument, its elements and the dimensions that it names.
 fn names_of<'a>(argument: &'a Argument, holds: &'a [String]) -> impl Iterator<Item = String> {
-    let symbols = argument.shape.dimensions().iter().filter_map(|one| one.text.symbol());
+    let symbols = argument.shape.dimensions().iter().filter_map(|one| one.text.as_name());
     let symbols = symbols.filter(|symbol| *symbol != "_").map(str::to_owned);
     holds.iter().chain([&argument.name]).cloned().chain(symbols)
 }

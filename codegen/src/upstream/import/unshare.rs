@@ -11,7 +11,8 @@ use super::present::Present;
 use super::supports::Wanted;
 use super::update::Update;
 use super::vocabulary::Vocabulary;
-use crate::upstream::common::{Category, Expression, Limit};
+use crate::syntax::Code;
+use crate::upstream::common::{Category, Limit};
 
 /// Changes no meaning. Returns a note for each copy.
 pub fn where_needed(
@@ -70,7 +71,7 @@ fn suits(part: &Part<'_>, existing: &Existing<'_>, update: &Update<'_>) -> bool 
     let lists_stay = (types.sizes.is_empty() || old.sizes == layout.sizes)
         && (types.free.is_empty() || old.free == layout.free);
     let limits_stay = part.file.limits.iter().all(|block| {
-        let limit = |of| Limit { of: Expression::new(of), max: block.max.to_string() };
+        let limit = |of: &Code| Limit { of: of.get_ref().clone(), max: block.max.to_string() };
         block.of.iter().all(|of| update.wanted.limits.contains(&limit(of)))
     });
     let rows_stay = part.file.supports.is_empty() || {

@@ -1,7 +1,6 @@
 //! Translates the XML's arithmetic into the rule language.
 
-use crate::upstream::common::Expression;
-
+use crate::language::Expression;
 /// An expression is a sum or product of terms, each a number, a name, or a function of a name.
 pub enum Translated {
     Known(Expression),
@@ -33,7 +32,7 @@ pub fn translate<'a>(
         let sign = signs.next().unwrap_or_default();
         translated += &format!("{}{term}{} {sign} ", "(".repeat(opened), ")".repeat(closed));
     }
-    let known = Translated::Known(Expression::new(translated));
+    let known = Translated::Known(translated.into());
     (depth == 0).then_some(if is_expressible { known } else { Translated::Inexpressible })
 }
 

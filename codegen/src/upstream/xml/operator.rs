@@ -7,7 +7,8 @@ use super::bounds::{MOST_LIMITS, MOST_VARIABLES};
 use super::expression::{Translated, is_rank, translate};
 use super::rows::Table;
 use super::{Element, Read, Types};
-use crate::upstream::common::{Argument, Category, CommonSpec, Expression, Limit, Operator, Shape};
+use crate::language::Expression;
+use crate::upstream::common::{Argument, Category, CommonSpec, Limit, Operator, Shape};
 
 /// `room` is how many more rows the file may have.
 pub fn read(
@@ -102,7 +103,7 @@ fn mark_lone_symbols(operator: &mut Operator) {
     for argument in &mut operator.arguments {
         let Shape::Dimensions(dimensions) = &mut argument.shape else { continue };
         for dimension in dimensions {
-            let is_lone = dimension.text.symbol().is_some_and(|symbol| counts[symbol] == 1);
+            let is_lone = dimension.text.as_name().is_some_and(|symbol| counts[symbol] == 1);
             dimension.synonym = is_lone.then(|| Expression::new("_"));
         }
     }
