@@ -50,6 +50,7 @@ mod generated {
     include!("../committed/tables.rs");
 }
 
+pub use api::answer::{Answer, Legality};
 pub use api::any;
 pub use api::element::Class;
 pub use api::features::{Missing, Requirement};
@@ -58,8 +59,8 @@ pub use api::target::Target;
 pub use generated::TABLES;
 pub use generated::enums::*;
 pub use names::ParseError;
-pub use operation::{Answer, AttributeValue, Legality, Operation, Problem, RuleId, Tensor};
+pub use operation::{AttributeValue, Operation, Tensor};
 #[doc(inline)]
 pub use tables::Tables;
 #[doc(inline)]
-pub use validate::Kind;
+pub use validate::{Kind, Problem, RuleId};

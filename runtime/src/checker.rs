@@ -222,7 +222,8 @@ impl Checker {
 
         let used = targets.in_use(graph);
         let is_liftable = |diagnostic: &Diagnostic| {
-            diagnostic.missing.is_some() || matches!(diagnostic.kind, Kind::Level | Kind::Device)
+            diagnostic.cause.missing().is_some()
+                || matches!(diagnostic.kind, Kind::Level | Kind::Device)
         };
         let passes_with = match used[..] {
             [only]

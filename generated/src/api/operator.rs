@@ -70,7 +70,8 @@ impl Op {
     /// Whether `target` allows this tuple. [`check`](Self::check) also says why not.
     #[inline]
     pub fn allows(self, types: &[ElementType], target: Target) -> bool {
-        self.rows_of(types).iter().any(|row| row.is_on(&target.0))
+        let types = types.iter().map(|ty| TypeId(ty.index() as u8));
+        self.entry().rows_of_types(types).iter().any(|row| row.is_on(&target.0))
     }
 
     /// Whether `target` allows this tuple and, if not, what is missing.
@@ -89,25 +90,15 @@ impl Op {
     /// # Ok::<(), tosa_tables::ParseError>(())
     /// ```
     pub fn check(self, types: &[ElementType], target: Target) -> Result<(), Refusal> {
-        if self.allows(types, target) {
-            return Ok(());
-        }
-        if !self.rows_of(types).is_empty() && target.device().is_some() {
-            return Err(Refusal::Device);
-        }
-        let alternatives = self.rows_of(types).iter().flat_map(tables::Row::alternatives);
-        Err(match TABLES.least_missing(alternatives, &target.0) {
-            Some(missing) => Refusal::Missing(Missing(missing)),
-            None if any::has_tuples_of(self.entry(), types.len()) => Refusal::NoSuchTuple,
-            None => {
-                Refusal::WrongLength { given: types.len(), expected: self.entry().column_count }
+        let types = types.iter().map(|ty| any::Type::from(*ty));
+        any::Operator::from(self).check_types(types, target.into()).map_err(|why| match why {
+            any::Refusal::NoSuchTuple | any::Refusal::OtherTables => Refusal::NoSuchTuple,
+            any::Refusal::Missing(missing) => Refusal::Missing(Missing(missing.ids)),
+            any::Refusal::WrongLength { given, expected } => {
+                Refusal::WrongLength { given, expected }
             }
+            any::Refusal::Device => Refusal::Device,
         })
-    }
-
-    #[inline]
-    fn rows_of(self, types: &[ElementType]) -> &'static [tables::Row] {
-        self.entry().rows_of_types(types.iter().map(|ty| TypeId(ty.index() as u8)))
     }
 
     /// Everything that the operator supports. A tuple has one row for each way to enable it.

@@ -2,13 +2,14 @@
 
 use core::fmt::{self, Display, Formatter};
 
-use super::operand::Source;
-use super::{ArgumentSlot, Nested, Num, Operand, Operands, Truth};
+use super::operand::{Origin, Role, Source};
+use super::{Nested, Num, Numbers, Operand, Operands, Truth};
 use crate::tables::{
-    AttributeKind, EnumValue, Operator, Tables, Target, Tuple, TypeClass, TypeId, TypeInfo,
-    VersionId,
+    AttributeKind, EnumValue, Operator, Presence, Tables, Target, Tuple, TypeClass, TypeId,
+    TypeInfo, VersionId,
 };
-use crate::validate::{AttributeValue, Faulty, Operation, Side, Value};
+use crate::validate::{Attributes, Faulty, Side};
+use crate::{AttributeValue, Operation};
 
 /// One operation whose counts of operands and results are right.
 pub struct Facts<'a> {
@@ -16,6 +17,7 @@ pub struct Facts<'a> {
     pub(crate) target: &'a Target,
     pub(crate) operator: &'static Operator,
     pub(crate) operation: &'a Operation<'a>,
+    pub(crate) attributes: &'a Attributes<'a>,
     /// The type of each variable, as far as the arguments agree on it.
     pub(crate) types: Tuple,
     pub(crate) sizes: &'static [i64],
@@ -25,47 +27,41 @@ pub struct Facts<'a> {
 impl<'a> Facts<'a> {
     #[inline]
     fn list(&self, side: Side, index: usize) -> Operands<'_> {
-        let (arguments, values) = side.of(self.operator, self.operation);
-        let range = side.range(arguments, index, values.len());
-        let result = (side == Side::Outputs).then_some(range.start as u32);
-        Operands {
-            facts: self,
-            place: ArgumentSlot { result, ..ArgumentSlot::new(arguments[index].name) },
-            values: values.get(range).filter(|_| !self.faulty.argument(side, index)),
-        }
+        let (arguments, tensors) = side.of(self.operator, self.operation);
+        let values = tensors.get(side.range(arguments, index, tensors.len()));
+        let values = values.filter(|_| !self.faulty.argument(side, index));
+        Operands { facts: self, origin: Origin::new(role(side), index), values }
     }
 
-    #[inline]
+    #[inline(always)]
     fn single(&self, side: Side, index: usize) -> Operand<'_> {
-        let (arguments, values) = side.of(self.operator, self.operation);
-        let result = (side == Side::Outputs).then_some(index as u32);
-        if arguments.len() != values.len() || self.faulty.argument(side, index) {
-            return self.first_of_list(side, index);
-        }
-        let place = ArgumentSlot { result, ..ArgumentSlot::new(arguments[index].name) };
-        Operand { facts: self, place, source: Source::Value(&values[index]) }
+        let (arguments, tensors) = side.of(self.operator, self.operation);
+        let is_in_place = arguments.len() == tensors.len() && !self.faulty.argument(side, index);
+        let source = match tensors.get(index) {
+            Some(tensor) if is_in_place => Source::Tensor(tensor),
+            _ => self.first_of_list(side, index),
+        };
+        Operand { facts: self, origin: Origin::new(role(side), index), source }
     }
 
     #[cold]
-    fn first_of_list(&self, side: Side, index: usize) -> Operand<'_> {
-        let list = self.list(side, index);
-        let source = match list.values {
-            Some([value, ..]) => Source::Value(value),
+    fn first_of_list(&self, side: Side, index: usize) -> Source<'_> {
+        match self.list(side, index).values {
+            Some([tensor, ..]) => Source::Tensor(tensor),
             Some([]) => match &self.operator.inputs[index].default {
-                Some(default) => Source::Integers(core::slice::from_ref(default)),
+                Some(default) => Source::List(Numbers::Nums(core::slice::from_ref(default))),
                 None => Source::Absent,
             },
             None => Source::Faulty,
-        };
-        Operand { facts: self, place: list.place, source }
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn input(&self, index: usize) -> Operand<'_> {
         self.single(Side::Inputs, index)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn output(&self, index: usize) -> Operand<'_> {
         self.single(Side::Outputs, index)
     }
@@ -80,72 +76,82 @@ impl<'a> Facts<'a> {
 
     /// Every input, in order.
     pub fn operands(&self) -> Operands<'_> {
-        self.side(Side::Inputs, ArgumentSlot::new("operands"))
+        self.side(Side::Inputs, Role::AllInputs)
     }
 
     pub fn results(&self) -> Operands<'_> {
-        self.side(Side::Outputs, ArgumentSlot::new("results"))
+        self.side(Side::Outputs, Role::AllOutputs)
     }
 
-    fn side(&self, side: Side, place: ArgumentSlot) -> Operands<'_> {
-        let (arguments, values) = side.of(self.operator, self.operation);
+    fn side(&self, side: Side, role: Role) -> Operands<'_> {
+        let (arguments, tensors) = side.of(self.operator, self.operation);
         let is_sound = (0..arguments.len()).all(|index| !self.faulty.argument(side, index));
-        Operands { facts: self, place, values: is_sound.then_some(values) }
+        Operands { facts: self, origin: Origin::new(role, 0), values: is_sound.then_some(tensors) }
     }
 
-    /// The attribute or its default, unless it is faulty.
-    #[inline]
-    fn attribute(&self, index: usize) -> Option<AttributeValue<'a>> {
-        let value = self.operation.attributes[index].or_default(&self.operator.attributes[index]);
-        (!self.faulty.attribute(index)).then_some(value)
+    /// What `given` makes of an attribute, or `default` of one that is left out, unless it is faulty.
+    #[inline(always)]
+    fn attribute<T>(
+        &self,
+        index: usize,
+        given: impl FnOnce(&'a AttributeValue<'a>) -> Option<T>,
+        default: impl FnOnce(Presence) -> Option<T>,
+    ) -> Option<T> {
+        match self.attributes.get(index) {
+            _ if self.faulty.attribute(index) => None,
+            Some(value) => given(value),
+            None => default(self.operator.attributes[index].presence),
+        }
     }
 
     #[inline]
     pub fn flag(&self, index: usize) -> Truth {
-        match self.attribute(index) {
-            Some(AttributeValue::Bool(value)) => value.into(),
-            _ => Truth::Unknown,
-        }
+        let given = |value: &AttributeValue<'_>| Some(matches!(value, AttributeValue::Bool(true)));
+        let default = |presence| match presence {
+            Presence::DefaultBool(value) => Some(value),
+            _ => None,
+        };
+        self.attribute(index, given, default).into()
     }
 
     #[inline]
     pub fn number(&self, index: usize) -> Num {
-        match self.attribute(index) {
-            Some(AttributeValue::Number(value, _)) => value,
-            _ => Num::Unknown,
-        }
+        let default = |presence| match presence {
+            Presence::DefaultInt(value) => Some(Num::Int(value)),
+            _ => None,
+        };
+        self.attribute(index, AttributeValue::number, default).unwrap_or(Num::Unknown)
     }
 
-    #[inline]
     pub fn choice(&self, index: usize) -> Choice {
-        match (&self.operator.attributes[index].kind, self.attribute(index)) {
-            (AttributeKind::Enum(info), Some(value)) => Choice(value.member_of(info)),
-            _ => Choice(None),
-        }
+        let AttributeKind::Enum(info) = self.operator.attributes[index].kind else {
+            return Choice(None);
+        };
+        let default = |presence| match presence {
+            Presence::DefaultName(name) => AttributeValue::Text(name).member_of(info),
+            _ => None,
+        };
+        Choice(self.attribute(index, |value| value.member_of(info), default))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tensor(&self, index: usize) -> Operand<'_> {
-        let source = match &self.operation.attributes[index] {
+        let source = match self.attributes.get(index) {
             _ if self.faulty.attribute(index) => Source::Faulty,
-            AttributeValue::Tensor(value) => Source::Value(value),
-            AttributeValue::Integers(items) => Source::Integers(items),
-            _ => Source::Absent,
+            Some(AttributeValue::Tensor(tensor)) => Source::Tensor(tensor),
+            value => value.and_then(AttributeValue::list).map_or(Source::Absent, Source::List),
         };
-        let place = ArgumentSlot {
-            is_attribute: true,
-            ..ArgumentSlot::new(self.operator.attributes[index].name)
-        };
-        Operand { facts: self, place, source }
+        Operand { facts: self, origin: Origin::new(Role::Attribute, index), source }
     }
 
     pub fn graph(&self, index: usize) -> Nested<'_> {
-        let (inputs, outputs) = match self.attribute(index) {
-            Some(AttributeValue::Graph { inputs, outputs }) => (Some(inputs), Some(outputs)),
-            _ => (None, None),
+        let given = |value: &'a AttributeValue<'a>| match *value {
+            AttributeValue::Graph { inputs, outputs } => Some((inputs, outputs)),
+            _ => None,
         };
-        let place = ArgumentSlot::new(self.operator.attributes[index].name);
-        let list = |values: Option<&'a [Value<'a>]>| Operands { facts: self, place, values };
+        let (inputs, outputs) = self.attribute(index, given, |_| None).unzip();
+        let origin = Origin::new(Role::Graph, index);
+        let list = |values| Operands { facts: self, origin, values };
         Nested { inputs: list(inputs), outputs: list(outputs) }
     }
 
@@ -182,6 +188,14 @@ impl<'a> Facts<'a> {
 
     pub fn wildcards(&self) -> Truth {
         self.operation.wildcards.into()
+    }
+}
+
+#[inline]
+fn role(side: Side) -> Role {
+    match side {
+        Side::Inputs => Role::Input,
+        Side::Outputs => Role::Output,
     }
 }
 

@@ -1,12 +1,13 @@
 //! What rules ask about the operations next to the one that they judge.
 
-use super::operand::Source;
+use super::operand::{Role, Source};
 use super::{Facts, Num, Operand, Truth};
 use crate::tables::Operator;
-use crate::validate::{Operation, Side, Validator, Value};
+use crate::validate::{Side, Validator};
+use crate::{Operation, Tensor};
 
 /// The graph around one operation. A value is named by its place among the operands or results.
-pub trait Neighbours {
+pub trait Neighbours: Sync + core::panic::RefUnwindSafe {
     /// Being an output of the graph is a use too.
     fn use_count(&self, side: Side, index: usize) -> usize;
 
@@ -30,15 +31,16 @@ pub enum Relation {
 impl<'a> Operand<'a> {
     /// `None` where there is no graph, and for what is no operand or result.
     fn in_graph(self) -> Option<(&'a dyn Neighbours, (Side, usize))> {
-        let (Source::Value(value), operation) = (self.source, self.facts.operation) else {
+        let (Source::Tensor(value), operation) = (self.source, self.facts.operation) else {
             return None;
         };
-        let place = |side: Side, values: &[Value<'_>]| {
+        let place = |side: Side, values: &[Tensor<'_>]| {
             let offset = core::ptr::from_ref(value).addr().checked_sub(values.as_ptr().addr())?;
-            Some((side, offset / size_of::<Value<'_>>())).filter(|(_, index)| *index < values.len())
+            Some((side, offset / size_of::<Tensor<'_>>()))
+                .filter(|(_, index)| *index < values.len())
         };
         let place =
-            place(Side::Inputs, operation.operands).or(place(Side::Outputs, operation.results));
+            place(Side::Inputs, operation.inputs).or(place(Side::Outputs, operation.outputs));
         operation.neighbours.zip(place)
     }
 
@@ -62,7 +64,7 @@ impl<'a> Operand<'a> {
         operator: &str,
         test: &dyn Fn(&Facts<'_>) -> Truth,
     ) -> Num {
-        if matches!(self.source, Source::Absent) || self.place.is_attribute {
+        if matches!(self.source, Source::Absent) || self.origin.role == Role::Attribute {
             return Num::Int(0);
         }
         let Some((graph, place)) = self.in_graph() else { return Num::Unknown };
@@ -72,7 +74,7 @@ impl<'a> Operand<'a> {
         let validator = Validator { tables, target, allow_legacy_rows: true };
         let mut count = Num::Int(0);
         graph.visit(relation, place, operator, &mut |neighbour| {
-            let passes = validator.with_facts(operator, neighbour, test).unwrap_or(Truth::Unknown);
+            let passes = validator.with_facts(neighbour, test).unwrap_or(Truth::Unknown);
             count = count + passes.choose(|| Num::Int(1), || Num::Int(0));
         });
         count

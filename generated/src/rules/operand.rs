@@ -3,10 +3,11 @@
 use core::fmt::{self, Display, Formatter};
 
 use super::sequence::{computed, of_kind, position};
-use super::{Facts, List, ListKind, Num, Sequence, Truth, Type};
-use crate::validate::{Element, Summary, Value};
+use super::{Facts, List, ListKind, Num, Numbers, Sequence, Truth, Type};
+use crate::Tensor;
+use crate::validate::{Data, Element, Elements, Side, Summary};
 
-/// Which argument of its operation a value is.
+/// Which argument of its operation a value is, as messages name it.
 #[derive(Clone, Copy)]
 pub struct ArgumentSlot {
     pub name: &'static str,
@@ -30,42 +31,80 @@ impl Display for ArgumentSlot {
     }
 }
 
+/// Where an operand comes from. In compiled rules it is a constant, which costs nothing until a
+/// problem needs the [`ArgumentSlot`].
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    pub role: Role,
+    /// Among the operator's inputs, outputs or attributes.
+    pub index: u8,
+    pub item: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Input,
+    Output,
+    Attribute,
+    /// What the graph in an attribute takes or yields.
+    Graph,
+    AllInputs,
+    AllOutputs,
+}
+
+impl Origin {
+    #[inline]
+    pub fn new(role: Role, index: usize) -> Self {
+        Self { role, index: index as u8, item: None }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum Source<'a> {
-    Value(&'a Value<'a>),
-    /// An attribute that is a list of integers.
-    Integers(&'a [Num]),
+    Tensor(&'a Tensor<'a>),
+    /// An attribute that is a list of integers, or the default of an input.
+    List(Numbers<'a>),
     /// An optional argument that was left out.
     Absent,
     /// An argument whose fault has been reported. Nothing is known of it.
     Faulty,
 }
 
-impl Source<'_> {
-    /// Out of line, since most of the values that rules read are vectors.
-    #[inline(never)]
-    fn product(self) -> Num {
-        let Self::Value(value) = self else { return Num::Unknown };
-        value.dims.product()
-    }
-}
-
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
     pub(super) facts: &'a Facts<'a>,
-    pub(super) place: ArgumentSlot,
+    pub(super) origin: Origin,
     pub(super) source: Source<'a>,
 }
 
 impl<'a> Operand<'a> {
+    pub(super) fn place(self) -> ArgumentSlot {
+        let (operator, Origin { role, index, item }) = (self.facts.operator, self.origin);
+        let index = usize::from(index);
+        let name = match role {
+            Role::Input => operator.inputs[index].name,
+            Role::Output => operator.outputs[index].name,
+            Role::Attribute | Role::Graph => operator.attributes[index].name,
+            Role::AllInputs => "operands",
+            Role::AllOutputs => "results",
+        };
+        let result = (role == Role::Output).then(|| {
+            let count = self.facts.operation.outputs.len();
+            let first = Side::Outputs.range(operator.outputs, index, count).start;
+            (first as u32).saturating_add(item.unwrap_or(0))
+        });
+        ArgumentSlot { name, item, result, is_attribute: role == Role::Attribute }
+    }
+
     pub fn is_present(self) -> Truth {
         (!matches!(self.source, Source::Absent)).into()
     }
 
+    #[inline]
     pub fn is_constant(self) -> Truth {
         match self.source {
-            Source::Value(value) => value.elements.is_some().into(),
-            Source::Integers(_) => Truth::True,
+            Source::Tensor(tensor) => tensor.is_constant().into(),
+            Source::List(_) => Truth::True,
             Source::Absent => Truth::False,
             Source::Faulty => Truth::Unknown,
         }
@@ -76,43 +115,67 @@ impl<'a> Operand<'a> {
         self.shape().length()
     }
 
-    /// Its sizes, if it is a ranked tensor.
-    #[inline]
-    pub(super) fn dims(self) -> Option<&'a [Num]> {
-        let Source::Value(value) = self.source else { return None };
-        value.dims
+    /// `None` if its rank is unknown.
+    #[inline(always)]
+    pub(super) fn dims(self) -> Option<Numbers<'a>> {
+        match self.source {
+            Source::Tensor(tensor) => tensor.dims,
+            Source::List(items) => Some(Numbers::One(items.len() as i64)),
+            Source::Absent | Source::Faulty => None,
+        }
     }
 
     #[inline]
     pub fn shape(self) -> impl List + use<'a> {
-        let (rank, dims, only) = match self.source {
-            Source::Value(value) => (value.dims.length(), value.dims, Num::Unknown),
-            Source::Integers(items) => (Num::Int(1), None, Num::count(items.len())),
-            Source::Absent | Source::Faulty => (Num::Unknown, None, Num::Unknown),
-        };
-        computed(rank, move |axis| dims.item(axis).or(only))
+        self.dims()
     }
 
-    #[inline]
+    /// The size of an axis, if the operand is a tensor that has the axis, in a common kind of slice.
+    #[inline(always)]
+    pub(super) fn stated_dim(self, axis: usize) -> Option<Num> {
+        let Source::Tensor(tensor) = self.source else { return None };
+        match tensor.dims {
+            Some(Numbers::Ints(sizes)) => sizes.get(axis).copied().map(Num::Int),
+            Some(Numbers::Nums(sizes)) => sizes.get(axis).copied(),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
     pub fn dim(self, axis: impl Into<Num>) -> Num {
-        self.shape().at(axis)
+        #[inline(never)]
+        fn any_dim(dims: Option<Numbers<'_>>, axis: Num) -> Num {
+            dims.at(axis)
+        }
+        let axis = axis.into();
+        // A negative axis becomes one that no tensor has.
+        let stated = axis.int().and_then(|axis| self.stated_dim(axis as usize));
+        stated.unwrap_or_else(|| any_dim(self.dims(), axis))
     }
 
     #[inline]
     pub fn size(self) -> Num {
+        /// Out of line, since most of the values that rules read are vectors.
+        #[inline(never)]
+        fn product(tensor: &Tensor<'_>) -> Num {
+            tensor.dims.product()
+        }
         match self.source {
-            Source::Integers(items) => Num::count(items.len()),
-            Source::Value(Value { dims: Some([length]), .. }) => *length,
-            _ => self.source.product(),
+            Source::List(items) => Num::count(items.len()),
+            Source::Tensor(Tensor { dims: Some(Numbers::Ints([length])), .. }) => Num::Int(*length),
+            Source::Tensor(Tensor { dims: Some(Numbers::Nums([length])), .. }) => *length,
+            Source::Tensor(tensor) => product(tensor),
+            Source::Absent | Source::Faulty => Num::Unknown,
         }
     }
 
+    #[inline]
     pub fn element(self) -> Type {
-        match self.source {
-            Source::Value(Value { element: Element::Known(id), .. }) => {
-                Type::new(self.facts.tables, Some(*id))
-            }
-            _ => Type::new(self.facts.tables, None),
+        let tables = self.facts.tables;
+        let Source::Tensor(tensor) = self.source else { return Type::new(tables, None) };
+        match tensor.element_in(tables) {
+            Element::Known(id) => Type::new(tables, Some(id)),
+            Element::Foreign(_) => Type::new(tables, None),
         }
     }
 
@@ -121,20 +184,27 @@ impl<'a> Operand<'a> {
         of_kind(self.size(), move |index| self.element_at(index), move || self.kind())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn element_at(self, index: usize) -> Num {
+        #[inline(never)]
+        fn of_tensor(tensor: &Tensor<'_>, index: usize) -> Num {
+            match tensor.data {
+                Data::Stored(stored) => stored.at(index),
+                _ => tensor.at(index),
+            }
+        }
         match self.source {
-            Source::Value(Value { elements: Some(elements), .. }) => elements.at(index),
-            Source::Integers(items) => Some(items).item(index),
-            _ => Num::Unknown,
+            Source::List(items) => items.get(index),
+            Source::Tensor(tensor) => of_tensor(tensor, index),
+            Source::Absent | Source::Faulty => Num::Unknown,
         }
     }
 
     pub(super) fn kind(self) -> ListKind {
         match self.source {
-            Source::Value(Value { elements: Some(elements), .. }) => elements.kind(),
-            Source::Integers(_) => ListKind::Stored,
-            _ => ListKind::Uniform,
+            Source::Tensor(tensor) => tensor.elements().map_or(ListKind::Uniform, Elements::kind),
+            Source::List(_) => ListKind::Stored,
+            Source::Absent | Source::Faulty => ListKind::Uniform,
         }
     }
 
@@ -144,11 +214,10 @@ impl<'a> Operand<'a> {
         self.values().at(0)
     }
 
-    #[inline]
     fn summary(self) -> Option<Summary> {
         match self.source {
-            Source::Value(value) => value.elements?.summary(),
-            Source::Integers(items) => Summary::of(items.iter().copied()),
+            Source::Tensor(tensor) => tensor.elements()?.summary(),
+            Source::List(items) => Summary::of(items.iter()),
             Source::Absent | Source::Faulty => None,
         }
     }
@@ -174,9 +243,7 @@ impl<'a> Operand<'a> {
     /// Whether some value occurs twice along the last dimension.
     pub fn has_repeats(self) -> Truth {
         match self.source {
-            Source::Value(value) => {
-                value.elements.and_then(|elements| elements.has_repeats()).into()
-            }
+            Source::Tensor(tensor) => tensor.elements().and_then(Elements::has_repeats).into(),
             _ => Truth::Unknown,
         }
     }
@@ -190,8 +257,8 @@ impl<'a> Operand<'a> {
 impl Display for Operand<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.source {
-            Source::Value(value) => value.display(self.facts.tables).fmt(f),
-            Source::Integers(_) => self.values().show().fmt(f),
+            Source::Tensor(tensor) => tensor.without_data().fmt(f),
+            Source::List(_) => self.values().show().fmt(f),
             Source::Absent => f.write_str("nothing"),
             Source::Faulty => f.write_str("?"),
         }
@@ -202,10 +269,9 @@ impl Display for Operand<'_> {
 #[derive(Clone, Copy)]
 pub struct Operands<'a> {
     pub(super) facts: &'a Facts<'a>,
-    /// The place of the first item.
-    pub(super) place: ArgumentSlot,
+    pub(super) origin: Origin,
     /// `None` if the argument is faulty.
-    pub(super) values: Option<&'a [Value<'a>]>,
+    pub(super) values: Option<&'a [Tensor<'a>]>,
 }
 
 impl<'a> Sequence for Operands<'a> {
@@ -220,19 +286,15 @@ impl<'a> Sequence for Operands<'a> {
     fn item(self, index: usize) -> Operand<'a> {
         let source = self
             .values
-            .map_or(Source::Faulty, |all| all.get(index).map_or(Source::Absent, Source::Value));
-        let result = self.place.result.map(|first| first.saturating_add(index as u32));
-        Operand {
-            facts: self.facts,
-            place: ArgumentSlot { item: Some(index as u32), result, ..self.place },
-            source,
-        }
+            .map_or(Source::Faulty, |all| all.get(index).map_or(Source::Absent, Source::Tensor));
+        let origin = Origin { item: Some(index as u32), ..self.origin };
+        Operand { facts: self.facts, origin, source }
     }
 }
 
 impl<'a> Operands<'a> {
     pub fn at(self, index: impl Into<Num>) -> Operand<'a> {
-        let unknown = Operand { facts: self.facts, place: self.place, source: Source::Faulty };
+        let unknown = Operand { facts: self.facts, origin: self.origin, source: Source::Faulty };
         position(index.into(), Num::Unknown).map_or(unknown, |index| self.item(index))
     }
 

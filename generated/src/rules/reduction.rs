@@ -107,8 +107,8 @@ impl<'a> Operand<'a> {
             {
                 Num::Undefined(Undefined::TooLong)
             }
-            (Ok(along), Source::Value(value)) => {
-                value.elements.map_or(Num::Unknown, |elements| elements.reduced(along, index))
+            (Ok(along), Source::Tensor(tensor)) => {
+                tensor.elements().map_or(Num::Unknown, |elements| elements.reduced(along, index))
             }
             (Ok(along), _) => along.walk(index, |at| self.element_at(at)),
         };

@@ -4,18 +4,21 @@ use core::fmt::{self, Display, Formatter};
 
 use super::operand::Source;
 use super::sequence::computed;
-use super::{List, Num, Operand, Sequence, Truth, Undefined};
-use crate::Kind;
-use crate::tables::{Alternative, Features, Operator, Tables, Target};
+use super::{List, Num, Numbers, Operand, Sequence, Truth, Undefined};
+use crate::tables::{Alternative, Features, LevelInfo, Operator, Tables, Target};
 use crate::text::lazy;
-use crate::validate::{Check, Demand, Fault, Observer, Operation};
+use crate::validate::extent::Extent;
+use crate::validate::{Cause, Check, Observer, Severity, Validator, device, versions};
+use crate::{Kind, Operation, Problem};
 
 /// The value of a shape is stored, and no level allows one nearly this long.
 const LONGEST_FOLDED: i64 = 1 << 16;
 
+/// Tells the observer of one operation what its checks come to.
 pub struct Reporter<'a> {
     pub(crate) tables: &'static Tables,
     pub(crate) target: &'a Target,
+    pub(crate) level: &'static LevelInfo,
     pub(crate) operator: &'static Operator,
     pub(crate) operation: &'a Operation<'a>,
     pub(crate) observer: &'a mut dyn Observer,
@@ -23,40 +26,69 @@ pub struct Reporter<'a> {
     pub(crate) failed: bool,
     /// The result of which a dimension was last inferred, and its least size in bytes since.
     pub(crate) inferred_size: Option<(u32, u64)>,
+    /// A bit for each [inherited](Check::inherited) fault that has been told.
+    inherited: u8,
 }
 
-impl Reporter<'_> {
+impl<'a> Reporter<'a> {
+    #[inline]
+    pub(crate) fn new(
+        Validator { tables, target, .. }: &'a Validator,
+        operator: &'static Operator,
+        operation: &'a Operation<'a>,
+        observer: &'a mut dyn Observer,
+    ) -> Self {
+        Self {
+            tables,
+            target,
+            level: &tables[target.level],
+            operator,
+            operation,
+            observer,
+            failed: false,
+            inferred_size: None,
+            inherited: 0,
+        }
+    }
+
+    /// Reports a fault, with the help that the operator's file has for the check.
     #[cold]
     pub(crate) fn fault(&mut self, kind: Kind, check: Check, message: &dyn Display) {
         let help = self.operator.help_for_check(check);
-        let help = help.as_ref().map(|help| help as &dyn Display);
-        self.report(Fault { kind, check, message, help });
+        self.fail(Problem::new(kind, check, message).with_help(help.as_ref()));
     }
 
+    /// Reports a problem that later ones may follow from.
     #[cold]
-    pub(crate) fn report(&mut self, fault: Fault<'_>) {
+    pub(crate) fn fail(&mut self, problem: Problem<'_>) {
         self.failed = true;
-        self.observer.fault(fault);
+        self.tell(problem);
     }
 
-    /// Demands that the target has `alternative`, for the sake of `subject`.
-    #[inline]
-    pub(crate) fn demand(
-        &mut self,
-        alternative: Alternative,
-        kind: Option<Kind>,
-        check: Check,
-        subject: &dyn Display,
-    ) {
-        if !alternative.is_on(self.target) {
-            self.unmet(Demand {
-                kind,
-                check,
-                subject,
-                alternatives: &mut [alternative].into_iter(),
-                help: None,
-            });
+    /// Reports a problem that leaves the other checks as they are.
+    #[cold]
+    pub(crate) fn tell(&mut self, problem: Problem<'_>) {
+        let bit = problem.check.inherited(problem.kind).map_or(0, |index| 1 << index);
+        if self.inherited & bit == 0 {
+            self.inherited |= bit;
+            self.observer.problem(problem);
         }
+    }
+
+    /// Reports that a check needed a value that is unknown.
+    #[cold]
+    pub(crate) fn skip(&mut self, check: Check) {
+        let why = match self.operation.neighbours {
+            Some(_) => "a value that is unknown until the model runs",
+            None => "a size or data that was not given",
+        };
+        let message = format_args!("`{check}` needs {why}");
+        let problem = Problem::new(Kind::Shape, check, &message);
+        self.observer.problem(Problem {
+            severity: Severity::Skipped,
+            cause: Cause::Own,
+            ..problem
+        });
     }
 
     /// An undefined value usually follows from an earlier fault, and then adds nothing to it.
@@ -81,11 +113,11 @@ impl Reporter<'_> {
     pub(crate) fn settle(&mut self, kind: Kind, check: Check, holds: Truth, message: &dyn Display) {
         match holds {
             Truth::False => match check {
-                Check::Rule(id) if kind == Kind::Device => self.refuse_device_rule(id, message),
-                Check::Rule(id) => self.refuse_rule(id, kind, None, message),
+                Check::Rule(id) if kind == Kind::Device => device::refuse_rule(id, message, self),
+                Check::Rule(id) => versions::refuse_rule(id, kind, None, message, self),
                 _ => self.fault(kind, check, message),
             },
-            Truth::Unknown => self.observer.skipped(check),
+            Truth::Unknown => self.skip(check),
             Truth::Undefined(why) if self.is_news(why) => {
                 self.fault(kind, check, &format_args!("{why}: {message}"));
             }
@@ -105,7 +137,7 @@ impl Reporter<'_> {
         match holds {
             _ if alternative.is_on(self.target) => {}
             Truth::False => {
-                self.refuse_rule(id, Kind::Attribute, Some(alternative), &lazy(message))
+                versions::refuse_rule(id, Kind::Attribute, Some(alternative), &lazy(message), self)
             }
             _ => self.require(id, Kind::Attribute, holds, message),
         }
@@ -120,7 +152,11 @@ impl Reporter<'_> {
         expected: Num,
         origin: impl Fn(&mut Formatter<'_>) -> fmt::Result,
     ) {
-        if !matches!((operand.shape().item(axis), expected), (Num::Int(a), Num::Int(b)) if a == b) {
+        let actual = match operand.source {
+            Source::List(items) if axis == 0 => Some(Num::count(items.len())),
+            _ => operand.stated_dim(axis),
+        };
+        if !matches!((actual, expected), (Some(Num::Int(a)), Num::Int(b)) if a == b) {
             self.settle_dimension(operand, axis, expected, &lazy(origin));
         }
     }
@@ -133,13 +169,17 @@ impl Reporter<'_> {
         expected: Num,
         origin: &dyn Display,
     ) {
-        let Source::Value(value) = operand.source else {
+        if operand.shape().item(axis).is(expected) == Truth::True {
+            return;
+        }
+        let Source::Tensor(tensor) = operand.source else {
             return self.settle_length(operand, expected, origin);
         };
-        if value.is_shape(self.tables) {
+        if tensor.is_shape() {
             return self.settle_length(operand, expected, origin);
         }
-        let (place, check) = (operand.place, Check::ShapeOf(operand.place.name));
+        let place = operand.place();
+        let check = Check::ShapeOf(place.name);
         match (operand.shape().item(axis), expected) {
             (_, Num::Undefined(why)) if self.is_news(why) => self.fault(
                 Kind::Shape,
@@ -160,9 +200,11 @@ impl Reporter<'_> {
             _ => {
                 if let (Some(result), Num::Int(size)) = (place.result, expected) {
                     self.observer.dimension(result as usize, axis, size);
-                    self.check_inferred(place, value, axis, size);
+                    if let Some(extent) = Extent::of(place, tensor, self) {
+                        extent.check_inferred(result, axis, size, self);
+                    }
                 }
-                self.observer.skipped(check);
+                self.skip(check);
             }
         }
     }
@@ -172,7 +214,7 @@ impl Reporter<'_> {
         if matches!(operand.source, Source::Absent | Source::Faulty) {
             return;
         }
-        let (place, actual) = (operand.place, operand.size());
+        let (place, actual) = (operand.place(), operand.size());
         self.settle(
             if place.is_attribute { Kind::Attribute } else { Kind::Shape },
             Check::ShapeOf(place.name),
@@ -189,11 +231,11 @@ impl Reporter<'_> {
         expected: impl List,
         origin: impl Fn(&mut Formatter<'_>) -> fmt::Result,
     ) {
-        let is_plain = |(axis, size): (usize, &Num)| match (*size, expected.item(axis)) {
+        let is_plain = |(axis, size): (usize, Num)| match (size, expected.item(axis)) {
             (Num::Int(size), Num::Int(it)) => size == it,
             _ => false,
         };
-        let is_right = |dims: &[Num]| {
+        let is_right = |dims: Numbers<'_>| {
             expected.length().int() == Some(dims.len() as i64)
                 && dims.iter().enumerate().all(is_plain)
         };
@@ -218,7 +260,7 @@ impl Reporter<'_> {
         if matches!(operand.source, Source::Absent | Source::Faulty) {
             return;
         }
-        let (place, actual) = (operand.place, operand.rank());
+        let (place, actual) = (operand.place(), operand.rank());
         let ranks_agree = actual.is(rank);
         self.settle(
             Kind::Shape,
@@ -251,12 +293,12 @@ impl Reporter<'_> {
         self.dimension(output, 0, values.length(), |_| Ok(()));
         let is_long = values.length().above(LONGEST_FOLDED) == Truth::True;
         let (Some(result), false, Ok(items)) =
-            (output.place.result, self.failed || is_long, values.items())
+            (output.place().result, self.failed || is_long, values.items())
         else {
             return;
         };
-        let (place, check) = (output.place, Check::Value);
-        let level = &self.tables[self.target.level];
+        let (place, check) = (output.place(), Check::Value);
+        let level = self.level;
         for (index, value) in items.enumerate() {
             match value {
                 Num::Undefined(why) => {

@@ -127,7 +127,7 @@ pub(super) fn position(index: Num, length: Num) -> Result<usize, Num> {
 }
 
 #[inline]
-pub(super) fn computed(length: Num, item: impl Fn(usize) -> Num + Copy) -> impl List {
+pub(crate) fn computed(length: Num, item: impl Fn(usize) -> Num + Copy) -> impl List {
     of_kind(length, item, || ListKind::Computed)
 }
 

@@ -6,6 +6,7 @@ use core::ops::Index;
 use super::{DeviceInfo, Devices, FlatbufferFormat, MlirFormat, Operator, SpirvFormat};
 use crate::ParseError;
 use crate::names::{self, Problem};
+use crate::rules::Num;
 
 /// One compiled specification: [`TABLES`](crate::TABLES), or a vendor's base plus overlay.
 ///
@@ -52,7 +53,7 @@ impl Tables {
         let target = self.parse_target(target)?;
         types.iter().try_for_each(|name| self.parse_type(name).map(drop))?;
         let types = types.iter().filter_map(|name| self.parse_type(name).ok());
-        Ok(operator.rows_of_types(types).iter().any(|row| row.is_on(&target)))
+        Ok(self.admit(operator.rows_of_types(types).iter(), &target).is_ok())
     }
 }
 
@@ -84,7 +85,7 @@ impl Tables {
         self.types.iter().position(wanted).map(|index| TypeId(index as u8))
     }
 
-    pub fn version_ids(&self) -> impl DoubleEndedIterator<Item = VersionId> + use<> {
+    pub fn version_ids(&self) -> impl DoubleEndedIterator<Item = VersionId> + Clone + use<> {
         (0..self.versions.len() as u8).map(VersionId)
     }
 
@@ -97,9 +98,8 @@ impl Tables {
         &self,
         set: Features,
     ) -> impl Iterator<Item = (Features, &'static FeatureInfo)> + Clone + use<> {
-        let all = self.features.iter().enumerate();
-        all.map(|(index, info)| (Features::bit(index), info))
-            .filter(move |(bit, _)| set.contains(*bit))
+        let all = self.features;
+        set.indices().map_while(move |index| Some((Features::bit(index), all.get(index)?)))
     }
 
     pub fn feature_names(&self, set: Features) -> impl Iterator<Item = &'static str> + use<> {
@@ -141,6 +141,11 @@ impl VersionId {
     pub const FIRST: Self = Self(0);
 }
 
+impl TypeId {
+    /// No table has this many types.
+    pub(crate) const UNKNOWN: Self = Self(u8::MAX);
+}
+
 impl LevelId {
     /// The level of a target that names none.
     pub const DEFAULT: Self = Self(0);
@@ -172,6 +177,16 @@ impl Features {
 
     pub const fn overlaps(self, other: Self) -> bool {
         self.0 & other.0 != 0
+    }
+
+    pub const fn has(self, index: usize) -> bool {
+        self.contains(Self::bit(index))
+    }
+
+    /// The index of each member, in order.
+    pub fn indices(self) -> impl Iterator<Item = usize> + Clone {
+        let rests = core::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.take_while(|rest| *rest != 0).map(|rest| rest.trailing_zeros() as usize)
     }
 
     pub const fn count(self) -> u32 {
@@ -210,6 +225,13 @@ pub struct LevelInfo {
     pub limits: &'static [i64],
 }
 
+impl LevelInfo {
+    #[inline]
+    pub fn is_too_large(&self, bytes: u64) -> bool {
+        bytes >> self.max_log2_size != 0
+    }
+}
+
 pub struct TypeInfo {
     pub name: &'static str,
     /// Its earlier names.
@@ -222,6 +244,24 @@ pub struct TypeInfo {
     pub mlir: &'static [&'static str],
     /// What to do where an operator or a target does not take it.
     pub help: Option<&'static str>,
+}
+
+impl TypeInfo {
+    pub(crate) const UNKNOWN: Self = Self {
+        name: "unknown",
+        formerly: &[],
+        class: TypeClass::Opaque,
+        bits: 0,
+        block: 1,
+        mlir: &[],
+        help: None,
+    };
+
+    /// The size of a tensor of this type. An unknown dimension counts as 1, the least that it can be.
+    pub fn least_bytes(&self, dims: impl Iterator<Item = Num>) -> u64 {
+        let sizes = dims.filter_map(|size| u64::try_from(size.int()?).ok());
+        sizes.fold(self.bits.div_ceil(8).into(), u64::saturating_mul)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

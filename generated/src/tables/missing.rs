@@ -2,7 +2,7 @@
 
 use core::fmt::Display;
 
-use super::{Features, Tables, Target, VersionId};
+use super::{Features, Row, Tables, Target, VersionId};
 use crate::Kind;
 use crate::text::{lazy, write_joined};
 
@@ -67,8 +67,34 @@ impl Missing {
     }
 }
 
+/// Why a target has none of some rows.
+pub enum Lack {
+    /// They are valid TOSA, which its device lacks. This is the first.
+    Device(&'static Row),
+    Missing(Missing),
+    /// There is no row, or none that a target can have.
+    Row,
+}
+
 #[doc(hidden)]
 impl Tables {
+    /// Whether `target` has one of `rows`. Every question about a tuple ends here.
+    pub fn admit(
+        &self,
+        mut rows: impl Iterator<Item = &'static Row> + Clone,
+        target: &Target,
+    ) -> Result<(), Lack> {
+        if rows.clone().any(|row| row.is_on(target)) {
+            return Ok(());
+        }
+        Err(if self.device_of(target).is_some() {
+            rows.next().map_or(Lack::Row, Lack::Device)
+        } else {
+            let missing = self.least_missing(rows.flat_map(Row::alternatives), target);
+            missing.map_or(Lack::Row, Lack::Missing)
+        })
+    }
+
     /// The smallest addition to `target` that enables one of `alternatives`, if any does.
     pub fn least_missing(
         &self,

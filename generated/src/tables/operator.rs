@@ -75,6 +75,21 @@ impl Operator {
         candidates.iter().filter(move |row| pattern.matches(row.tuple))
     }
 
+    /// The rows of the types that `bound` gives. A column that it leaves open matches any row, except
+    /// an input's scale, whose absence has rows of its own.
+    pub fn pattern(&self, bound: impl Fn(usize) -> Option<TypeId>) -> Pattern {
+        let is_scale =
+            |column: usize| self.inputs.iter().any(|input| input.arity == Arity::WithScale(column));
+        (0..self.column_count).fold(Pattern::exact(Tuple::EMPTY), |mut pattern, column| {
+            match bound(column) {
+                Some(ty) => pattern.tuple = pattern.tuple.with(column, ty),
+                None if is_scale(column) => {}
+                None => pattern = pattern.with_wild(column),
+            }
+            pattern
+        })
+    }
+
     /// Every profile and extension that some row names.
     pub fn named_features(&self) -> Features {
         self.rows.iter().flat_map(|row| row.any_of).copied().collect()
@@ -246,6 +261,14 @@ pub enum Constness {
     Attribute(usize),
     /// An output whose value the rules compute.
     Folded,
+}
+
+impl Constness {
+    /// Whether an input may have to be a constant.
+    #[inline]
+    pub fn is_demand(&self) -> bool {
+        matches!(self, Self::Required | Self::RequiredUnless(_))
+    }
 }
 
 pub struct Attribute {

@@ -1,154 +1,218 @@
-//! Attributes: their presence, their form, and what their values need.
+//! Attributes: their names, their presence, their form, and what their values need.
 
 use core::fmt::Display;
 
-use super::{AttributeValue, Check, Element, Kind, State};
-use crate::rules::{ArgumentSlot, Num};
+use super::arguments::{check_tensor, is_plain_tensor};
+use super::extent::demand_dynamic_shapes;
+use super::needs::Need;
+use super::types::Bindings;
+use super::{Check, Kind, Problem};
+use crate::AttributeValue;
+use crate::rules::{ArgumentSlot, Num, Numbers, Reporter};
 use crate::tables::{
-    Alternative, ArgumentType, Attribute, AttributeKind, EnumInfo, Presence, TypeClass,
+    Alternative, ArgumentType, Attribute, AttributeKind, EnumInfo, Presence, TypeClass, TypeInfo,
 };
 use crate::text::{lazy, write_joined};
 
-impl State<'_> {
-    pub(super) fn check_attributes(&mut self) {
-        for (index, attribute) in self.operator.attributes.iter().enumerate() {
-            if !self.check_attribute(attribute, &self.operation.attributes[index]) {
-                self.faulty.attributes |= 1 << index;
-            }
-        }
+/// The value of each attribute of an operator, in its order. The generator allows no more.
+#[derive(Clone)]
+pub(crate) struct Attributes<'a>([Option<&'a AttributeValue<'a>>; 32]);
+
+impl<'a> Attributes<'a> {
+    pub const EMPTY: Self = Self([None; 32]);
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<&'a AttributeValue<'a>> {
+        self.0[index]
     }
 
-    /// Returns whether rules can make sense of the value.
-    fn check_attribute(&mut self, attribute: &Attribute, value: &AttributeValue<'_>) -> bool {
-        let name = attribute.name;
-        if matches!(value, AttributeValue::Absent) {
-            return attribute.presence != Presence::Required
-                || self.refuse(&format_args!("the attribute {name} is missing"));
-        }
-        if attribute.since > self.reporter.target.version && !is_default(attribute, value) {
-            let subject = format_args!("{name} at a value other than its default");
-            self.reporter.demand(
-                Alternative::version(attribute.since),
-                None,
-                Check::Attribute,
-                &subject,
-            );
-        }
-        let place = ArgumentSlot { is_attribute: true, ..ArgumentSlot::new(name) };
-        match (&attribute.kind, value) {
-            (AttributeKind::Bool, AttributeValue::Bool(_))
-            | (AttributeKind::Text, AttributeValue::Text(_))
-            | (AttributeKind::Graph(_), AttributeValue::Graph { .. }) => true,
-            (AttributeKind::Tensor(ArgumentType::Shape, _), AttributeValue::Integers(sizes)) => {
-                // A variable is no argument, and has its `?` here.
-                if self.operator.effect.is_some() && sizes.contains(&Num::Unknown) {
-                    self.reporter.demand_dynamic_shapes(&format_args!("the `?` in {name}"));
-                }
-                true
-            }
-            (AttributeKind::Number(ty), AttributeValue::Number(number, stated)) => {
-                match (ty, *stated) {
-                    (ArgumentType::Variable(_), Some(it)) => self.check_element(place, it, *ty),
-                    _ => self.check_range(name, &[*number], *ty),
-                }
-            }
-            (
-                AttributeKind::Tensor(ty @ ArgumentType::Fixed(_), _),
-                AttributeValue::Integers(items),
-            ) => self.check_range(name, items, *ty),
-            (AttributeKind::Tensor(ty, rank), AttributeValue::Tensor(tensor)) => {
-                self.check_value(place, tensor, *ty, *rank)
-            }
-            (AttributeKind::Type(_, variable), AttributeValue::Type(element)) => {
-                self.check_element(place, *element, ArgumentType::Variable(*variable))
-            }
-            (AttributeKind::Enum(info), value) => self.check_enum(place, info, *value, None),
-            (AttributeKind::Type(info, variable), value) => {
-                self.check_enum(place, info, *value, Some(*variable))
-            }
-            (kind, _) => self.refuse(&format_args!("{name} must be {}", describe(kind))),
-        }
-    }
-
-    fn check_enum(
+    /// Puts each value in the place of the attribute that has its name.
+    #[inline]
+    pub fn assign(
         &mut self,
-        place: ArgumentSlot,
-        info: &'static EnumInfo,
-        value: AttributeValue<'_>,
-        binds: Option<usize>,
-    ) -> bool {
-        let Some(member) = value.member_of(info) else {
-            return self.refuse(&lazy(|f| {
-                match value {
-                    AttributeValue::Word(word) => write!(f, "{place} is {word}, but must be ")?,
-                    AttributeValue::Text(text) => write!(
-                        f,
-                        "{place} is \"{:.64}\", but must be ",
-                        str::from_utf8(text).unwrap_or("?")
-                    )?,
-                    _ => write!(f, "{place} must be ")?,
-                }
-                f.write_str(if binds.is_some() {
-                    "an element type or one of "
-                } else {
-                    "one of "
-                })?;
-                write_joined(f, info.values.iter().map(|member| member.name), ", ")
-            }));
-        };
-        self.reporter.demand(
-            Alternative::features(member.needs),
-            None,
-            Check::Attribute,
-            &format_args!("{place} {}", member.name),
-        );
-        binds.zip(member.ty).is_none_or(|(variable, ty)| {
-            self.check_element(place, Element::Known(ty), ArgumentType::Variable(variable))
-        })
-    }
-
-    /// Files write integer attributes in any width, so the values are judged and not their type.
-    fn check_range(&mut self, name: &str, values: &[Num], ty: ArgumentType) -> bool {
-        let id = match ty {
-            ArgumentType::Fixed(id) => Some(id),
-            ArgumentType::Variable(variable) => self.bindings.agreed().get(variable),
-            _ => None,
-        };
-        let Some(info) = id.map(|id| &self.reporter.tables[id]) else { return true };
-        let fits = |value: &&Num| match (info.class, **value) {
-            (TypeClass::Integer, Num::Int(value)) => matches!(value >> (info.bits - 1), -1 | 0),
-            (TypeClass::Integer, _) => false,
-            (TypeClass::Float { exponent_bits, has_infinity }, Num::Float(value)) => {
-                let value = value.get();
-                // Without infinity, the largest exponent holds numbers too.
-                let largest = (1 << (exponent_bits - 1)) - i64::from(has_infinity);
-                !value.is_finite() || (value.to_bits() >> 52 & 0x7FF) as i64 - 1023 <= largest
+        given: &'a [(&'a str, AttributeValue<'a>)],
+        reporter: &mut Reporter<'_>,
+    ) {
+        let operator = reporter.operator;
+        for (position, (name, value)) in given.iter().enumerate() {
+            // Mostly they come in order, and from a graph with the very names of the tables.
+            let index = match operator.attributes.get(position) {
+                Some(it) if core::ptr::eq(it.name, *name) || it.name == *name => Some(position),
+                _ => operator.attribute_index(name.as_bytes()),
+            };
+            match index.map(|index| &mut self.0[index]) {
+                Some(slot @ None) => *slot = Some(value),
+                slot => refuse_name(name, slot.is_some(), reporter),
             }
-            _ => true,
-        };
-        let misfit = values.iter().find(|value| !fits(value));
-        misfit.is_none_or(|value| {
-            self.refuse(&format_args!("{name} holds {value}, which is no {} value", info.name))
-        })
+        }
     }
 
-    fn refuse(&mut self, message: &dyn Display) -> bool {
-        self.reporter.fault(Kind::Attribute, Check::Attribute, message);
-        false
+    /// Returns a bit for each attribute that rules cannot make sense of.
+    #[inline]
+    pub(super) fn check(&self, bindings: &mut Bindings, reporter: &mut Reporter<'_>) -> u32 {
+        let mut faulty = 0;
+        for (index, (attribute, value)) in
+            reporter.operator.attributes.iter().zip(&self.0).enumerate()
+        {
+            let is_sound = match value {
+                Some(value) => check_value(attribute, value, bindings, reporter),
+                None => {
+                    attribute.presence != Presence::Required
+                        || refuse(
+                            &format_args!("the attribute {} is missing", attribute.name),
+                            reporter,
+                        )
+                }
+            };
+            faulty |= u32::from(!is_sound) << index;
+        }
+        faulty
     }
 }
 
+#[cold]
+fn refuse_name(name: &str, is_repeat: bool, reporter: &mut Reporter<'_>) {
+    let operator = reporter.operator;
+    let message = lazy(|f| {
+        if is_repeat {
+            return write!(f, "{name} is given twice");
+        }
+        write!(f, "there is no attribute `{}`; {} has ", name.escape_debug(), operator.name)?;
+        write_joined(f, operator.attributes.iter().map(|known| known.name), ", ")?;
+        f.write_str(if operator.attributes.is_empty() { "none" } else { "" })
+    });
+    reporter.tell(Problem::new(Kind::Attribute, Check::Attribute, &message));
+}
+
+/// Returns whether rules can make sense of the value.
+#[inline]
+fn check_value(
+    attribute: &Attribute,
+    value: &AttributeValue<'_>,
+    bindings: &mut Bindings,
+    reporter: &mut Reporter<'_>,
+) -> bool {
+    let name = attribute.name;
+    if attribute.since > reporter.target.version && !is_default(attribute, value) {
+        Need::new(Check::Attribute, &format_args!("{name} at a value other than its default"))
+            .demand(Alternative::version(attribute.since), reporter);
+    }
+    let place = || ArgumentSlot { is_attribute: true, ..ArgumentSlot::new(name) };
+    match (&attribute.kind, value) {
+        (AttributeKind::Bool, AttributeValue::Bool(_))
+        | (AttributeKind::Text, AttributeValue::Text(_) | AttributeValue::Bytes(_))
+        | (AttributeKind::Graph(_), AttributeValue::Graph { .. }) => true,
+        (
+            AttributeKind::Number(ty @ ArgumentType::Variable(_)),
+            AttributeValue::Typed(_, stated),
+        ) => bindings.check_element(place(), *stated, *ty, reporter),
+        (AttributeKind::Number(ty), _) if value.number().is_some() => {
+            check_range(name, value.number().into_iter(), *ty, bindings, reporter)
+        }
+        (AttributeKind::Tensor(ty @ ArgumentType::Fixed(_), _), AttributeValue::Ints(items)) => {
+            check_range(name, items.iter().copied().map(Num::Int), *ty, bindings, reporter)
+        }
+        (AttributeKind::Tensor(ty @ ArgumentType::Fixed(_), _), AttributeValue::List(items)) => {
+            check_range(name, items.iter().copied(), *ty, bindings, reporter)
+        }
+        (AttributeKind::Tensor(ArgumentType::Shape, _), _) if value.list().is_some() => {
+            // A variable is no argument, and has its `?` here.
+            if reporter.operator.effect.is_some() && value.list().is_some_and(Numbers::has_unknown)
+            {
+                demand_dynamic_shapes(&format_args!("the `?` in {name}"), reporter);
+            }
+            true
+        }
+        (AttributeKind::Tensor(ty, rank), AttributeValue::Tensor(tensor)) => {
+            is_plain_tensor(name, tensor, *ty, *rank, bindings, reporter)
+                || check_tensor(place(), tensor, *ty, *rank, bindings, reporter)
+        }
+        (AttributeKind::Enum(info), _) => check_member(name, info, value, false, reporter),
+        (AttributeKind::Type(info, variable), _) => {
+            let wanted = ArgumentType::Variable(*variable);
+            (value.as_type(reporter.tables).is_some()
+                || check_member(name, info, value, true, reporter))
+                && value.named_type(info, reporter.tables).is_none_or(|element| {
+                    bindings.check_element(place(), element, wanted, reporter)
+                })
+        }
+        (kind, _) => refuse(&format_args!("{name} must be {}", describe(kind)), reporter),
+    }
+}
+
+/// Returns whether the value names a member of the enum.
+fn check_member(
+    name: &str,
+    info: &'static EnumInfo,
+    value: &AttributeValue<'_>,
+    may_be_type: bool,
+    reporter: &mut Reporter<'_>,
+) -> bool {
+    let Some(member) = value.member_of(info) else {
+        let message = lazy(|f| {
+            match value.text().map(|text| str::from_utf8(text).unwrap_or("?")) {
+                Some(text) => write!(f, "{name} is `{text:.64}`, but must be ")?,
+                None => write!(f, "{name} must be ")?,
+            }
+            f.write_str(if may_be_type { "an element type or one of " } else { "one of " })?;
+            write_joined(f, info.values.iter().map(|member| member.name), ", ")
+        });
+        return refuse(&message, reporter);
+    };
+    if !reporter.target.effective.contains(member.needs) {
+        Need::new(Check::Attribute, &format_args!("{name} {}", member.name))
+            .demand(Alternative::features(member.needs), reporter);
+    }
+    true
+}
+
+/// Files write integer attributes in any width, so the values are judged and not their type.
+#[inline]
+fn check_range(
+    name: &str,
+    mut values: impl Iterator<Item = Num>,
+    ty: ArgumentType,
+    bindings: &Bindings,
+    reporter: &mut Reporter<'_>,
+) -> bool {
+    let id = match ty {
+        ArgumentType::Fixed(id) => Some(id),
+        ArgumentType::Variable(variable) => bindings.agreed().get(variable),
+        _ => None,
+    };
+    let Some(info) = id.map(|id| &reporter.tables[id]) else { return true };
+    values.find(|value| !fits(*value, info)).is_none_or(|value| {
+        refuse(&format_args!("{name} holds {value}, which is no {} value", info.name), reporter)
+    })
+}
+
+#[inline]
+fn fits(value: Num, info: &TypeInfo) -> bool {
+    match (info.class, value) {
+        (TypeClass::Integer, Num::Int(value)) => matches!(value >> (info.bits - 1), -1 | 0),
+        (TypeClass::Integer, _) => false,
+        (TypeClass::Float { exponent_bits, has_infinity }, Num::Float(value)) => {
+            let value = value.get();
+            // Without infinity, the largest exponent holds numbers too.
+            let largest = (1 << (exponent_bits - 1)) - i64::from(has_infinity);
+            !value.is_finite() || (value.to_bits() >> 52 & 0x7FF) as i64 - 1023 <= largest
+        }
+        _ => true,
+    }
+}
+
+#[cold]
+fn refuse(message: &dyn Display, reporter: &mut Reporter<'_>) -> bool {
+    reporter.fault(Kind::Attribute, Check::Attribute, message);
+    false
+}
+
 fn is_default(attribute: &Attribute, value: &AttributeValue<'_>) -> bool {
-    match (attribute.presence, *value) {
-        (Presence::DefaultBool(default), AttributeValue::Bool(value)) => default == value,
-        (Presence::DefaultInt(default), AttributeValue::Number(value, _)) => {
-            Num::Int(default) == value
-        }
-        (Presence::DefaultName(default), AttributeValue::Word(value)) => default == value,
-        (Presence::DefaultName(default), AttributeValue::Text(value)) => {
-            default.as_bytes() == value
-        }
-        _ => false,
+    match attribute.presence {
+        Presence::DefaultBool(default) => *value == AttributeValue::Bool(default),
+        Presence::DefaultInt(default) => value.number() == Some(Num::Int(default)),
+        Presence::DefaultName(default) => value.text() == Some(default.as_bytes()),
+        Presence::Required | Presence::Optional => false,
     }
 }
 

@@ -1,10 +1,13 @@
-//! What the target's device lacks of an operation that is valid TOSA.
+//! What the target's device lacks of an operation that is valid TOSA. Such an operation has not
+//! `failed`, so every other check goes on.
 
 use core::fmt::Display;
 
-use super::{Check, Demand, Fault, Kind};
+use super::needs::Need;
+use super::{Cause, Check, Kind, Problem};
+use crate::any;
 use crate::rules::{Facts, Reporter};
-use crate::tables::{Pattern, Tuple};
+use crate::tables::{Missing, Pattern, Tuple};
 
 /// Runs last, and only on an operation that has no fault.
 pub(super) fn check(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -25,53 +28,35 @@ fn check_row(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
 
     let mut rows = operator.rows_matching(pattern).filter(|row| row.is_enabled(target));
     if !rows.clone().any(|row| row.is_on(target))
-        && let Some((row, device)) = rows.next().zip(tables.device_of(target))
+        && let Some(row) = rows.next()
     {
-        let (subject, device) = (operator.describe(tables, pattern), device.name);
+        let (subject, device) = (operator.describe(tables, pattern), name(reporter));
         let message = format_args!("{subject} is valid TOSA, but {device} lacks it");
-        reporter.refuse_for_device(
-            Check::Types,
-            &message,
-            operator.help_for_gap(target, row.tuple),
-        );
+        let help = operator.help_for_gap(target, row.tuple);
+        reporter.tell(Problem::new(Kind::Device, Check::Types, &message).with_help(help.as_ref()));
     }
 }
 
-impl Reporter<'_> {
-    /// The operation has not `failed`: it is valid, so every other check goes on.
-    fn refuse_for_device(&mut self, check: Check, message: &dyn Display, help: Option<&str>) {
-        let help = help.as_ref().map(|help| help as &dyn Display);
-        self.observer.fault(Fault { kind: Kind::Device, check, message, help });
-    }
+#[cold]
+pub(crate) fn refuse_rule(id: &'static str, message: &dyn Display, reporter: &mut Reporter<'_>) {
+    let rule = reporter.operator.device_rules(reporter.target).find(|rule| rule.id == id);
+    let (help, device) = (rule.and_then(|rule| rule.help), name(reporter));
+    let message = format_args!("valid TOSA, but not for {device}: {message}");
+    reporter.tell(Problem::new(Kind::Device, Check::Rule(id), &message).with_help(help.as_ref()));
+}
 
-    #[cold]
-    pub(crate) fn refuse_device_rule(&mut self, id: &'static str, message: &dyn Display) {
-        let device = self.tables.device_of(self.target).map_or("the device", |info| info.name);
-        let rule = self.operator.device_rules(self.target).find(|rule| rule.id == id);
-        let message = format_args!("valid TOSA, but not for {device}: {message}");
-        self.refuse_for_device(Check::Rule(id), &message, rule.and_then(|rule| rule.help));
-    }
+/// Nothing can be added to a device, so what it does not offer is a fault and not a need.
+pub(super) fn refuse_need(need: Need<'_>, missing: Option<Missing>, reporter: &mut Reporter<'_>) {
+    let (tables, subject, device) = (reporter.tables, need.subject, name(reporter));
+    let missing = missing.map(|ids| any::Missing { tables, ids });
+    let message = crate::text::lazy(|f| match missing {
+        Some(missing) => write!(f, "{subject} needs {missing}: valid TOSA, but {device} lacks it"),
+        None => write!(f, "{subject} needs what {device} lacks"),
+    });
+    let problem = Problem::new(Kind::Device, need.check, &message).with_help(need.help.as_ref());
+    reporter.tell(Problem { cause: missing.map_or(Cause::Own, Cause::DeviceLacks), ..problem });
+}
 
-    /// Nothing can be added to a device, so what it does not offer is a fault and not a need.
-    #[cold]
-    pub(crate) fn unmet(&mut self, demand: Demand<'_>) {
-        let (tables, Demand { check, subject, help, .. }) = (self.tables, &demand);
-        let (Some(device), None) = (tables.device_of(self.target), demand.kind) else {
-            return self.observer.unmet(demand);
-        };
-        let (check, subject, help, device) = (*check, *subject, *help, device.name);
-        match tables.least_missing(demand.alternatives, self.target) {
-            Some(missing) => {
-                let missing = missing.display(tables);
-                let message =
-                    format_args!("{subject} needs {missing}: valid TOSA, but {device} lacks it");
-                self.refuse_for_device(check, &message, help);
-            }
-            None => self.refuse_for_device(
-                check,
-                &format_args!("{subject} needs what {device} lacks"),
-                help,
-            ),
-        }
-    }
+fn name(reporter: &Reporter<'_>) -> &'static str {
+    reporter.tables.device_of(reporter.target).map_or("the device", |info| info.name)
 }

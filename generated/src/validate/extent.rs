@@ -2,139 +2,125 @@
 
 use core::fmt::Display;
 
-use super::{Check, Demand, Element, Kind, Value};
-use crate::rules::{ArgumentSlot, Num, Reporter};
+use super::needs::Need;
+use super::{Check, Element, Kind};
+use crate::Tensor;
+use crate::rules::{ArgumentSlot, List, Num, Numbers, Reporter};
 use crate::tables::{Alternative, LevelInfo, TypeInfo};
 
-impl Reporter<'_> {
-    #[inline]
-    pub(super) fn check_extent(
-        &mut self,
+/// A ranked tensor of a type that TOSA has, in its place.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent<'a> {
+    pub place: ArgumentSlot,
+    pub tensor: &'a Tensor<'a>,
+    pub dims: Numbers<'a>,
+    pub element: &'static TypeInfo,
+}
+
+impl<'a> Extent<'a> {
+    pub fn of(
         place: ArgumentSlot,
-        value: &Value<'_>,
-        dims: &[Num],
-        element: &TypeInfo,
-    ) {
-        if !is_plain_extent(dims, element, &self.tables[self.target.level]) {
-            self.check_unusual_extent(place, value, dims, element);
-        }
+        tensor: &'a Tensor<'a>,
+        reporter: &Reporter<'_>,
+    ) -> Option<Self> {
+        let Element::Known(id) = tensor.element_in(reporter.tables) else { return None };
+        Some(Self { place, tensor, dims: tensor.dims?, element: &reporter.tables[id] })
     }
 
-    #[cold]
-    fn check_unusual_extent(
-        &mut self,
-        place: ArgumentSlot,
-        value: &Value<'_>,
-        dims: &[Num],
-        element: &TypeInfo,
-    ) {
-        let tables = self.tables;
-        let shown = value.display(tables);
-        if let Some(size) = dims.iter().filter_map(|size| size.int()).find(|size| *size < 1) {
+    pub(super) fn check(self, reporter: &mut Reporter<'_>) {
+        if plain_rank(self.dims, self.element, reporter.level).is_some() {
+            return;
+        }
+        let (place, shown) = (self.place, self.tensor.without_data());
+        if let Some(size) = self.dims.iter().filter_map(Num::int).find(|size| *size < 1) {
             let message = format_args!(
                 "{place} ({shown}) has a dimension of {size}; each must be at least 1"
             );
-            return self.fault(Kind::Shape, Check::Extent, &message);
+            return reporter.fault(Kind::Shape, Check::Extent, &message);
         }
-        let is_dynamic = dims.contains(&Num::Unknown);
-        if self.is_too_large(least_bytes(dims, element)) {
-            self.refuse_size(place, value);
+        let is_dynamic = self.dims.has_unknown();
+        if reporter.level.is_too_large(self.least_bytes()) {
+            self.refuse_size(reporter);
         } else if is_dynamic {
-            self.observer.skipped(Check::TensorSize);
+            reporter.skip(Check::TensorSize);
         }
         if is_dynamic {
-            self.demand_dynamic_shapes(&format_args!("the dynamic shape of {place} ({shown})"));
+            let subject = format_args!("the dynamic shape of {place} ({shown})");
+            demand_dynamic_shapes(&subject, reporter);
         }
-        self.check_blocks(place, value, element, dims.last().copied().unwrap_or(Num::Int(1)));
-    }
-
-    pub(super) fn demand_dynamic_shapes(&mut self, subject: &dyn Display) {
-        let tables = self.tables;
-        if !tables[self.target.version].dynamic_shapes {
-            let versions = tables.version_ids().filter(|id| tables[*id].dynamic_shapes);
-            self.unmet(Demand {
-                kind: Some(Kind::Shape),
-                check: Check::DynamicShape,
-                subject,
-                alternatives: &mut versions.map(Alternative::version),
-                help: None,
-            });
-        }
+        let last = if self.dims.is_empty() { Num::Int(1) } else { Some(self.dims).last() };
+        self.check_blocks(last, reporter);
     }
 
     /// A result that is written with `?` is still bound by the size that its operands give it.
-    pub(crate) fn check_inferred(
-        &mut self,
-        place: ArgumentSlot,
-        value: &Value<'_>,
-        axis: usize,
-        size: i64,
-    ) {
-        let (Some(result), Element::Known(id), Some(dims)) =
-            (place.result, value.element, value.dims)
-        else {
-            return;
-        };
-        let element = &self.tables[id];
-        let before = match self.inferred_size {
+    pub fn check_inferred(self, result: u32, axis: usize, size: i64, reporter: &mut Reporter<'_>) {
+        let before = match reporter.inferred_size {
             Some((last, bytes)) if last == result => bytes,
-            _ => least_bytes(dims, element),
+            _ => self.least_bytes(),
         };
         let after = before.saturating_mul(size as u64);
-        self.inferred_size = Some((result, after));
-        if self.is_too_large(after) && !self.is_too_large(before) {
-            self.refuse_size(place, value);
+        reporter.inferred_size = Some((result, after));
+        if reporter.level.is_too_large(after) && !reporter.level.is_too_large(before) {
+            self.refuse_size(reporter);
         }
-        if axis + 1 == dims.len() {
-            self.check_blocks(place, value, element, Num::Int(size));
+        if axis + 1 == self.dims.len() {
+            self.check_blocks(Num::Int(size), reporter);
         }
     }
 
-    #[inline]
-    fn is_too_large(&self, bytes: u64) -> bool {
-        bytes >> self.tables[self.target.level].max_log2_size != 0
+    fn least_bytes(self) -> u64 {
+        self.element.least_bytes(self.dims.iter())
     }
 
-    fn refuse_size(&mut self, place: ArgumentSlot, value: &Value<'_>) {
-        let (shown, level) = (value.display(self.tables), &self.tables[self.target.level]);
-        let (name, log2) = (level.name, level.max_log2_size);
+    fn refuse_size(self, reporter: &mut Reporter<'_>) {
+        let (place, shown) = (self.place, self.tensor.without_data());
+        let LevelInfo { name, max_log2_size, .. } = reporter.level;
         let message = format_args!(
-            "{place} ({shown}) is too large; level {name} allows less than 2^{log2} bytes (MAX_LOG2_SIZE)"
+            "{place} ({shown}) is too large; level {name} allows less than 2^{max_log2_size} bytes (MAX_LOG2_SIZE)"
         );
-        self.fault(Kind::Level, Check::TensorSize, &message);
+        reporter.fault(Kind::Level, Check::TensorSize, &message);
     }
 
-    fn check_blocks(
-        &mut self,
-        place: ArgumentSlot,
-        value: &Value<'_>,
-        element: &TypeInfo,
-        last: Num,
-    ) {
-        let (shown, block) = (value.display(self.tables), i64::from(element.block));
+    fn check_blocks(self, last: Num, reporter: &mut Reporter<'_>) {
+        let (place, shown) = (self.place, self.tensor.without_data());
+        let block = i64::from(self.element.block);
         if block > 1 {
             let message = format_args!(
                 "the last dimension of {place} ({shown}) is {last}, but must hold whole blocks of {block} values"
             );
-            self.settle(Kind::Shape, Check::WholeBlocks, (last % block).is(0), &message);
+            reporter.settle(Kind::Shape, Check::WholeBlocks, (last % block).is(0), &message);
         }
     }
 }
 
-/// Whether the sizes are known, positive and within the level, and there are no blocks to fill.
-#[inline(always)]
-pub(super) fn is_plain_extent(dims: &[Num], element: &TypeInfo, level: &LevelInfo) -> bool {
-    let mut bytes = i64::from(element.bits.div_ceil(8));
-    for size in dims {
-        let Num::Int(size @ 1..) = *size else { return false };
-        let Some(more) = bytes.checked_mul(size) else { return false };
-        bytes = more;
+pub(super) fn demand_dynamic_shapes(subject: &dyn Display, reporter: &mut Reporter<'_>) {
+    let tables = reporter.tables;
+    if !tables[reporter.target.version].dynamic_shapes {
+        let versions = tables.version_ids().filter(|id| tables[*id].dynamic_shapes);
+        let need = Need { kind: Some(Kind::Shape), ..Need::new(Check::DynamicShape, subject) };
+        need.report(versions.map(Alternative::version), reporter);
     }
-    element.block <= 1 && bytes >> level.max_log2_size == 0
 }
 
-/// An unknown dimension counts as 1, the least that it can be.
-fn least_bytes(dims: &[Num], element: &TypeInfo) -> u64 {
-    let sizes = dims.iter().filter_map(|size| u64::try_from(size.int()?).ok());
-    sizes.fold(element.bits.div_ceil(8).into(), u64::saturating_mul)
+/// The rank, if the sizes are known, positive and within the level, and there are no blocks to fill.
+#[inline(always)]
+pub(super) fn plain_rank(
+    dims: Numbers<'_>,
+    element: &TypeInfo,
+    level: &LevelInfo,
+) -> Option<usize> {
+    let times = |bytes: i64, size: Num| match size {
+        Num::Int(size @ 1..) => bytes.checked_mul(size),
+        _ => None,
+    };
+    let one = i64::from(element.bits.div_ceil(8));
+    // The choice of slice is made once, and not for each size.
+    let (bytes, rank) = match dims {
+        Numbers::Ints(sizes) => {
+            (sizes.iter().copied().map(Num::Int).try_fold(one, times)?, sizes.len())
+        }
+        Numbers::Nums(sizes) => (sizes.iter().copied().try_fold(one, times)?, sizes.len()),
+        _ => (dims.iter().try_fold(one, times)?, dims.len()),
+    };
+    (element.block <= 1 && !level.is_too_large(bytes as u64)).then_some(rank)
 }

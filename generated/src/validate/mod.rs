@@ -1,22 +1,32 @@
 //! Validates one operation against its operator's entry, without allocating.
+//!
+//! The checks that every operator gets come first: the number of values, then each input, attribute
+//! and output, which together bind the type variables, then the row of those types. What they learn
+//! becomes the [`Facts`] that the operator's own rules read. An argument that is too wrong to read is
+//! marked faulty and is unknown to the rules, so one mistake gives one problem. A device's rules run
+//! last, and only on valid TOSA.
 
+mod arguments;
 mod attributes;
-mod device;
-mod extent;
-mod observer;
-mod operation;
+mod check;
+pub(crate) mod device;
+pub(crate) mod extent;
+pub(crate) mod needs;
+mod problem;
 mod signature;
-mod tensors;
 mod types;
-mod versions;
+pub(crate) mod versions;
 
-pub(crate) use attributes::describe;
-pub use observer::{Check, Demand, Fault, Kind, Observer};
-pub use operation::{AttributeValue, Element, Elements, Operation, Summary, Value};
+pub(crate) use attributes::{Attributes, describe};
+pub use check::{Check, Kind};
+pub use problem::{Alternatives, Cause, Observer, Problem, RuleId, Severity};
 pub use signature::Side;
 
+use crate::Operation;
+use crate::any::Refusal;
+pub use crate::operation::{Data, Element, Elements, Summary};
 use crate::rules::{Facts, Reporter};
-use crate::tables::{Devices, Operator, Tables, Target, Tuple};
+use crate::tables::{Devices, Tables, Target};
 
 /// Checks operations for one target.
 #[derive(Clone, Copy)]
@@ -28,14 +38,9 @@ pub struct Validator {
 
 impl Validator {
     /// Tells `observer` of everything that is wrong with, unknown about or implied by `operation`.
-    pub fn validate(
-        &self,
-        operator: &'static Operator,
-        operation: &Operation<'_>,
-        observer: &mut dyn Observer,
-    ) {
-        self.validate_with(operator, operation, observer, |facts, reporter| {
-            (operator.rules)(facts, reporter);
+    pub fn validate(&self, operation: &Operation<'_>, observer: &mut dyn Observer) {
+        self.validate_with(operation, observer, &mut |facts, reporter| {
+            (facts.operator.rules)(facts, reporter);
             if self.target.device != Devices::NONE && !reporter.failed {
                 device::check(facts, reporter);
             }
@@ -46,82 +51,59 @@ impl Validator {
     /// many or too few values.
     pub fn with_facts<T>(
         &self,
-        operator: &'static Operator,
         operation: &Operation<'_>,
         read: impl FnOnce(&Facts<'_>) -> T,
     ) -> Option<T> {
-        let mut value = None;
-        self.validate_with(operator, operation, &mut Ignore, |facts, _| value = Some(read(facts)));
+        let (mut read, mut value) = (Some(read), None);
+        self.validate_with(operation, &mut |_: Problem<'_>| {}, &mut |facts, _| {
+            value = read.take().map(|read| read(facts));
+        });
         value
     }
 
-    /// Validates with `rules` in place of the operator's own.
-    #[inline]
-    pub fn validate_with(
+    /// Makes the checks that every operator gets, and then runs `rules`.
+    fn validate_with(
         &self,
-        operator: &'static Operator,
         operation: &Operation<'_>,
         observer: &mut dyn Observer,
-        rules: impl FnOnce(&Facts<'_>, &mut Reporter<'_>),
+        rules: &mut dyn FnMut(&Facts<'_>, &mut Reporter<'_>),
     ) {
         let (tables, target) = (self.tables, &self.target);
-        let mut reporter = Reporter {
-            tables,
-            target,
-            operator,
-            operation,
-            observer,
-            failed: false,
-            inferred_size: None,
+        let Some(operator) = operation.operator.entry_in(tables) else {
+            let message = &Refusal::OtherTables;
+            return observer.problem(Problem::new(
+                Kind::Structure,
+                Check::UnknownOperator,
+                message,
+            ));
         };
+        let reporter = &mut Reporter::new(self, operator, operation, observer);
         if operator.is_withdrawn && !self.allow_legacy_rows {
-            return reporter.refuse_withdrawn();
+            return versions::refuse_withdrawn(reporter);
         }
-        if !signature::check_counts(operator, operation, &mut reporter) {
+        let attributes = &mut Attributes::EMPTY.clone();
+        attributes.assign(operation.attributes, reporter);
+        if !signature::check_counts(operator, operation, reporter) {
             return;
         }
-        let mut state = State {
-            operator,
-            operation,
-            reporter,
-            bindings: types::Bindings::new(),
-            faulty: Faulty::default(),
-        };
-        state.check_arguments(Side::Inputs);
-        state.check_attributes();
-        state.check_arguments(Side::Outputs);
-        let sizes = state.check_tuple(self.allow_legacy_rows);
+        let bindings = &mut types::Bindings::new();
+        let inputs = arguments::check(Side::Inputs, bindings, reporter);
+        let faulty_attributes = attributes.check(bindings, reporter);
+        let outputs = arguments::check(Side::Outputs, bindings, reporter);
+        let faulty = Faulty { sides: [inputs, outputs], attributes: faulty_attributes };
+        let sizes = bindings.check_tuple(faulty, self.allow_legacy_rows, reporter);
 
-        let State { mut reporter, bindings, faulty, .. } = state;
-        let types: Tuple = bindings.agreed();
-        let facts = Facts { tables, target, operator, operation, types, sizes, faulty };
+        let types = bindings.agreed();
+        let facts = Facts { tables, target, operator, operation, attributes, types, sizes, faulty };
         if operator.has_graphs() {
-            signature::check_graphs(&facts, &mut reporter);
+            signature::check_graphs(&facts, reporter);
         }
-        rules(&facts, &mut reporter);
+        rules(&facts, reporter);
     }
 }
 
-/// Discards every report.
-struct Ignore;
-
-impl Observer for Ignore {
-    fn fault(&mut self, _fault: Fault<'_>) {}
-
-    fn unmet(&mut self, _demand: Demand<'_>) {}
-}
-
-/// What the checks before the rules have learnt of one operation.
-struct State<'a> {
-    operator: &'static Operator,
-    operation: &'a Operation<'a>,
-    reporter: Reporter<'a>,
-    bindings: types::Bindings,
-    faulty: Faulty,
-}
-
 /// The arguments that are too wrong for rules to read, one bit each.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Faulty {
     sides: [u32; 2],
     attributes: u32,

@@ -2,10 +2,11 @@
 
 use core::ops::Range;
 
-use super::{Check, Kind, Operation, Value};
+use super::{Check, Kind};
 use crate::rules::{Facts, Operands, Reporter};
 use crate::tables::{Argument, Arity, Operator};
 use crate::text::{counted, lazy, write_joined};
+use crate::{Operation, Tensor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -19,10 +20,10 @@ impl Side {
         self,
         operator: &Operator,
         operation: &Operation<'a>,
-    ) -> (&'static [Argument], &'a [Value<'a>]) {
+    ) -> (&'static [Argument], &'a [Tensor<'a>]) {
         match self {
-            Self::Inputs => (operator.inputs, operation.operands),
-            Self::Outputs => (operator.outputs, operation.results),
+            Self::Inputs => (operator.inputs, operation.inputs),
+            Self::Outputs => (operator.outputs, operation.outputs),
         }
     }
 
@@ -48,8 +49,8 @@ pub(super) fn check_counts(
     operation: &Operation<'_>,
     reporter: &mut Reporter<'_>,
 ) -> bool {
-    let is_one_each = operation.operands.len() == operator.inputs.len()
-        && operation.results.len() == operator.outputs.len();
+    let is_one_each = operation.inputs.len() == operator.inputs.len()
+        && operation.outputs.len() == operator.outputs.len();
     is_one_each || check_other_counts(operator, operation, reporter)
 }
 

@@ -2,14 +2,15 @@
 
 use core::fmt::Display;
 
-use super::{Check, Demand, Element, Fault, Kind, State};
-use crate::rules::ArgumentSlot;
+use super::needs::Need;
+use super::{Cause, Check, Element, Faulty, Kind, Problem, Severity};
+use crate::rules::{ArgumentSlot, Reporter};
 use crate::tables::{
-    ArgumentType, Arity, AttributeKind, Legacy, Operator, Pattern, Row, Tables, Tuple, TypeClass,
-    TypeId,
+    ArgumentType, AttributeKind, Legacy, Operator, Pattern, Row, Tables, Tuple, TypeClass, TypeId,
 };
 use crate::text::{lazy, write_joined};
 
+/// The type of each type variable so far.
 pub(super) struct Bindings {
     types: Tuple,
     /// The argument that bound each variable.
@@ -36,187 +37,133 @@ impl Bindings {
     pub fn agreed(&self) -> Tuple {
         if self.broken { Tuple::EMPTY } else { self.types }
     }
-}
 
-impl State<'_> {
     /// Returns false if a tensor stands for a shape or the reverse.
-    #[inline]
-    pub(super) fn check_element(
+    pub fn check_element(
         &mut self,
         place: ArgumentSlot,
         element: Element<'_>,
         wanted: ArgumentType,
+        reporter: &mut Reporter<'_>,
     ) -> bool {
-        let tables = self.reporter.tables;
-        let Element::Known(id) = element else {
-            let name = element.name(tables);
-            self.wrong_type(
-                element,
-                wanted,
-                &format_args!("{place} is of type {name}, which TOSA does not have"),
-            );
-            return wanted != ArgumentType::Shape;
+        let tables = reporter.tables;
+        let mut refuse = |this: &mut Self, message: &dyn Display| {
+            this.refuse_element(element, wanted, message, reporter);
+        };
+        let id = match element {
+            Element::Known(id) => id,
+            Element::Foreign(name) => {
+                refuse(self, &format_args!("{place} is of type {name}, which TOSA does not have"));
+                return wanted != ArgumentType::Shape;
+            }
         };
         let actual = tables[id].name;
         let is_shape = tables[id].class == TypeClass::Shape;
         if is_shape != (wanted == ArgumentType::Shape) {
             let (is, must_be) = if is_shape { ("shape", "tensor") } else { ("tensor", "shape") };
-            self.wrong_type(
-                element,
-                wanted,
-                &format_args!("{place} is a {is}, but must be a {must_be}"),
-            );
+            refuse(self, &format_args!("{place} is a {is}, but must be a {must_be}"));
             return false;
         }
         match wanted {
             ArgumentType::Fixed(fixed) if fixed != id => {
-                self.wrong_type(
-                    element,
-                    wanted,
-                    &format_args!("{place} is {actual}, but must be {}", tables[fixed].name),
-                );
+                let fixed = tables[fixed].name;
+                refuse(self, &format_args!("{place} is {actual}, but must be {fixed}"));
             }
             ArgumentType::Variable(variable) => {
-                match self.bindings.bind(variable, id, place.name) {
-                    bound if bound != id => {
-                        let (binder, bound) = (self.bindings.binders[variable], tables[bound].name);
-                        self.wrong_type(
-                            element,
-                            wanted,
-                            &format_args!(
-                                "{place} is {actual}, but must have the type of {binder}, {bound}"
-                            ),
-                        );
-                    }
-                    _ => {}
+                let bound = self.bind(variable, id, place.name);
+                if bound != id {
+                    let (binder, bound) = (self.binders[variable], tables[bound].name);
+                    let message = format_args!(
+                        "{place} is {actual}, but must have the type of {binder}, {bound}"
+                    );
+                    refuse(self, &message);
                 }
             }
-            ArgumentType::Any => self.check_on_target(place, id),
+            ArgumentType::Any => check_on_target(place, id, reporter),
             _ => {}
         }
         true
     }
 
-    /// A target has a type if it allows some operator of one type variable on it.
-    fn check_on_target(&mut self, place: ArgumentSlot, id: TypeId) {
-        let (tables, tuple) = (self.reporter.tables, Tuple::of(&[id]));
-        let operators = tables.operators.iter().filter(|operator| operator.column_count == 1);
-        let mut rows = operators.flat_map(|operator| operator.rows_of(tuple));
-        let all = rows.clone();
-        if all.clone().next().is_some() && !rows.any(|row| row.is_enabled(self.reporter.target)) {
-            self.reporter.unmet(Demand {
-                kind: None,
-                check: Check::ArgumentType,
-                subject: &format_args!("{place} of type {}", tables[id].name),
-                alternatives: &mut all.flat_map(Row::alternatives),
-                help: tables[id].help,
-            });
-        }
-    }
-
     #[cold]
-    fn wrong_type(&mut self, element: Element<'_>, wanted: ArgumentType, message: &dyn Display) {
-        self.bindings.broken |= matches!(wanted, ArgumentType::Variable(_));
-        let help = element.help(self.reporter.tables).filter(|_| wanted != ArgumentType::Shape);
-        let help = help.as_ref().map(|help| help as &dyn Display);
-        self.reporter.report(Fault { kind: Kind::Type, check: Check::ArgumentType, message, help });
+    fn refuse_element(
+        &mut self,
+        element: Element<'_>,
+        wanted: ArgumentType,
+        message: &dyn Display,
+        reporter: &mut Reporter<'_>,
+    ) {
+        self.broken |= matches!(wanted, ArgumentType::Variable(_));
+        let help = element.help(reporter.tables).filter(|_| wanted != ArgumentType::Shape);
+        let cause = match element {
+            Element::Foreign(name) => Cause::ForeignType(name),
+            Element::Known(_) => Cause::Own,
+        };
+        let problem = Problem::new(Kind::Type, Check::ArgumentType, message);
+        reporter.fail(Problem { cause, ..problem.with_help(help.as_ref()) });
     }
 
-    /// Returns the sizes that the matching row carries.
+    /// Finds the row of the bound types. Returns the sizes that it carries.
     #[inline]
-    pub(super) fn check_tuple(&mut self, allow_legacy_rows: bool) -> &'static [i64] {
+    pub fn check_tuple(
+        &self,
+        faulty: Faulty,
+        allow_legacy_rows: bool,
+        reporter: &mut Reporter<'_>,
+    ) -> &'static [i64] {
         // Mostly the bound types are a whole tuple, which the target has.
-        let mut rows = self.operator.rows_of(self.bindings.types).iter();
-        match rows.find(|row| row.is_enabled(self.reporter.target)) {
-            Some(row) if !self.reporter.failed && self.operator.size_columns.is_empty() => {
-                row.sizes
-            }
-            _ => self.search_rows(allow_legacy_rows),
+        let mut rows = reporter.operator.rows_of(self.types).iter();
+        match rows.find(|row| row.is_enabled(reporter.target)) {
+            Some(row) if !reporter.failed && reporter.operator.size_columns.is_empty() => row.sizes,
+            _ => self.search_rows(faulty, allow_legacy_rows, reporter),
         }
     }
 
     #[inline(never)]
-    fn search_rows(&mut self, allow_legacy_rows: bool) -> &'static [i64] {
-        let (operator, tables, target) =
-            (self.operator, self.reporter.tables, self.reporter.target);
-        let missing_type = |(index, attribute): (usize, &crate::tables::Attribute)| {
-            self.faulty.attribute(index) && matches!(attribute.kind, AttributeKind::Type(..))
+    fn search_rows(
+        &self,
+        faulty: Faulty,
+        allow_legacy_rows: bool,
+        reporter: &mut Reporter<'_>,
+    ) -> &'static [i64] {
+        let (operator, tables, target) = (reporter.operator, reporter.tables, reporter.target);
+        let lacks_type = |(index, attribute): (usize, &crate::tables::Attribute)| {
+            faulty.attribute(index) && matches!(attribute.kind, AttributeKind::Type(..))
         };
-        if self.bindings.broken
-            || (self.reporter.failed && operator.attributes.iter().enumerate().any(missing_type))
+        if self.broken
+            || (reporter.failed && operator.attributes.iter().enumerate().any(lacks_type))
         {
             return &[];
         }
-        let pattern = self.pattern();
+        let pattern = operator.pattern(|column| self.types.get(column));
         let rows = operator.rows_matching(pattern);
         if let Some(row) = rows.clone().find(|row| row.is_enabled(target)) {
             return row.sizes;
         }
 
         let subject = operator.describe(tables, pattern);
-        let legacy = operator
-            .legacy
-            .iter()
-            .find(|legacy| legacy.rows.iter().any(|row| pattern.matches(row.tuple)));
+        let matches = |row: &&Row| pattern.matches(row.tuple);
+        let legacy =
+            operator.legacy.iter().find(|legacy| legacy.rows.iter().any(|it| matches(&it)));
         let usable = legacy.filter(|_| allow_legacy_rows);
-        let legacy_rows =
-            usable.iter().flat_map(|legacy| legacy.rows).filter(|row| pattern.matches(row.tuple));
+        let legacy_rows = usable.iter().flat_map(|legacy| legacy.rows).filter(matches);
         let mut all = rows.chain(legacy_rows.clone());
-        if let Some(legacy) =
-            usable.filter(|_| legacy_rows.clone().any(|row| row.is_enabled(target)))
-        {
-            self.reporter.observer.legacy(&subject, legacy);
-        } else if all.clone().next().is_some() {
-            let alternatives = &mut all.clone().flat_map(Row::alternatives);
-            self.reporter.unmet(Demand {
-                kind: None,
-                check: Check::Types,
-                subject: &subject,
-                alternatives,
-                help: operator.help_for_tuple(tables, pattern, target),
-            });
+        let is_tolerated = legacy_rows.clone().any(|row| row.is_enabled(target));
+        if all.clone().next().is_some() && !is_tolerated {
+            let help = operator.help_for_tuple(tables, pattern, target);
+            Need { help, ..Need::new(Check::Types, &subject) }
+                .report(all.clone().flat_map(Row::alternatives), reporter);
+        } else if let Some(legacy) = legacy {
+            report_legacy(&subject, legacy, is_tolerated, reporter);
         } else {
-            self.refuse_tuple(pattern, &subject, legacy);
+            self.refuse_tuple(pattern, &subject, reporter);
         }
         all.next().map_or(&[], |row| row.sizes)
     }
 
-    #[inline]
-    fn pattern(&self) -> Pattern {
-        let operator = self.operator;
-        let mut tuple = self.bindings.types;
-        if operator.variables.len() > operator.column_count {
-            let columns = (0..operator.column_count)
-                .filter_map(|column| Some((column, self.bindings.types.get(column)?)));
-            tuple = columns.fold(Tuple::EMPTY, |tuple, (column, ty)| tuple.with(column, ty));
-        }
-        let mut pattern = Pattern::exact(tuple);
-        // A column that nothing bound matches any row, except a scale: its absence has rows of its own.
-        let is_scale = |column: usize| {
-            operator.inputs.iter().any(|input| input.arity == Arity::WithScale(column))
-        };
-        for column in (0..operator.column_count)
-            .filter(|&column| tuple.get(column).is_none() && !is_scale(column))
-        {
-            pattern = pattern.with_wild(column);
-        }
-        pattern
-    }
-
     #[cold]
-    fn refuse_tuple(&mut self, pattern: Pattern, subject: &dyn Display, legacy: Option<&Legacy>) {
-        let (operator, tables, target) =
-            (self.operator, self.reporter.tables, self.reporter.target);
-        if let Some(Legacy { reason, instead, .. }) = legacy {
-            return self.reporter.report(Fault {
-                kind: Kind::Type,
-                check: Check::LegacyRow,
-                message: &format_args!(
-                    "{subject} is a legacy row, not in the specification: {reason}"
-                ),
-                help: Some(&format_args!("use {instead} instead, or pass --allow-legacy-rows")),
-            });
-        }
+    fn refuse_tuple(&self, pattern: Pattern, subject: &dyn Display, reporter: &mut Reporter<'_>) {
+        let (operator, tables, target) = (reporter.operator, reporter.tables, reporter.target);
         let help = lazy(|f| {
             if let Some(remedy) = operator.help_for_tuple(tables, pattern, target) {
                 write!(f, "{remedy}; ")?;
@@ -228,19 +175,44 @@ impl State<'_> {
             let shown = shown.fold(Pattern::exact(row.tuple), Pattern::with_wild);
             write!(f, "the nearest legal types are {}, with ", operator.describe(tables, shown))?;
             let changes = pattern.differences(row.tuple).map(|column| {
-                let binder = Some(self.bindings.binders[column]).filter(|name| !name.is_empty());
+                let binder = Some(self.binders[column]).filter(|name| !name.is_empty());
                 let ty = row.tuple.get(column).map_or("absent", |ty| tables[ty].name);
                 lazy(move |f| write!(f, "{} as {ty}", binder.unwrap_or(operator.variables[column])))
             });
             write_joined(f, changes, " and ")
         });
         let message = format_args!("no target allows {subject}");
-        self.reporter.report(Fault {
-            kind: Kind::Type,
-            check: Check::Types,
-            message: &message,
-            help: Some(&help),
-        });
+        reporter.fail(Problem::new(Kind::Type, Check::Types, &message).with_help(Some(&help)));
+    }
+}
+
+/// A target has a type if it allows some operator of one type variable on it.
+fn check_on_target(place: ArgumentSlot, id: TypeId, reporter: &mut Reporter<'_>) {
+    let (tables, tuple) = (reporter.tables, Tuple::of(&[id]));
+    let operators = tables.operators.iter().filter(|operator| operator.column_count == 1);
+    let rows = operators.flat_map(|operator| operator.rows_of(tuple));
+    if rows.clone().next().is_some() && !rows.clone().any(|row| row.is_enabled(reporter.target)) {
+        let subject = format_args!("{place} of type {}", tables[id].name);
+        Need { help: tables[id].help, ..Need::new(Check::ArgumentType, &subject) }
+            .report(rows.flat_map(Row::alternatives), reporter);
+    }
+}
+
+/// A legacy row is a warning if it is tolerated, and otherwise an error.
+fn report_legacy(
+    subject: &dyn Display,
+    Legacy { reason, instead, .. }: &Legacy,
+    is_tolerated: bool,
+    reporter: &mut Reporter<'_>,
+) {
+    let otherwise = if is_tolerated { "" } else { ", or pass --allow-legacy-rows" };
+    let message = format_args!("{subject} is a legacy row, not in the specification: {reason}");
+    let help = format_args!("use {instead} instead{otherwise}");
+    let problem = Problem::new(Kind::Type, Check::LegacyRow, &message).with_help(Some(&help));
+    if is_tolerated {
+        reporter.tell(Problem { severity: Severity::Warning, ..problem });
+    } else {
+        reporter.fail(problem);
     }
 }
 

@@ -2,62 +2,54 @@
 
 use core::fmt::Display;
 
-use super::{Check, Demand, Fault, Kind, Observer, Validator};
+use super::needs::Need;
+use super::{Check, Kind, Observer, Problem, Validator};
 use crate::rules::Reporter;
 use crate::tables::{Alternative, Legacy, RuleInfo, VersionId};
 
-impl Reporter<'_> {
-    /// Reports a rule that does not hold: as a need if `lifted_by` or a later version would mend it.
-    #[cold]
-    pub(crate) fn refuse_rule(
-        &mut self,
-        id: &'static str,
-        kind: Kind,
-        lifted_by: Option<Alternative>,
-        message: &dyn Display,
-    ) {
-        let (check, rule) = (Check::Rule(id), self.operator.rule(id));
-        let later =
-            rule.and_then(|rule| self.first_version_without(rule)).map(Alternative::version);
-        if lifted_by.or(later).is_none() {
-            return self.fault(kind, check, message);
-        }
-        // Only a rule with `unless` has a message that is the subject of "needs".
-        let link = if lifted_by.is_some() { "" } else { "; this" };
-        self.unmet(Demand {
-            kind: None,
-            check,
-            subject: &format_args!("{message}{link}"),
-            alternatives: &mut lifted_by.into_iter().chain(later),
-            help: rule.and_then(|rule| rule.help),
-        });
+/// Reports a rule that does not hold: as a need if `lifted_by` or a later version would mend it.
+#[cold]
+pub(crate) fn refuse_rule(
+    id: &'static str,
+    kind: Kind,
+    lifted_by: Option<Alternative>,
+    message: &dyn Display,
+    reporter: &mut Reporter<'_>,
+) {
+    let (check, rule) = (Check::Rule(id), reporter.operator.rule(id));
+    let later = rule.and_then(|rule| first_version_without(rule, reporter));
+    let later = later.map(Alternative::version);
+    if lifted_by.or(later).is_none() {
+        return reporter.fault(kind, check, message);
     }
+    // Only a rule with `unless` has a message that is the subject of "needs".
+    let link = if lifted_by.is_some() { "" } else { "; this" };
+    let subject = format_args!("{message}{link}");
+    let need = Need { help: rule.and_then(|rule| rule.help), ..Need::new(check, &subject) };
+    need.report(lifted_by.into_iter().chain(later), reporter);
+}
 
-    /// The first version after the rule's last that has no objection of its kind. A rule that ends
-    /// mostly gives way to a laxer one, which the operation may break as well.
-    fn first_version_without(&self, rule: &RuleInfo) -> Option<VersionId> {
-        let until = rule.until.filter(|_| self.observer.wants_later_versions())?;
-        let tables = self.tables;
-        tables.version_ids().filter(|version| *version > until).find(|version| {
-            let target = tables.target(*version, self.target.named, self.target.level);
-            let mut trial = Trial { kind: rule.kind, has_fault: false };
-            let validator = Validator { tables, target, allow_legacy_rows: true };
-            validator.validate(self.operator, self.operation, &mut trial);
-            !trial.has_fault
-        })
-    }
+/// The first version after the rule's last that has no objection of its kind. A rule that ends
+/// mostly gives way to a laxer one, which the operation may break as well.
+fn first_version_without(rule: &RuleInfo, reporter: &Reporter<'_>) -> Option<VersionId> {
+    let until = rule.until.filter(|_| reporter.observer.wants_later_versions())?;
+    let tables = reporter.tables;
+    tables.version_ids().filter(|version| *version > until).find(|version| {
+        let target = tables.target(*version, reporter.target.named, reporter.target.level);
+        let mut trial = Trial { kind: rule.kind, has_fault: false };
+        Validator { tables, target, allow_legacy_rows: true }
+            .validate(reporter.operation, &mut trial);
+        !trial.has_fault
+    })
+}
 
-    #[cold]
-    pub(super) fn refuse_withdrawn(&mut self) {
-        let Some(Legacy { reason, instead, rows }) = self.operator.legacy.first() else { return };
-        let otherwise = if rows.is_empty() { "" } else { ", or pass --allow-legacy-rows" };
-        self.report(Fault {
-            kind: Kind::Structure,
-            check: Check::Withdrawn,
-            message: &format_args!("this operator has left the specification: {reason}"),
-            help: Some(&format_args!("use {instead} instead{otherwise}")),
-        });
-    }
+#[cold]
+pub(super) fn refuse_withdrawn(reporter: &mut Reporter<'_>) {
+    let Some(Legacy { reason, instead, rows }) = reporter.operator.legacy.first() else { return };
+    let otherwise = if rows.is_empty() { "" } else { ", or pass --allow-legacy-rows" };
+    let message = format_args!("this operator has left the specification: {reason}");
+    let help = format_args!("use {instead} instead{otherwise}");
+    reporter.fail(Problem::new(Kind::Structure, Check::Withdrawn, &message).with_help(Some(&help)));
 }
 
 /// Notes whether an operation has a fault of one kind.
@@ -67,11 +59,9 @@ struct Trial {
 }
 
 impl Observer for Trial {
-    fn fault(&mut self, fault: Fault<'_>) {
-        self.has_fault |= fault.kind == self.kind;
+    fn problem(&mut self, problem: Problem<'_>) {
+        self.has_fault |= problem.is_fault() && problem.kind == self.kind;
     }
-
-    fn unmet(&mut self, _demand: Demand<'_>) {}
 
     fn wants_later_versions(&self) -> bool {
         false

@@ -1,8 +1,8 @@
 //! Holds a graph's own inputs and outputs to the level, even where no operator bounds them.
 
-use tosa_tables::Kind;
 use tosa_tables::tables::{Argument, LevelInfo, Rank};
-use tosa_tables::validate::{Check, Element, Fault};
+use tosa_tables::validate::{Check, Element};
+use tosa_tables::{Kind, Problem};
 
 use super::{Pass, Subject, Targets};
 use crate::graph::{Graph, NodeId, ValueId};
@@ -15,9 +15,9 @@ pub fn check(graph: &Graph<'_>, targets: &Targets, pass: &mut impl Pass) {
                 if let Some((check, excess)) = excess(graph, value, &graph.tables[target.level])
                     && !is_bounded(graph, value)
                 {
-                    pass.begin(Subject::Boundary(scope.site), target);
+                    pass.begin(Subject::Boundary(scope.site));
                     let message = format_args!("{side} {position} of this graph {excess}");
-                    pass.fault(Fault { kind: Kind::Level, check, message: &message, help: None });
+                    pass.problem(Problem::new(Kind::Level, check, &message));
                 }
             }
         }
@@ -32,10 +32,8 @@ fn excess(graph: &Graph<'_>, value: ValueId, level: &LevelInfo) -> Option<(Check
         let excess = format!("has rank {rank}; level {name} allows at most {max_rank} (MAX_RANK)");
         return Some((Check::Rank, excess));
     }
-    let sizes = dims.iter().filter_map(|size| u64::try_from(size.int()?).ok());
-    let bytes = sizes.fold(graph.tables[element].bits.div_ceil(8).into(), u64::saturating_mul);
-    (bytes >> max_log2_size != 0).then(|| {
-        let shown = view.display(graph.tables);
+    level.is_too_large(graph.tables[element].least_bytes(dims.iter())).then(|| {
+        let shown = view.without_data();
         let limit =
             format!("level {name} allows less than 2^{max_log2_size} bytes (MAX_LOG2_SIZE)");
         (Check::TensorSize, format!("({shown}) is too large; {limit}"))

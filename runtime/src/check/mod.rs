@@ -23,7 +23,7 @@ use crate::report::diagnostic::{Diagnostic, Site};
 
 /// An observer of one operation after another.
 pub trait Pass: Observer {
-    fn begin(&mut self, _subject: Subject, _target: &Target) {}
+    fn begin(&mut self, _subject: Subject) {}
 
     /// The sizes of the shape that the present operation has folded to so far.
     fn folded(&mut self) -> &mut Vec<Num>;
@@ -98,7 +98,7 @@ pub fn run<P: Divisible>(graph: &Graph<'_>, targets: &Targets, pass: &mut P) -> 
         judge(graph.schedule(), pass, true);
     }
     threads::share(graph.schedule(), pass, |nodes, pass| judge(nodes, pass, false));
-    variables::check(graph, targets, pass);
+    variables::check(graph, pass);
     boundaries::check(graph, targets, pass);
     folds
 }
@@ -107,9 +107,9 @@ pub fn run<P: Divisible>(graph: &Graph<'_>, targets: &Targets, pass: &mut P) -> 
 #[inline]
 pub fn visit(viewer: &mut Viewer<'_>, id: NodeId, validator: &Validator, pass: &mut impl Pass) {
     let node = &viewer.graph[id];
-    pass.begin(Subject::Operation(id), &validator.target);
+    pass.begin(Subject::Operation(id));
     pass.folded().clear();
-    viewer.with_operation(node, |operation| validator.validate(node.operator, operation, pass));
+    viewer.with_operation(node, |operation| validator.validate(operation, pass));
     if !pass.folded().is_empty() {
         viewer.folds.record(viewer.graph, node, pass.folded());
     }

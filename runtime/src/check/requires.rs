@@ -5,10 +5,10 @@
 
 use std::collections::BTreeSet;
 
-use tosa_tables::Kind;
 use tosa_tables::rules::Num;
 use tosa_tables::tables::{Alternative, Features, LevelId, Tables, Target, VersionId};
-use tosa_tables::validate::{Demand, Fault, Observer, Validator};
+use tosa_tables::validate::{Observer, Validator};
+use tosa_tables::{Kind, Problem};
 
 use super::{Divisible, Pass};
 use crate::graph::Graph;
@@ -165,16 +165,14 @@ impl Divisible for Needs {
 }
 
 impl Observer for Needs {
-    fn fault(&mut self, fault: Fault<'_>) {
-        match fault.kind {
-            Kind::Level => self.exceeds_level = true,
-            _ => self.has_other_fault = true,
-        }
-    }
-
-    fn unmet(&mut self, demand: Demand<'_>) {
+    fn problem(&mut self, problem: Problem<'_>) {
+        let Some(alternatives) = problem.alternatives else {
+            self.exceeds_level |= problem.is_broken() && problem.kind == Kind::Level;
+            self.has_other_fault |= problem.is_broken() && problem.kind != Kind::Level;
+            return;
+        };
         self.alternatives.clear();
-        self.alternatives.extend(demand.alternatives);
+        alternatives(&mut |alternative| self.alternatives.push(alternative));
         if !self.any_ofs.contains(&self.alternatives) {
             self.any_ofs.insert(self.alternatives.clone());
         }

@@ -1,12 +1,12 @@
 //! Matches each read and write of a variable with its declaration.
 
 use hashbrown::HashMap;
-use tosa_tables::Kind;
-use tosa_tables::rules::{List, Num, Truth};
+use tosa_tables::rules::{List, Num, Numbers, Truth};
 use tosa_tables::tables::Effect;
-use tosa_tables::validate::{Check, Element, Fault, Value};
+use tosa_tables::validate::{Check, Element, Severity};
+use tosa_tables::{Kind, Problem, Tensor};
 
-use super::{Pass, Subject, Targets};
+use super::{Pass, Subject};
 use crate::graph::{Attribute, Graph, NodeId, ScopeId, TextId, ValueId};
 
 struct Variable<'g> {
@@ -55,13 +55,10 @@ fn declarations<'g>(
     variables
 }
 
-pub fn check<P: Pass>(graph: &Graph<'_>, targets: &Targets, pass: &mut P) {
-    let begin = |pass: &mut P, id: NodeId| {
-        pass.begin(Subject::Operation(id), &targets.of(&graph[graph[id].scope]).target);
-    };
+pub fn check<P: Pass>(graph: &Graph<'_>, pass: &mut P) {
     let accesses = Vec::from_iter(accesses(graph));
     let variables = declarations(graph, &accesses, |id, (_, name)| {
-        begin(pass, id);
+        pass.begin(Subject::Operation(id));
         fault(pass, Kind::Structure, "variable-declared-once", &graph[name], "is declared twice");
     });
     for (id, effect, key @ (_, name)) in accesses {
@@ -71,15 +68,15 @@ pub fn check<P: Pass>(graph: &Graph<'_>, targets: &Targets, pass: &mut P) {
             Effect::Declares { .. } => continue,
         };
         let [value] = graph.linked(values) else { continue };
-        begin(pass, id);
+        pass.begin(Subject::Operation(id));
         let Some(variable) = variables.get(&key) else {
             fault(pass, Kind::Structure, "variable-declared", &graph[name], "is never declared");
             continue;
         };
-        check_access(graph, pass, &graph[name], variable, graph.view(*value));
+        check_access(pass, &graph[name], variable, graph.view(*value));
         // An earlier run, or another graph, may have written it.
         if matches!(effect, Effect::Reads { .. }) && !variable.is_initialized {
-            pass.skipped(Check::Rule("variable-written"));
+            skip(pass, "variable-written");
         }
     }
 }
@@ -97,36 +94,29 @@ pub fn read_shapes(graph: &Graph<'_>) -> Vec<(ValueId, Vec<Num>)> {
     reads.collect()
 }
 
-fn check_access(
-    graph: &Graph<'_>,
-    pass: &mut impl Pass,
-    name: &[u8],
-    variable: &Variable<'_>,
-    value: Value<'_>,
-) {
+fn check_access(pass: &mut impl Pass, name: &[u8], variable: &Variable<'_>, value: Tensor<'_>) {
     let element = variable.element.unwrap_or(value.element);
-    let declared = Value { element, dims: variable.dims, elements: None };
+    let value = value.without_data();
+    let declared = Tensor { element, dims: variable.dims.map(Numbers::Nums), ..value };
     let kind = match declared.dims.is(value.dims) {
         _ if declared.element != value.element => Kind::Type,
         Truth::False => Kind::Shape,
         Truth::True => return,
-        _ => return pass.skipped(Check::Rule("variable-type")),
+        _ => return skip(pass, "variable-type"),
     };
-    let problem = format!(
-        "is declared as {}, but is used here as {}",
-        declared.display(graph.tables),
-        value.display(graph.tables)
-    );
+    let problem = format!("is declared as {declared}, but is used here as {value}");
     fault(pass, kind, "variable-type", name, &problem);
 }
 
 fn fault(pass: &mut impl Pass, kind: Kind, rule: &'static str, name: &[u8], problem: &str) {
     const LONGEST: usize = 120;
     let name = String::from_utf8_lossy(&name[..name.len().min(LONGEST)]);
-    pass.fault(Fault {
-        kind,
-        check: Check::Rule(rule),
-        message: &format_args!("the variable `{name}` {problem}"),
-        help: None,
-    });
+    let message = format_args!("the variable `{name}` {problem}");
+    pass.problem(Problem::new(kind, Check::Rule(rule), &message));
+}
+
+fn skip(pass: &mut impl Pass, rule: &'static str) {
+    let message = format_args!("`{rule}` needs a value that is unknown until the model runs");
+    let problem = Problem::new(Kind::Shape, Check::Rule(rule), &message);
+    pass.problem(Problem { severity: Severity::Skipped, ..problem });
 }

@@ -1,9 +1,9 @@
 //! Where a pass would mislead: the model is taken, but does not mean to TOSA what its text says.
 
-use tosa_tables::Kind;
 use tosa_tables::rules::Num;
 use tosa_tables::tables::{Argument, ArgumentType, Constness, TypeClass};
-use tosa_tables::validate::{Demand, Element, Fault, Observer, Operation, Side, Validator};
+use tosa_tables::validate::{Element, Side, Validator};
+use tosa_tables::{Kind, Operation, Problem};
 
 use super::Pass;
 use crate::graph::{Attribute, Graph, Node, Run, Sign, ValueId, Viewer};
@@ -44,14 +44,15 @@ pub fn wildcard_operand(
     }
     let position = viewer.graph.linked(node.operands).iter().position(|operand| {
         let value = viewer.view(*operand);
-        let least = || value.elements?.summary().map(|summary| summary.least);
-        value.is_shape(validator.tables) && least() == Some(Num::Int(-1))
+        let least = || value.elements()?.summary().map(|summary| summary.least);
+        value.is_shape() && least() == Some(Num::Int(-1))
     })?;
     viewer.with_operation(node, |operation| {
         let passes = |wildcards: bool| {
-            let mut trial = Trial::default();
-            validator.validate(node.operator, &Operation { wildcards, ..*operation }, &mut trial);
-            !trial.has_fault
+            let mut has_fault = false;
+            let mut trial = |problem: Problem<'_>| has_fault |= problem.is_fault();
+            validator.validate(&Operation { wildcards, ..*operation }, &mut trial);
+            !has_fault
         };
         (passes(true) && !passes(false)).then_some(position)
     })
@@ -110,18 +111,4 @@ fn integers<'g>(
         let own = own.unwrap_or_default().iter().filter(is_integer);
         own.map(move |value| (argument, graph.type_of(*value).sign == Sign::Unsigned))
     })
-}
-
-/// Tells only whether there was a fault.
-#[derive(Default)]
-struct Trial {
-    has_fault: bool,
-}
-
-impl Observer for Trial {
-    fn fault(&mut self, _fault: Fault<'_>) {
-        self.has_fault = true;
-    }
-
-    fn unmet(&mut self, _demand: Demand<'_>) {}
 }

@@ -184,7 +184,7 @@ impl Expander<'_, '_> {
     fn require_exact(&self, operands: &[ValueId], result: ValueId) -> Result<(), String> {
         let Some(&first) = operands.first() else { return Ok(()) };
         let (from, to) = (self.graph.type_of(first), self.graph.type_of(result));
-        let is_shape = self.graph.view(result).is_shape(self.graph.tables);
+        let is_shape = self.graph.view(result).is_shape();
         if from.element != to.element && !is_shape && [from.sign, to.sign].contains(&Sign::Unsigned)
         {
             return Err("unsigned values would be converted as signed ones".to_owned());

@@ -49,9 +49,8 @@ impl Subject {
         folds: &Folds,
         read: impl FnOnce(&Facts<'_>) -> T,
     ) -> Option<T> {
-        Viewer::new(graph, folds).with_operation(&self.node, |operation| {
-            self.validator.with_facts(self.node.operator, operation, read)
-        })
+        Viewer::new(graph, folds)
+            .with_operation(&self.node, |operation| self.validator.with_facts(operation, read))
     }
 }
 

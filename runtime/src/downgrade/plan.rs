@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 use tosa_tables::tables::Constness;
-use tosa_tables::validate::Check;
+use tosa_tables::validate::{Cause, Check};
 
 use super::expand::{Added, Expander};
 use crate::check::{self, Findings, Targets};
@@ -97,11 +97,12 @@ fn remaining(diagnostics: Vec<Diagnostic>, nodes: &[Node], fates: &[Fate]) -> Ve
             Some(Fate::Replaced(_) | Fate::Removed) => None,
             // No rewrite is meant to mend a `?`; the finding's own help says what does.
             Some(Fate::Stuck(reason))
-                if diagnostic.missing.is_some() && diagnostic.check != Check::DynamicShape =>
+                if diagnostic.cause.missing().is_some()
+                    && diagnostic.check != Check::DynamicShape =>
             {
-                // Without `missing`, a report keeps apart the operations that lack the same thing.
+                // Without their cause, a report keeps apart the operations that lack the same thing.
                 let message = format!("{}; {reason}", diagnostic.message);
-                Some(Diagnostic { message, missing: None, ..diagnostic })
+                Some(Diagnostic { message, cause: Cause::Own, ..diagnostic })
             }
             _ => Some(diagnostic),
         };

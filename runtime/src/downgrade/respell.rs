@@ -138,8 +138,8 @@ impl Values for Respelling<'_> {
             return self.text[span.clone()].to_vec();
         }
         let view = self.graph.view(value);
-        let dims = view.dims.unwrap_or_default();
-        if view.is_shape(self.graph.tables) {
+        let dims = self.graph.type_of(value).dims.as_deref().unwrap_or_default();
+        if view.is_shape() {
             return format!("!tosa.shape<{}>", dims[0]).into_bytes();
         }
         self.mentions.tensor_text(self.graph[value].ty, Some(dims))

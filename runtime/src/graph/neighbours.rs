@@ -1,8 +1,9 @@
 //! Which operation gives each value, and which take it. Few checks ask, so it is worked out on demand.
 
+use tosa_tables::Operation;
 use tosa_tables::rules::{self, Relation};
 use tosa_tables::tables::Operator;
-use tosa_tables::validate::{Operation, Side};
+use tosa_tables::validate::Side;
 
 use super::{Folds, Graph, Node, NodeId, ValueId, Viewer};
 

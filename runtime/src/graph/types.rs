@@ -1,8 +1,9 @@
 //! The type of a value.
 
-use tosa_tables::rules::Num;
+use tosa_tables::Tensor;
+use tosa_tables::rules::{Num, Numbers};
 use tosa_tables::tables::{Tables, TypeClass};
-use tosa_tables::validate::{self, Element};
+use tosa_tables::validate::{Data, Element};
 
 #[derive(Clone, PartialEq)]
 pub struct Type<'a> {
@@ -57,7 +58,8 @@ impl<'a> Type<'a> {
     }
 
     #[inline]
-    pub fn view(&self) -> validate::Value<'_> {
-        validate::Value { element: self.element, dims: self.dims.as_deref(), elements: None }
+    pub fn view(&self, tables: &'static Tables) -> Tensor<'_> {
+        let dims = self.dims.as_deref().map(Numbers::Nums);
+        Tensor { tables, element: self.element, dims, data: Data::None }
     }
 }

@@ -1,10 +1,12 @@
-//! Presents a node to the validator of `tosa-tables`.
+//! A node as the [`Operation`] that the validator of `tosa-tables` reads. It borrows the graph's sizes
+//! and data.
 
 use std::sync::OnceLock;
 
 use tosa_tables::rules::Num;
-use tosa_tables::tables::{Argument, Constness};
-use tosa_tables::validate::{self, AttributeValue, Elements, Operation, Summary};
+use tosa_tables::tables::{Argument, AttributeKind, Constness};
+use tosa_tables::validate::{Data, Element, Elements, Summary};
+use tosa_tables::{AttributeValue, Operation, Tensor, any};
 
 use super::neighbours::Around;
 use super::{Attribute, Constant, ConstantId, Graph, Node, Run, TypeRef, Value, ValueId};
@@ -82,16 +84,17 @@ impl Elements for Sizes {
 pub struct Viewer<'g> {
     pub graph: &'g Graph<'g>,
     pub folds: &'g Folds,
-    values: Vec<validate::Value<'g>>,
-    attributes: Vec<AttributeValue<'g>>,
+    tensors: Vec<Tensor<'g>>,
+    attributes: Vec<(&'g str, AttributeValue<'g>)>,
 }
 
 impl<'g> Viewer<'g> {
     pub fn new(graph: &'g Graph<'g>, folds: &'g Folds) -> Self {
-        Self { graph, folds, values: Vec::new(), attributes: Vec::new() }
+        Self { graph, folds, tensors: Vec::new(), attributes: Vec::new() }
     }
 
-    pub fn view(&self, value: ValueId) -> validate::Value<'g> {
+    #[inline]
+    pub fn view(&self, value: ValueId) -> Tensor<'g> {
         self.graph.view_in(self.folds, self.graph[value])
     }
 
@@ -99,83 +102,99 @@ impl<'g> Viewer<'g> {
     pub fn with_operation<T>(&mut self, node: &Node, visit: impl FnOnce(&Operation<'_>) -> T) -> T {
         let (graph, folds) = (self.graph, self.folds);
         let views = |run: Run| graph.linked(run).iter().map(|id| graph.view_in(folds, graph[*id]));
-        self.values.clear();
-        for run in [node.operands, node.results] {
-            views(run).for_each(|view| self.values.push(view));
-        }
+        self.tensors.clear();
+        self.tensors.extend(views(node.operands));
+        self.tensors.extend(views(node.results));
         self.attributes.clear();
-        for attribute in graph.attributes_of(node) {
-            self.attributes.push(graph.attribute_view(attribute));
+        let mut graphs = Vec::new();
+        for (declared, attribute) in node.operator.attributes.iter().zip(graph.attributes_of(node))
+        {
+            match *attribute {
+                Attribute::Absent => {}
+                Attribute::Graph(id) => {
+                    let sides = [graph[id].inputs, graph[id].outputs];
+                    graphs.push((declared.name, sides.map(|run| Vec::from_iter(views(run)))));
+                }
+                _ => self
+                    .attributes
+                    .push((declared.name, graph.attribute_view(attribute, &declared.kind))),
+            }
         }
 
-        let (operands, results) = self.values.split_at(node.operands.len());
-        let (nesting, wildcards) = (graph[node.scope].nesting as usize, graph.wildcards);
-        let around = Around { graph, folds, node };
-        let operation = Operation {
-            operands,
-            results,
-            attributes: &self.attributes,
-            nesting,
-            wildcards,
-            neighbours: Some(&around),
-        };
-        if !node.operator.has_graphs() {
-            return visit(&operation);
-        }
-        let signature = |attribute: &Attribute<'_>| match *attribute {
-            Attribute::Graph(id) => {
-                Some([graph[id].inputs, graph[id].outputs].map(|run| Vec::from_iter(views(run))))
-            }
-            _ => None,
-        };
-        let signatures: Vec<_> = graph.attributes_of(node).iter().map(signature).collect();
-        let attributes =
-            signatures.iter().zip(operation.attributes).map(|(signature, plain)| match signature {
-                Some([inputs, outputs]) => AttributeValue::Graph { inputs, outputs },
-                None => *plain,
+        let with_graphs: Vec<_>;
+        let mut attributes = &self.attributes;
+        if !graphs.is_empty() {
+            let signatures = graphs.iter().map(|(name, [inputs, outputs])| {
+                (*name, AttributeValue::Graph { inputs, outputs })
             });
-        visit(&Operation { attributes: &Vec::from_iter(attributes), ..operation })
+            with_graphs = attributes.iter().copied().chain(signatures).collect();
+            attributes = &with_graphs;
+        }
+        let (inputs, outputs) = self.tensors.split_at(node.operands.len());
+        visit(&Operation {
+            operator: any::Operator { tables: graph.tables, entry: node.operator },
+            inputs,
+            attributes,
+            outputs,
+            has_outputs: true,
+            nesting: graph[node.scope].nesting as usize,
+            wildcards: graph.wildcards,
+            neighbours: Some(&Around { graph, folds, node }),
+        })
     }
 }
 
 impl<'a> Graph<'a> {
     /// A shape that the rules compute shows as a constant whose data is not at hand.
     #[inline]
-    pub fn view(&self, id: ValueId) -> validate::Value<'_> {
+    pub fn view(&self, id: ValueId) -> Tensor<'_> {
         self.view_of(self[id])
     }
 
-    #[inline]
-    pub fn view_of(&self, Value { ty, constant }: Value) -> validate::Value<'_> {
-        let elements = (constant != ConstantId::NONE).then(|| &self[constant] as &dyn Elements);
-        validate::Value { elements, ..self[ty].view() }
+    #[inline(always)]
+    pub fn view_of(&self, Value { ty, constant }: Value) -> Tensor<'_> {
+        let data =
+            if constant == ConstantId::NONE { Data::None } else { Data::Stored(&self[constant]) };
+        Tensor { data, ..self[ty].view(self.tables) }
     }
 
     #[inline(always)]
-    fn view_in<'g>(&'g self, folds: &'g Folds, value: Value) -> validate::Value<'g> {
+    pub fn view_in<'g>(&'g self, folds: &'g Folds, value: Value) -> Tensor<'g> {
         let mut view = self.view_of(value);
         if let Constant::Folded(slot) = self[value.constant]
             && let Some(sizes) = folds.0.get(slot as usize).and_then(OnceLock::get)
         {
-            view.elements = Some(sizes);
+            view.data = Data::Stored(sizes);
         }
         view
     }
 
+    /// A nested graph, whose signature is in no slice, shows as [`AttributeValue::Other`].
     #[inline(always)]
-    fn attribute_view(&self, attribute: &Attribute<'a>) -> AttributeValue<'_> {
+    pub fn attribute_view(
+        &self,
+        attribute: &Attribute<'a>,
+        kind: &AttributeKind,
+    ) -> AttributeValue<'_> {
         match *attribute {
-            Attribute::Absent => AttributeValue::Absent,
             Attribute::Bool(value) => AttributeValue::Bool(value),
-            Attribute::Number(value, ty) => {
-                AttributeValue::Number(value, (ty != TypeRef::UNSTATED).then(|| self[ty].element))
+            Attribute::Number(Num::Int(value), TypeRef::UNSTATED) => AttributeValue::Int(value),
+            Attribute::Number(Num::Float(value), TypeRef::UNSTATED) => {
+                AttributeValue::Float(value.get())
             }
-            Attribute::Integers(run) => AttributeValue::Integers(self.integers(run)),
-            Attribute::Word(word) => AttributeValue::Word(word),
-            Attribute::Text(text) => AttributeValue::Text(&self[text]),
-            Attribute::Type(ty) => AttributeValue::Type(self[ty].element),
+            Attribute::Number(_, TypeRef::UNSTATED) => AttributeValue::Other,
+            Attribute::Number(value, ty) => AttributeValue::Typed(value, self[ty].element),
+            Attribute::Integers(run) => AttributeValue::List(self.integers(run)),
+            // A bare word names a member of an enum, and is no string.
+            Attribute::Word(_) if matches!(kind, AttributeKind::Text) => AttributeValue::Other,
+            Attribute::Word(word) => AttributeValue::Bytes(word.as_bytes()),
+            Attribute::Text(text) => AttributeValue::Bytes(&self[text]),
+            Attribute::Type(ty) => match self[ty].element {
+                Element::Known(id) => AttributeValue::Type(any::Type { tables: self.tables, id }),
+                Element::Foreign(name) => AttributeValue::ForeignType(name),
+            },
             Attribute::Tensor(value) => AttributeValue::Tensor(self.view_of(value)),
-            Attribute::Graph(_) | Attribute::Other => AttributeValue::Other,
+            Attribute::Absent | Attribute::Graph(_) | Attribute::Other => AttributeValue::Other,
         }
     }
 }

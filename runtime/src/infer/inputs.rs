@@ -77,7 +77,7 @@ impl InputShape {
             }
             ([], _) => Err(refuse(&format!("no entry point of the model has an input `{name}`"))),
             ([value], dims) => {
-                let declared = graph.view(*value).display(graph.tables).to_string();
+                let declared = graph.view(*value).without_data().to_string();
                 let refined = meet(graph.type_of(*value).dims.as_deref(), Some(dims))
                     .ok_or_else(|| refuse(&format!("the input is declared as {declared}")))?;
                 graph.set_dims(*value, refined.as_deref());

@@ -111,5 +111,5 @@ fn is_contradiction(diagnostic: &Diagnostic) -> bool {
         diagnostic.check,
         Check::Unranked | Check::UnknownOperator | Check::OuterValue | Check::GraphSignature
     );
-    diagnostic.is_error() && is_about_shapes && diagnostic.missing.is_none() && !is_harmless
+    diagnostic.is_error() && is_about_shapes && diagnostic.cause.missing().is_none() && !is_harmless
 }

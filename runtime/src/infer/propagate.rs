@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 use tosa_tables::rules::Num;
 use tosa_tables::tables::{Constness, GraphInfo};
-use tosa_tables::validate::{Demand, Fault, Observer, Side, Validator};
+use tosa_tables::validate::{Observer, Side, Validator};
 
 use crate::check::{self, Pass};
 use crate::graph::{
@@ -258,10 +258,6 @@ impl Pass for Shapes {
 }
 
 impl Observer for Shapes {
-    fn fault(&mut self, _fault: Fault<'_>) {}
-
-    fn unmet(&mut self, _demand: Demand<'_>) {}
-
     fn rank(&mut self, result: usize, rank: usize) {
         if let (Some(dims @ None), true) = (self.dims.get_mut(result), rank <= limits::RANK) {
             *dims = Some(vec![Num::Unknown; rank].into());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tosa_tables::rules::Num;
+use tosa_tables::rules::{Num, Numbers};
 use tosa_tables::validate::Validator;
 
 use super::respell::Respelling;
@@ -52,13 +52,13 @@ pub fn resolve(respelling: &mut Respelling<'_, '_>, folds: &Folds, validator: Va
 /// A wildcard is worked out so that the shape operand is the shape of the result.
 fn resolved(viewer: &mut Viewer<'_>, node: &Node, position: usize) -> Option<Vec<i64>> {
     viewer.with_operation(node, |operation| {
-        let (shape, dims) = (operation.operands[position], operation.results.first()?.dims?);
-        let size = |(index, size): (usize, &Num)| match shape.elements?.at(index).int()? {
+        let (shape, dims) = (operation.inputs[position], operation.outputs.first()?.dims?);
+        let size = |(index, size): (usize, Num)| match shape.elements()?.at(index).int()? {
             -1 => size.int(),
             stated => Some(stated),
         };
         let sizes = dims.iter().enumerate().map(size).collect::<Option<Vec<i64>>>();
-        sizes.filter(|sizes| shape.dims == Some(&[Num::count(sizes.len())]))
+        sizes.filter(|sizes| shape.dims == Some(Numbers::One(sizes.len() as i64)))
     })
 }
 

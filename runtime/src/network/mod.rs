@@ -1,7 +1,6 @@
 //! A graph that a program builds in memory, and checks as it would a file.
 
 mod builder;
-mod lower;
 
 use std::fmt;
 use std::sync::Arc;

@@ -7,7 +7,7 @@ mod text;
 use std::fmt;
 
 use tosa_tables::tables::{
-    ArgumentType, AttributeKind, Operator, Pattern, Row, RuleInfo, Tables, Tuple,
+    ArgumentType, AttributeKind, Lack, Operator, Pattern, Row, RuleInfo, Tables, Tuple,
 };
 
 use crate::Checker;
@@ -57,30 +57,26 @@ impl Checker {
         let target =
             self.own_target().unwrap_or_else(|| tables.everything(tables.newest_version()));
         let device = tables.device_of(&target).map(|device| device.name);
-        let why_empty = rows.is_empty().then(|| {
-            if let Some((device, row)) = device.zip(matching.clone().next()) {
-                let help =
-                    operator.help_for_gap(&target, row.tuple).map(|help| format!("; {help}"));
-                let mut text = format!(
-                    "the rows that match are valid TOSA, but {device} lacks them{}",
-                    help.unwrap_or_default()
-                );
+        let why_empty = tables.admit(matching, &target).err().filter(|_| rows.is_empty());
+        let why_empty = why_empty.map(|lack| match lack {
+            Lack::Device(row) => {
+                let help = operator.help_for_gap(&target, row.tuple).map(|it| format!("; {it}"));
+                let (device, help) = (device.unwrap_or_default(), help.unwrap_or_default());
+                let mut text =
+                    format!("the rows that match are valid TOSA, but {device} lacks them{help}");
                 make_printable(&mut text);
-                return text;
+                text
             }
-            match (
-                tables.least_missing(matching.flat_map(Row::alternatives), &target),
-                operator.nearest_row(tables, pattern, &target),
-            ) {
-                (Some(missing), _) => {
-                    format!("no row of this target matches; it needs {}", missing.display(tables))
+            Lack::Missing(missing) => {
+                format!("no row of this target matches; it needs {}", missing.display(tables))
+            }
+            Lack::Row => match operator.nearest_row(tables, pattern, &target) {
+                Some(row) => {
+                    let nearest = operator.describe(tables, Pattern::exact(row.tuple));
+                    format!("no row matches; the nearest is {nearest}")
                 }
-                (None, Some(row)) => format!(
-                    "no row matches; the nearest is {}",
-                    operator.describe(tables, Pattern::exact(row.tuple))
-                ),
-                (None, None) => "no row matches".to_owned(),
-            }
+                None => "no row matches".to_owned(),
+            },
         });
         let device = device.map(|name| (name, operator.device_rules(&target).collect()));
         Ok(Query { tables, operator, rows, device, why_empty })

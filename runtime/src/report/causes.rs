@@ -2,9 +2,9 @@
 
 use hashbrown::HashMap;
 use tosa_tables::Kind;
-use tosa_tables::validate::Check;
+use tosa_tables::validate::{self, Check};
 
-use super::finding::{Fault, Finding, Missing};
+use super::finding::{Fault, Finding};
 use crate::report::location::Excerpt;
 
 #[derive(Clone, Default)]
@@ -15,38 +15,18 @@ pub struct Cause {
     pub excerpt: Option<Excerpt>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum Key<'a> {
-    /// The target lacks one thing, which any number of operators may need.
-    Lacks(Kind, &'a Missing),
-    /// A fault of one tensor, which those computed from it inherit in other shapes.
-    Inherited(Check),
-    /// An element type that no argument of any operator may have.
-    ForeignType(&'a str),
-    Message(&'a str),
-}
+/// Findings with equal keys have one cause. The message counts only where nothing else tells it.
+type Key<'a> = (Kind, &'a validate::Cause<Box<str>>, &'a str);
 
 fn key(fault: &Fault) -> Key<'_> {
-    let foreign_type = || {
-        let rest = fault.message.strip_suffix(", which TOSA does not have")?;
-        Some(Key::ForeignType(rest.split_once(" is of type ")?.1))
-    };
-    match (&fault.missing, fault.check, fault.kind) {
-        (Some(missing), _, kind) => Key::Lacks(kind, missing),
-        (None, Check::Unranked | Check::Extent, _) | (None, Check::Rank, Kind::Level) => {
-            Key::Inherited(fault.check)
-        }
-        (None, Check::Types, Kind::Device) => Key::Message(
-            fault.message.split_once(" needs ").map_or(&fault.message, |(_, lack)| lack),
-        ),
-        _ => foreign_type().unwrap_or(Key::Message(&fault.message)),
-    }
+    let message = if fault.cause == validate::Cause::Own { &*fault.message } else { "" };
+    (fault.kind, &fault.cause, message)
 }
 
 fn is_about_sizes(fault: &Fault) -> bool {
     matches!(fault.check, Check::Rule(_) | Check::ShapeOf(_) | Check::Value)
         && fault.kind == Kind::Shape
-        && fault.missing.is_none()
+        && fault.cause.missing().is_none()
 }
 
 pub fn group(findings: &[Finding]) -> Vec<Cause> {

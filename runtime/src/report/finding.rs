@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use tosa_tables::validate::Check;
-use tosa_tables::{Kind, Tables};
+use tosa_tables::Kind;
+use tosa_tables::validate::{Cause, Check};
 
 use crate::printable::make_printable;
 use crate::report::diagnostic::Diagnostic;
@@ -40,7 +40,8 @@ pub(super) struct Fault {
     op: String,
     pub message: String,
     help: Option<String>,
-    pub missing: Option<Missing>,
+    pub cause: Cause<Box<str>>,
+    missing: Option<Missing>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,18 +98,15 @@ impl Missing {
 }
 
 impl Fault {
-    pub fn new(diagnostic: Diagnostic, tables: Option<&'static Tables>) -> Self {
-        let Diagnostic { kind, check, mut op, mut message, mut help, missing, .. } = diagnostic;
+    pub fn new(diagnostic: Diagnostic) -> Self {
+        let Diagnostic { kind, check, mut op, mut message, mut help, cause, .. } = diagnostic;
         help.iter_mut().chain([&mut message, &mut op]).for_each(make_printable);
-        let missing = missing.zip(tables).map(|(missing, tables)| {
-            let profiles = tables.select(missing.features, |info| info.is_profile);
-            Missing {
-                version: missing.version.map(|version| tables[version].name),
-                profiles: tables.feature_names(profiles).collect(),
-                extensions: tables.feature_names(missing.features.without(profiles)).collect(),
-            }
+        let missing = cause.missing().map(|missing| Missing {
+            version: missing.version(),
+            profiles: missing.profiles().collect(),
+            extensions: missing.extensions().collect(),
         });
-        Self { kind, check, op, message, help, missing }
+        Self { kind, check, op, message, help, cause, missing }
     }
 }
 

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use hashbrown::HashSet;
-use tosa_tables::Tables;
 
 use super::causes::{self, Cause};
 use super::finding::{Fault, Finding, Names, Position};
@@ -25,15 +24,11 @@ impl List {
     /// Past this many causes, text gives each one line and no excerpt.
     pub const MOST_IN_FULL: usize = 50;
 
-    pub fn new(
-        diagnostics: Gathered,
-        tables: Option<&'static Tables>,
-        locator: &mut dyn Locate,
-    ) -> Self {
+    pub fn new(diagnostics: Gathered, locator: &mut dyn Locate) -> Self {
         let Gathered { distinct, mut entries, unlisted, .. } = diagnostics;
         let faults: Vec<(bool, Arc<Fault>)> = distinct
             .into_iter()
-            .map(|diagnostic| (diagnostic.site.is_some(), Arc::new(Fault::new(diagnostic, tables))))
+            .map(|diagnostic| (diagnostic.site.is_some(), Arc::new(Fault::new(diagnostic))))
             .collect();
         let site = |diagnostic: u32, site: Site| faults[diagnostic as usize].0.then_some(site);
         entries.sort_by_key(|entry| site(entry.diagnostic, entry.site).map(|site| site.start));

@@ -105,7 +105,7 @@ impl Report {
             }
         }
         [contents.findings, contents.warnings, contents.skipped] =
-            lists.map(|diagnostics| List::new(diagnostics, contents.tables, locator));
+            lists.map(|diagnostics| List::new(diagnostics, locator));
         if !contents.is_unreadable && !contents.findings.kept.is_empty() {
             contents.advice = locator.advice();
         }

@@ -3,9 +3,7 @@
 use core::fmt;
 
 use super::{Operator, Type};
-use crate::tables::{
-    self, ArgumentType, Arity, AttributeKind, Constness, Presence, Rank, TypeClass,
-};
+use crate::tables::{self, ArgumentType, Arity, AttributeKind, Presence, Rank, TypeClass};
 use crate::{AttributeValue, Kind, Tables};
 
 /// An input or an output of an operator.
@@ -66,7 +64,7 @@ impl Argument {
 
     /// Whether it must be a compile-time constant, unless an extension lifts the demand.
     pub fn must_be_constant(self) -> bool {
-        matches!(self.entry.constness, Constness::Required | Constness::RequiredUnless(_))
+        self.entry.constness.is_demand()
     }
 }
 

@@ -21,7 +21,6 @@ mod target;
 mod types;
 
 pub use argument::{Argument, Attribute, Rule};
-pub(crate) use operator::has_tuples_of;
 pub use operator::{Operator, Refusal, Row};
 pub use target::{Missing, Target};
 pub use types::Type;

@@ -3,13 +3,16 @@
 use core::{fmt, ptr};
 
 use super::{Argument, Attribute, Missing, Rule, Target, Type, handle};
-use crate::{Op, Operation, ParseError, TABLES, Tables, Tensor, tables};
+use crate::tables::{self, Lack};
+use crate::{Op, Operation, ParseError, TABLES, Tables, Tensor};
 
 /// An operator: what [`Op`] is to the specification's tables.
 #[derive(Clone, Copy)]
 pub struct Operator {
-    pub(crate) tables: &'static Tables,
-    pub(crate) entry: &'static tables::Operator,
+    #[doc(hidden)]
+    pub tables: &'static Tables,
+    #[doc(hidden)]
+    pub entry: &'static tables::Operator,
 }
 handle!(Operator, |operator| operator.entry.name);
 
@@ -67,20 +70,22 @@ impl Operator {
 
     /// Whether `target` allows this tuple, as [`Op::check`] tells it.
     pub fn check(self, types: &[Type], target: impl Into<Target>) -> Result<(), Refusal> {
-        let Target { tables, ids: target } = target.into();
+        self.check_types(types.iter().copied(), target.into())
+    }
+
+    pub(crate) fn check_types(
+        self,
+        types: impl ExactSizeIterator<Item = Type> + Clone,
+        Target { tables, ids: target }: Target,
+    ) -> Result<(), Refusal> {
         let entry = self.entry_in(tables).ok_or(Refusal::OtherTables)?;
-        let ids = types.iter().filter_map(|ty| ty.id_in(tables));
+        let ids = types.clone().filter_map(|ty| ty.id_in(tables));
         let rows = if ids.clone().count() == types.len() { entry.rows_of_types(ids) } else { &[] };
-        if rows.iter().any(|row| row.is_on(&target)) {
-            return Ok(());
-        }
-        if !rows.is_empty() && tables.device_of(&target).is_some() {
-            return Err(Refusal::Device);
-        }
-        Err(match tables.least_missing(rows.iter().flat_map(tables::Row::alternatives), &target) {
-            Some(ids) => Refusal::Missing(Missing { tables, ids }),
-            None if has_tuples_of(entry, types.len()) => Refusal::NoSuchTuple,
-            None => Refusal::WrongLength { given: types.len(), expected: entry.column_count },
+        tables.admit(rows.iter(), &target).map_err(|lack| match lack {
+            Lack::Device(_) => Refusal::Device,
+            Lack::Missing(ids) => Refusal::Missing(Missing { tables, ids }),
+            Lack::Row if has_tuples_of(entry, types.len()) => Refusal::NoSuchTuple,
+            Lack::Row => Refusal::WrongLength { given: types.len(), expected: entry.column_count },
         })
     }
 
@@ -102,7 +107,7 @@ impl Operator {
 }
 
 /// A tuple may lack its derived columns, and those that its row does without.
-pub(crate) fn has_tuples_of(entry: &tables::Operator, length: usize) -> bool {
+fn has_tuples_of(entry: &tables::Operator, length: usize) -> bool {
     [entry.column_count, entry.column_count - entry.derived_columns.len()].contains(&length)
         || entry.rows.iter().any(|row| row.tuple.types().count() == length)
 }

@@ -3,14 +3,17 @@
 use core::{fmt, ptr};
 
 use super::handle;
-use crate::tables::{TypeClass, TypeId};
+use crate::operation::Element;
+use crate::tables::{TypeClass, TypeId, TypeInfo};
 use crate::{Class, ElementType, ParseError, TABLES, Tables};
 
 /// An element type. Given to other tables, it stands for their type of the same name.
 #[derive(Clone, Copy)]
 pub struct Type {
-    pub(crate) tables: &'static Tables,
-    pub(crate) id: TypeId,
+    #[doc(hidden)]
+    pub tables: &'static Tables,
+    #[doc(hidden)]
+    pub id: TypeId,
 }
 handle!(Type, |ty| ty.id);
 
@@ -22,17 +25,17 @@ impl Type {
 
     /// The name that `Display` writes.
     pub fn name(self) -> &'static str {
-        self.tables[self.id].name
+        self.info().name
     }
 
     /// The width of one value, not counting a scale that it shares.
     pub fn bits(self) -> u32 {
-        self.tables[self.id].bits.into()
+        self.info().bits.into()
     }
 
     /// What sort of values it has.
     pub fn class(self) -> Class {
-        match self.tables[self.id].class {
+        match self.info().class {
             TypeClass::Bool => Class::Bool,
             TypeClass::Integer => Class::Integer,
             TypeClass::Float { .. } => Class::Float,
@@ -44,7 +47,7 @@ impl Type {
 
     /// How many values along the last dimension share a scale: 1 unless it is block-scaled.
     pub fn block_size(self) -> u32 {
-        self.tables[self.id].block
+        self.info().block
     }
 
     /// The variant of this name, unless only a vendor's tables have the type.
@@ -52,17 +55,35 @@ impl Type {
         self.id_in(&TABLES).map(|id| ElementType::BY_ID[usize::from(id.0)])
     }
 
+    /// What stands for a type that TOSA lacks.
+    pub(crate) fn unknown(tables: &'static Tables) -> Self {
+        Self { tables, id: TypeId::UNKNOWN }
+    }
+
+    fn info(self) -> &'static TypeInfo {
+        self.tables.types.get(usize::from(self.id.0)).unwrap_or(&TypeInfo::UNKNOWN)
+    }
+
     #[inline]
     pub(crate) fn id_in(self, tables: &Tables) -> Option<TypeId> {
-        if ptr::eq(self.tables, tables) {
+        if ptr::eq(self.tables, tables) && self.id != TypeId::UNKNOWN {
             return Some(self.id);
         }
         self.namesake_in(tables)
     }
 
+    #[doc(hidden)]
+    #[inline]
+    pub fn element_in(self, tables: &Tables) -> Element<'static> {
+        self.id_in(tables).map_or_else(|| Element::Foreign(self.name()), Element::Known)
+    }
+
+    /// All tables have one type of shapes, whatever they call it.
     #[cold]
     fn namesake_in(self, tables: &Tables) -> Option<TypeId> {
-        tables.find_type(|ty| ty.name == self.name())
+        let own = self.info();
+        let is_shape = |ty: &TypeInfo| ty.class == TypeClass::Shape;
+        tables.find_type(|ty| if is_shape(own) { is_shape(ty) } else { ty.name == own.name })
     }
 }
 

@@ -71,7 +71,10 @@ impl<'a> Builder<'a> {
     /// A vector that is all there and short enough, as a list.
     pub fn list_of(&mut self, vector: Value) -> Option<Attribute<'a>> {
         let view = self.view_of(vector);
-        let (&[Num::Int(length)], elements) = (view.dims?, view.elements?) else { return None };
+        let (&[Num::Int(length)], elements) = (self[vector.ty].dims.as_deref()?, view.elements()?)
+        else {
+            return None;
+        };
         let length =
             usize::try_from(length).ok().filter(|length| *length <= limits::LIST_LENGTH)?;
         let items = (0..length).map(|index| elements.at(index).int().map(Num::Int));
@@ -136,7 +139,7 @@ impl<'a> Builder<'a> {
     /// Where a variable's shape is a constant, MLIR writes `?` as -1 or as the least integer.
     fn settle_variable_shape(&mut self, node: &Node, slot: usize) {
         let Attribute::Tensor(sizes) = self.attributes_of(node)[slot] else { return };
-        if self.view_of(sizes).is_shape(self.tables)
+        if self.view_of(sizes).is_shape()
             && let Some(list @ Attribute::Integers(run)) = self.list_of(sizes)
         {
             let sizes = self.graph.integers[run.range()].iter_mut();

@@ -14,6 +14,7 @@ mod operations;
 mod order;
 mod revise;
 mod scopes;
+mod tensors;
 mod types;
 mod wiring;
 

@@ -183,7 +183,7 @@ impl<'a> Builder<'a> {
         for index in 0..self.graph.scopes.len() {
             let scope = self.graph.scopes[index];
             for (side, values) in [("input", scope.inputs), ("output", scope.outputs)] {
-                let is_shape = |value: &ValueId| self.view(*value).is_shape(self.tables);
+                let is_shape = |value: &ValueId| self.view(*value).is_shape();
                 if scope.is_graph()
                     && let Some(position) = self.linked(values).iter().position(is_shape)
                 {

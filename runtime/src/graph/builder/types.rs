@@ -17,7 +17,7 @@ impl<'a> Builder<'a> {
                 Err(self.exceeded("the rank of this tensor", limits::RANK))
             }
             Some(&[Num::Int(length)])
-                if length > limits::LIST_LENGTH as i64 && ty.view().is_shape(self.tables) =>
+                if length > limits::LIST_LENGTH as i64 && ty.view(self.tables).is_shape() =>
             {
                 Err(self.exceeded("the length of this shape", limits::LIST_LENGTH))
             }

@@ -112,7 +112,7 @@ impl Builder<'_> {
     #[inline]
     fn mismatch(&self, a: TypeRef, b: TypeRef) -> Option<[String; 2]> {
         let differ = a != b && ![a, b].contains(&TypeRef::UNSTATED) && !self[a].is_same(&self[b]);
-        differ.then(|| [a, b].map(|ty| self[ty].view().display(self.tables).to_string()))
+        differ.then(|| [a, b].map(|ty| self[ty].view(self.tables).to_string()))
     }
 
     /// Returns whether the use must be looked at again at the end.

@@ -94,7 +94,7 @@ fn constant_type<'a>(
 /// The elements at `at`, up to the `>` that ends the constant.
 fn typed_data<'a>(
     mut at: Cursor<'a>,
-    tables: &Tables,
+    tables: &'static Tables,
     ty: &Type<'a>,
     is_sparse: bool,
 ) -> Parsed<Data<'a>> {
@@ -121,7 +121,7 @@ fn typed_data<'a>(
     if let (Some(sizes), Some(dims), true) = (sizes, &ty.dims, has_elements)
         && !sizes.iter().map(|size| Num::count(*size)).eq(dims.iter().copied())
     {
-        let shown = ty.view().display(tables);
+        let shown = ty.view(tables);
         let problem = format!("the constant lists {sizes:?} values, but its type is {shown}");
         return Ok(Data::Invalid(problem));
     }

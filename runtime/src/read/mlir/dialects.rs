@@ -117,7 +117,7 @@ pub fn blob_view(ty: &Type<'_>) -> Option<BlobView> {
 /// The result of a [`Role::Constant`] that holds `value`.
 pub fn foreign_constant(builder: &Builder<'_>, value: Attribute<'_>) -> Value {
     match value {
-        Attribute::Tensor(value) if !builder.view_of(value).is_shape(builder.tables) => value,
+        Attribute::Tensor(value) if !builder.view_of(value).is_shape() => value,
         _ => Value { ty: TypeRef::UNSTATED, constant: ConstantId::OPAQUE },
     }
 }

@@ -166,7 +166,7 @@ impl<'a> Translation<'_, 'a> {
             Some([_]) => (Kind::Shape, format!("hold from 0 to {LONGEST} sizes")),
             _ => (Kind::Shape, "have rank 1".to_owned()),
         };
-        let shown = ty.view().display(tables).to_string();
+        let shown = ty.view(tables).to_string();
         self.refuse(kind, "spirv-shape", format!("{input} ({shown}) is a shape, so must {demand}"));
         Ok(self.builder[written].ty)
     }

@@ -4,22 +4,14 @@ mod collector;
 
 pub use collector::{Diagnostics, Gathered};
 use tosa_tables::Kind;
-use tosa_tables::tables::Missing;
-use tosa_tables::validate::Check;
+pub use tosa_tables::validate::Severity;
+use tosa_tables::validate::{Cause, Check};
 
 /// Where something stands in its file. Only the reader knows what the numbers mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Site {
     pub start: usize,
     pub end: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Severity {
-    Error,
-    Warning,
-    /// A check that could not be made.
-    Skipped,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -34,8 +26,7 @@ pub struct Diagnostic {
     pub user: Option<Site>,
     pub message: String,
     pub help: Option<String>,
-    /// What the target lacks, if that is the cause.
-    pub missing: Option<Missing>,
+    pub cause: Cause<Box<str>>,
 }
 
 impl Diagnostic {
@@ -65,7 +56,7 @@ impl Diagnostic {
             user: None,
             message,
             help: None,
-            missing: None,
+            cause: Cause::Own,
         }
     }
 

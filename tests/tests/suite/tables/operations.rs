@@ -136,7 +136,7 @@ fn repeated_indices_are_found_row_by_row() {
 }
 
 #[test]
-fn a_long_list_is_judged_up_to_the_limit() {
+fn a_list_of_any_length_is_judged() {
     let concat = |count: usize| {
         let inputs = vec![Tensor::new(I8, &[1, 2]); count];
         ask(Op::Concat.on(&inputs).with_attributes(&[("axis", 0.into())]), "pro_int")
@@ -145,5 +145,5 @@ fn a_long_list_is_judged_up_to_the_limit() {
         assert_eq!(concat(count), format!("Legal [{count}x2xi8]"));
     }
     assert!(concat(257).starts_with("Illegal"));
-    assert!(concat(2000).contains("[undecided]: the operation is past the limit"));
+    assert!(concat(20_000).starts_with("Illegal [20000x2xi8]\nlevel["));
 }

@@ -2,23 +2,22 @@
 
 use core::ops::Range;
 
-use super::Tensor;
-use super::tensor::Numbers;
-use crate::any::Type;
-use crate::rules::Num;
+use crate::Tensor;
+use crate::operation::{Data, Element};
+use crate::rules::{Num, Numbers};
 use crate::tables::{Tables, TypeClass, TypeId};
-use crate::validate::{Demand, Element, Fault, Observer, Value};
+use crate::validate::Observer;
 
-pub const MOST_OUTPUTS: usize = 16;
+const MOST_OUTPUTS: usize = 16;
 /// Enough for two tensors of the greatest rank, or one shape value of the greatest length.
-pub const MOST_NUMBERS: usize = 72;
+const MOST_NUMBERS: usize = 72;
 
 #[derive(Clone)]
 pub struct Outputs {
     tables: &'static Tables,
     slots: [Slot; MOST_OUTPUTS],
     count: usize,
-    numbers: [Option<i64>; MOST_NUMBERS],
+    numbers: [Num; MOST_NUMBERS],
     used: usize,
     /// Whether something did not fit, or has no type that can be told.
     pub is_lost: bool,
@@ -46,7 +45,14 @@ impl Outputs {
     #[inline]
     pub fn new(tables: &'static Tables) -> Self {
         let slots = [Slot { element: TypeId(0), dims: None, values: None }; MOST_OUTPUTS];
-        Self { tables, slots, count: 0, numbers: [None; MOST_NUMBERS], used: 0, is_lost: false }
+        Self {
+            tables,
+            slots,
+            count: 0,
+            numbers: [Num::Int(0); MOST_NUMBERS],
+            used: 0,
+            is_lost: false,
+        }
     }
 
     #[inline]
@@ -67,17 +73,19 @@ impl Outputs {
 
     /// Adds results of these types and shapes.
     #[inline]
-    pub fn copy(&mut self, values: &[Value<'_>]) {
-        for value in values {
-            let Element::Known(element) = value.element else { return self.is_lost = true };
+    pub fn copy(&mut self, tensors: &[Tensor<'_>]) {
+        for tensor in tensors {
+            let Element::Known(element) = tensor.element_in(self.tables) else {
+                return self.is_lost = true;
+            };
             self.push(element);
-            let dims = value.dims.and_then(|dims| self.append(dims.iter().map(|size| size.int())));
+            let dims = tensor.dims.and_then(|dims| self.append(dims.iter()));
             self.slots[self.count - 1].dims = dims;
         }
     }
 
     #[inline]
-    fn append(&mut self, numbers: impl ExactSizeIterator<Item = Option<i64>>) -> Option<Run> {
+    fn append(&mut self, numbers: impl ExactSizeIterator<Item = Num>) -> Option<Run> {
         let (start, end) = (self.used, self.used.saturating_add(numbers.len()));
         let Some(room) = self.numbers.get_mut(start..end) else {
             self.is_lost = true;
@@ -89,7 +97,7 @@ impl Outputs {
     }
 
     /// Gives a tensor its shape, unless it has one.
-    pub fn set_shape(&mut self, result: usize, dims: impl ExactSizeIterator<Item = Option<i64>>) {
+    pub fn set_shape(&mut self, result: usize, dims: impl ExactSizeIterator<Item = Num>) {
         let is_unranked = |slot: &Slot| slot.dims.is_none() && !self.is_shape(slot);
         if self.slots[..self.count].get(result).is_some_and(is_unranked) {
             self.slots[result].dims = self.append(dims);
@@ -108,7 +116,7 @@ impl Outputs {
     }
 
     /// Gives a shape value its length. Its elements are left for the next validation to tell.
-    pub fn set_length(&mut self, result: usize, length: Option<i64>) {
+    pub fn set_length(&mut self, result: usize, length: Num) {
         self.forget_elements();
         self.slots[result].dims = self.append([length].into_iter());
     }
@@ -122,60 +130,54 @@ impl Outputs {
     }
 
     pub fn tensors(&self) -> impl ExactSizeIterator<Item = Tensor<'_>> {
-        let numbers = |run: Run| Numbers::Partial(&self.numbers[run.range()]);
         self.slots[..if self.is_lost { 0 } else { self.count }].iter().map(move |slot| {
             // Every shape that an operator gives counts as a constant, even if its elements are unknown.
-            let data = slot.values.or(self.is_shape(slot).then_some(Run(0, 0))).map(numbers);
-            Tensor {
-                element: Type { tables: self.tables, id: slot.element },
-                dims: slot.dims.map(numbers),
-                data,
-            }
+            let values = slot.values.or(self.is_shape(slot).then_some(Run(0, 0)));
+            let data = values.map_or(Data::None, |run| Data::Given(self.numbers(run)));
+            Tensor { data, ..self.tensor(slot) }
         })
     }
 
-    /// Calls `read` with the results as they stand, and lets it add to them.
-    #[inline]
-    pub fn with_values<T>(
-        holder: &mut T,
-        outputs: impl Fn(&T) -> &Self,
-        read: impl FnOnce(&mut T, &[Value<'_>]),
-    ) {
-        let this = outputs(holder);
-        let (mut numbers, mut values) =
-            ([Num::Unknown; MOST_NUMBERS], [super::NO_VALUE; MOST_OUTPUTS]);
-        for (to, number) in numbers.iter_mut().zip(&this.numbers[..this.used]) {
-            *to = number.map_or(Num::Unknown, Num::Int);
+    /// Calls `read` with the types of the results as they stand.
+    pub fn with_types(&self, read: impl FnOnce(&[Tensor<'_>])) {
+        let mut tensors = [self.tensor(&self.slots[0]); MOST_OUTPUTS];
+        for (tensor, slot) in tensors.iter_mut().zip(&self.slots[..self.count]) {
+            *tensor = self.tensor(slot);
         }
-        let values = &mut values[..this.count];
-        for (value, slot) in values.iter_mut().zip(&this.slots) {
-            value.element = Element::Known(slot.element);
-            value.dims = slot.dims.map(|run| &numbers[run.range()]);
+        read(&tensors[..self.count]);
+    }
+
+    fn tensor(&self, slot: &Slot) -> Tensor<'_> {
+        let dims = slot.dims.map(|run| self.numbers(run));
+        Tensor {
+            tables: self.tables,
+            element: Element::Known(slot.element),
+            dims,
+            data: Data::None,
         }
-        read(holder, values);
+    }
+
+    fn numbers(&self, run: Run) -> Numbers<'_> {
+        Numbers::Nums(&self.numbers[run.range()])
     }
 }
 
-/// Hears only what is inferred.
+/// Takes the sizes and elements that the rules infer, and ignores problems.
 impl Observer for Outputs {
-    fn fault(&mut self, _fault: Fault<'_>) {}
-
-    fn unmet(&mut self, _demand: Demand<'_>) {}
-
     fn rank(&mut self, result: usize, rank: usize) {
-        self.set_shape(result, core::iter::repeat_n(None, rank));
+        self.set_shape(result, core::iter::repeat_n(Num::Unknown, rank));
     }
 
     fn dimension(&mut self, result: usize, axis: usize, size: i64) {
         let dims = self.slots[..self.count].get(result).and_then(|slot| slot.dims);
         if let Some(index) = dims.and_then(|run| run.range().nth(axis)) {
-            self.numbers[index] = Some(size);
+            self.numbers[index] = Num::Int(size);
         }
     }
 
     fn element(&mut self, result: usize, value: Num) {
         if result < self.count
-            && let Some(added) = self.append([value.int()].into_iter())
+            && let Some(added) = self.append([value].into_iter())
         {
             self.slots[result].values.get_or_insert(added).1 = added.1;
         }

@@ -1,9 +1,6 @@
-//! What the validator reports.
+//! What a problem is about, and which check found it.
 
 use core::fmt::{self, Display, Formatter};
-
-use crate::rules::Num;
-use crate::tables::{Alternative, Legacy};
 
 /// The sort of thing that a finding is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,7 +59,7 @@ impl Display for Kind {
     }
 }
 
-/// Which check spoke. It displays as the check's id.
+/// The check that found a problem. It displays as the check's id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Check {
     /// A rule or limit of the operator's file, or a check of the whole model.
@@ -87,6 +84,22 @@ pub enum Check {
     UnknownOperator,
     OuterValue,
     GraphSignature,
+}
+
+impl Check {
+    /// The checks that a tensor fails because one that it is computed from does: a result is mostly
+    /// as unranked, dynamic, empty or large as an operand. Each has a number, and is reported once
+    /// for an operation.
+    pub(crate) fn inherited(self, kind: Kind) -> Option<u8> {
+        match (self, kind) {
+            (Self::Unranked, _) => Some(0),
+            (Self::DynamicShape, _) => Some(1),
+            (Self::Extent, _) => Some(2),
+            (Self::TensorSize, _) => Some(3),
+            (Self::Rank, Kind::Level) => Some(4),
+            _ => None,
+        }
+    }
 }
 
 impl From<&'static str> for Check {
@@ -121,51 +134,4 @@ impl Display for Check {
             Self::GraphSignature => "graph-signature",
         })
     }
-}
-
-/// Something that no version, profile or extension mends.
-pub struct Fault<'a> {
-    pub kind: Kind,
-    pub check: Check,
-    pub message: &'a dyn Display,
-    pub help: Option<&'a dyn Display>,
-}
-
-/// Something that the target does not offer and another might.
-pub struct Demand<'a> {
-    /// `None` if the kind follows from what is missing.
-    pub kind: Option<Kind>,
-    pub check: Check,
-    /// What needs it, as the subject of "needs".
-    pub subject: &'a dyn Display,
-    /// Any one of these would do.
-    pub alternatives: &'a mut dyn Iterator<Item = Alternative>,
-    /// How to do without it.
-    pub help: Option<&'static str>,
-}
-
-pub trait Observer {
-    fn fault(&mut self, fault: Fault<'_>);
-
-    fn unmet(&mut self, demand: Demand<'_>);
-
-    /// Whether a later version should be sought for what a rule with `until` refuses.
-    fn wants_later_versions(&self) -> bool {
-        true
-    }
-
-    /// A check needed a value that is unknown.
-    fn skipped(&mut self, _check: Check) {}
-
-    /// `subject` passed only because legacy rows are allowed.
-    fn legacy(&mut self, _subject: &dyn Display, _legacy: &Legacy) {}
-
-    /// An unranked result must have this rank.
-    fn rank(&mut self, _result: usize, _rank: usize) {}
-
-    /// An unknown dimension of a result must have this size.
-    fn dimension(&mut self, _result: usize, _axis: usize, _size: i64) {}
-
-    /// The next element of a result that is a shape value.
-    fn element(&mut self, _result: usize, _value: Num) {}
 }

@@ -1,28 +1,29 @@
 //! Outputs that are left out: their types come from the rows, and their shapes from the rules.
+//!
+//! The outputs start unranked, with the types of a row that the inputs match. One run of the
+//! validator then tells their ranks and sizes, and a second judges the whole operation. If the
+//! matching rows differ in their outputs, each is tried so, and exactly one must be legal.
 
-use super::answer::AnswerBuilder;
+use super::answer::{Answer, AnswerBuilder, Legality};
 use super::outputs::Outputs;
-use super::{Answer, Legality};
-use crate::Kind;
-use crate::any::Target;
-use crate::rules::Num;
+use crate::rules::{Num, Numbers};
 use crate::tables::{
-    Argument, ArgumentType, Arity, AttributeKind, Operator, Pattern, Row, Tuple, TypeClass, TypeId,
+    Argument, ArgumentType, Arity, AttributeKind, Operator, Presence, Row, Tuple, TypeClass, TypeId,
 };
-use crate::validate::{AttributeValue, Check, Element, Operation, Side, Validator, Value};
+use crate::validate::{Check, Element, Observer, Side, Validator};
+use crate::{AttributeValue, Operation, Tensor};
 
 pub struct Inference<'a> {
-    pub validator: Validator,
+    pub validator: &'a Validator,
     pub operator: &'static Operator,
     pub operation: &'a Operation<'a>,
 }
 
 impl Inference<'_> {
-    /// `is_typed` if the operation has its results, some of them unranked.
-    pub fn run(&self, is_typed: bool, builder: &mut AnswerBuilder<'_>) {
+    pub fn run(&self, builder: &mut AnswerBuilder<'_>) {
         let outputs = &mut builder.answer.outputs;
-        let is_decided = if is_typed {
-            outputs.copy(self.operation.results);
+        let is_decided = if self.operation.has_outputs {
+            outputs.copy(self.operation.outputs);
             self.take_yielded_shapes(outputs);
             true
         } else {
@@ -32,9 +33,9 @@ impl Inference<'_> {
             return builder.give_up(&"the outputs cannot be inferred; give their types and shapes");
         }
         self.infer_shapes(outputs);
-        self.judge(builder);
+        self.validate(builder);
 
-        let Target { tables, ids: target } = builder.target;
+        let Validator { tables, target, .. } = *self.validator;
         let outputs = &mut builder.answer.outputs;
         let may_be_dynamic = tables[target.version].dynamic_shapes;
         let has_shapes = outputs.tensors().all(|output| {
@@ -49,76 +50,60 @@ impl Inference<'_> {
     }
 
     /// Validates the operation with the outputs as they stand.
-    fn judge(&self, builder: &mut AnswerBuilder<'_>) {
-        // What is unknown of an inferred shape is no fault of the caller's.
-        let given = || self.operation.operands.iter().chain(self.operation.results);
-        if self.operation.operands.iter().all(|value| value.dims.is_some()) {
-            builder.silence(Kind::Shape, Check::Unranked);
-        }
-        if !given().any(|value| value.dims.is_some_and(|dims| dims.contains(&Num::Unknown))) {
-            builder.silence(Kind::Shape, Check::DynamicShape);
-        }
+    fn validate(&self, builder: &mut AnswerBuilder<'_>) {
+        let Operation { inputs, outputs, .. } = *self.operation;
+        let are_ranked = inputs.iter().all(|input| input.dims.is_some());
+        let is_dynamic = |tensor: &Tensor<'_>| tensor.dims.is_some_and(Numbers::has_unknown);
+        let are_static = !inputs.iter().chain(outputs).any(is_dynamic);
+        builder.excused =
+            [are_ranked.then_some(Check::Unranked), are_static.then_some(Check::DynamicShape)];
         builder.answer.outputs.forget_elements();
-        Outputs::with_values(
-            builder,
-            |builder| &builder.answer.outputs,
-            |builder, results| {
-                self.validator.validate(
-                    self.operator,
-                    &Operation { results, ..*self.operation },
-                    builder,
-                );
-            },
-        );
+        self.validate_with(&builder.answer.outputs.clone(), builder);
+    }
+
+    /// `outputs` is a copy, since the observer adds to the original.
+    fn validate_with(&self, outputs: &Outputs, observer: &mut dyn Observer) {
+        outputs.with_types(|outputs| {
+            self.validator.validate(&self.operation.with_outputs(outputs), observer);
+        });
     }
 
     /// What the answer would be with these outputs.
     fn trial(&self, outputs: Outputs) -> Answer {
-        let Validator { tables, target: ids, .. } = self.validator;
-        let mut answer = Answer::new(tables);
+        let mut answer = Answer::new(self.validator.tables);
         answer.outputs = outputs;
-        self.judge(&mut AnswerBuilder::new(Target { tables, ids }, &mut answer, &mut |_| {}));
+        self.validate(&mut AnswerBuilder::new(&mut answer, &mut |_| {}));
         answer
     }
 
     fn infer_shapes(&self, outputs: &mut Outputs) {
-        Outputs::with_values(
-            outputs,
-            |outputs| outputs,
-            |outputs, results| {
-                self.validator.validate(
-                    self.operator,
-                    &Operation { results, ..*self.operation },
-                    outputs,
-                );
-            },
-        );
+        self.validate_with(&outputs.clone(), outputs);
         while let Some((result, count)) = outputs.unsized_shape().filter(|_| !outputs.is_lost) {
             // With no element it may be empty, or a rule may wait for the length: MLIR writes the
             // empty shape with one unused element too.
             let settles = |length: &i64| {
                 let mut tried = outputs.clone();
-                tried.set_length(result, Some(*length));
+                tried.set_length(result, Num::Int(*length));
                 let answer = self.trial(tried);
                 answer.is_legal() && answer.skipped() == 0
             };
             let length =
                 if count > 0 { Some(count as i64) } else { [1, 0].into_iter().find(settles) };
-            outputs.set_length(result, length);
+            outputs.set_length(result, length.map_or(Num::Unknown, Num::Int));
         }
     }
 
     /// Returns whether the types are the only ones that could do.
     fn choose_types(&self, outputs: &mut Outputs) -> bool {
-        let (operator, Validator { tables, target, .. }) = (self.operator, self.validator);
+        let (operator, Validator { tables, target, .. }) = (self.operator, *self.validator);
         let is_open = |output: &Argument| match output.ty {
-            ArgumentType::Variable(variable) => bound(operator, self.operation, variable).is_none(),
+            ArgumentType::Variable(variable) => self.bound(variable).is_none(),
             _ => false,
         };
         if !operator.outputs.iter().any(is_open) {
             return self.seed(outputs, Tuple::EMPTY);
         }
-        let pattern = self.pattern();
+        let pattern = operator.pattern(|column| self.bound(column));
         let rows = operator.rows_matching(pattern);
         let is_legal = |row: &&Row| {
             let mut tried = Outputs::new(tables);
@@ -149,22 +134,6 @@ impl Inference<'_> {
             && !offered.any(|row| differs(row, chosen) && is_legal(&row))
     }
 
-    /// The columns that the inputs and attributes bind. An input's absent scale has rows of its own.
-    fn pattern(&self) -> Pattern {
-        let operator = self.operator;
-        (0..operator.column_count).fold(Pattern::exact(Tuple::EMPTY), |mut pattern, column| {
-            match bound(operator, self.operation, column) {
-                Some(ty) => pattern.tuple = pattern.tuple.with(column, ty),
-                None if operator
-                    .inputs
-                    .iter()
-                    .any(|input| input.arity == Arity::WithScale(column)) => {}
-                None => pattern = pattern.with_wild(column),
-            }
-            pattern
-        })
-    }
-
     /// Starts the outputs, with the types of `row` where nothing else binds them. Returns whether
     /// each has a type.
     fn seed(&self, outputs: &mut Outputs, row: Tuple) -> bool {
@@ -181,7 +150,7 @@ impl Inference<'_> {
                 outputs.push(ty.unwrap_or(TypeId(0)));
             }
             if let Arity::WithScale(scale) = output.arity
-                && let Some(ty) = bound(self.operator, self.operation, scale).or(row.get(scale))
+                && let Some(ty) = self.bound(scale).or(row.get(scale))
             {
                 outputs.push(ty);
             }
@@ -191,9 +160,7 @@ impl Inference<'_> {
 
     fn type_of(&self, output: &Argument, row: Tuple) -> Option<TypeId> {
         match output.ty {
-            ArgumentType::Variable(variable) => {
-                bound(self.operator, self.operation, variable).or(row.get(variable))
-            }
+            ArgumentType::Variable(variable) => self.bound(variable).or(row.get(variable)),
             ArgumentType::Fixed(id) => Some(id),
             ArgumentType::Shape => {
                 self.validator.tables.find_type(|ty| ty.class == TypeClass::Shape)
@@ -205,46 +172,55 @@ impl Inference<'_> {
     fn take_yielded_shapes(&self, outputs: &mut Outputs) {
         for list in 0..self.operator.outputs.len() {
             let results =
-                Side::Outputs.range(self.operator.outputs, list, self.operation.results.len());
-            for (result, value) in results.zip(self.yielded(list).unwrap_or_default()) {
-                value
-                    .dims
-                    .inspect(|dims| outputs.set_shape(result, dims.iter().map(|size| size.int())));
+                Side::Outputs.range(self.operator.outputs, list, self.operation.outputs.len());
+            for (result, tensor) in results.zip(self.yielded(list).unwrap_or_default()) {
+                tensor.dims.inspect(|dims| outputs.set_shape(result, dims.iter()));
             }
         }
     }
 
     /// What a nested graph gives to a list of outputs.
-    fn yielded(&self, list: usize) -> Option<&[Value<'_>]> {
+    fn yielded(&self, list: usize) -> Option<&[Tensor<'_>]> {
         let (index, _) = self.operator.graphs().find(|(_, wiring)| wiring.gives == Some(list))?;
-        let AttributeValue::Graph { outputs, .. } = self.operation.attributes[index] else {
-            return None;
-        };
+        let AttributeValue::Graph { outputs, .. } = self.attribute(index)? else { return None };
         Some(outputs)
     }
-}
 
-/// The type that the first input or attribute of a variable gives it.
-pub fn bound(operator: &Operator, operation: &Operation<'_>, variable: usize) -> Option<TypeId> {
-    let wanted = ArgumentType::Variable(variable);
-    let mut inputs = operator.inputs.iter().enumerate().filter_map(|(index, input)| {
-        let item = (0..2).find(|item| input.type_of_item(*item) == wanted)?;
-        let range = Side::Inputs.range(operator.inputs, index, operation.operands.len());
-        Some(operation.operands.get(range)?.get(item)?.element)
-    });
-    let mut attributes = operator.attributes.iter().zip(operation.attributes).filter_map(
-        |(attribute, value)| match (&attribute.kind, value.or_default(attribute)) {
-            (AttributeKind::Tensor(ty, _), AttributeValue::Tensor(tensor)) if *ty == wanted => {
-                Some(tensor.element)
+    fn attribute(&self, index: usize) -> Option<AttributeValue<'_>> {
+        let mut given = self.operation.attributes.iter();
+        match given.find(|(name, _)| self.operator.attribute_index(name.as_bytes()) == Some(index))
+        {
+            Some((_, value)) => Some(*value),
+            None => match self.operator.attributes[index].presence {
+                Presence::DefaultName(name) => Some(name.into()),
+                _ => None,
+            },
+        }
+    }
+
+    /// The type that the first input or attribute of a variable gives it.
+    fn bound(&self, variable: usize) -> Option<TypeId> {
+        let (operator, tables) = (self.operator, self.validator.tables);
+        let (wanted, tensors) = (ArgumentType::Variable(variable), self.operation.inputs);
+        let mut inputs = operator.inputs.iter().enumerate().filter_map(|(index, input)| {
+            let item = (0..2).find(|item| input.type_of_item(*item) == wanted)?;
+            let range = Side::Inputs.range(operator.inputs, index, tensors.len());
+            Some(tensors.get(range)?.get(item)?.element_in(tables))
+        });
+        let attributes = operator.attributes.iter().enumerate();
+        let mut attributes = attributes.filter_map(|(index, attribute)| match attribute.kind {
+            AttributeKind::Tensor(ty, _) if ty == wanted => match self.attribute(index)? {
+                AttributeValue::Tensor(tensor) => Some(tensor.element_in(tables)),
+                _ => None,
+            },
+            AttributeKind::Type(info, binds) if binds == variable => {
+                self.attribute(index)?.named_type(info, tables)
             }
-            (AttributeKind::Type(_, binds), _) if *binds != variable => None,
-            (AttributeKind::Type(..), AttributeValue::Type(element)) => Some(element),
-            (AttributeKind::Type(info, _), value) => value.member_of(info)?.ty.map(Element::Known),
             _ => None,
-        },
-    );
-    match inputs.next().or_else(|| attributes.next())? {
-        Element::Known(id) => Some(id),
-        Element::Foreign(_) => None,
+        });
+        match inputs.next().or_else(|| attributes.next())? {
+            Element::Known(id) => Some(id),
+            Element::Foreign(_) => None,
+        }
     }
 }

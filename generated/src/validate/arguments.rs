@@ -1,0 +1,173 @@
+//! What holds for every tensor argument: its type, its rank, its extent and its constness.
+
+use super::extent::{Extent, plain_rank};
+use super::needs::Need;
+use super::types::Bindings;
+use super::{Check, Element, Kind, Problem, Side};
+use crate::Tensor;
+use crate::rules::{ArgumentSlot, Reporter};
+use crate::tables::{Alternative, Argument, ArgumentType, Arity, Constness, Rank, TypeClass};
+
+/// Checks the inputs or the outputs. Returns a bit for each that rules cannot make sense of.
+#[inline]
+pub(super) fn check(side: Side, bindings: &mut Bindings, reporter: &mut Reporter<'_>) -> u32 {
+    let (arguments, tensors) = side.of(reporter.operator, reporter.operation);
+    let mut faulty = 0;
+    for (index, argument) in arguments.iter().enumerate() {
+        if arguments.len() != tensors.len()
+            || !is_plainly_right(argument, &tensors[index], bindings, reporter)
+        {
+            faulty |= u32::from(!check_argument(side, index, bindings, reporter)) << index;
+        }
+    }
+    faulty
+}
+
+/// The fast path. Most tensors are right in every way, which takes far less to see than to say what
+/// is wrong. It accepts only what [`check_argument`] would pass in silence, and its one effect is to
+/// bind a variable as that would, so it can give up at any point.
+#[inline(always)]
+fn is_plainly_right(
+    argument: &Argument,
+    tensor: &Tensor<'_>,
+    bindings: &mut Bindings,
+    reporter: &Reporter<'_>,
+) -> bool {
+    !argument.is_optional
+        && (tensor.is_constant() || !argument.constness.is_demand())
+        && is_plain_tensor(argument.name, tensor, argument.ty, argument.rank, bindings, reporter)
+}
+
+/// The part of the fast path that serves a tensor attribute too.
+#[inline(always)]
+pub(super) fn is_plain_tensor(
+    name: &'static str,
+    tensor: &Tensor<'_>,
+    ty: ArgumentType,
+    rank: Rank,
+    bindings: &mut Bindings,
+    reporter: &Reporter<'_>,
+) -> bool {
+    let (tables, level) = (reporter.tables, reporter.level);
+    let (Element::Known(id), Some(dims)) = (tensor.element_in(tables), tensor.dims) else {
+        return false;
+    };
+    let has_rank = |actual: usize| match rank {
+        Rank::Exactly(exact) => actual == exact,
+        Rank::UpToLevel { min, below_max } => {
+            actual >= min && actual as i64 <= level.max_rank - below_max
+        }
+        Rank::Between(min, max) => (min..=max).contains(&actual),
+        Rank::Any => true,
+    };
+    let element = &tables[id];
+    if element.class == TypeClass::Shape {
+        return ty == ArgumentType::Shape && has_rank(dims.len());
+    }
+    plain_rank(dims, element, level).is_some_and(has_rank)
+        && match ty {
+            ArgumentType::Variable(variable) => bindings.bind(variable, id, name) == id,
+            ArgumentType::Fixed(fixed) => fixed == id,
+            ArgumentType::Shape | ArgumentType::Any => false,
+        }
+}
+
+/// Returns whether rules can make sense of the argument.
+#[inline(never)]
+fn check_argument(
+    side: Side,
+    index: usize,
+    bindings: &mut Bindings,
+    reporter: &mut Reporter<'_>,
+) -> bool {
+    let (arguments, tensors) = side.of(reporter.operator, reporter.operation);
+    let (argument, mut is_sound) = (&arguments[index], true);
+    for (item, position) in side.range(arguments, index, tensors.len()).enumerate() {
+        let place = ArgumentSlot {
+            item: (argument.arity != Arity::One).then_some(item as u32),
+            result: (side == Side::Outputs).then_some(position as u32),
+            ..ArgumentSlot::new(argument.name)
+        };
+        let (tensor, ty) = (&tensors[position], argument.type_of_item(item));
+        is_sound &= check_tensor(place, tensor, ty, argument.rank, bindings, reporter);
+        if argument.is_optional {
+            Need::new(Check::OptionalInput, &format_args!("the input {place}"))
+                .demand(Alternative::version(argument.since), reporter);
+        }
+        if !tensor.is_constant() {
+            check_constness(place, argument.constness, reporter);
+        }
+    }
+    is_sound
+}
+
+/// Returns whether rules can make sense of the tensor.
+pub(super) fn check_tensor(
+    place: ArgumentSlot,
+    tensor: &Tensor<'_>,
+    ty: ArgumentType,
+    rank: Rank,
+    bindings: &mut Bindings,
+    reporter: &mut Reporter<'_>,
+) -> bool {
+    let element = tensor.element_in(reporter.tables);
+    if !bindings.check_element(place, element, ty, reporter) {
+        return false;
+    }
+    if matches!(element, Element::Foreign(_)) {
+        return true;
+    }
+    let Some(extent) = Extent::of(place, tensor, reporter) else {
+        if let (Some(result), Rank::Exactly(rank)) = (place.result, rank) {
+            reporter.observer.rank(result as usize, rank);
+        }
+        // The operation has not `failed`: an unknown rank explains no later fault.
+        let message = format_args!("{place} is unranked, which no version of TOSA allows");
+        reporter.tell(Problem::new(Kind::Shape, Check::Unranked, &message));
+        return true;
+    };
+    if ty != ArgumentType::Shape {
+        extent.check(reporter);
+    }
+    check_rank(extent, rank, reporter)
+}
+
+fn check_rank(extent: Extent<'_>, rank: Rank, reporter: &mut Reporter<'_>) -> bool {
+    let (place, actual, level) = (extent.place, extent.dims.len(), reporter.level);
+    let (bound, limit) = match rank {
+        Rank::Exactly(exact) if actual != exact => ("", exact),
+        Rank::Between(min, _) | Rank::UpToLevel { min, .. } if actual < min => ("at least ", min),
+        Rank::Between(_, max) if actual > max => ("at most ", max),
+        Rank::UpToLevel { below_max, .. } => {
+            let (name, max) = (level.name, level.max_rank - below_max);
+            if actual as i64 > max {
+                let message = format_args!(
+                    "{place} has rank {actual}; level {name} allows at most {max} (MAX_RANK)"
+                );
+                reporter.fault(Kind::Level, Check::Rank, &message);
+            }
+            return true;
+        }
+        _ => return true,
+    };
+    let shown = extent.tensor.without_data();
+    let message =
+        format_args!("{place} ({shown}) has rank {actual}, but must have rank {bound}{limit}");
+    reporter.fault(Kind::Shape, Check::Rank, &message);
+    false
+}
+
+fn check_constness(place: ArgumentSlot, constness: Constness, reporter: &mut Reporter<'_>) {
+    match constness {
+        Constness::Required => {
+            let message = format_args!("{place} must be a compile-time constant");
+            reporter.fault(Kind::Constant, Check::Constant, &message);
+        }
+        Constness::RequiredUnless(features) => {
+            let subject = format_args!("{place} that is not a compile-time constant");
+            Need { kind: Some(Kind::Constant), ..Need::new(Check::Constant, &subject) }
+                .demand(Alternative::features(features), reporter);
+        }
+        Constness::Free | Constness::Attribute(_) | Constness::Folded => {}
+    }
+}
