@@ -76,15 +76,9 @@ pub fn read_for_editing<'a>(
 }
 
 fn require_text(bytes: &[u8]) -> Read<'static, ()> {
-    if let Some(diagnostic) = unsupported::refusal(bytes) {
-        Err(Box::new(Unreadable(diagnostic, Box::new(Nowhere))))
-    } else if bytes.iter().take(64).any(|byte| *byte == 0) {
-        let help = "save MLIR as UTF-8; convert a model of another framework to TOSA first";
-        let message =
-            "this is not UTF-8 text, MLIR bytecode, SPIR-V, or a .tosa, .pte or .vgf file";
-        Err(refusal(message, help))
-    } else {
-        Ok(())
+    match unsupported::refusal(bytes) {
+        Some(refusal) => Err(Box::new(Unreadable(refusal, Box::new(Nowhere)))),
+        None => Ok(()),
     }
 }
 
@@ -100,4 +94,20 @@ fn cannot_read(format: &str, cause: impl Display) -> Box<Diagnostic> {
 /// A name may be as long as its file, and be used any number of times.
 fn abridged(name: &[u8]) -> String {
     String::from_utf8_lossy(&name[..name.len().min(120)]).into_owned()
+}
+
+/// `==`, without a call for the few bytes that most names and types have.
+#[inline(always)]
+fn is_same(a: &[u8], b: &[u8]) -> bool {
+    fn ends_agree<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            2..4 => ends_agree::<2>(a, b),
+            4..8 => ends_agree::<4>(a, b),
+            8..16 => ends_agree::<8>(a, b),
+            16..=32 => ends_agree::<16>(a, b),
+            _ => a == b,
+        }
 }

@@ -4,6 +4,8 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::iter::StepBy;
+use std::ops::Range;
 
 use planus::errors::ErrorKind;
 use planus::table_reader;
@@ -29,7 +31,8 @@ pub(super) use table;
 
 pub type Access<T> = Built<T>;
 
-/// It follows the root's offset, which tells a FlatBuffer from text that has the word there.
+/// The four bytes that name a FlatBuffer's schema. `None` if what precedes them is text, and so no
+/// offset of a root.
 pub fn identifier(bytes: &[u8]) -> Option<&[u8]> {
     let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
     bytes.get(4..8).filter(|_| !bytes[..4].iter().all(is_text))
@@ -38,17 +41,6 @@ pub fn identifier(bytes: &[u8]) -> Option<&[u8]> {
 /// A string of the file. Only one that is shown is decoded.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Text<'a>(pub &'a [u8]);
-
-impl<'a> TableRead<'a> for Text<'a> {
-    #[inline]
-    fn from_buffer(buffer: SliceWithStartOffset<'a>, offset: usize) -> Result<Self, ErrorKind> {
-        let bytes = <&[u8]>::from_buffer(buffer, offset)?;
-        match buffer.buffer.get(Offset(buffer, offset).first_entry() + bytes.len()) {
-            Some(0) => Ok(Self(bytes)),
-            _ => Err(ErrorKind::MissingNullTerminator),
-        }
-    }
-}
 
 impl fmt::Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -66,8 +58,9 @@ pub struct Budget {
 
 impl Budget {
     const TIMES_THE_FILE: usize = 64;
-    /// What visiting one table counts for.
+    /// What visiting one table, and one string beside its bytes, counts for.
     const TABLE: usize = 256;
+    const TEXT: usize = 16;
     /// An operator or a tensor of its own takes more of the file than this.
     const ENTRY: usize = 32;
     const SPARE_ENTRIES: usize = 1 << 16;
@@ -80,13 +73,16 @@ impl Budget {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn spend(&self, bytes: usize) -> Access<()> {
-        let times = Self::TIMES_THE_FILE;
-        let left = self.bytes.get().checked_sub(bytes).ok_or_else(|| {
-            self.refuse(format_args!("it refers to its own contents more than {times} times over"))
-        });
+        let left = self.bytes.get().checked_sub(bytes).ok_or_else(|| self.exhausted());
         left.map(|left| self.bytes.set(left))
+    }
+
+    #[cold]
+    fn exhausted(&self) -> Box<Diagnostic> {
+        let times = Self::TIMES_THE_FILE;
+        self.refuse(format_args!("it refers to its own contents more than {times} times over"))
     }
 
     /// For operators and tensors, which stay in memory.
@@ -126,107 +122,143 @@ pub struct Table<'a, 'b> {
 struct Offset<'a>(SliceWithStartOffset<'a>, usize);
 
 impl<'a> TableRead<'a> for Offset<'a> {
+    #[inline(always)]
     fn from_buffer(buffer: SliceWithStartOffset<'a>, offset: usize) -> Result<Self, ErrorKind> {
         Ok(Self(buffer, offset))
     }
 }
 
-impl Offset<'_> {
-    /// A vector or a string is its length, in four bytes, and then its entries.
-    #[inline]
-    fn first_entry(self) -> usize {
-        self.1 + u32::from_buffer(self.0, self.1).unwrap_or(0) as usize + 4
+impl<'a> Offset<'a> {
+    /// A vector or a string is its length, in four bytes, and then its entries. Returns the length,
+    /// and all of the file from the first entry on.
+    #[inline(always)]
+    fn vector(self) -> Result<(usize, &'a [u8]), ErrorKind> {
+        let distance = u32::from_buffer(self.0, self.1)? as usize;
+        let vector = self.0.buffer.get(self.1.saturating_add(distance)..);
+        let (length, rest) =
+            vector.and_then(<[u8]>::split_first_chunk).ok_or(ErrorKind::InvalidOffset)?;
+        Ok((u32::from_le_bytes(*length) as usize, rest))
+    }
+
+    #[inline(always)]
+    fn text(self, field: Field, budget: &Budget) -> Access<Text<'a>> {
+        let (length, rest) = self.vector().map_err(|cause| budget.damaged(field, cause))?;
+        match rest.get(length) {
+            Some(0) => budget.spend(length + Budget::TEXT).map(|()| Text(&rest[..length])),
+            Some(_) => Err(budget.damaged(field, ErrorKind::MissingNullTerminator)),
+            None => Err(budget.damaged(field, ErrorKind::InvalidLength)),
+        }
     }
 }
 
 impl<'a, 'b> Table<'a, 'b> {
     pub fn root(bytes: &'a [u8], budget: &'b Budget) -> Access<Self> {
-        Self::at(
-            Offset(SliceWithStartOffset { buffer: bytes, offset_from_start: 0 }, 0),
-            Field("the root", 0),
-            budget,
-        )
+        let start = SliceWithStartOffset { buffer: bytes, offset_from_start: 0 };
+        Self::at(Offset(start, 0), Field("the root", 0), budget)
     }
 
-    #[inline]
+    #[inline(always)]
     fn at(Offset(buffer, offset): Offset<'a>, field: Field, budget: &'b Budget) -> Access<Self> {
         budget.spend(Budget::TABLE)?;
-        Ok(Self {
-            table: table_reader::Table::from_buffer(buffer, offset)
-                .map_err(|cause| budget.damaged(field, cause))?,
-            budget,
-        })
+        let table = table_reader::Table::from_buffer(buffer, offset);
+        Ok(Self { table: table.map_err(|cause| budget.damaged(field, cause))?, budget })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get<T: TableRead<'a>>(self, field: Field) -> Access<Option<T>> {
         self.table
             .access(field.1, "", field.0)
             .map_err(|error| self.budget.damaged(field, error.error_kind))
     }
 
+    /// Whether the writer has put the field there at all.
+    pub fn has(self, field: Field) -> bool {
+        matches!(self.get::<Offset<'a>>(field), Ok(Some(_)))
+    }
+
     /// A scalar that is left out is zero.
-    #[inline]
+    #[inline(always)]
     pub fn scalar<T: TableRead<'a> + Default>(self, field: Field) -> Access<T> {
         self.get(field).map(Option::unwrap_or_default)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text(self, field: Field) -> Access<Text<'a>> {
-        self.scalar(field).and_then(|text: Text<'a>| self.budget.spend(text.0.len()).map(|()| text))
+        self.get::<Offset<'a>>(field)?.map_or(Ok(Text(b"")), |it| it.text(field, self.budget))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bytes(self, field: Field) -> Access<&'a [u8]> {
-        self.scalar(field).and_then(|bytes: &[u8]| self.budget.spend(bytes.len()).map(|()| bytes))
+        self.payload(field, 1).and_then(|bytes| self.budget.spend(bytes.len()).map(|()| bytes))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn integers(self, field: Field) -> Access<Option<Vector<'a, i32>>> {
         let integers: Option<Vector<'a, i32>> = self.get(field)?;
         self.budget.spend(16 * integers.map_or(0, Vector::len)).map(|()| integers)
     }
 
     /// The bytes of a vector whose entries have `width` bytes each. Nothing is spent on them.
+    #[inline(always)]
     pub fn payload(self, field: Field, width: usize) -> Access<&'a [u8]> {
-        let Some(start @ Offset(buffer, _)) = self.get(field)? else { return Ok(&[]) };
-        let length = self.scalar::<&[u8]>(field)?.len().saturating_mul(width);
-        let bytes = buffer.buffer.get(start.first_entry()..).and_then(|rest| rest.get(..length));
-        bytes.ok_or_else(|| self.budget.damaged(field, ErrorKind::InvalidLength))
+        let Some(offset) = self.get::<Offset<'a>>(field)? else { return Ok(&[]) };
+        let bytes = offset.vector().and_then(|(length, rest)| {
+            rest.get(..length.saturating_mul(width)).ok_or(ErrorKind::InvalidLength)
+        });
+        bytes.map_err(|cause| self.budget.damaged(field, cause))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn table(self, field: Field) -> Access<Option<Self>> {
         self.get(field)?.map(|offset| Self::at(offset, field, self.budget)).transpose()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn texts(
         self,
         field: Field,
     ) -> Access<impl ExactSizeIterator<Item = Access<Text<'a>>> + use<'a, 'b>> {
-        Ok(self.offsets(field)?.map(move |Offset(buffer, offset)| {
-            let text = Text::from_buffer(buffer, offset)
-                .map_err(|cause| self.budget.damaged(field, cause))?;
-            self.budget.spend(text.0.len() + 16).map(|()| text)
-        }))
+        let Tables { buffer, positions, budget, .. } = self.tables(field)?;
+        Ok(positions.map(move |position| Offset(buffer, position).text(field, budget)))
     }
 
-    pub fn tables(
-        self,
-        field: Field,
-    ) -> Access<impl ExactSizeIterator<Item = Access<Self>> + use<'a, 'b>> {
-        Ok(self.offsets(field)?.map(move |offset| Self::at(offset, field, self.budget)))
-    }
-
-    /// Where each entry of a vector of offsets is stored.
-    #[inline]
-    fn offsets(self, field: Field) -> Access<impl ExactSizeIterator<Item = Offset<'a>> + use<'a>> {
-        let length = self.get::<Vector<'a, u32>>(field)?.map_or(0, Vector::len);
-        let Offset(buffer, offset) = self
-            .get(field)?
-            .unwrap_or(Offset(SliceWithStartOffset { buffer: &[], offset_from_start: 0 }, 0));
-        let first = Offset(buffer, offset).first_entry();
-        Ok((0..length).map(move |index| Offset(buffer, first + 4 * index)))
+    #[inline(always)]
+    pub fn tables(self, field: Field) -> Access<Tables<'a, 'b>> {
+        let (mut buffer, mut positions) =
+            (SliceWithStartOffset { buffer: &[], offset_from_start: 0 }, 0..0);
+        if let Some(offset) = self.get::<Offset<'a>>(field)? {
+            let damaged = |cause| self.budget.damaged(field, cause);
+            let (length, rest) = offset.vector().map_err(damaged)?;
+            if length > rest.len() / 4 {
+                return Err(damaged(ErrorKind::InvalidLength));
+            }
+            let first = offset.0.buffer.len() - rest.len();
+            (buffer, positions) = (offset.0, first..first + 4 * length);
+        }
+        Ok(Tables { buffer, positions: positions.step_by(4), field, budget: self.budget })
     }
 }
+
+/// The entries of a vector of tables.
+pub struct Tables<'a, 'b> {
+    buffer: SliceWithStartOffset<'a>,
+    /// Where in the buffer the offset of each is stored.
+    positions: StepBy<Range<usize>>,
+    field: Field,
+    budget: &'b Budget,
+}
+
+impl<'a, 'b> Iterator for Tables<'a, 'b> {
+    type Item = Access<Table<'a, 'b>>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(Table::at(Offset(self.buffer, self.positions.next()?), self.field, self.budget))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.positions.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Tables<'_, '_> {}

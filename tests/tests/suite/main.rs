@@ -20,6 +20,7 @@ mod loaded;
 mod manual;
 mod next_draft;
 mod origins;
+mod other_dialects;
 mod output_file;
 mod properties;
 mod remedies;

@@ -123,8 +123,14 @@ fn what_was_not_judged_is_counted_and_fails_a_strict_check() {
 
 #[test]
 fn a_model_in_another_form_is_told_what_converts_it() {
-    let files: [(&[u8], &str, &str); 4] = [
+    let files: [(&[u8], &str, &str); 10] = [
         (b"\x1C\0\0\0TFL3\x14\0\x20\0", "TFLite", "tosa-converter-for-tflite"),
+        (b"\x1F\x8B\x08\0\0\0\0\0", "gzip", "gzip -dc"),
+        (b"\xFD7zXZ\0\0\x04", "xz", "xz -dc"),
+        (b"PK\x03\x04\0\0", "ZIP", "unpack"),
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a", "Git LFS", "git lfs pull"),
+        (b"; SPIR-V\n; Version: 1.6\n", "SPIR-V assembly", "spirv-as"),
+        (b"\xEF\xBB\xBF; mine\r\n\r\n  OpCapability GraphARM\r\n", "SPIR-V assembly", "spirv-as"),
         (b"\x08\x0A\x12\x07pytorch\x1A\x032.9", "ONNX", "torch-mlir-import-onnx"),
         (b"{\n  version: {_major: 1},\n  regions: [{blocks: []}]\n}", "JSON form", "flatc"),
         (b"\xEF\xBB\xBF\r\n{\"regions\": [{\"blocks\": []}]}", "JSON form", "flatc"),

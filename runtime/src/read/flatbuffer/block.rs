@@ -1,202 +1,161 @@
 //! One block: its inputs, its operators and its outputs.
 
-use tosa_tables::tables::{Effect, Operator};
+use tosa_tables::validate::Check;
 
 use super::declarations::Declarations;
-use super::schema::{self, Access, Table, Text};
+use super::layouts::Layouts;
+use super::operator::OperatorReader;
+use super::schema::{self, Access, TableList, Text};
 use super::tensors::Declared;
-use super::{BlockState, Place, Reader};
-use crate::graph::{ScopeId, ScopeKind, TypeRef, ValueId};
-use crate::limits;
+use super::{Place, Reader};
+use crate::graph::{Attribute, Builder, ScopeKind};
 use crate::report::diagnostic::Site;
 
-impl<'a, 'b> Reader<'a, 'b> {
-    pub(super) fn block(&mut self, index: usize, kind: ScopeKind) -> Access<ScopeId> {
-        let key = (index, self.builder.scope().nesting + u32::from(kind == ScopeKind::Nested));
-        if let Some(graph) = self.graphs.get(&key) {
-            return Ok(*graph);
-        }
-        self.blocks[index].state = BlockState::Open;
-        let (name, table) = (self.blocks[index].name, self.blocks[index].table);
-        let site = self.add_place(Place { block: name, ..Place::default() });
-        self.builder.open_scope(kind, site)?;
+/// A block while it is being read.
+pub struct OpenBlock<'a, 'b> {
+    index: usize,
+    site: Site,
+    declarations: Declarations<'a>,
+    operators: std::iter::Enumerate<TableList<'a, 'b>>,
+    /// The graphs that its present operator still waits for, the next one last: the slot of each
+    /// among the attributes, and the index of its block.
+    awaited: Vec<(usize, usize)>,
+}
 
-        let declarations = self.declarations(name, table, site)?;
-        self.builder.set_subject("", site);
+impl<'a, 'b> OpenBlock<'a, 'b> {
+    /// Opens the block's scope, and reads its declarations and its inputs.
+    pub fn begin(reader: &mut Reader<'a, 'b>, index: usize, kind: ScopeKind) -> Access<Self> {
+        let (table, site) =
+            (reader.blocks[index].table, reader.locator.add(Place::of_block(index)));
+        reader.blocks.open(index);
+        reader.builder.open_scope(kind, site)?;
+        let declarations = declarations(reader, index, site)?;
         for input in table.texts(schema::block::INPUTS)? {
-            if let Some(declared) = self.find(&declarations, input?) {
+            if let Some(declared) =
+                (Names { own: &declarations, outer: &[] }).find(input?, reader)?
+            {
                 // A block may list one tensor as two of its inputs.
-                if !self.builder.is_defined(declared.value) {
-                    self.define(declared);
+                if !reader.builder.is_defined(declared.value) {
+                    declared.define(&mut reader.builder);
                 }
-                self.builder.input(declared.value, declared.name.0);
+                reader.builder.input(declared.value, declared.name.0);
             }
         }
         let operators = table.tables(schema::block::OPERATORS)?;
-        self.budget.spend_on_entries(operators.len())?;
-        self.places.reserve(operators.len().min(limits::OPERATIONS));
-        for (position, operator) in operators.enumerate() {
-            self.operator(index, position, operator?, &declarations)?;
-        }
-        self.builder.set_subject("", site);
-        for output in table.texts(schema::block::OUTPUTS)? {
-            if let Some(declared) = self.find(&declarations, output?) {
-                self.builder.output(declared.value, &declared.name);
-            }
-        }
-
-        let graph = self.builder.close_scope();
-        self.blocks[index].state = BlockState::Read;
-        self.graphs.insert(key, graph);
-        Ok(graph)
+        reader.budget.spend_on_entries(operators.len())?;
+        reader.locator.reserve(operators.len());
+        Ok(Self {
+            index,
+            site,
+            declarations,
+            operators: operators.enumerate(),
+            awaited: Vec::new(),
+        })
     }
 
-    fn declarations(
+    /// Reads on to the end of the block. If an operator runs a block that must be read first, stops
+    /// and returns the index of that one.
+    pub fn resume(
         &mut self,
-        block: Text<'a>,
-        table: Table<'a, 'b>,
-        site: Site,
-    ) -> Access<Declarations<'a>> {
-        let (tensors, shapes) =
-            (table.tables(schema::block::TENSORS)?, table.tables(schema::block::SHAPES)?);
-        self.budget.spend_on_entries(tensors.len() + shapes.len())?;
-        let mut declarations = Declarations::with_capacity(tensors.len() + shapes.len());
-        for (table, is_tensor) in
-            tensors.map(|table| (table, true)).chain(shapes.map(|table| (table, false)))
+        reader: &mut Reader<'a, 'b>,
+        layouts: &Layouts,
+        outer: &[Self],
+    ) -> Access<Option<usize>> {
+        let (names, nesting) =
+            (Names { own: &self.declarations, outer }, reader.builder.scope().nesting);
+        loop {
+            while let Some(&(slot, block)) = self.awaited.last() {
+                let Some(graph) = reader.blocks.graph(block, nesting + 1) else {
+                    return Ok(Some(block));
+                };
+                reader.builder.set_attribute(slot, Attribute::Graph(graph));
+                self.awaited.pop();
+                if self.awaited.is_empty() {
+                    reader.builder.end_operation()?;
+                }
+            }
+            let Some((position, table)) = self.operators.next() else { break };
+            let operator = OperatorReader { table: table?, block: self.index, names };
+            operator.read(position, reader, layouts, &mut self.awaited)?;
+        }
+        reader.builder.set_subject("", self.site);
+        for output in reader.blocks[self.index].table.texts(schema::block::OUTPUTS)? {
+            if let Some(declared) = names.find(output?, reader)? {
+                reader.builder.output(declared.value, &declared.name);
+            }
+        }
+        reader.blocks.close(self.index, nesting, reader.builder.close_scope());
+        Ok(None)
+    }
+}
+
+fn declarations<'a>(
+    reader: &mut Reader<'a, '_>,
+    block: usize,
+    site: Site,
+) -> Access<Declarations<'a>> {
+    let Reader { builder, blocks, tensors, locator, budget } = reader;
+    let (name, table) = (blocks[block].name, blocks[block].table);
+    let (listed, shapes) =
+        (table.tables(schema::block::TENSORS)?, table.tables(schema::block::SHAPES)?);
+    budget.spend_on_entries(listed.len() + shapes.len())?;
+    let mut all = Declarations::with_capacity(listed.len() + shapes.len());
+    let mut add = |declared: Declared<'a>, builder: &mut Builder<'a>| {
+        if !all.add(declared) {
+            let message = format!("{:.120} is declared twice", declared.name);
+            builder.report_structure("redefined-value", message);
+        }
+    };
+    for table in listed {
+        let declared = tensors.tensor(table?, builder)?;
+        add(declared, builder);
+        if declared.is_variable {
+            let own_site = locator.add(Place { tensor: declared.name, ..Place::of_block(block) });
+            tensors.declare_variable(&declared, name, own_site, builder)?;
+            builder.set_subject("", site);
+        }
+    }
+    for table in shapes {
+        add(tensors.shape(table?, builder)?, builder);
+    }
+    Ok(all)
+}
+
+/// What the names in a block refer to.
+#[derive(Clone, Copy)]
+pub struct Names<'n, 'a, 'b> {
+    pub own: &'n Declarations<'a>,
+    /// The blocks that are being read around it, whose names it must not use.
+    outer: &'n [OpenBlock<'a, 'b>],
+}
+
+impl<'n, 'a> Names<'n, 'a, '_> {
+    /// A name that the block does not declare is a finding.
+    #[inline(always)]
+    pub fn find(
+        self,
+        name: Text<'a>,
+        reader: &mut Reader<'a, '_>,
+    ) -> Access<Option<&'n Declared<'a>>> {
+        match self.own.find(name) {
+            None => self.report_missing(name, reader).map(|()| None),
+            found => Ok(found),
+        }
+    }
+
+    #[cold]
+    fn report_missing(self, name: Text<'a>, reader: &mut Reader<'a, '_>) -> Access<()> {
+        reader.budget.spend(self.outer.len().saturating_mul(name.0.len()))?;
+        let (rule, problem) = match self.outer.iter().any(|it| it.declarations.find(name).is_some())
         {
-            self.builder.set_subject("", site);
-            let declared = if is_tensor { self.tensor(table?)? } else { self.shape(table?)? };
-            if !declarations.add(declared) {
-                let message = format!("{:.120} is declared twice", declared.name);
-                self.builder.report_structure("redefined-value", message);
+            true => {
+                (Check::OuterValue, "is defined outside this graph, which sees only its input_list")
             }
-            self.declare_variable(block, &declared)?;
-        }
-        Ok(declarations)
-    }
-
-    /// A name that is not declared is a finding.
-    #[inline]
-    fn find<'d>(&mut self, all: &'d Declarations<'a>, name: Text<'a>) -> Option<&'d Declared<'a>> {
-        let found = all.find(name);
-        if found.is_none() {
-            let message = format!("{name:.120} is not among the block's tensors and shapes");
-            self.builder.report_structure("undefined-value", message);
-        }
-        found
-    }
-
-    /// A variable has a value at any time, and any number of operators may give it another.
-    #[inline]
-    fn define(&mut self, declared: &Declared<'a>) -> ValueId {
-        match declared.variable {
-            Some(_) => self.builder.fresh(self.builder[declared.value].ty),
-            None => self.builder.define(declared.value, TypeRef::UNSTATED, &declared.name),
-        }
-    }
-
-    fn operator(
-        &mut self,
-        block: usize,
-        position: usize,
-        table: Table<'a, 'b>,
-        declarations: &Declarations<'a>,
-    ) -> Access<()> {
-        let inputs = table.texts(schema::operator::INPUTS)?;
-        let mut outputs = table.texts(schema::operator::OUTPUTS)?.peekable();
-        let first_output = outputs.peek().cloned().transpose()?;
-        let site = self.add_operator_place(block, position, table, first_output)?;
-        let code = self.operator_code(table)?;
-        let Some((entry, operator)) = self.entry(code).zip(self.operator_of(code)) else {
-            let known =
-                self.entry(code).map(|at| self.builder.tables.flatbuffer.operators[at].name);
-            let name = known.map_or_else(|| format!("number {code}"), str::to_owned);
-            self.builder.unknown_operator(&name, site)?;
-            for output in outputs {
-                declarations.find(output?).map(|declared| self.define(declared));
+            false => {
+                (Check::Rule("undefined-value"), "is not among the block's tensors and shapes")
             }
-            return Ok(());
         };
-        // The tensor that a declaration names has been declared already.
-        if matches!(operator.effect, Some(Effect::Declares { .. }))
-            && first_output.and_then(|name| declarations.find(name)?.variable).is_some()
-        {
-            return Ok(());
-        }
-
-        self.builder.begin_operation(operator, site);
-        let (mut is_typed, mut first_result) = (true, None);
-        for (position, name) in inputs.enumerate() {
-            match (self.find(declarations, name?), operator.effect) {
-                (None, _) => is_typed = false,
-                (Some(read), Some(Effect::Reads { name })) if position == 0 => {
-                    self.name_variable(name, read);
-                }
-                (Some(operand), _) => self.builder.operand(operand.value, &operand.name)?,
-            }
-        }
-        for (position, name) in outputs.enumerate() {
-            match (self.find(declarations, name?), operator.effect) {
-                (None, _) => is_typed = false,
-                (Some(written), Some(Effect::Writes { name })) if position == 0 => {
-                    self.define(written);
-                    self.name_variable(name, written);
-                }
-                (Some(result), _) => {
-                    let value = self.define(result);
-                    self.builder.result(value)?;
-                    first_result = first_result.or(Some(result));
-                }
-            }
-        }
-        if !is_typed || !self.has_own_table(entry, table)? {
-            return self.builder.abandon_operation();
-        }
-        self.attributes(block, entry, table, first_result)?;
-        self.builder.end_operation()
-    }
-
-    fn add_operator_place(
-        &mut self,
-        block: usize,
-        position: usize,
-        table: Table<'a, 'b>,
-        first_output: Option<Text<'a>>,
-    ) -> Access<Site> {
-        let location = table
-            .table(schema::operator::LOCATION)?
-            .map_or(Ok(Text::default()), |location| location.text(schema::location::TEXT))?;
-        let tensor = match first_output {
-            Some(name) => name,
-            None => table.texts(schema::operator::INPUTS)?.next().transpose()?.unwrap_or_default(),
-        };
-        let (block, index) = (self.blocks[block].name, Some(position as u32));
-        Ok(self.add_place(Place { block, index, tensor, location }))
-    }
-
-    fn name_variable(&mut self, slot: usize, declared: &Declared<'a>) {
-        let name = self.builder.text(declared.variable.unwrap_or(declared.name).0);
-        self.builder.set_attribute(slot, name);
-    }
-
-    /// The index of `code` among the operators of the format.
-    pub(super) fn entry(&self, code: u32) -> Option<usize> {
-        let entries = self.builder.tables.flatbuffer.operators;
-        entries.binary_search_by_key(&code, |entry| entry.code).ok()
-    }
-
-    fn operator_of(&self, code: u32) -> Option<&'static Operator> {
-        self.layouts[self.entry(code)?].operator
-    }
-
-    /// Arm's tools write an access to a variable as a plain copy, and tell it only by the type of
-    /// its attribute table, whose numbers are those of the operators.
-    fn operator_code(&self, table: Table<'a, 'b>) -> Access<u32> {
-        let (code, attribute_type) = (
-            table.scalar::<u32>(schema::operator::CODE)?,
-            table.scalar::<u8>(schema::operator::ATTRIBUTE_TYPE)?.into(),
-        );
-        let is_access = || self.operator_of(attribute_type).is_some_and(|it| it.effect.is_some());
-        Ok(if attribute_type != code && is_access() { attribute_type } else { code })
+        reader.builder.report_structure(rule, format!("{name:.120} {problem}"));
+        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 
 use super::schema::Text;
+use crate::limits;
 use crate::read::mlir;
 use crate::report::diagnostic::Site;
 use crate::report::location::{Locate, Location, OperatorPlace, Origin};
@@ -12,31 +13,48 @@ const ADVICE: &str = "this model has no locations, which would name your layers 
     from MLIR, serialize a model that has its `loc`s";
 
 /// What a [`Site`] of this format indexes.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Place<'a> {
-    pub block: Text<'a>,
-    pub index: Option<u32>,
+    pub block: u32,
+    /// Among the block's operators, or [`NO_OPERATOR`].
+    pub index: u32,
     pub tensor: Text<'a>,
     pub location: Text<'a>,
 }
 
+const NO_OPERATOR: u32 = u32::MAX;
+
+impl Place<'_> {
+    pub fn of_block(block: usize) -> Self {
+        Self { block: block as u32, index: NO_OPERATOR, tensor: Text(b""), location: Text(b"") }
+    }
+}
+
+#[derive(Default)]
 pub struct Locator<'a> {
+    pub block_names: Vec<Text<'a>>,
     places: Vec<Place<'a>>,
     /// What each location says, by its address: operators may share one, and it may be long.
     origins: HashMap<*const [u8], Origin>,
 }
 
 impl<'a> Locator<'a> {
-    pub(super) fn new(places: Vec<Place<'a>>) -> Self {
-        Self { places, origins: HashMap::new() }
+    pub fn reserve(&mut self, places: usize) {
+        self.places.reserve(places.min(limits::OPERATIONS));
+    }
+
+    #[inline]
+    pub fn add(&mut self, place: Place<'a>) -> Site {
+        self.places.push(place);
+        Site { start: self.places.len() - 1, end: 0 }
     }
 }
 
 impl Locate for Locator<'_> {
     fn locate(&mut self, site: Site) -> Location {
         let operator = self.places.get(site.start).map(|place| OperatorPlace {
-            block: shown(place.block),
-            index: place.index.map(|index| index as usize),
+            block: shown(self.block_names[place.block as usize]),
+            index: (place.index != NO_OPERATOR).then_some(place.index as usize),
             tensor: shown(place.tensor),
         });
         Location { line: None, operator, origin: self.origin(site) }

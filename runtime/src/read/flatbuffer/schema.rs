@@ -7,7 +7,7 @@ use std::fmt;
 
 use crate::read::cannot_read;
 use crate::read::table::table;
-pub use crate::read::table::{Access, Budget, Field, Table, Text};
+pub use crate::read::table::{Access, Budget, Field, Table, Tables as TableList, Text};
 use crate::report::diagnostic::Diagnostic;
 
 table!(graph { VERSION = 0, REGIONS = 1, SOFTWARE = 2, COMPATIBILITY = 3 });

@@ -1,12 +1,13 @@
-//! The tensors and shapes that a block declares.
+//! The tensors and shapes that blocks declare: their types, their data, and which are variables.
 
+use hashbrown::HashMap;
 use tosa_tables::rules::Num;
-use tosa_tables::tables::Effect;
+use tosa_tables::tables::{Effect, Tables};
 use tosa_tables::validate::Element;
 
-use super::schema::{self, Access, Field, Table, Text, unreadable};
-use super::{Place, Reader};
-use crate::graph::{Attribute, Data, Type, ValueId};
+use super::schema::{self, Access, Budget, Field, Table, Text, unreadable};
+use crate::graph::{Attribute, Builder, Data, Type, TypeRef, ValueId};
+use crate::report::diagnostic::Site;
 
 /// A tensor or a shape.
 #[derive(Clone, Copy)]
@@ -15,39 +16,78 @@ pub struct Declared<'a> {
     pub value: ValueId,
     data: &'a [u8],
     /// How many scales are stored with it, at a byte each.
-    scales: usize,
-    /// The name by which it is a variable, if it is one.
-    pub variable: Option<Text<'a>>,
+    scales: u32,
+    pub is_variable: bool,
 }
 
-impl<'a> Reader<'a, '_> {
-    pub(super) fn tensor(&mut self, table: Table<'a, '_>) -> Access<Declared<'a>> {
-        use schema::tensor::*;
-        let name = table.text(NAME)?;
-        let sizes = table.integers(SHAPE)?;
-        let size = |size: i32| if size == -1 { Num::Unknown } else { Num::Int(size.into()) };
-        let dims =
-            (!table.scalar::<bool>(IS_UNRANKED)?).then(|| sizes.into_iter().flatten().map(size));
-        let element = self.element(
-            table.scalar(TYPE)?,
-            table.scalar(SCALE_TYPE)?,
-            table.scalar(BLOCK_SHAPE)?,
-        );
-        if dims.clone().is_none_or(|mut dims| dims.any(|size| size == Num::Unknown)) {
-            self.builder.allow_wildcards();
-        }
-        let ty = self.builder.shared_type(element, dims)?;
-        let scales = self.data(table, name, [SCALE_DATA, SCALE_OFFSET, SCALE_SIZE])?.len();
-        let data = self.data(table, name, [DATA, OFFSET, SIZE])?;
-        let variable_name =
-            Some(table.text(VARIABLE_NAME)?).filter(|name| !name.0.is_empty()).unwrap_or(name);
-        let variable = table.scalar::<bool>(VARIABLE)?.then_some(variable_name);
-        let value =
-            if variable.is_some() { self.builder.fresh(ty) } else { self.builder.declare(ty) };
-        Ok(Declared { name, value, data, scales, variable })
+pub struct Tensors<'a, 'b> {
+    file: &'a [u8],
+    budget: &'b Budget,
+    types: HashMap<TypeKey<'a>, TypeRef>,
+    /// The name by which each tensor that is a variable is one.
+    variable_names: HashMap<ValueId, Text<'a>>,
+    /// The type with which each variable was last listed, and in which block.
+    variables: HashMap<Text<'a>, (TypeRef, Text<'a>)>,
+}
+
+/// A type as the file has it: the numbers of its element, and the bytes of its shape if it has a rank.
+type TypeKey<'a> = (u128, Option<&'a [u8]>);
+
+impl<'a, 'b> Tensors<'a, 'b> {
+    pub fn new(file: &'a [u8], budget: &'b Budget) -> Self {
+        let (types, variable_names, variables) = Default::default();
+        Self { file, budget, types, variable_names, variables }
     }
 
     #[inline]
+    pub fn tensor(
+        &mut self,
+        table: Table<'a, '_>,
+        builder: &mut Builder<'a>,
+    ) -> Access<Declared<'a>> {
+        use schema::tensor::*;
+        let (name, ty) = (table.text(NAME)?, self.ty(table, builder)?);
+        let scales = self.data(table, name, [SCALE_DATA, SCALE_OFFSET, SCALE_SIZE])?.len();
+        let data = self.data(table, name, [DATA, OFFSET, SIZE])?;
+        let (variable_name, is_variable) = (table.text(VARIABLE_NAME)?, table.scalar(VARIABLE)?);
+        let value = if is_variable { builder.fresh(ty) } else { builder.declare(ty) };
+        if is_variable && !variable_name.0.is_empty() {
+            self.variable_names.insert(value, variable_name);
+        }
+        Ok(Declared {
+            name,
+            value,
+            data,
+            scales: scales.try_into().unwrap_or(u32::MAX),
+            is_variable,
+        })
+    }
+
+    #[inline]
+    fn ty(&mut self, table: Table<'a, '_>, builder: &mut Builder<'a>) -> Access<TypeRef> {
+        use schema::tensor::*;
+        let codes: [u32; 3] =
+            [table.scalar(TYPE)?, table.scalar(SCALE_TYPE)?, table.scalar(BLOCK_SHAPE)?];
+        let shape = table.payload(SHAPE, 4)?;
+        let shape = (!table.scalar::<bool>(IS_UNRANKED)?).then_some(shape);
+        let key = (codes.iter().fold(0, |all, code| all << 32 | u128::from(*code)), shape);
+        if let Some(ty) = self.types.get(&key) {
+            return Ok(*ty);
+        }
+        let size = |size: &[u8; 4]| match i32::from_le_bytes(*size) {
+            -1 => Num::Unknown,
+            size => Num::Int(size.into()),
+        };
+        let dims: Option<Box<[Num]>> = shape.map(|it| it.as_chunks().0.iter().map(size).collect());
+        if dims.as_ref().is_none_or(|dims| dims.contains(&Num::Unknown)) {
+            builder.allow_wildcards();
+        }
+        let ty = builder.new_type(Type::new(element(builder.tables, codes), dims))?;
+        self.types.insert(key, ty);
+        Ok(ty)
+    }
+
+    #[inline(always)]
     fn data(&self, table: Table<'a, '_>, name: Text<'a>, fields: [Field; 3]) -> Access<&'a [u8]> {
         let [inline, offset, size] = fields;
         // Past 2 GiB the data follows the FlatBuffer.
@@ -60,70 +100,81 @@ impl<'a> Reader<'a, '_> {
         self.budget.spend(data.len()).map(|()| data)
     }
 
-    pub(super) fn shape(&mut self, table: Table<'a, '_>) -> Access<Declared<'a>> {
+    pub fn shape(&self, table: Table<'a, '_>, builder: &mut Builder<'a>) -> Access<Declared<'a>> {
         use schema::shape::*;
         let length = Num::Int(table.scalar::<u32>(RANK)?.into());
-        let element = Type::shape_element(self.builder.tables);
-        let ty = self.builder.shared_type(element, Some([length].into_iter()))?;
-        let (name, value, data) = (table.text(NAME)?, self.builder.declare(ty), table.bytes(DATA)?);
-        Ok(Declared { name, value, data, scales: 0, variable: None })
+        let ty =
+            builder.shared_type(Type::shape_element(builder.tables), Some([length].into_iter()))?;
+        let (name, value, data) = (table.text(NAME)?, builder.declare(ty), table.bytes(DATA)?);
+        Ok(Declared { name, value, data, scales: 0, is_variable: false })
     }
 
-    pub(super) fn element(&self, code: u32, scale_code: u32, block: u32) -> Element<'a> {
-        let tables = self.builder.tables;
-        let entry = tables
-            .flatbuffer
-            .types
-            .iter()
-            .find(|entry| (entry.code, entry.scale_code) == (code, scale_code));
-        entry
-            .filter(|entry| tables[entry.ty].block == block.max(1))
-            .map_or(Element::Foreign("UNKNOWN"), |entry| Element::Known(entry.ty))
-    }
-
-    /// The data that is stored with `declared`, as the value of an attribute.
-    pub(super) fn stored_value(&mut self, declared: &Declared<'a>) -> Attribute<'a> {
-        let mut id = self.builder[declared.value].ty;
-        if let (ty, 1..) = (&self.builder[id], declared.scales)
-            && let Element::Known(element) = ty.element
-        {
-            // Padding may follow the scales.
-            let blocks = ty.count().unwrap_or(0) / self.builder.tables[element].block as usize;
-            let scaled = Type { scales: declared.scales.min(blocks), ..ty.clone() };
-            id = self.builder.add_type(scaled);
-        }
-        Attribute::Tensor(self.builder.constant(id, Data::Padded(declared.data)))
+    /// The name of the variable that `declared` stands for.
+    pub fn variable_name(&self, declared: &Declared<'a>) -> Text<'a> {
+        self.variable_names.get(&declared.value).copied().unwrap_or(declared.name)
     }
 
     /// A variable is a marked tensor, and no operator; this adds the operation that it stands for.
-    pub(super) fn declare_variable(
+    pub fn declare_variable(
         &mut self,
-        block: Text<'a>,
         declared: &Declared<'a>,
+        block: Text<'a>,
+        site: Site,
+        builder: &mut Builder<'a>,
     ) -> Access<()> {
-        let Some(variable) = declared.variable else { return Ok(()) };
-        let id = self.builder[declared.value].ty;
+        let (variable, ty) = (self.variable_name(declared), builder[declared.value].ty);
         // Each block that uses a variable lists it again.
-        if self
-            .variables
-            .insert(variable, (id, block))
-            .is_some_and(|(first, first_block)| first == id && first_block != block)
-        {
+        let earlier = self.variables.insert(variable, (ty, block));
+        if earlier.is_some_and(|(earlier, earlier_block)| earlier == ty && earlier_block != block) {
             return Ok(());
         }
-        for &operator in self.builder.tables.operators {
+        for &operator in builder.tables.operators {
             let Some(Effect::Declares { name, initial, .. }) = operator.effect else { continue };
-            let site = self.add_place(Place { block, tensor: declared.name, ..Place::default() });
-            self.builder.begin_operation(operator, site);
-            let text = self.builder.text(variable.0);
-            self.builder.set_attribute(name, text);
-            self.builder.set_variable_type(id)?;
+            builder.begin_operation(operator, site);
+            let text = builder.text(variable.0);
+            builder.set_attribute(name, text);
+            builder.set_variable_type(ty)?;
             if !declared.data.is_empty() {
-                let value = self.stored_value(declared);
-                self.builder.set_attribute(initial, value);
+                let value = declared.stored_value(builder);
+                builder.set_attribute(initial, value);
             }
-            self.builder.end_operation()?;
+            builder.end_operation()?;
         }
         Ok(())
     }
+}
+
+impl<'a> Declared<'a> {
+    /// Defines its value. A variable has a value at any time, and any number of operators may give it another.
+    #[inline]
+    pub fn define(&self, builder: &mut Builder<'_>) -> ValueId {
+        match self.is_variable {
+            true => builder.fresh(builder[self.value].ty),
+            false => builder.define(self.value, TypeRef::UNSTATED, &self.name),
+        }
+    }
+
+    /// The data that is stored with it, as the value of an attribute.
+    #[inline]
+    pub fn stored_value(&self, builder: &mut Builder<'a>) -> Attribute<'a> {
+        let mut id = builder[self.value].ty;
+        if let (ty, 1..) = (&builder[id], self.scales)
+            && let Element::Known(element) = ty.element
+        {
+            // Padding may follow the scales.
+            let blocks = ty.count().unwrap_or(0) / builder.tables[element].block as usize;
+            let scaled = Type { scales: blocks.min(self.scales as usize), ..ty.clone() };
+            id = builder.add_type(scaled);
+        }
+        Attribute::Tensor(builder.constant(id, Data::Padded(self.data)))
+    }
+}
+
+/// The element type that has these numbers: its own, its scales', and the size of its blocks.
+pub fn element(tables: &Tables, [code, scale_code, block]: [u32; 3]) -> Element<'static> {
+    let mut entries = tables.flatbuffer.types.iter();
+    entries
+        .find(|entry| (entry.code, entry.scale_code) == (code, scale_code))
+        .filter(|entry| tables[entry.ty].block == block.max(1))
+        .map_or(Element::Foreign("UNKNOWN"), |entry| Element::Known(entry.ty))
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr2, memchr3};
 
 use super::{brackets, lossy};
+use crate::read::is_same;
 use crate::report::diagnostic::{Diagnostic, Site};
 
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
@@ -352,22 +353,6 @@ pub fn whole_number(digits: &[u8], radix: u32) -> Option<u64> {
 /// Whether `byte` can continue a `%`, `^`, `#`, `!` or `@` name.
 pub fn is_in_name(byte: u8) -> bool {
     CLASSES[usize::from(byte)] & IN_NAME != 0
-}
-
-/// `==`, without a call for the few bytes that most names and types have.
-#[inline(always)]
-pub fn is_same(a: &[u8], b: &[u8]) -> bool {
-    fn ends_agree<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
-    }
-    a.len() == b.len()
-        && match a.len() {
-            2..4 => ends_agree::<2>(a, b),
-            4..8 => ends_agree::<4>(a, b),
-            8..16 => ends_agree::<8>(a, b),
-            16..=32 => ends_agree::<16>(a, b),
-            _ => a == b,
-        }
 }
 
 /// What the inside of a string stands for; `None` if it has an escape that MLIR lacks.

@@ -8,8 +8,8 @@ use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::cursor::is_same;
 use crate::graph::ValueId;
+use crate::read::is_same;
 
 /// One for each last digit, and one for a name that has none.
 const SLOTS: usize = 11;
