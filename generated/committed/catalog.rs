@@ -607,6 +607,8 @@ pub static TABLES: Tables = Tables {
         &ops::while_loop::OPERATOR,
     ],
     mlir: MlirFormat {
+        i32_arrays: &[("transpose", "perms")],
+        enums: &[("nan_propagation_mode", "nan_mode")],
         foreign_types: &[
             ("f64", "narrow f64 to f32 in the framework, before converting the model"),
         ],

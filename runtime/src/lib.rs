@@ -46,6 +46,8 @@ mod read;
 mod report;
 mod rewrite;
 mod suggest;
+#[allow(dead_code, unused_imports, reason = "`fix` is about to call it")]
+mod write;
 
 pub use checker::Checker;
 pub use infer::InputError;

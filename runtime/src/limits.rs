@@ -24,6 +24,12 @@ pub const SPARE_MEMBERS: usize = 1 << 16;
 pub const INLINE_ELEMENTS_PER_BYTE: usize = 16;
 /// Past this many in a container, a part that repeats another lists only its first finding.
 pub const REPEATED_FINDINGS: usize = 100_000;
+/// A `.tosa` file lists every element. This is for the constants whose source does not.
+pub const SPELT_OUT_BYTES: usize = 1 << 30;
+/// The same for one sparse constant that is written as text.
+pub const SPARSE_ELEMENTS: usize = 1 << 24;
+/// All of a `.tosa` file that is not the data of a tensor. A FlatBuffer ends at 2 GiB.
+pub const TOSA_STRUCTURE_BYTES: usize = 1 << 30;
 pub const FILE_BYTES: u64 = 64 << 30;
 /// A pipe cannot be mapped, so all that comes through it is held in memory.
 pub const STREAM_BYTES: u64 = 1 << 30;
@@ -31,6 +37,12 @@ pub const STREAM_BYTES: u64 = 1 << 30;
 /// How much text `infer` and `downgrade` may add to a file of `size` bytes.
 pub fn rewritten_bytes(size: usize) -> usize {
     size.saturating_mul(8).saturating_add(16 << 20)
+}
+
+/// How much of a file of `size` bytes may be read to write its locations out, where they share parts.
+/// Past that, a location is written as only its layer and its line of source.
+pub fn location_bytes(size: usize) -> usize {
+    size.saturating_mul(64).saturating_add(16 << 20)
 }
 
 pub fn exceeded(what: &str, limit: impl Display) -> String {

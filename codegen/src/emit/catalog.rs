@@ -121,7 +121,11 @@ fn mlir(model: &Model) -> TokenStream {
         quote!((#name, #count))
     });
     let foreign = model.mlir.foreign_types.iter().map(|(name, help)| quote!((#name, #help)));
+    let arrays = model.mlir.i32_arrays.iter().map(|(name, attribute)| quote!((#name, #attribute)));
+    let enums = model.mlir.enums.iter().map(|(name, spelling)| quote!((#name, #spelling)));
     quote!(MlirFormat {
+        i32_arrays: &[#(#arrays),*],
+        enums: &[#(#enums),*],
         foreign_types: &[#(#foreign),*],
         retired_operators: &[#(#operators),*],
         retired_attributes: &[#(#attributes),*],

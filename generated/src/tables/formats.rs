@@ -5,6 +5,10 @@ use super::TypeId;
 pub struct MlirFormat {
     /// What to do about each of these element types, which TOSA lacks.
     pub foreign_types: &'static [(&'static str, &'static str)],
+    /// The operators and their list attributes that are an `array<i32>`, and not an `array<i64>`.
+    pub i32_arrays: &'static [(&'static str, &'static str)],
+    /// By enum, the name in `#tosa.NAME<VALUE>` where it is not the enum's own.
+    pub enums: &'static [(&'static str, &'static str)],
     /// Operators that TOSA 1.0 removed.
     pub retired_operators: &'static [&'static str],
     /// Attributes that TOSA 1.0 removed, by operator.

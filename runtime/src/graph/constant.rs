@@ -12,9 +12,13 @@ use super::{Scalar, Type};
 
 #[derive(Clone)]
 pub enum Constant<'a> {
-    /// Every element is this. `is_wide` if the last dimension has more than one.
+    /// Its data is not at hand.
+    Opaque,
+    /// Every element is `value`, whose bits are `word`. `is_wide` if the last dimension has more
+    /// than one.
     Splat {
         value: Num,
+        word: u64,
         is_wide: bool,
     },
     Stored(Arc<Stored<'a>>),
@@ -31,13 +35,13 @@ pub(super) enum Storage<'a> {
     /// Elements of less than a byte, with no gap between them.
     Packed(Cow<'a, [u8]>),
     /// Zero, except at these indices, which ascend.
-    Sparse(Vec<(usize, Num)>),
+    Sparse(Vec<(usize, u64)>),
 }
 
 pub struct Stored<'a> {
     pub(super) storage: Storage<'a>,
     pub(super) scalar: Scalar,
-    count: usize,
+    pub(super) count: usize,
     row_length: usize,
     // Many operations may share a large constant.
     summary: OnceLock<Option<Summary>>,
@@ -46,15 +50,22 @@ pub struct Stored<'a> {
 }
 
 impl<'a> Constant<'a> {
-    pub(super) const OPAQUE: Self = Self::Splat { value: Num::Unknown, is_wide: false };
+    pub(super) fn splat(word: u64, scalar: Scalar, ty: &Type<'_>) -> Self {
+        Self::Splat { value: scalar.decode(word), word, is_wide: ty.row_length() > 1 }
+    }
 
-    pub(super) fn splat(value: Num, ty: &Type<'_>) -> Self {
-        Self::Splat { value, is_wide: ty.row_length() > 1 }
+    /// The bits of an element.
+    pub(super) fn word(&self, index: usize) -> Option<u64> {
+        match self {
+            Self::Splat { word, .. } => Some(*word),
+            Self::Stored(stored) => stored.word(index),
+            Self::Opaque | Self::Folded(_) => None,
+        }
     }
 
     /// The builder has seen to it that `storage` holds as many elements as `ty`.
     pub(super) fn stored(storage: Storage<'a>, scalar: Scalar, ty: &Type<'_>) -> Self {
-        let Some(count) = ty.count().filter(|_| !scalar.is_opaque()) else { return Self::OPAQUE };
+        let Some(count) = ty.count() else { return Self::Opaque };
         let (row_length, (summary, has_repeats, reduced)) = (ty.row_length(), Default::default());
         Self::Stored(Arc::new(Stored {
             storage,
@@ -82,8 +93,13 @@ pub(super) fn hex_byte(pair: &[u8]) -> u8 {
 
 impl Stored<'_> {
     pub(super) fn get(&self, index: usize) -> Option<Num> {
+        self.word(index).map(|word| self.scalar.decode(word))
+    }
+
+    #[inline]
+    pub(super) fn word(&self, index: usize) -> Option<u64> {
         let (width, bits) = (self.scalar.bytes(), usize::from(self.scalar.bits));
-        let word = match &self.storage {
+        Some(match &self.storage {
             _ if index >= self.count => return None,
             Storage::Bytes(bytes) => little_endian(bytes.chunks_exact(width).nth(index)?),
             Storage::Hex(digits) => {
@@ -95,15 +111,15 @@ impl Stored<'_> {
                 little_endian(&from[..from.len().min(2)]) >> (index * bits % 8) & ((1 << bits) - 1)
             }
             Storage::Sparse(entries) => match entries.binary_search_by_key(&index, |(at, _)| *at) {
-                Ok(found) => return Some(entries[found].1),
+                Ok(found) => entries[found].1,
                 Err(_) => 0,
             },
-        };
-        Some(self.scalar.decode(word))
+        })
     }
 
     fn summary(&self) -> Option<Summary> {
         match &self.storage {
+            _ if self.scalar.is_opaque() => None,
             Storage::Bytes(bytes) => {
                 // Per-channel parameters are often all the same.
                 let mut last = None;
@@ -113,8 +129,9 @@ impl Stored<'_> {
                 Summary::of(words.map(|word| self.scalar.decode(word)))
             }
             Storage::Sparse(entries) => {
-                let zero = (entries.len() < self.count).then(|| self.scalar.decode(0));
-                Summary::of(entries.iter().map(|(_, value)| *value).chain(zero))
+                let zero = (entries.len() < self.count).then_some(0);
+                let words = entries.iter().map(|(_, word)| *word).chain(zero);
+                Summary::of(words.map(|word| self.scalar.decode(word)))
             }
             _ => Summary::of((0..self.count).map(|index| self.get(index).unwrap_or(Num::Unknown))),
         }
@@ -146,7 +163,7 @@ impl Elements for Constant<'_> {
         match self {
             Self::Splat { value, .. } => *value,
             Self::Stored(stored) => stored.get(index).unwrap_or(Num::Unknown),
-            Self::Folded(_) => Num::Unknown,
+            Self::Opaque | Self::Folded(_) => Num::Unknown,
         }
     }
 
@@ -154,21 +171,22 @@ impl Elements for Constant<'_> {
         match self {
             Self::Splat { value, .. } => Summary::of_one(*value),
             Self::Stored(stored) => *stored.summary.get_or_init(|| stored.summary()),
-            Self::Folded(_) => None,
+            Self::Opaque | Self::Folded(_) => None,
         }
     }
 
     fn has_repeats(&self) -> Option<bool> {
         match self {
-            Self::Splat { value, is_wide } => value.int().map(|_| *is_wide),
+            Self::Splat { value, is_wide, .. } => value.int().map(|_| *is_wide),
             Self::Stored(stored) => *stored.has_repeats.get_or_init(|| stored.has_repeats()),
-            Self::Folded(_) => None,
+            Self::Opaque | Self::Folded(_) => None,
         }
     }
 
     fn kind(&self) -> ListKind {
         match self {
-            Self::Splat { .. } | Self::Folded(_) => ListKind::Uniform,
+            Self::Opaque | Self::Splat { .. } | Self::Folded(_) => ListKind::Uniform,
+            Self::Stored(stored) if stored.scalar.is_opaque() => ListKind::Uniform,
             Self::Stored(stored) if matches!(stored.storage, Storage::Sparse(_)) => {
                 ListKind::Computed
             }

@@ -4,6 +4,8 @@
 
 mod builder;
 mod constant;
+mod contents;
+mod names;
 mod neighbours;
 mod number;
 mod reduce;
@@ -18,6 +20,7 @@ use std::sync::OnceLock;
 
 pub use builder::{Builder, Built, Data, PendingConstant};
 pub use constant::{Constant, little_endian};
+pub use contents::Contents;
 use hashbrown::{HashMap, HashSet};
 pub use number::{Literal, Scalar};
 pub use scope::{DeclaredTarget, Scope, ScopeKind};
@@ -46,6 +49,9 @@ pub struct Graph<'a> {
     integers: Vec<Num>,
     casts: Vec<Cast>,
     input_names: HashMap<ValueId, Cow<'a, [u8]>>,
+    names: names::Names<'a>,
+    /// The first thing that the file does and the graph does not hold, which a writer would drop.
+    pub loss: Option<(Site, &'static str)>,
     /// The names of the functions that some operation refers to.
     called: HashSet<TextId>,
     targets: Vec<DeclaredTarget>,
@@ -141,6 +147,9 @@ pub struct Node {
     /// Where its attributes start; it has one entry for each of its operator's.
     first_attribute: u32,
     pub scope: ScopeId,
+    /// It is not in the file as it stands, but made in the place of what is at its site.
+    #[allow(dead_code, reason = "`fix` is about to read it")]
+    pub is_derived: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -195,6 +204,10 @@ impl<'a> Graph<'a> {
     /// Each after the one around it.
     pub fn scopes(&self) -> &[Scope] {
         &self.scopes
+    }
+
+    pub fn scope_ids(&self) -> impl Iterator<Item = ScopeId> + use<> {
+        (0..self.scopes.len() as u32).map(ScopeId)
     }
 
     /// The functions that nothing calls.

@@ -1,7 +1,7 @@
 //! One element of a constant, as its bits and as a number.
 
 use tosa_tables::rules::Num;
-use tosa_tables::tables::{Tables, TypeClass};
+use tosa_tables::tables::{Tables, TypeClass, TypeInfo};
 use tosa_tables::validate::Element;
 
 use super::{Sign, Type};
@@ -17,6 +17,14 @@ pub enum Literal {
 }
 
 impl Literal {
+    pub fn of(number: Num) -> Option<Self> {
+        match number {
+            Num::Int(value) => Some(Self::Int(value.into())),
+            Num::Float(value) => Some(Self::Float(value.get())),
+            _ => None,
+        }
+    }
+
     pub fn is_negative(self) -> bool {
         matches!(self, Self::Int(..0)) || matches!(self, Self::Float(value) if value < 0.0)
     }
@@ -37,22 +45,84 @@ pub struct Scalar {
     class: TypeClass,
     pub bits: u8,
     sign: Sign,
+    /// No rule reads its values. `class` then only says how a text writes them.
+    is_opaque: bool,
 }
 
-impl Scalar {
-    const OPAQUE: Self = Self { class: TypeClass::Opaque, bits: 8, sign: Sign::Signless };
+/// The bias of a scale, which is a power of two that is stored as its exponent.
+const SCALE_BIAS: i32 = 127;
 
+impl Scalar {
+    /// Of a type of which not even the width is known.
+    const FOREIGN: Self =
+        Self { class: TypeClass::Opaque, bits: 8, sign: Sign::Signless, is_opaque: true };
+
+    #[inline]
     pub fn of(tables: &Tables, ty: &Type<'_>) -> Self {
-        match ty.element {
-            Element::Known(id) => {
-                Self { class: tables[id].class, bits: tables[id].bits, sign: ty.sign }
+        let (class, bits) = match ty.element {
+            Element::Known(id) if tables[id].class == TypeClass::BlockScaled => {
+                return Self::block_scaled(tables, &tables[id]);
             }
-            Element::Foreign(_) => Self::OPAQUE,
-        }
+            Element::Known(id) => (tables[id].class, tables[id].bits),
+            // TOSA lacks it, but its constants can be narrowed.
+            Element::Foreign("f64") => {
+                (TypeClass::Float { exponent_bits: 11, has_infinity: true }, 64)
+            }
+            Element::Foreign(_) => return Self::FOREIGN,
+        };
+        Self { class, bits, sign: ty.sign, is_opaque: class == TypeClass::Opaque }
+    }
+
+    /// MLIR's spelling of a block-scaled type ends in the type of its values.
+    #[cold]
+    fn block_scaled(tables: &Tables, info: &TypeInfo) -> Self {
+        let spelling = info.mlir.first().and_then(|it| it.trim_end_matches('>').rsplit(':').next());
+        let values = tables.find_type(|ty| spelling.is_some_and(|it| ty.mlir.contains(&it)));
+        let class = values.map_or(TypeClass::Opaque, |id| tables[id].class);
+        Self { class, bits: info.bits, ..Self::FOREIGN }
+    }
+
+    /// Whether the bits of a constant of `ty` can be told.
+    pub fn is_known(ty: &Type<'_>) -> bool {
+        matches!(ty.element, Element::Known(_) | Element::Foreign("f64"))
     }
 
     pub fn is_opaque(self) -> bool {
-        matches!(self.class, TypeClass::Opaque | TypeClass::BlockScaled)
+        self.is_opaque
+    }
+
+    /// The same, with an opaque element read as the number that a text writes for it.
+    pub fn readable(self) -> Self {
+        let class = if self.class == TypeClass::Opaque { TypeClass::Integer } else { self.class };
+        Self { class, is_opaque: false, ..self }
+    }
+
+    /// The value of a scale; `None` if it is NaN.
+    pub fn scale(byte: u8) -> Option<f64> {
+        (byte != u8::MAX).then(|| 2f64.powi(i32::from(byte) - SCALE_BIAS))
+    }
+
+    /// The byte of the scale that is nearest to `literal`.
+    pub fn encode_scale(literal: Literal) -> u8 {
+        match literal {
+            Literal::Bits(bits) => bits as u8,
+            Literal::Float(value) if !value.is_nan() => {
+                // Adding half rounds up from one and a half times a power of two.
+                let exponent = ((value.to_bits() + (1 << 51)) >> 52 & 0x7FF) as i32 - 1023;
+                (exponent + SCALE_BIAS).clamp(0, u8::MAX.into()) as u8
+            }
+            Literal::Int(value) => Self::encode_scale(Literal::Float(value as f64)),
+            _ => u8::MAX,
+        }
+    }
+
+    /// `word` without the bits above the element's. Any boolean but zero is true.
+    #[inline]
+    pub fn truncate(self, word: u64) -> u64 {
+        match self.class {
+            TypeClass::Bool => (word != 0).into(),
+            _ => word & (u64::MAX >> (64 - self.bits)),
+        }
     }
 
     pub fn bytes(self) -> usize {
@@ -76,11 +146,13 @@ impl Scalar {
     pub fn decode(self, word: u64) -> Num {
         let unused = 64 - self.bits;
         match self.class {
+            _ if self.is_opaque => Num::Unknown,
             TypeClass::Bool => Num::Int((word != 0).into()),
             TypeClass::Integer if self.sign == Sign::Unsigned => {
                 i64::try_from(word << unused >> unused).map_or(Num::Unknown, Num::Int)
             }
             TypeClass::Integer | TypeClass::Shape => Num::Int((word << unused) as i64 >> unused),
+            TypeClass::Float { .. } if self.bits == 64 => Num::float(f64::from_bits(word)),
             TypeClass::Float { exponent_bits, has_infinity } => {
                 Num::float(self.float(exponent_bits, has_infinity).decode(word))
             }
@@ -92,8 +164,12 @@ impl Scalar {
     #[inline]
     pub fn encode(self, literal: Literal) -> Option<u64> {
         match (self.class, literal) {
-            (TypeClass::Opaque | TypeClass::BlockScaled, _) => {
-                (!literal.is_negative() || self.sign != Sign::Unsigned).then_some(0)
+            // The only opaque type without a sign is that of scales.
+            (TypeClass::Opaque, _) if self.sign == Sign::Unsigned => {
+                (!literal.is_negative()).then(|| Self::encode_scale(literal).into())
+            }
+            (TypeClass::Float { .. }, Literal::Float(value)) if self.bits == 64 => {
+                Some(value.to_bits())
             }
             (class, Literal::Bool(value)) => (class == TypeClass::Bool).then_some(value.into()),
             (TypeClass::Float { exponent_bits, has_infinity }, Literal::Float(value)) => {

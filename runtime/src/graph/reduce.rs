@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 use tosa_tables::rules::{Along, Num, Reduction};
 
+use super::Scalar;
 use super::constant::{Storage, Stored, hex_byte};
 
 /// The result for each index of the axis.
@@ -16,7 +17,7 @@ impl Reduced {
     pub fn of(stored: &Stored<'_>, along: Along) -> Self {
         let walk = |index| along.walk(index, |at| stored.get(at).unwrap_or(Num::Unknown));
         match &stored.storage {
-            Storage::Sparse(entries) => Self::of_entries(entries, stored.scalar.decode(0), along),
+            Storage::Sparse(entries) => Self::of_entries(entries, stored.scalar, along),
             _ => Self::Dense(match of_narrow_integers(stored, along) {
                 Some(results) => results.into_iter().map(Num::Int).collect(),
                 None => (0..along.size).map(walk).collect(),
@@ -24,11 +25,12 @@ impl Reduced {
         }
     }
 
-    fn of_entries(entries: &[(usize, Num)], zero: Num, along: Along) -> Self {
+    fn of_entries(entries: &[(usize, u64)], scalar: Scalar, along: Along) -> Self {
+        let zero = scalar.decode(0);
         let (reduction, each) = (along.reduction, along.outer * along.inner);
         let mut groups: HashMap<usize, (Num, usize)> = HashMap::new();
-        for &(at, value) in entries {
-            let value = reduction.of_run(value, 1);
+        for &(at, word) in entries {
+            let value = reduction.of_run(scalar.decode(word), 1);
             groups
                 .entry(at / along.inner % along.size)
                 .and_modify(|(so_far, count)| {

@@ -5,14 +5,16 @@ use tosa_tables::rules::{Num, Numbers};
 use tosa_tables::tables::{Tables, TypeClass};
 use tosa_tables::validate::{Data, Element};
 
+use super::TextId;
+
 #[derive(Clone, PartialEq)]
 pub struct Type<'a> {
     pub element: Element<'a>,
     /// `None` if unranked.
     pub dims: Option<Box<[Num]>>,
     pub sign: Sign,
-    /// How many scales a constant of a block-scaled type comes with.
-    pub scales: usize,
+    /// The scales that a constant of a block-scaled type comes with, at a byte each.
+    pub scales: Option<TextId>,
 }
 
 /// How a file writes the values of a type. To TOSA it makes no other type.
@@ -26,7 +28,7 @@ pub enum Sign {
 
 impl<'a> Type<'a> {
     pub fn new(element: Element<'a>, dims: Option<Box<[Num]>>) -> Self {
-        Self { element, dims, sign: Sign::Signless, scales: 0 }
+        Self { element, dims, sign: Sign::Signless, scales: None }
     }
 
     /// The type of a shape value of `length` sizes.

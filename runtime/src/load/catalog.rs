@@ -39,7 +39,7 @@ lower! {
         fields!(value => EnumValue { name, number, needs, ty })
     };
     model::MlirFormat => tables::MlirFormat: |format| fields!(format => MlirFormat {
-        foreign_types, retired_operators, retired_attributes, retired_operand_counts
+        foreign_types, i32_arrays, enums, retired_operators, retired_attributes, retired_operand_counts
     });
     model::FlatbufferFormat => tables::FlatbufferFormat: |format| {
         fields!(format => FlatbufferFormat { operators, types })

@@ -2,7 +2,7 @@
 
 mod bytecode;
 pub mod container;
-mod flatbuffer;
+pub mod flatbuffer;
 mod format;
 pub mod mlir;
 mod prefetch;

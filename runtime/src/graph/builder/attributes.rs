@@ -44,7 +44,7 @@ impl<'a> Builder<'a> {
         Attribute::Text(self.intern(text.into()))
     }
 
-    pub(super) fn intern(&mut self, text: Cow<'a, [u8]>) -> TextId {
+    pub fn intern(&mut self, text: Cow<'a, [u8]>) -> TextId {
         let Self { graph, text_index, hasher, .. } = self;
         let hash = hasher.hash_one(&*text);
         let known = text_index.find(hash, |id| graph[*id] == text).copied();

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use tosa_tables::rules::Num;
 use tosa_tables::text::counted;
-use tosa_tables::validate::{Element, Elements};
+use tosa_tables::validate::Element;
 
 use super::{Builder, Subject};
-use crate::graph::constant::{Storage, hex_byte};
+use crate::graph::constant::{Storage, hex_byte, little_endian};
 use crate::graph::{Constant, ConstantId, Literal, Scalar, Sign, Type, TypeRef, Value};
 
 /// The elements of a constant, as a file has them. Numbers are little-endian.
@@ -72,29 +72,31 @@ impl<'a> Builder<'a> {
         });
         measured.unwrap_or_else(|problem| {
             self.report_structure("constant-data", problem);
-            Constant::OPAQUE
+            Constant::Opaque
         })
     }
 
     #[inline]
     fn fit(&self, ty: &Type<'a>, data: Data<'a>) -> Result<Constant<'a>, String> {
         // A type that TOSA lacks, or a size that it does not allow, is a finding of its own.
-        let Element::Known(element) = ty.element else { return Ok(Constant::OPAQUE) };
+        if !Scalar::is_known(ty) {
+            return Ok(Constant::Opaque);
+        }
         let scalar = Scalar::of(self.tables, ty);
         match (data, ty.count()) {
             (Data::Invalid(problem), _) => Err(problem),
-            (Data::Splat(literal), _) => match scalar.convert(literal) {
-                Some(value) => Ok(Constant::splat(value, ty)),
+            (Data::Splat(literal), _) => match scalar.encode(literal) {
+                Some(word) => Ok(Constant::splat(word, scalar, ty)),
                 None => {
                     let sign = if ty.sign == Sign::Unsigned { "unsigned " } else { "" };
-                    let (value, name) = (literal.untyped(), self.tables[element].name);
+                    let (value, name) = (literal.untyped(), ty.element.name(self.tables));
                     Err(format!("the constant holds {value}, which is no {sign}{name} value"))
                 }
             },
-            (Data::Elsewhere, _) | (_, None) => Ok(Constant::OPAQUE),
+            (Data::Elsewhere, _) | (_, None) => Ok(Constant::Opaque),
             (Data::Sparse { coordinates, values }, _) => self.fit_sparse(ty, &coordinates, *values),
             (Data::OrSplat(data), Some(count)) => match only_element(&data, scalar, count) {
-                Some(value) => Ok(Constant::splat(value, ty)),
+                Some(word) => Ok(Constant::splat(word, scalar, ty)),
                 None => self.fit(ty, *data),
             },
             (data, Some(count)) => Ok(Constant::stored(storage(data, scalar, count)?, scalar, ty)),
@@ -111,13 +113,16 @@ impl<'a> Builder<'a> {
         let places = coordinates.chunks(dims.len().max(1));
         let listed = Type { dims: Some(Box::new([Num::count(places.len())])), ..*ty };
         let values = self.fit(&listed, values)?;
+        if matches!(values, Constant::Opaque) {
+            return Ok(values);
+        }
         let entry = |(position, place): (usize, &[i64])| {
             let index = place.iter().zip(dims).try_fold(0, |index, (at, size)| {
                 let size = size.int().filter(|size| (0..*size).contains(at))?;
                 Some(index * size as usize + *at as usize)
             });
             match index.filter(|_| place.len() >= dims.len()) {
-                Some(index) => Ok((index, values.at(position))),
+                Some(index) => Ok((index, values.word(position).unwrap_or(0))),
                 None => Err(format!("the constant has a value at {place:?}, outside its shape")),
             }
         };
@@ -136,10 +141,11 @@ impl<'a> Builder<'a> {
         if block == 1 || !ty.row_length().is_multiple_of(block) {
             return Ok(());
         }
+        let scales = self.scales(ty).len();
         match ty.count().map(|count| count / block) {
-            Some(blocks) if blocks != ty.scales => Err(format!(
+            Some(blocks) if blocks != scales => Err(format!(
                 "the constant has {}, but its type holds {}",
-                counted(ty.scales, "scale"),
+                counted(scales, "scale"),
                 counted(blocks, "block")
             )),
             _ => Ok(()),
@@ -148,7 +154,7 @@ impl<'a> Builder<'a> {
 }
 
 /// The element that stands for all, if `data` is no more than that.
-fn only_element(data: &Data<'_>, scalar: Scalar, count: usize) -> Option<Num> {
+fn only_element(data: &Data<'_>, scalar: Scalar, count: usize) -> Option<u64> {
     let bytes = match data {
         Data::Bytes(bytes) if bytes.len() == scalar.bytes() => bytes.to_vec(),
         Data::Hex(digits) if digits.len() == 2 * scalar.bytes() => unhex(digits),
@@ -156,7 +162,7 @@ fn only_element(data: &Data<'_>, scalar: Scalar, count: usize) -> Option<Num> {
     };
     // MLIR 22 packs eight booleans into that byte, and later releases do not.
     let may_be_packed = scalar.bits == 1 && count <= 8 && bytes != [1];
-    scalar.read(&bytes).filter(|_| !may_be_packed)
+    (!may_be_packed).then(|| little_endian(&bytes))
 }
 
 fn unhex(digits: &[u8]) -> Vec<u8> {

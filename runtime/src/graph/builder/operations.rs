@@ -27,7 +27,8 @@ impl<'a> Builder<'a> {
         let first_attribute = attributes.len() as u32;
         attributes.resize(attributes.len() + operator.attributes.len(), Attribute::Absent);
         let (operands, results) = (Run::default(), Run::default());
-        let node = Node { operator, site, operands, results, first_attribute, scope };
+        let node =
+            Node { operator, site, operands, results, first_attribute, scope, is_derived: false };
         let id = NodeId::push(&mut self.graph, node);
         self.subject = Subject::Open(id, self.held.len());
         id
@@ -128,6 +129,11 @@ impl<'a> Builder<'a> {
         let message = format!("there is no TOSA operator `{name}`");
         let diagnostic = Diagnostic::structure(Check::UnknownOperator, name, site, message);
         self.reject_operation(diagnostic.help_if(crate::suggest::operator(self.tables, name)))
+    }
+
+    /// Notes that the present operation does something which the graph does not hold.
+    pub fn note_loss(&mut self, what: &'static str) {
+        self.graph.loss = self.graph.loss.or(Some((self.operation().site, what)));
     }
 
     /// Whether something is wrong with the present operation already.

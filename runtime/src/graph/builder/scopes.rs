@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use tosa_tables::validate::Check;
+use tosa_tables::validate::{Check, Side};
 
 use super::{Builder, Built, Subject};
 use crate::graph::{Attribute, DeclaredTarget, Run, Scope, ScopeId, ScopeKind, TextId, ValueId};
@@ -81,6 +81,7 @@ impl<'a> Builder<'a> {
             // A user may still give shapes to the inputs of a function.
             if scope.inputs.len() == 0 && id.index() + 1 == self.graph.scopes.len() {
                 self.graph.scopes.pop();
+                self.graph.names.forget_ports(id);
                 while self.doubtful_outputs.pop_if(|(_, scope, _)| *scope == id).is_some() {}
             }
         }
@@ -135,6 +136,18 @@ impl<'a> Builder<'a> {
         if self.scope().kind == ScopeKind::Function && !name.is_empty() {
             self.graph.input_names.insert(value, name);
         }
+    }
+
+    /// Says what callers know an input or an output of the present scope by, if that is a function.
+    pub fn name_port(&mut self, side: Side, position: usize, name: impl Into<Cow<'a, [u8]>>) {
+        if self.scope().kind == ScopeKind::Function {
+            self.graph.names.set_port(self.scope, side, position, name.into());
+        }
+    }
+
+    #[inline]
+    pub fn name_value(&mut self, value: ValueId, name: &'a [u8]) {
+        self.graph.names.set_value(value, name);
     }
 
     /// Starts the scope's outputs afresh. A function may return in several places.

@@ -49,7 +49,7 @@ impl<'a> Builder<'a> {
             return Ok(*id);
         }
         let dims = dims.map(|dims| dims.take(limits::RANK + 1).collect());
-        let id = self.new_type(Type { element, dims, sign: Sign::Signless, scales: 0 })?;
+        let id = self.new_type(Type { element, dims, sign: Sign::Signless, scales: None })?;
         let Self { graph, type_index, hasher, .. } = self;
         let rehash = |id: &TypeRef| hash_of(hasher, graph[*id].dims.iter().flatten().copied());
         type_index.insert_unique(hash, id, rehash);

@@ -1,6 +1,6 @@
 //! One block: its inputs, its operators and its outputs.
 
-use tosa_tables::validate::Check;
+use tosa_tables::validate::{Check, Side};
 
 use super::declarations::Declarations;
 use super::layouts::Layouts;
@@ -29,6 +29,7 @@ impl<'a, 'b> OpenBlock<'a, 'b> {
             (reader.blocks[index].table, reader.locator.add(Place::of_block(index)));
         reader.blocks.open(index);
         reader.builder.open_scope(kind, site)?;
+        reader.builder.name_function(reader.blocks[index].name.0);
         let declarations = declarations(reader, index, site)?;
         for input in table.texts(schema::block::INPUTS)? {
             if let Some(declared) =
@@ -38,6 +39,8 @@ impl<'a, 'b> OpenBlock<'a, 'b> {
                 if !reader.builder.is_defined(declared.value) {
                     declared.define(&mut reader.builder);
                 }
+                let position = reader.builder.scope().inputs.len();
+                reader.builder.name_port(Side::Inputs, position, declared.name.0);
                 reader.builder.input(declared.value, declared.name.0);
             }
         }
@@ -81,6 +84,8 @@ impl<'a, 'b> OpenBlock<'a, 'b> {
         reader.builder.set_subject("", self.site);
         for output in reader.blocks[self.index].table.texts(schema::block::OUTPUTS)? {
             if let Some(declared) = names.find(output?, reader)? {
+                let position = reader.builder.scope().outputs.len();
+                reader.builder.name_port(Side::Outputs, position, declared.name.0);
                 reader.builder.output(declared.value, &declared.name);
             }
         }
@@ -101,6 +106,7 @@ fn declarations<'a>(
     budget.spend_on_entries(listed.len() + shapes.len())?;
     let mut all = Declarations::with_capacity(listed.len() + shapes.len());
     let mut add = |declared: Declared<'a>, builder: &mut Builder<'a>| {
+        builder.name_value(declared.value, declared.name.0);
         if !all.add(declared) {
             let message = format!("{:.120} is declared twice", declared.name);
             builder.report_structure("redefined-value", message);

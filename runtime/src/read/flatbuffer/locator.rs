@@ -67,6 +67,14 @@ impl Locate for Locator<'_> {
         }
     }
 
+    fn write_location(&mut self, site: Site, out: &mut Vec<u8>) {
+        self.places.get(site.start).inspect(|place| mlir::write_location_in(place.location.0, out));
+    }
+
+    fn write_free_location(&mut self, site: Site, out: &mut Vec<u8>) {
+        out.extend(self.places.get(site.start).map_or(&[][..], |place| place.location.0));
+    }
+
     fn advice(&self) -> Option<&'static str> {
         let mut locations = self.places.iter().map(|place| place.location.0);
         locations.all(|text| text.is_empty() || text == b"loc(unknown)").then_some(ADVICE)

@@ -13,7 +13,7 @@ mod layouts;
 mod locator;
 pub mod old_schemas;
 mod operator;
-mod schema;
+pub mod schema;
 mod tensors;
 
 use block::OpenBlock;

@@ -129,6 +129,9 @@ impl<'n, 'a, 'b> OperatorReader<'n, 'a, 'b> {
             if let (0, Some(Effect::Writes { name })) = (position, &operator.effect) {
                 name_variable(*name, output, reader);
             } else {
+                if output.is_variable {
+                    reader.builder.note_loss("this sets a variable without a variable_write");
+                }
                 reader.builder.result(value)?;
                 first_result = first_result.or(Some(output));
             }

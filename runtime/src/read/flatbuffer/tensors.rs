@@ -6,7 +6,7 @@ use tosa_tables::tables::{Effect, Tables};
 use tosa_tables::validate::Element;
 
 use super::schema::{self, Access, Budget, Field, Table, Text, unreadable};
-use crate::graph::{Attribute, Builder, Data, Type, TypeRef, ValueId};
+use crate::graph::{Attribute, Builder, Data, TextId, Type, TypeRef, ValueId};
 use crate::report::diagnostic::Site;
 
 /// A tensor or a shape.
@@ -15,8 +15,7 @@ pub struct Declared<'a> {
     pub name: Text<'a>,
     pub value: ValueId,
     data: &'a [u8],
-    /// How many scales are stored with it, at a byte each.
-    scales: u32,
+    scales: Option<TextId>,
     pub is_variable: bool,
 }
 
@@ -47,20 +46,15 @@ impl<'a, 'b> Tensors<'a, 'b> {
     ) -> Access<Declared<'a>> {
         use schema::tensor::*;
         let (name, ty) = (table.text(NAME)?, self.ty(table, builder)?);
-        let scales = self.data(table, name, [SCALE_DATA, SCALE_OFFSET, SCALE_SIZE])?.len();
+        let scales = self.data(table, name, [SCALE_DATA, SCALE_OFFSET, SCALE_SIZE])?;
+        let scales = (!scales.is_empty()).then(|| intern_scales(scales, ty, builder));
         let data = self.data(table, name, [DATA, OFFSET, SIZE])?;
         let (variable_name, is_variable) = (table.text(VARIABLE_NAME)?, table.scalar(VARIABLE)?);
         let value = if is_variable { builder.fresh(ty) } else { builder.declare(ty) };
         if is_variable && !variable_name.0.is_empty() {
             self.variable_names.insert(value, variable_name);
         }
-        Ok(Declared {
-            name,
-            value,
-            data,
-            scales: scales.try_into().unwrap_or(u32::MAX),
-            is_variable,
-        })
+        Ok(Declared { name, value, data, scales, is_variable })
     }
 
     #[inline]
@@ -106,7 +100,7 @@ impl<'a, 'b> Tensors<'a, 'b> {
         let ty =
             builder.shared_type(Type::shape_element(builder.tables), Some([length].into_iter()))?;
         let (name, value, data) = (table.text(NAME)?, builder.declare(ty), table.bytes(DATA)?);
-        Ok(Declared { name, value, data, scales: 0, is_variable: false })
+        Ok(Declared { name, value, data, scales: None, is_variable: false })
     }
 
     /// The name of the variable that `declared` stands for.
@@ -158,16 +152,21 @@ impl<'a> Declared<'a> {
     #[inline]
     pub fn stored_value(&self, builder: &mut Builder<'a>) -> Attribute<'a> {
         let mut id = builder[self.value].ty;
-        if let (ty, 1..) = (&builder[id], self.scales)
-            && let Element::Known(element) = ty.element
-        {
-            // Padding may follow the scales.
-            let blocks = ty.count().unwrap_or(0) / builder.tables[element].block as usize;
-            let scaled = Type { scales: blocks.min(self.scales as usize), ..ty.clone() };
-            id = builder.add_type(scaled);
+        if self.scales.is_some() {
+            id = builder.add_type(Type { scales: self.scales, ..builder[id].clone() });
         }
         Attribute::Tensor(builder.constant(id, Data::Padded(self.data)))
     }
+}
+
+/// Padding may follow the scales.
+#[cold]
+fn intern_scales<'a>(scales: &'a [u8], ty: TypeRef, builder: &mut Builder<'a>) -> TextId {
+    let blocks = match builder[ty].element {
+        Element::Known(id) => builder[ty].count().unwrap_or(0) / builder.tables[id].block as usize,
+        Element::Foreign(_) => 0,
+    };
+    builder.intern(scales[..scales.len().min(blocks)].into())
 }
 
 /// The element type that has these numbers: its own, its scales', and the size of its blocks.

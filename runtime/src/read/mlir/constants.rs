@@ -2,7 +2,6 @@
 
 use tosa_tables::rules::Num;
 use tosa_tables::tables::Tables;
-use tosa_tables::validate::Element;
 
 use super::cursor::{Cursor, Parsed, site_at};
 use super::resources::Resources;
@@ -99,7 +98,9 @@ fn typed_data<'a>(
     is_sparse: bool,
 ) -> Parsed<Data<'a>> {
     // Strings and complex numbers have a grammar of their own, and TOSA has neither.
-    let Element::Known(_) = ty.element else { return Ok(Data::Elsewhere) };
+    if !Scalar::is_known(ty) {
+        return Ok(Data::Elsewhere);
+    }
     let mut coordinates = Vec::new();
     if is_sparse && at.peek() != b'>' {
         let sizes = literals::nested_lists(&mut at, |at| {

@@ -3,11 +3,12 @@
 
 use tosa_tables::rules::Num;
 use tosa_tables::tables::{Arity, Presence, SpirvFormat, Tables};
-use tosa_tables::validate::Element;
+use tosa_tables::validate::{Element, Side};
 
 use super::lossy;
 use crate::graph::{
-    Attribute, Builder, Built, ConstantId, ScopeKind, Sign, Type, TypeRef, Value, ValueId,
+    Attribute, Builder, Built, ConstantId, Scalar, ScopeKind, Sign, TextId, Type, TypeRef, Value,
+    ValueId,
 };
 use crate::limits;
 use crate::read::spirv::dialect::ConstantForm;
@@ -15,6 +16,26 @@ use crate::report::diagnostic::{Diagnostic, Site};
 
 /// The attribute by which a module or a function states its target.
 pub const TARGET_ENV: &[u8] = b"tosa.target_env";
+
+/// The attributes of a function that list those of its inputs, and of its outputs.
+pub const PORT_ATTRIBUTES: [(&str, Side); 2] =
+    [("arg_attrs", Side::Inputs), ("res_attrs", Side::Outputs)];
+/// The attributes that name an input or an output: of Arm's tools, and of IREE's importers.
+pub const PORT_NAMES: [&[u8]; 2] = [b"tosa.tensor_name", b"ml_program.identifier"];
+/// TensorFlow's attribute of a function, a dictionary that names them all.
+pub const ENTRY_FUNCTION: &[u8] = b"tf.entry_function";
+
+/// Takes the names from one entry of an [`ENTRY_FUNCTION`].
+pub fn name_ports(builder: &mut Builder<'_>, key: &[u8], names: &[u8]) {
+    let side = match key {
+        b"inputs" => Side::Inputs,
+        b"outputs" => Side::Outputs,
+        _ => return,
+    };
+    for (position, name) in names.split(|byte| *byte == b',').take(limits::OPERANDS).enumerate() {
+        builder.name_port(side, position, name.to_vec());
+    }
+}
 
 /// What an operation is to a check.
 #[derive(Clone, Copy)]
@@ -106,12 +127,12 @@ pub fn constant_type(builder: &mut Builder<'_>, stated: TypeRef, site: Site) -> 
 
 /// The element type, sign, count, row length and scales with which a resource's blob is read.
 /// Constants that read one blob alike share what is learnt of it.
-pub type BlobView = (u8, Sign, Option<usize>, usize, usize);
+pub type BlobView = (Option<u8>, Sign, Option<usize>, usize, Option<TextId>);
 
-/// `None` if TOSA lacks the type, so that the blob is never read.
+/// `None` if the width of the type is not known, so that the blob is never read.
 pub fn blob_view(ty: &Type<'_>) -> Option<BlobView> {
-    let Element::Known(element) = ty.element else { return None };
-    Some((element.0, ty.sign, ty.count(), ty.row_length(), ty.scales))
+    let element = if let Element::Known(element) = ty.element { Some(element.0) } else { None };
+    Scalar::is_known(ty).then(|| (element, ty.sign, ty.count(), ty.row_length(), ty.scales))
 }
 
 /// The result of a [`Role::Constant`] that holds `value`.

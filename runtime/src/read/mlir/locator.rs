@@ -5,6 +5,7 @@ use memchr::{memchr, memchr_iter, memrchr};
 
 use super::aliases::Aliases;
 use super::cursor::{Cursor, unescape};
+use super::locations::Expansion;
 use crate::limits;
 use crate::read::Source;
 use crate::report::diagnostic::Site;
@@ -27,11 +28,14 @@ pub struct Locator<'a> {
     origins: HashMap<usize, Origin>,
     /// The position last asked for, with its line and column. Counting goes on from there.
     last: (usize, usize, usize),
+    /// How much more text may be read to write locations out.
+    allowance: usize,
 }
 
 impl<'a> Locator<'a> {
     pub(super) fn new(source: Source<'a>, aliases: Aliases<'a>) -> Self {
-        Self { source, aliases, origins: HashMap::new(), last: (usize::MAX, 0, 0) }
+        let allowance = limits::location_bytes(source.bytes.len());
+        Self { source, aliases, origins: HashMap::new(), last: (usize::MAX, 0, 0), allowance }
     }
 }
 
@@ -56,6 +60,14 @@ impl Locate for Locator<'_> {
 
     fn origin(&mut self, site: Site) -> Origin {
         if site.end > site.start { self.location_at(site.end, 0) } else { Origin::default() }
+    }
+
+    fn write_location(&mut self, site: Site, out: &mut Vec<u8>) {
+        let mut cursor = Cursor::at(self.source.bytes, site.end);
+        let expansion = Expansion { aliases: &self.aliases, allowance: &mut self.allowance, out };
+        if site.end > site.start && cursor.peek_word() == b"loc" && !expansion.append(&mut cursor) {
+            self.origin(site).write_location(out);
+        }
     }
 
     fn excerpt(&self, site: Site) -> Option<Excerpt> {

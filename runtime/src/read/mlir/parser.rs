@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use tosa_tables::text::counted;
+use tosa_tables::validate::Side;
 
 use super::aliases::Aliases;
 use super::attributes::Attributes;
@@ -140,7 +141,8 @@ impl<'a, 'b> Parser<'a, 'b> {
     }
 
     /// `(%a: T {attributes} loc(...), %b: T)`. A function's declaration leaves the names out.
-    pub fn parameters(&mut self) -> Parsed<Vec<Parameter<'a>>> {
+    /// `side` is given if they are the inputs or the outputs of a function.
+    pub fn parameters(&mut self, side: Option<Side>) -> Parsed<Vec<Parameter<'a>>> {
         let mut parameters = Vec::new();
         self.cursor.expect(b'(')?;
         while !self.cursor.eat(b')') {
@@ -149,13 +151,26 @@ impl<'a, 'b> Parser<'a, 'b> {
                 self.cursor.expect(b':')?;
             }
             parameters.push(Parameter { name, stated: self.ty()? });
-            self.cursor.skip_dictionary()?;
+            match side.filter(|_| self.cursor.peek() == b'{') {
+                Some(side) => self.port_attributes(side, parameters.len() - 1)?,
+                None => self.cursor.skip_dictionary()?,
+            }
             self.cursor.skip_location()?;
             if !self.cursor.eat(b',') && self.cursor.peek() != b')' {
                 return Err(self.cursor.expected("`,` or `)`"));
             }
         }
         Ok(parameters)
+    }
+
+    /// The dictionary of an input or an output of a function, which may name it.
+    pub fn port_attributes(&mut self, side: Side, position: usize) -> Parsed<()> {
+        self.dictionary(|parser, key, _| {
+            if dialects::PORT_NAMES.contains(&key) && parser.cursor.peek() == b'"' {
+                parser.builder.name_port(side, position, parser.cursor.text_string()?);
+            }
+            parser.cursor.skip_value()
+        })
     }
 
     /// Pairs `values` with a stretch of the stack of types. A type that is not the value's own is a

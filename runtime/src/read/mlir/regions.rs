@@ -203,7 +203,8 @@ fn end<'a>(parser: &mut Parser<'a, '_>, head: &Head<'a>) -> Parsed<()> {
 /// `^bb0(%a: T, %b: T):`
 fn block_label<'a>(parser: &mut Parser<'a, '_>) -> Parsed<Vec<Parameter<'a>>> {
     parser.cursor.name();
-    let arguments = if parser.cursor.peek() == b'(' { parser.parameters()? } else { Vec::new() };
+    let arguments =
+        if parser.cursor.peek() == b'(' { parser.parameters(None)? } else { Vec::new() };
     parser.cursor.expect(b':').map(|()| arguments)
 }
 

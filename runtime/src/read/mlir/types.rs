@@ -14,7 +14,7 @@ use super::aliases::{self, Aliases};
 use super::cursor::{Cursor, Parsed, error_at, whole_number};
 use super::literals::typed_literal;
 use super::{ElementText, Span, dialects};
-use crate::graph::{Builder, Type, TypeRef};
+use crate::graph::{Builder, Scalar, TextId, Type, TypeRef};
 use crate::limits;
 
 /// A type, and where it is written.
@@ -271,7 +271,7 @@ impl<'a> Types<'a> {
             return aliases::undefined(start, name);
         }
         at.skip_parameters()?;
-        let (mut spelling, mut scales) = (name.into(), 0);
+        let (mut spelling, mut scales) = (name.into(), None);
         if inside.peek() == b'!' {
             spelling = inside.dialect_name().0;
             if spelling.starts_with(b"!quant.") && inside.eat(b'<') {
@@ -305,13 +305,13 @@ impl<'a> Types<'a> {
     }
 
     /// Adds `<a:b:c>` to `spelling` without its spaces and aliases. What follows a comma makes no
-    /// other type; returns how many scales it lists.
+    /// other type; returns the scales that it lists.
     fn dialect_parameters(
         &mut self,
         mut at: Cursor<'a>,
         spelling: &mut Vec<u8>,
         builder: &mut Builder<'a>,
-    ) -> Parsed<usize> {
+    ) -> Parsed<Option<TextId>> {
         const LONGEST: usize = 256;
         while !matches!(at.peek(), b',' | b'>' | 0) && spelling.len() < LONGEST {
             let start = at.position;
@@ -329,7 +329,11 @@ impl<'a> Types<'a> {
         spelling.push(b'>');
         let is_spelt = |mlir: &&str| mlir.as_bytes() == spelling;
         let is_known = builder.tables.find_type(|ty| ty.mlir.iter().any(is_spelt)).is_some();
-        if is_known && at.eat(b',') && at.eat(b'{') { scales(at, builder) } else { Ok(0) }
+        if is_known && at.eat(b',') && at.eat(b'{') {
+            scales(at, builder).map(Some)
+        } else {
+            Ok(None)
+        }
     }
 }
 
@@ -373,20 +377,20 @@ fn dimensions(cursor: &mut Cursor<'_>) -> Parsed<Option<Box<[Num]>>> {
     Ok(Some(dims.into()))
 }
 
-/// `1.0, 2.0}` in a block-scaled type. Returns how many there are.
-fn scales(mut at: Cursor<'_>, builder: &mut Builder<'_>) -> Parsed<usize> {
-    let (mut count, mut negative) = (0, None);
+/// `1.0, 2.0}` in a block-scaled type.
+fn scales(mut at: Cursor<'_>, builder: &mut Builder<'_>) -> Parsed<TextId> {
+    let (mut bytes, mut negative) = (Vec::new(), None);
     while !at.eat(b'}') {
         let scale = typed_literal(&mut at)?;
         negative = negative.or(scale.is_negative().then_some(scale));
-        count += 1;
+        bytes.push(Scalar::encode_scale(scale));
         at.eat(b',');
     }
     if let Some(scale) = negative {
         let message = format!("a scale is {}, but scales have no sign", scale.untyped());
         builder.report_structure("constant-data", message);
     }
-    Ok(count)
+    Ok(builder.intern(bytes.into()))
 }
 
 /// The SPIR-V dialect gives values other types than TOSA does, so its text cannot be edited.

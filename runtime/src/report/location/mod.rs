@@ -20,6 +20,16 @@ pub trait Locate {
         self.locate(site).origin
     }
 
+    /// Appends the location of an operation as MLIR's `loc(...)`, with no alias in it, or nothing.
+    fn write_location(&mut self, site: Site, out: &mut Vec<u8>) {
+        self.origin(site).write_location(out);
+    }
+
+    /// The same for a format that leaves the text of a location free.
+    fn write_free_location(&mut self, site: Site, out: &mut Vec<u8>) {
+        self.write_location(site, out);
+    }
+
     /// The text around a site. It is asked for only where a report will show it.
     fn excerpt(&self, _site: Site) -> Option<Excerpt> {
         None

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::printable::printable;
+use crate::write::mlir::write_string;
 
 /// Where an operation came from. A reader makes one of each name and frame, and joins them with
 /// [`or`](Self::or), from the nearest to the operation outwards.
@@ -100,6 +101,27 @@ impl Origin {
     pub fn or(self, outer: Self) -> Self {
         let source = self.source.into_iter().chain(outer.source).min_by_key(|line| line.author);
         Self { layer: self.layer.or(outer.layer), source }
+    }
+
+    /// Appends `loc("layer"("file":1:0))`, or as much of that as is known.
+    pub fn write_location(&self, out: &mut Vec<u8>) {
+        /// Any number of operations may share one long name.
+        const LONGEST: usize = 1024;
+        let string = |text: &str, out: &mut Vec<u8>| {
+            _ = write_string(out, &text.as_bytes()[..text.len().min(LONGEST)]);
+        };
+        let parts = usize::from(self.layer.is_some()) + usize::from(self.source.is_some());
+        out.extend(if parts > 0 { &b"loc"[..] } else { b"" });
+        if let Some(layer) = &self.layer {
+            out.push(b'(');
+            string(layer, out);
+        }
+        if let Some(SourceLine { file, line, .. }) = &self.source {
+            out.push(b'(');
+            string(file, out);
+            out.extend(format!(":{}:0", *line as u32).bytes());
+        }
+        out.extend(&b"))"[..parts]);
     }
 
     pub fn is_known(&self) -> bool {

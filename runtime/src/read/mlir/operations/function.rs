@@ -5,11 +5,13 @@
 //! generic: () <{function_type = (A) -> R, sym_name = "name"}> ({ body }) {...} : () -> ()
 //! ```
 
+use tosa_tables::validate::Side;
+
 use super::{Head, Step};
 use crate::graph::{ScopeKind, TextId};
 use crate::read::mlir::Span;
 use crate::read::mlir::cursor::Parsed;
-use crate::read::mlir::dialects::TARGET_ENV;
+use crate::read::mlir::dialects::{self, ENTRY_FUNCTION, PORT_ATTRIBUTES, TARGET_ENV};
 use crate::read::mlir::parser::Parser;
 
 /// A function while it is being read.
@@ -53,7 +55,7 @@ impl FunctionOperation {
             return Err(parser.cursor.expected("the name of the function"));
         }
         self.name = Some(parser.builder.name_function(parser.cursor.symbol()?));
-        let parameters = parser.parameters()?;
+        let parameters = parser.parameters(Some(Side::Inputs))?;
         if parser.cursor.eat_marks(b"->") {
             self.result_types = type_spans(parser)?;
         }
@@ -107,10 +109,26 @@ impl FunctionOperation {
     }
 }
 
-/// Of a function's attributes, only a target matters to a check.
+/// Of a function's attributes, only a target and the names of its inputs and outputs matter.
 fn host_attribute(parser: &mut Parser<'_, '_>, name: &[u8], has_value: bool) -> Parsed<()> {
     if name == TARGET_ENV && has_value {
         parser.declare_target()?;
+    } else if name == ENTRY_FUNCTION && parser.cursor.peek() == b'{' {
+        parser.dictionary(|parser, key, _| {
+            if parser.cursor.peek() == b'"' {
+                dialects::name_ports(parser.builder, key, &parser.cursor.text_string()?);
+            }
+            parser.cursor.skip_value()
+        })?;
+    } else if let Some((_, side)) = PORT_ATTRIBUTES.iter().find(|(it, _)| it.as_bytes() == name) {
+        let (whole, mut position) = (parser.cursor, 0);
+        while parser.cursor.eat(if position == 0 { b'[' } else { b',' })
+            && parser.cursor.peek() == b'{'
+        {
+            parser.port_attributes(*side, position)?;
+            position += 1;
+        }
+        parser.cursor = whole;
     }
     parser.cursor.skip_value()
 }
@@ -120,5 +138,9 @@ fn type_spans(parser: &mut Parser<'_, '_>) -> Parsed<Vec<Span>> {
     if parser.cursor.peek() != b'(' {
         return Ok(vec![parser.ty()?.span]);
     }
-    Ok(parser.parameters()?.into_iter().map(|parameter| parameter.stated.span).collect())
+    Ok(parser
+        .parameters(Some(Side::Outputs))?
+        .into_iter()
+        .map(|parameter| parameter.stated.span)
+        .collect())
 }
