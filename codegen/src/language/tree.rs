@@ -140,18 +140,26 @@ impl Node {
     /// the left may guard the right.
     pub fn canonical(&self) -> Self {
         let mut node = self.clone();
-        node.make_canonical(0);
+        node.make_canonical(&mut Vec::new());
         node
     }
 
-    fn make_canonical(&mut self, mut closures: usize) {
-        if let Syntax::Closure(parameter, body) = &mut self.syntax {
-            let numbered = format!("#{closures}");
-            body.rename(parameter, &numbered);
-            *parameter = numbered;
-            closures += 1;
+    /// `parameters` are those of the enclosing closures, as they were written.
+    fn make_canonical(&mut self, parameters: &mut Vec<String>) {
+        let outer = parameters.len();
+        match &mut self.syntax {
+            Syntax::Closure(name, _) => {
+                parameters.push(std::mem::replace(name, format!("#{outer}")))
+            }
+            Syntax::Name(name) => {
+                if let Some(number) = parameters.iter().rposition(|parameter| parameter == name) {
+                    *name = format!("#{number}");
+                }
+            }
+            _ => {}
         }
-        self.children_mut().into_iter().for_each(|child| child.make_canonical(closures));
+        self.children_mut().into_iter().for_each(|child| child.make_canonical(parameters));
+        parameters.truncate(outer);
         let Syntax::Binary(op, left, right) = &mut self.syntax else { return };
         match *op {
             BinaryOp::Above | BinaryOp::AtLeast => {

@@ -172,10 +172,12 @@ impl Inventory {
         };
         for operand in operator.inputs.iter().chain(&operator.outputs) {
             let item = self.item(name, Subject::Argument, &operand.name);
+            describe_option(item, &operand.presence, model.number(operand.since), since);
             operand_details(item.set("since", since_of(operand.since)), operand, operator);
         }
         for attribute in &operator.attributes {
             let item = self.item(name, Subject::Argument, &attribute.name);
+            describe_option(item, &attribute.presence, model.number(attribute.since), since);
             attribute_details(item.set("since", since_of(attribute.since)), attribute, operator);
         }
         for variable in &operator.variables {
@@ -247,14 +249,27 @@ fn attribute_details(item: &mut Item, attribute: &Attribute, operator: &Operator
     };
 }
 
+/// `None` for an argument that must be given.
+fn presence_text(presence: &Presence) -> Option<String> {
+    Some(match presence {
+        Presence::Required => return None,
+        Presence::Optional => "optional".to_owned(),
+        Presence::DefaultBool(value) => format!("default {value}"),
+        Presence::DefaultInt(value) => format!("default {value}"),
+        Presence::DefaultName(value) => format!("default {value}"),
+    })
+}
+
+/// Adds to the line of an argument that comes or goes why models may do without it.
+fn describe_option(item: &mut Item, presence: &Presence, since: Version, operator_since: Version) {
+    let since = (since > operator_since).then(|| format!("since {since}"));
+    for remark in presence_text(presence).into_iter().chain(since) {
+        item.description += &format!(", {remark}");
+    }
+}
+
 fn presence_details(item: &mut Item, presence: &Presence) {
-    let presence = match presence {
-        Presence::Required => Value::graded("required", -1),
-        Presence::Optional => Value::exact("optional"),
-        Presence::DefaultBool(value) => Value::exact(format!("default {value}")),
-        Presence::DefaultInt(value) => Value::exact(format!("default {value}")),
-        Presence::DefaultName(value) => Value::exact(format!("default {value}")),
-    };
+    let presence = presence_text(presence).map_or(Value::graded("required", -1), Value::exact);
     item.properties.shift_remove("optional");
     item.set("presence", presence);
 }

@@ -8,14 +8,15 @@ mod details;
 mod devices;
 mod downgrade;
 mod git;
+mod impact;
 mod implication;
 mod inventory;
 mod label;
 mod render;
-mod restated;
 mod rows;
 mod side;
 mod value;
+mod view;
 
 use std::collections::BTreeSet;
 
@@ -37,7 +38,7 @@ pub fn compare(old: &Side, new: &Side) -> Vec<Change> {
 
     // The parts of an operator that comes or goes are no news of their own.
     let is_on_both_sides =
-        |name: &String| [old, new].iter().all(|side| side.spec.operators.contains_key(name));
+        |name: &String| [old, new].iter().all(|side| side.operator(name).is_some());
     let keys: BTreeSet<&Key> = before.items.keys().chain(after.items.keys()).collect();
     let mut changes = Vec::new();
     for key in keys {
@@ -50,13 +51,16 @@ pub fn compare(old: &Side, new: &Side) -> Vec<Change> {
             ));
         }
     }
-    changes.iter_mut().for_each(|change| restated::acquit(change, old, new, released));
+    changes.iter_mut().for_each(|change| impact::refine(change, old, new, released));
     changes.extend(rows::compare(old, new, released));
-    // A device is no part of a version of TOSA.
+    // Devices, and our own words for targets, are no part of a version of TOSA.
     let are_devices = old.model.as_ref().is_some_and(|model| model.is_device_view);
     for change in &mut changes {
-        change.impact.released &=
-            !are_devices && !matches!(change.key.subject, Subject::Device | Subject::Restriction);
+        change.impact.released &= !are_devices
+            && !matches!(
+                change.key.subject,
+                Subject::Device | Subject::Restriction | Subject::Alias
+            );
     }
     changes.sort_by(|a, b| (&a.key.operator, a.key.subject).cmp(&(&b.key.operator, b.key.subject)));
     changes

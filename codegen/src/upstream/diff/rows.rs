@@ -13,7 +13,7 @@ pub fn compare(old: &Side, new: &Side, released: Released) -> Vec<Change> {
         old.spec.operators.keys().chain(new.spec.operators.keys()).collect();
     let mut changes = Vec::new();
     for name in names {
-        let [before, after] = [old, new].map(|side| side.spec.operators.get(name));
+        let [before, after] = [old, new].map(|side| side.operator(name));
         let columns = before.zip(after).map(|(old, new)| corresponding(old, new));
         let table = Table { operator: name, columns, sides: [old, new], released };
         let rows =

@@ -11,7 +11,7 @@ use super::value::Called;
 use crate::check::check;
 use crate::model::{DeviceId, Model};
 use crate::source::Sources;
-use crate::upstream::common::{CommonSpec, Renames};
+use crate::upstream::common::{CommonSpec, Operator, Renames};
 use crate::upstream::xml::{self, Types};
 
 pub struct Side {
@@ -24,6 +24,11 @@ pub struct Side {
 }
 
 impl Side {
+    /// `None` too for an operator that is withdrawn, and of which only the name is left.
+    pub fn operator(&self, name: &str) -> Option<&Operator> {
+        self.spec.operators.get(name).filter(|operator| !operator.arguments.is_empty())
+    }
+
     pub fn of_xml(spec: CommonSpec, types: Types) -> Self {
         Self { spec, types, model: None, names: Vec::new() }
     }
