@@ -1,43 +1,16 @@
 //! Evaluates the expressions of a plan on one case.
+//!
+//! Where the validator is lazy and allocates nothing, this builds every list in full.
 
-use std::rc::Rc;
-
-use super::Oracle;
-use super::{functions, tensors};
+use super::value::{Gap, Outcome, Sorted, Value, all, any, both, decided, integer, or};
+use super::{Oracle, lists, numbers, tensors};
 use crate::model::{
-    AttributeKind, Case, Expr, Fact, Function, Holder, Local, Logic, Number, OfList, OfNumber,
-    Presence, Row, Setting, TypeId,
+    ArgumentType, AttributeKind, Case, Each, Expr, Fact, Function, Holder, Local, Logic, Number,
+    OfEnum, OfGraph, OfTruth, OfType, Presence, Row, Setting, Tensor, TypeClass, TypeId,
 };
 
 /// How many parts of expressions one step of a plan may evaluate, and so the longest list.
 pub const FUEL: usize = 1 << 14;
-
-#[derive(Clone, PartialEq)]
-pub enum Value {
-    Number(Number),
-    Truth(bool),
-    List(Rc<[Number]>),
-    Type(TypeId),
-    /// The value of an enum: its name and its number.
-    Choice(Rc<str>, i64),
-    /// It may be absent.
-    Tensor(Holder, usize),
-    /// All that these hold.
-    Tensors(Vec<Holder>),
-    Graph(usize),
-}
-
-/// Why an expression has no value.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Gap {
-    /// The case does not fix it.
-    Unknown,
-    Undefined,
-    /// It has one, but finding it takes too long, or more than the operation.
-    Beyond,
-}
-
-pub type Outcome<T = Value> = Result<T, Gap>;
 
 /// By slot.
 pub type Locals = Vec<Outcome>;
@@ -58,106 +31,148 @@ impl Evaluator<'_> {
 
     fn set(&mut self, local: &Local, value: Outcome) {
         if self.locals.len() <= local.slot {
-            self.locals.resize(local.slot + 1, Err(Gap::Beyond));
+            self.locals.resize(local.slot + 1, Err(Gap::Undecided));
         }
         self.locals[local.slot] = value;
     }
 
     pub fn value(&mut self, expr: &Expr) -> Outcome {
         self.spend(1)?;
-        match expr {
-            Expr::Int(value) => Ok(Value::Number(Number::Int(*value))),
-            Expr::Truth(value) => Ok(Value::Truth(*value)),
-            Expr::Type(id) => Ok(Value::Type(*id)),
-            Expr::Local(local) => self.locals.get(local.slot).cloned().unwrap_or(Err(Gap::Beyond)),
-            Expr::Fact(fact) => self.fact(*fact),
-            Expr::Of(..) | Expr::Neighbours(..) => Err(Gap::Beyond),
-            Expr::Array(items) => items
-                .iter()
-                .map(|item| self.value(item)?.number())
-                .collect::<Outcome<_>>()
-                .map(Value::List),
-            Expr::Not(inner) => Ok(Value::Truth(!self.truth(inner)?)),
-            Expr::Arithmetic(operation, left, right) => {
-                functions::arithmetic(*operation, self.integer(left)?, self.integer(right)?)
+        Ok(match expr {
+            Expr::Int(value) => (*value).into(),
+            Expr::Truth(value) => (*value).into(),
+            Expr::Type(id) => (*id).into(),
+            Expr::Local(local) => self.locals[local.slot].clone()?,
+            Expr::Fact(fact) => self.fact(*fact)?,
+            Expr::Of(..) | Expr::Neighbours(..) => return Err(Gap::Undecided),
+            Expr::Array(items) => {
+                Value::List(items.iter().map(|item| self.value(item).number()).collect())
             }
-            Expr::Logic(logic, left, right) => {
-                let decisive = *logic == Logic::Or;
-                match self.truth(left) {
-                    Ok(left) if left != decisive => self.truth(right),
-                    Err(Gap::Unknown | Gap::Beyond) if self.truth(right) == Ok(decisive) => {
-                        Ok(decisive)
-                    }
-                    left => left,
-                }
-                .map(Value::Truth)
+            Expr::Not(inner) => (!self.truth(inner)?).into(),
+            Expr::Arithmetic(op, a, b) => {
+                numbers::arithmetic(*op, self.value(a).number(), self.value(b).number())?.into()
             }
+            Expr::Logic(Logic::And, a, b) => {
+                all([a, b].into_iter().map(|one| self.truth(one)))?.into()
+            }
+            Expr::Logic(Logic::Or, a, b) => or(self.truth(a), || self.truth(b))?.into(),
             Expr::If(_, parts) => {
                 let branch = if self.truth(&parts[0])? { 1 } else { 2 };
-                self.value(&parts[branch])
+                self.value(&parts[branch])?
             }
-            Expr::Is(choice, name) => Ok(Value::Truth(
-                matches!(self.value(choice)?, Value::Choice(value, _) if *value == **name),
-            )),
-            Expr::Call(function, first, others) => self.call(*function, first, others),
-            Expr::Each(each, items, parameter, body) => {
-                let items = match self.value(items)? {
-                    Value::List(items) => Vec::from_iter(items.iter().copied().map(Value::Number)),
-                    Value::Tensors(holders) => tensors::items(self.case, &holders),
-                    _ => return Err(Gap::Beyond),
-                };
-                self.spend(items.len())?;
-                let results = items.into_iter().map(|item| {
-                    self.set(parameter, Ok(item));
-                    self.value(body)
-                });
-                functions::each(*each, results.collect())
+            Expr::Is(choice, name) => {
+                matches!(self.value(choice)?, Value::Choice(value, _) if *value == **name).into()
             }
-        }
+            Expr::Call(function, first, others) => {
+                let first = self.value(first);
+                let others = Vec::from_iter(others.iter().map(|other| self.value(other)));
+                let value = self.call(*function, first, &others)?;
+                self.spend(if let Value::List(items) = &value { items.len() } else { 0 })?;
+                value
+            }
+            Expr::Each(each, items, parameter, body) => self.each(*each, items, parameter, body)?,
+        })
     }
 
     pub fn truth(&mut self, expr: &Expr) -> Outcome<bool> {
-        Ok(self.value(expr)? == Value::Truth(true))
+        self.value(expr).truth()
     }
 
-    pub fn integer(&mut self, expr: &Expr) -> Outcome<i64> {
-        self.value(expr)?.integer()
-    }
-
-    pub fn integers(&mut self, expr: &Expr) -> Outcome<Vec<i64>> {
-        let Value::List(items) = self.value(expr)? else { return Err(Gap::Beyond) };
-        functions::integers(&items)
+    /// The items of a list of sizes, for which a float makes no sense.
+    pub fn integers(&mut self, expr: &Expr) -> Outcome<Vec<Outcome<i64>>> {
+        let size = |item: &Outcome<Number>| decided(integer(Ok((*item)?)));
+        Ok(self.value(expr).list()?.iter().map(size).collect())
     }
 
     fn spend(&mut self, work: usize) -> Outcome<()> {
         let left = self.fuel.checked_sub(work);
         self.fuel = left.unwrap_or(0);
-        left.map(drop).ok_or(Gap::Beyond)
+        left.map(drop).ok_or(Gap::Undecided)
     }
 
-    fn call(&mut self, function: Function, first: &Expr, others: &[Expr]) -> Outcome {
-        let choices = match (function, first) {
-            (Function::List(OfList::Common), Expr::Array(items)) => Vec::from_iter(items),
-            (Function::Number(OfNumber::Or) | Function::List(OfList::Or), _) => {
-                vec![first, &others[0]]
+    fn each(&mut self, each: Each, items: &Expr, parameter: &Local, body: &Expr) -> Outcome {
+        let items: Vec<Outcome> = match self.value(items)? {
+            Value::Tensors(holders) => {
+                tensors::items(self.case, &holders).into_iter().map(Ok).collect()
             }
-            _ => {
-                let (first, others) =
-                    (self.value(first)?, others.iter().map(|other| self.value(other)));
-                let others = others.collect::<Outcome<Vec<_>>>()?;
-                let value = functions::apply(self.oracle, self.case, function, &first, &others)?;
-                self.spend(if let Value::List(items) = &value { items.len() } else { 0 })?;
-                return Ok(value);
-            }
+            list => Ok(list).list()?.iter().map(|item| item.map(Value::Number)).collect(),
         };
-        // These take the first of their values that is known.
-        let mut values = choices.into_iter().map(|choice| self.value(choice));
-        values.find(|value| *value != Err(Gap::Unknown)).unwrap_or(Err(Gap::Unknown))
+        self.spend(items.len())?;
+        let results = items.into_iter().map(|item| {
+            self.set(parameter, item);
+            self.value(body)
+        });
+        Ok(match each {
+            Each::All => all(results.map(|result| result.truth()))?.into(),
+            Each::Any => any(results.map(|result| result.truth()))?.into(),
+            Each::Count => {
+                lists::sum(results.map(|result| Ok(Number::Int(result.truth()?.into()))))?.into()
+            }
+            Each::Map => Value::List(results.map(|result| result.number()).collect()),
+        })
+    }
+
+    fn call(&self, function: Function, first: Outcome, others: &[Outcome]) -> Outcome {
+        match function {
+            Function::Number(function) => numbers::call(function, first.number(), others),
+            Function::List(function) => lists::call(function, first.list(), others),
+            Function::Type(function) => self.of_type(function, first.ty(), others),
+            Function::Truth(OfTruth::Is) => {
+                both(first.truth(), others[0].truth()).map(|(a, b)| (a == b).into())
+            }
+            Function::Tensors(function) => {
+                tensors::call_on_list(function, self.case, &first.holders()?, others)
+            }
+            Function::Tensor(function) => {
+                let Value::Tensor(holder, item) = first? else { unreachable!("it is a tensor") };
+                let default = self.default_of(holder);
+                tensors::call(
+                    function,
+                    self.case.tensors(holder).get(item).or(default.as_ref()),
+                    others,
+                )
+            }
+            Function::Enum(OfEnum::Number) => {
+                let Value::Choice(_, number) = first? else { unreachable!("it is an enum") };
+                Ok(number.into())
+            }
+            Function::Graph(function) => {
+                let Value::Graph(index) = first? else { unreachable!("it is a graph") };
+                Ok(Value::Tensors(vec![match function {
+                    OfGraph::Inputs => Holder::Takes(index),
+                    OfGraph::Outputs => Holder::Yields(index),
+                }]))
+            }
+        }
+    }
+
+    fn of_type(&self, function: OfType, id: Outcome<TypeId>, others: &[Outcome]) -> Outcome {
+        let ty = id.map(|id| &self.oracle.model[id]);
+        Ok(match function {
+            OfType::Is => both(id, others[0].ty()).map(|(a, b)| a == b)?.into(),
+            OfType::IsInteger => (ty?.class == TypeClass::Integer).into(),
+            OfType::IsFloat => (ty?.class == TypeClass::Float).into(),
+            OfType::IsBlockScaled => (ty?.class == TypeClass::BlockScaled).into(),
+            OfType::Bits => i64::from(ty?.bits).into(),
+            OfType::Block => i64::from(ty?.block).into(),
+        })
+    }
+
+    /// What an input that is left out stands for.
+    fn default_of(&self, holder: Holder) -> Option<Tensor> {
+        let Holder::Input(index) = holder else { return None };
+        let input = &self.oracle.operator.inputs[index];
+        let Presence::DefaultInt(value) = input.presence else { return None };
+        let element = match input.ty {
+            ArgumentType::Fixed(id) => id,
+            ArgumentType::Variable(variable) => self.case.types[variable]?,
+            ArgumentType::Shape | ArgumentType::Any => TypeId::default(),
+        };
+        Some(Tensor { element, dims: vec![Some(1)], values: Some(vec![Number::Int(value)]) })
     }
 
     fn fact(&self, fact: Fact) -> Outcome {
         let Oracle { model, level, .. } = self.oracle;
-        let integer = |value: i64| Value::Number(Number::Int(value));
         Ok(match fact {
             Fact::Input(index) => Value::Tensor(Holder::Input(index), 0),
             Fact::Output(index) => Value::Tensor(Holder::Output(index), 0),
@@ -169,18 +184,18 @@ impl Evaluator<'_> {
                 return self.attribute(index);
             }
             Fact::Variable(index) => Value::Type(self.case.types[index].ok_or(Gap::Unknown)?),
-            Fact::Size(index) => integer(self.row.ok_or(Gap::Unknown)?.sizes[index]),
-            Fact::Limit(index) => integer(model.levels[*level].limits[index]),
+            Fact::Size(index) => self.row.ok_or(Gap::Unknown)?.sizes[index].into(),
+            Fact::Limit(index) => model.levels[*level].limits[index].into(),
             // The innermost copy stands for all.
-            Fact::Nesting => integer(self.case.nesting as i64),
+            Fact::Nesting => self.case.nesting.into(),
             Fact::Operands => {
                 Value::Tensors((0..self.case.inputs.len()).map(Holder::Input).collect())
             }
             Fact::Results => {
                 Value::Tensors((0..self.case.outputs.len()).map(Holder::Output).collect())
             }
-            // `wildcards` among them: a model that leans on it is not valid in every format.
-            _ => return Err(Gap::Beyond),
+            // A model that leans on `wildcards` is not valid in every format.
+            Fact::Wildcards | Fact::Level => return Err(Gap::Undecided),
         })
     }
 
@@ -208,16 +223,5 @@ impl Evaluator<'_> {
             }
             _ => Err(Gap::Unknown),
         }
-    }
-}
-
-impl Value {
-    pub fn number(self) -> Outcome<Number> {
-        if let Self::Number(number) = self { Ok(number) } else { Err(Gap::Beyond) }
-    }
-
-    /// Arithmetic on a float is unknown.
-    pub fn integer(self) -> Outcome<i64> {
-        if let Number::Int(value) = self.number()? { Ok(value) } else { Err(Gap::Unknown) }
     }
 }

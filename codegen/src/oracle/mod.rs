@@ -1,11 +1,18 @@
-//! What the TOML says of one case. It shares no code with the validator, so each tests the other.
+//! The oracle: what the TOML says of one case, which labels the exported tests and vets examples.
+//!
+//! It runs the same plans as the validator in `tosa-tables` and shares no code with it, so that
+//! each tests the other. It is plain and slow where the validator is fast. It never guesses: what
+//! depends on an operation's neighbours, or would take too long, is [`Fault::Undecided`].
 
 mod arguments;
 mod evaluate;
-mod functions;
+mod lists;
+mod numbers;
 mod tensors;
+mod value;
 
-use self::evaluate::{Evaluator, FUEL, Gap, Locals, Value};
+use self::evaluate::{Evaluator, FUEL, Locals};
+use self::value::{Gap, Outcome, Sorted, Value, integer};
 use crate::model::*;
 
 /// One operator, in one version and at one level.
@@ -67,6 +74,15 @@ impl Judgement {
         self.demands.push(Demand { fault, ways: vec![(since, features)] });
     }
 
+    /// A check that is unknown is skipped, and one that is undefined fails.
+    fn note(&mut self, holds: Outcome<bool>, fault: Fault, lifted_by: Option<FeatureId>) {
+        match holds {
+            Ok(true) | Err(Gap::Unknown) => {}
+            Ok(false) | Err(Gap::Undefined) => self.unless(fault, lifted_by),
+            Err(Gap::Undecided) => self.faults.push(Fault::Undecided),
+        }
+    }
+
     fn unless(&mut self, fault: Fault, lifted_by: Option<FeatureId>) {
         match lifted_by {
             Some(feature) => self.demand(fault, VersionId(0), [feature].into()),
@@ -78,7 +94,18 @@ impl Judgement {
 /// What a step of the plan says that a tensor's dimensions are.
 struct Expected {
     place: (Holder, usize),
-    dims: Result<Vec<Option<i64>>, Gap>,
+    dims: Outcome<Vec<Outcome<i64>>>,
+}
+
+impl Expected {
+    fn is_met_by(&self, actual: &[Option<i64>]) -> Outcome<bool> {
+        let fits = |(expected, actual): (&Outcome<i64>, &Option<i64>)| {
+            let expected = (*expected)?;
+            Ok(actual.map_or(expected >= 1, |actual| actual == expected))
+        };
+        let dims = self.dims.as_ref().map_err(|gap| *gap)?;
+        Ok(dims.len() == actual.len() && value::all(dims.iter().zip(actual).map(fits))?)
+    }
 }
 
 impl<'a> Oracle<'a> {
@@ -95,42 +122,37 @@ impl<'a> Oracle<'a> {
         if judgement.faults.iter().any(|fault| matches!(fault, Fault::Rank(_))) {
             return judgement;
         }
-        let (mut locals, row) = (Locals::default(), rows.first().copied());
-        for (index, step) in self.operator.plan.iter().enumerate() {
+        self.run(&self.operator.plan, case, &mut judgement);
+        judgement
+    }
+
+    /// Adds what the steps of `plan` find. Its faults have the indices of those steps.
+    pub fn run(&self, plan: &[Step], case: &Case, judgement: &mut Judgement) {
+        let (mut locals, row) = (Locals::default(), self.rows(case).next());
+        for (index, step) in plan.iter().enumerate() {
             let evaluator =
                 &mut Evaluator { oracle: self, case, row, locals: &mut locals, fuel: FUEL };
             if let Step::Require(rule) = step {
-                let applies = rule.since.is_none_or(|since| since <= self.version)
-                    && rule.until.is_none_or(|until| self.version <= until);
-                match if applies { evaluator.truth(&rule.holds) } else { Ok(true) } {
-                    Ok(false) | Err(Gap::Undefined) => {
-                        judgement.unless(Fault::Rule(index), rule.unless)
-                    }
-                    Err(Gap::Beyond) => judgement.faults.push(Fault::Undecided),
-                    Ok(true) | Err(Gap::Unknown) => {}
+                if rule.since.is_none_or(|since| since <= self.version)
+                    && rule.until.is_none_or(|until| self.version <= until)
+                {
+                    judgement.note(evaluator.truth(&rule.holds), Fault::Rule(index), rule.unless);
                 }
-            } else if let Some(Expected { place: (holder, item), dims }) = evaluator.expected(step)
-            {
-                let actual = &case.tensors(holder)[item].dims;
-                let differs =
-                    |(a, b): (&Option<i64>, &Option<i64>)| a.is_some() && b.is_some() && a != b;
-                judgement.faults.extend((dims == Err(Gap::Beyond)).then_some(Fault::Undecided));
-                let is_wrong = dims.map_or_else(
-                    |gap| gap == Gap::Undefined,
-                    |dims| dims.len() != actual.len() || dims.iter().zip(actual).any(differs),
-                );
-                judgement.faults.extend(is_wrong.then_some(Fault::Shape(holder, index)));
+            } else if let Some(expected) = evaluator.expected(step) {
+                let (holder, item) = expected.place;
+                let is_met = expected.is_met_by(&case.tensors(holder)[item].dims);
+                judgement.note(is_met, Fault::Shape(holder, index), None);
             }
-            if let Step::Fold { value, .. } = step {
-                let (values, bits) =
-                    (evaluator.integers(value), self.limit("MAX_LOG2_SIZE").min(63));
-                let is_wide = |value: &i64| !matches!(value >> bits, -1 | 0);
-                judgement
-                    .faults
-                    .extend(values.iter().flatten().any(is_wide).then_some(Fault::MaxSize));
+            if let Step::Fold { operand, value } = step {
+                let bits = self.limit("MAX_LOG2_SIZE").min(63);
+                let Ok(Value::Tensor(holder, _)) = evaluator.value(operand) else { continue };
+                let values = evaluator.integers(value).unwrap_or_default();
+                let are_defined = value::all(values.iter().map(|value| value.map(|_| true)));
+                judgement.note(are_defined, Fault::Shape(holder, index), None);
+                let fit = values.iter().flatten().all(|value| matches!(value >> bits, -1 | 0));
+                judgement.note(Ok(fit), Fault::MaxSize, None);
             }
         }
-        judgement
     }
 
     /// Gives each tensor whose shape follows from others that shape, and each graph its lists.
@@ -157,7 +179,12 @@ impl<'a> Oracle<'a> {
             let Some(Expected { place: (holder, item), dims: Ok(dims) }) = expected else {
                 continue;
             };
-            if dims.iter().flatten().all(|size| *size >= 1) {
+            let actual = |axis: usize| case.tensors(holder)[item].dims.get(axis).copied();
+            let size = |(axis, size): (usize, Outcome<i64>)| match size {
+                Ok(size) => (size >= 1).then_some(Some(size)),
+                Err(gap) => actual(axis).filter(|_| gap == Gap::Unknown),
+            };
+            if let Some(dims) = dims.into_iter().enumerate().map(size).collect() {
                 let is_list = self.is_list(case, holder, item);
                 resize(&mut case.tensors_mut(holder)[item], dims, is_list);
             }
@@ -208,26 +235,26 @@ impl<'a> Oracle<'a> {
 impl Evaluator<'_> {
     /// Runs a step that is no rule.
     fn expected(&mut self, step: &Step) -> Option<Expected> {
-        let (operand, axis, values) = match step {
+        let (operand, axis, sizes) = match step {
             Step::Let { local, value } => {
                 self.bind(local, value);
                 return None;
             }
             Step::Require(_) => return None,
             Step::Dimension { operand, axis, expected, .. } => {
-                (operand, Some(*axis), self.integer(expected).map(|size| vec![size]))
+                (operand, Some(*axis), Ok(vec![integer(self.value(expected).number())]))
             }
             Step::Shape { operand, expected, .. } => (operand, None, self.integers(expected)),
             Step::Fold { operand, value } => {
-                (operand, None, self.integers(value).map(|values| vec![values.len() as i64]))
+                (operand, None, self.integers(value).map(|values| vec![Ok(values.len() as i64)]))
             }
         };
         let Ok(Value::Tensor(holder, item)) = self.value(operand) else { return None };
-        let actual = &self.case.tensors(holder).get(item)?.dims;
-        let dims = values.and_then(|values| {
-            let Some(axis) = axis else { return Ok(values.into_iter().map(Some).collect()) };
-            let mut dims = actual.clone();
-            *dims.get_mut(axis).ok_or(Gap::Undefined)? = Some(values[0]);
+        let rank = self.case.tensors(holder).get(item)?.dims.len();
+        let dims = sizes.and_then(|sizes| {
+            let Some(axis) = axis else { return Ok(sizes) };
+            let mut dims = vec![Err(Gap::Unknown); rank];
+            *dims.get_mut(axis).ok_or(Gap::Undefined)? = sizes[0];
             Ok(dims)
         });
         Some(Expected { place: (holder, item), dims })

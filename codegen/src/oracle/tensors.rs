@@ -1,9 +1,9 @@
-//! The functions of the rule language that read tensors.
+//! The functions of a tensor, and of a list of tensors.
 
-use super::evaluate::{FUEL, Gap, Outcome, Value};
-use super::functions::{count, defined, integers, list, of_list};
-use super::same_types;
-use crate::model::{Case, Holder, Number, OfList, OfTensor, OfTensors, Tensor};
+use super::lists::{list_of, position, product, reduce, same, sum};
+use super::numbers::{abs, arithmetic, greatest, least};
+use super::value::{Gap, List, Outcome, Sorted, Value, all, both, decided, integer};
+use crate::model::{Arithmetic, Case, Holder, Number, OfTensor, OfTensors, Tensor};
 
 /// The tensors of a list.
 pub fn items(case: &Case, holders: &[Holder]) -> Vec<Value> {
@@ -13,100 +13,108 @@ pub fn items(case: &Case, holders: &[Holder]) -> Vec<Value> {
     holders.iter().copied().flat_map(of).collect()
 }
 
-pub fn of_tensors(function: OfTensors, case: &Case, holders: &[Holder], rest: &[Value]) -> Outcome {
-    let all = |holders: &[Holder]| {
-        Vec::from_iter(holders.iter().flat_map(|at| case.tensors(*at)).cloned())
-    };
-    match (function, rest) {
-        (OfTensors::Length, _) => count(items(case, holders).len()),
-        (OfTensors::At, [item]) => {
-            let item = usize::try_from(item.clone().integer()?).map_err(|_| Gap::Unknown)?;
-            let absent = holders.first().map(|holder| Value::Tensor(*holder, item));
-            items(case, holders).into_iter().nth(item).or(absent).ok_or(Gap::Unknown)
+pub fn call_on_list(
+    function: OfTensors,
+    case: &Case,
+    holders: &[Holder],
+    others: &[Outcome],
+) -> Outcome {
+    let tensors =
+        |holders: &[Holder]| Vec::from_iter(holders.iter().flat_map(|at| case.tensors(*at)));
+    Ok(match function {
+        OfTensors::Length => tensors(holders).len().into(),
+        OfTensors::At => {
+            let index = integer(others[0].number()).ok().and_then(|at| usize::try_from(at).ok());
+            let (index, first) = index.zip(holders.first()).ok_or(Gap::Undecided)?;
+            items(case, holders).into_iter().nth(index).unwrap_or(Value::Tensor(*first, index))
         }
-        (OfTensors::Join, _) => Ok(Value::List(
-            all(holders).iter().map(elements).collect::<Outcome<Vec<_>>>()?.concat().into(),
-        )),
-        (OfTensors::SameTypes, [Value::Tensors(others)]) => {
-            let (tensors, others) = (all(holders), all(others));
-            tensors.iter().chain(&others).try_for_each(|tensor| dims(tensor).map(drop))?;
-            Ok(Value::Truth(same_types(&tensors, &others)))
+        OfTensors::Join => {
+            let lists = tensors(holders).into_iter().map(|tensor| decided(values(tensor)));
+            Value::List(lists.collect::<Outcome<Vec<_>>>()?.concat().into())
         }
-        _ => Err(Gap::Beyond),
-    }
+        OfTensors::SameTypes => {
+            let (ours, theirs) = (tensors(holders), tensors(&others[0].holders()?));
+            let alike = |(a, b): (&&Tensor, &&Tensor)| {
+                Ok(a.element == b.element && same(&shape(a), &shape(b))?)
+            };
+            (ours.len() == theirs.len() && all(ours.iter().zip(&theirs).map(alike))?).into()
+        }
+    })
 }
 
-pub fn of_tensor(function: OfTensor, tensor: &Tensor, rest: &[Value]) -> Outcome {
-    let values =
-        || tensor.values.as_deref().filter(|values| !values.is_empty()).ok_or(Gap::Unknown);
-    match (function, rest) {
-        (OfTensor::Rank, _) => count(tensor.dims.len()),
-        (OfTensor::Shape, _) => list(dims(tensor)?.into_iter()),
-        (OfTensor::Size, _) => dims(tensor).and_then(|_| defined(tensor.count())),
-        (OfTensor::Dim, [axis]) => {
-            let axis = usize::try_from(axis.clone().integer()?).ok();
-            let size = axis.and_then(|axis| tensor.dims.get(axis)).ok_or(Gap::Undefined)?;
-            defined(*size).map_err(|_| Gap::Unknown)
-        }
-        (OfTensor::Element, _) => Ok(Value::Type(tensor.element)),
-        (OfTensor::Values, _) => Ok(Value::List(elements(tensor)?.into())),
-        (OfTensor::Value, _) => Ok(Value::Number(values()?[0])),
-        (OfTensor::Least, _) => of_list(OfList::Least, values()?, &[]),
-        (OfTensor::Greatest, _) => of_list(OfList::Greatest, values()?, &[]),
-        (OfTensor::IsConstant, _) => Ok(Value::Truth(tensor.values.is_some())),
-        (
-            OfTensor::Sums | OfTensor::AbsSums | OfTensor::Minima | OfTensor::Maxima,
-            [axis, zero @ ..],
-        ) => along_axis(function, tensor, axis.clone().integer()?, zero.first()),
-        (OfTensor::IsPresent, _) => Ok(Value::Truth(true)),
-        (OfTensor::HasZero, _) => {
-            Ok(Value::Truth(values()?.iter().any(|value| value.float() == 0.0)))
-        }
-        (OfTensor::IsFinite, _) => {
-            Ok(Value::Truth(values()?.iter().all(|value| value.float().is_finite())))
-        }
-        (OfTensor::HasRepeats, _) => {
-            let width = dims(tensor)?.last().map_or(1, |width| *width.max(&1) as usize);
+/// `given` is `None` for a tensor that was left out.
+pub fn call(function: OfTensor, given: Option<&Tensor>, others: &[Outcome]) -> Outcome {
+    let tensor = given.ok_or(Gap::Unknown);
+    // One for all, if it is a splat.
+    let stored = || tensor?.values.as_deref().filter(|all| !all.is_empty()).ok_or(Gap::Unknown);
+    let numbers = || stored().map(|values| values.iter().copied().map(Ok));
+    let axis = || integer(others[0].number());
+    Ok(match function {
+        OfTensor::IsPresent => given.is_some().into(),
+        OfTensor::IsConstant => given.is_some_and(|tensor| tensor.values.is_some()).into(),
+        OfTensor::Uses => return Err(Gap::Undecided),
+        OfTensor::Rank => tensor?.dims.len().into(),
+        OfTensor::Shape => shape(tensor?).into(),
+        OfTensor::Size => size(tensor?)?.into(),
+        OfTensor::Dim => dim(tensor, axis())?.into(),
+        OfTensor::Element => tensor?.element.into(),
+        OfTensor::Values => values(tensor?)?.into(),
+        OfTensor::Value => stored()?[0].into(),
+        OfTensor::Least => reduce(numbers()?, least)?.into(),
+        OfTensor::Greatest => reduce(numbers()?, greatest)?.into(),
+        OfTensor::HasZero => stored()?.iter().any(|value| value.float() == 0.0).into(),
+        OfTensor::IsFinite => stored()?.iter().all(|value| value.float().is_finite()).into(),
+        OfTensor::HasRepeats => {
+            let width = tensor?.dims.last().map_or(Some(1), |width| *width);
+            let (stored, width) = (stored()?, width.ok_or(Gap::Unknown)?.max(1) as usize);
+            // Floats are not searched.
+            if matches!(stored[0], Number::Float(_)) {
+                return Err(if width > 1 { Gap::Unknown } else { Gap::Undecided });
+            }
             let repeats = |row: &[Number]| (1..row.len()).any(|at| row[..at].contains(&row[at]));
-            Ok(Value::Truth(if values()?.len() == 1 {
-                width > 1
-            } else {
-                values()?.chunks(width).any(repeats)
-            }))
+            (stored.len() == 1 && width > 1 || stored.chunks(width).any(repeats)).into()
         }
-        _ => Err(Gap::Beyond),
-    }
+        OfTensor::Sums => along(tensor, axis(), sum)?.into(),
+        OfTensor::AbsSums => {
+            let distance = |value| abs(arithmetic(Arithmetic::Sub, value, others[1].number()));
+            along(tensor, axis(), |values| sum(values.into_iter().map(distance)))?.into()
+        }
+        OfTensor::Minima => along(tensor, axis(), |values| reduce(values, least))?.into(),
+        OfTensor::Maxima => along(tensor, axis(), |values| reduce(values, greatest))?.into(),
+    })
 }
 
 /// For each index of `axis`, a reduction of the elements that have it.
-fn along_axis(function: OfTensor, tensor: &Tensor, axis: i64, zero: Option<&Value>) -> Outcome {
-    let (values, dims) = (integers(&elements(tensor)?)?, dims(tensor)?);
-    let from = usize::try_from(axis).ok().and_then(|axis| dims.get(axis..)?.split_first());
-    let (size, inner) =
-        from.filter(|_| dims.iter().all(|size| *size >= 1)).ok_or(Gap::Undefined)?;
-    let zero = zero.cloned().map(Value::integer).transpose()?;
-    let runs = values.chunks(inner.iter().product::<i64>() as usize);
-    let reduction = match function {
-        OfTensor::Minima => OfList::Least,
-        OfTensor::Maxima => OfList::Greatest,
-        _ => OfList::Sum,
-    };
-    let reduced = (0..*size as usize).map(|index| {
-        let values = runs.clone().skip(index).step_by(*size as usize).flatten();
-        let values = values
-            .map(|value| zero.map_or(*value, |zero| value.saturating_sub(zero).saturating_abs()));
-        of_list(reduction, &Vec::from_iter(values.map(Number::Int)), &[])?.number()
-    });
-    reduced.collect::<Outcome<_>>().map(Value::List)
+fn along(
+    tensor: Outcome<&Tensor>,
+    axis: Outcome<i64>,
+    reduction: impl Fn(Vec<Outcome<Number>>) -> Outcome<Number>,
+) -> Outcome<List> {
+    let length = integer(dim(tensor, axis))?;
+    let (tensor, axis) = both(tensor, axis)?;
+    let values = decided(values(tensor))?;
+    let inner = integer(product(shape(tensor)[axis as usize + 1..].iter().copied()))?;
+    let runs = values.chunks(inner.max(1) as usize);
+    list_of(length, |index| {
+        reduction(runs.clone().skip(index).step_by(length as usize).flatten().copied().collect())
+    })
 }
 
-fn dims(tensor: &Tensor) -> Outcome<Vec<i64>> {
-    tensor.dims.iter().map(|size| size.ok_or(Gap::Unknown)).collect()
+fn shape(tensor: &Tensor) -> List {
+    tensor.dims.iter().map(|size| size.map(Number::Int).ok_or(Gap::Unknown)).collect()
 }
 
-fn elements(tensor: &Tensor) -> Outcome<Vec<Number>> {
-    let values = tensor.values.as_ref().ok_or(Gap::Unknown)?;
-    let count = tensor.count().and_then(|count| usize::try_from(count).ok());
-    let count = count.filter(|count| *count <= FUEL).ok_or(Gap::Beyond)?;
-    Ok(values.iter().copied().cycle().take(count).collect())
+fn dim(tensor: Outcome<&Tensor>, axis: Outcome<i64>) -> Outcome<Number> {
+    let axis = axis.and_then(|axis| position(axis, usize::MAX));
+    let (tensor, axis) = both(tensor, axis)?;
+    *shape(tensor).get(axis).ok_or(Gap::Undefined)?
+}
+
+fn size(tensor: &Tensor) -> Outcome<Number> {
+    product(shape(tensor).iter().copied())
+}
+
+fn values(tensor: &Tensor) -> Outcome<List> {
+    let mut stored = tensor.values.iter().flatten().cycle();
+    list_of(integer(size(tensor))?, |_| stored.next().copied().ok_or(Gap::Unknown))
 }

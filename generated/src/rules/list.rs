@@ -77,7 +77,10 @@ pub trait List: Sequence<Item = Num> {
     fn is(self, other: impl List) -> Truth {
         let kind = || if self.is_run() { other.kind() } else { self.kind() };
         let pair = |index: usize| self.item(index).is(other.item(index));
-        self.length().is(other.length()).and(|| all_at(self.length(), pair, kind))
+        match self.length().is(other.length()) {
+            undefined @ Truth::Undefined(_) => undefined,
+            same_length => same_length.and(|| all_at(self.length(), pair, kind)),
+        }
     }
 
     /// This list, with what it leaves unknown taken from `other`.

@@ -70,7 +70,10 @@ impl Truth {
 
     #[inline]
     pub fn is(self, other: Self) -> Self {
-        self.decide(|| other, || !other)
+        match other {
+            Self::Undefined(_) if self == Self::Unknown => other,
+            _ => self.decide(|| other, || !other),
+        }
     }
 
     /// `if` over truth values.

@@ -1,5 +1,8 @@
 //! The rule language gives the right values, both compiled by rustc and evaluated.
 
+mod draw;
+mod random;
+
 use std::fs;
 
 use tosa_compliance::Checker;
