@@ -9,7 +9,7 @@ use annotate_snippets::Renderer;
 use clap::{Args, Parser, Subcommand};
 
 use crate::diagnostic::Severity;
-use crate::model::Model;
+use crate::model::{LlvmFormat, Model};
 use crate::source::Sources;
 use crate::upstream::diff;
 use crate::upstream::import::Import;
@@ -56,6 +56,9 @@ enum Command {
             conflicts_with = "lit"
         )]
         target: Option<String>,
+        /// For `llvm`: the release of LLVM to write for [default: the newest]
+        #[arg(long, value_name = "RELEASE")]
+        llvm: Option<u32>,
         #[command(flatten)]
         tests: Tests,
     },
@@ -100,9 +103,12 @@ struct Tests {
     /// Only those of this operator; may be repeated, or a comma list
     #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "out")]
     op: Vec<String>,
-    /// Write them for LLVM's test runner
+    /// Write them for LLVM's test runner, with each rule, type and requirement once
     #[arg(long, requires = "out")]
     lit: bool,
+    /// With --lit, write every model on every target
+    #[arg(long, requires = "lit")]
+    exhaustive: bool,
 }
 
 /// Whether all is well, or why the command could not run.
@@ -112,7 +118,9 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(spec) => check(&spec),
         Command::Generate { spec, out, check } => generate(&spec, out, check),
-        Command::Export { format, spec, target, tests } => export(&spec, format, target, &tests),
+        Command::Export { format, spec, target, llvm, tests } => {
+            export(&spec, format, target, llvm, &tests)
+        }
         Command::Diff { old, new, format, spec } => diff(&old, &new, format, &spec),
         Command::Import { tosa_xml, spec } => import(&tosa_xml, &spec),
     };
@@ -197,21 +205,34 @@ fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
     Ok(stale.is_empty())
 }
 
-fn export(spec: &Spec, format: export::Format, device: Option<String>, tests: &Tests) -> Outcome {
+fn export(
+    spec: &Spec,
+    format: export::Format,
+    device: Option<String>,
+    release: Option<u32>,
+    tests: &Tests,
+) -> Outcome {
+    if release.is_some() && format != export::Format::Llvm {
+        return Err("--llvm is only for `export llvm`".into());
+    }
     let (Some(mut model), _) = spec.load()? else { return Ok(false) };
     if let Some(word) = device {
         model.keep_only_device(model.device_called(&word)?);
     }
-    match (export::render(&model, format), &tests.out) {
+    let llvm = export::llvm::release(&model, release)?;
+    match (export::render(&model, llvm, format), &tests.out) {
         (Some(text), None) => print(&text),
-        (None, Some(out)) => export_tests(&model, out, tests),
+        (None, Some(out)) => export_tests(&model, llvm, out, tests),
         _ => Err("--out is only for `export tests`; the other exports are printed".into()),
     }
 }
 
-fn export_tests(model: &Model, out: &Path, options: &Tests) -> Outcome {
+fn export_tests(model: &Model, llvm: &LlvmFormat, out: &Path, options: &Tests) -> Outcome {
     let operators = export::tests::select(model, &options.op)?;
-    let tests = export::tests::render(model, &operators, options.lit);
+    let tests = match options.lit {
+        true => export::tests::lit::render(model, llvm, &operators, options.exhaustive),
+        false => export::tests::render(model, &operators),
+    };
     output::write_together(&output::changes(out, &tests.files)?)?;
     tests.gaps.iter().for_each(|gap| anstream::eprintln!("warning: {gap}"));
     print(&format!("{}: {} models and {} verdicts\n", out.display(), tests.models, tests.verdicts))

@@ -58,7 +58,22 @@ fn llvm_has_a_type_for_each_operand() {
 
 #[test]
 fn llvm_is_never_looser_than_the_specification() {
-    insta::assert_snapshot!(export("llvm-demands.case", "llvm"));
+    let [newest, older] = ["llvm", "llvm --llvm 1"].map(|form| export("llvm-demands.case", form));
+    insta::assert_snapshot!(format!("{newest}\n{older}"));
+    let outcome = Project::of_case(&read(fixture("llvm-demands.case"))).run("export llvm --llvm 3");
+    assert!(outcome.status == Some(2) && outcome.stderr.contains("it has 1, 2"), "{outcome:?}");
+}
+
+#[test]
+fn lit_has_llvms_names_and_leaves_out_what_llvm_lacks_or_gets_wrong() {
+    let project = Project::of_case(&read(fixture("lit.case")));
+    let outcome = project.run("export tests --lit --out out");
+    assert_eq!(outcome.stderr, "warning: abs: no test with int16, which has no name in [llvm]\n");
+    let files =
+        ["valid", "invalid"].map(|kind| read(project.path(&format!("out/abs-{kind}.mlir"))));
+    let lines = files.iter().flat_map(|text| text.lines());
+    let outline = lines.filter(|line| line.starts_with("// ") || line.starts_with("module"));
+    insta::assert_snapshot!(Vec::from_iter(outline.filter(|line| *line != "// -----")).join("\n"));
 }
 
 /// `tests/cpp/run.sh` compiles the whole header.

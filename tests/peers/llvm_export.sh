@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Compiles `tosa-codegen export llvm` against LLVM 22's headers, and prints how LLVM's own table
-# differs from it: `<` is an entry of LLVM's, `>` one of the export's.
+# Compiles `tosa-codegen export llvm --llvm 22` against LLVM 22's headers, and prints how LLVM's own
+# table differs from it: `<` is an entry of LLVM's, `>` one of the export's.
 #
 # Needs g++ and Debian's libmlir-22-dev and llvm-22-dev. LLVM_PREFIX names another installation.
 set -euo pipefail
@@ -26,7 +26,7 @@ entries() {
   "$scratch/print" | LC_ALL=C sort >"$2"
 }
 
-cargo run -q -p tosa-codegen -- export llvm >"$scratch/export.h.inc"
+cargo run -q -p tosa-codegen -- export llvm --llvm 22 >"$scratch/export.h.inc"
 entries "$scratch/export.h.inc" "$scratch/ours"
 entries "$theirs" "$scratch/theirs"
 

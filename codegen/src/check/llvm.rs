@@ -1,28 +1,67 @@
-//! Checks what LLVM's compliance table calls things.
+//! Checks the `[llvm]` tables, and gathers them by release.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::SpecChecker;
 use super::load::Files;
 use super::names::{Style, find, vet};
-use crate::syntax::{Entries, Text};
+use crate::model::{LlvmDifference, LlvmFormat, Operator};
+use crate::syntax::{Entries, Llvm, Text};
 
 impl SpecChecker {
     pub(super) fn llvm(&mut self, files: &Files) {
-        for llvm in files.catalogs.iter().map(|catalog| &catalog.llvm) {
-            let versions = self.llvm_names(&llvm.versions, Self::version);
-            let features = self.llvm_names(&llvm.features, Self::feature);
-            let types = self.llvm_names(&llvm.types, Self::element_type);
-            let format = &mut self.model.llvm;
-            format.release = llvm.release.or(format.release);
-            format.versions.extend(versions);
-            format.features.extend(features);
-            format.types.extend(types);
-            for (operator, operands) in &llvm.operands {
-                find(&mut self.diagnostics, "operator", operator, files.operators.keys());
-                self.llvm_operands(operator, operands);
-            }
+        let tables = files.catalogs.iter().map(|catalog| self.llvm_table(&catalog.llvm, files));
+        let tables = Vec::from_iter(tables);
+        let mut releases = BTreeSet::from_iter(tables.iter().map(|table| table.release));
+        releases.remove(&None);
+        if releases.is_empty() {
+            releases.insert(None);
         }
+        for release in releases {
+            let mut format = LlvmFormat { release, ..LlvmFormat::default() };
+            let is_about =
+                |table: &&LlvmFormat| table.release.is_none() || table.release == release;
+            tables.iter().filter(is_about).for_each(|table| format.extend(table.clone()));
+            self.model.llvm.push(format);
+        }
+    }
+
+    fn llvm_table(&mut self, llvm: &Llvm, files: &Files) -> LlvmFormat {
+        let mut format = LlvmFormat {
+            release: llvm.release,
+            tries_every_entry: llvm.tries_every_entry,
+            versions: self.llvm_names(&llvm.versions, Self::version),
+            features: self.llvm_names(&llvm.features, Self::feature),
+            types: self.llvm_names(&llvm.types, Self::element_type),
+            ..LlvmFormat::default()
+        };
+        for name in &llvm.levels {
+            let levels = self.model.levels.iter().map(|level| &level.name);
+            format.levels.extend(find(&mut self.diagnostics, "level", name, levels));
+        }
+        for (name, operands) in &llvm.operands {
+            let Some(index) = self.llvm_operator(name, files) else { continue };
+            let Operator { name, inputs, attributes, outputs, .. } = &self.model.operators[index];
+            let values = inputs.iter().chain(outputs).map(|value| &value.name);
+            let arguments = values.chain(attributes.iter().map(|attribute| &attribute.name));
+            for operand in operands {
+                find(&mut self.diagnostics, "argument", operand, arguments.clone());
+            }
+            format.operands.insert(name.clone(), operands.iter().map(Text::to_string).collect());
+        }
+        for difference in &llvm.differences {
+            let operators = difference.operators.iter().filter_map(|name| {
+                self.llvm_operator(name, files).map(|at| self.model.operators[at].name.clone())
+            });
+            format.differences.push(LlvmDifference {
+                reason: difference.reason.clone(),
+                operators: operators.collect(),
+                models: difference.models.clone(),
+                types: difference.types.iter().filter_map(|ty| self.element_type(ty)).collect(),
+                faults: difference.faults.clone(),
+            });
+        }
+        format
     }
 
     fn llvm_names<Id: Ord>(
@@ -37,17 +76,14 @@ impl SpecChecker {
         resolved.collect()
     }
 
-    fn llvm_operands(&mut self, name: &Text, operands: &[Text]) {
-        let mut operators = self.model.operators.iter();
-        let Some(operator) = operators.find(|operator| operator.name == *name.get_ref()) else {
-            return;
-        };
-        let values = operator.inputs.iter().chain(&operator.outputs).map(|value| &value.name);
-        let arguments = values.chain(operator.attributes.iter().map(|attribute| &attribute.name));
-        for operand in operands {
-            find(&mut self.diagnostics, "argument", operand, arguments.clone());
+    /// The operator that has or had this name. One with mistakes of its own is not in the model.
+    fn llvm_operator(&mut self, name: &Text, files: &Files) -> Option<usize> {
+        let is_it =
+            |one: &Operator| one.name == *name.get_ref() || one.formerly.contains(name.get_ref());
+        let position = self.model.operators.iter().position(is_it);
+        if position.is_none() {
+            find(&mut self.diagnostics, "operator", name, files.operators.keys());
         }
-        let operands = operands.iter().map(Text::to_string).collect();
-        self.model.llvm.operands.insert(name.to_string(), operands);
+        position
     }
 }

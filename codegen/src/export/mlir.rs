@@ -285,7 +285,7 @@ fn quoted(text: &str) -> String {
 /// Text from the TOML that no tool will take for a command. lit, the splitter and the verifier of
 /// diagnostics find their keywords anywhere in a line, even in a string, so the last character of
 /// each is escaped, as are control characters.
-fn without_directives(text: &str) -> String {
+pub fn without_directives(text: &str) -> String {
     const KEYWORDS: [&str; 8] =
         ["//", "expected-", "RUN:", "XFAIL:", "REQUIRES:", "UNSUPPORTED:", "RETRIES:", "DEFINE:"];
     KEYWORDS.iter().fold(escaped(text, |c| !c.is_control()), |text, keyword| {

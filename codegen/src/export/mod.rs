@@ -4,7 +4,7 @@ mod cpp;
 mod examples;
 mod html;
 mod json;
-mod llvm;
+pub mod llvm;
 mod markdown;
 mod mlir;
 mod reference;
@@ -13,9 +13,9 @@ mod rows;
 mod schema;
 pub mod tests;
 
-use crate::model::Model;
+use crate::model::{LlvmFormat, Model};
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// Every type tuple, one a line
     Rows,
@@ -40,12 +40,12 @@ pub enum Format {
 }
 
 /// `None` for the one format that is many files.
-pub fn render(model: &Model, format: Format) -> Option<String> {
+pub fn render(model: &Model, llvm: &LlvmFormat, format: Format) -> Option<String> {
     Some(match format {
         Format::Rows => rows::render(model),
         Format::Released => released::render(model),
         Format::Json => json::render(model),
-        Format::Llvm => llvm::render(model),
+        Format::Llvm => llvm::render(model, llvm),
         Format::Cpp => cpp::render(model),
         Format::Markdown => markdown::render(model),
         Format::Html => html::render(model),

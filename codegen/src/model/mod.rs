@@ -19,7 +19,7 @@ pub use catalog::*;
 pub use device::*;
 pub use downgrade::*;
 pub use expr::*;
-pub use llvm::LlvmFormat;
+pub use llvm::{LlvmDifference, LlvmFormat};
 pub use operator::*;
 pub use plan::*;
 pub use spirv::*;
@@ -59,7 +59,8 @@ pub struct Model {
     pub mlir: MlirFormat,
     pub flatbuffer: FlatbufferFormat,
     pub spirv: SpirvFormat,
-    pub llvm: LlvmFormat,
+    /// One for each release, oldest first. There is at least one.
+    pub llvm: Vec<LlvmFormat>,
 }
 
 /// Profiles and extensions that are all needed.

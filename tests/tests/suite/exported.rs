@@ -88,7 +88,7 @@ fn a_row_passes_its_least_target_and_fails_without_each_part() {
 fn lit_gets_each_verdict_as_a_chunk_with_its_target() {
     let (plain, lit) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     export(plain.path(), &["--op", "mul"]);
-    export(lit.path(), &["--op", "mul", "--lit"]);
+    export(lit.path(), &["--op", "mul", "--lit", "--exhaustive"]);
     for (file, verdict, word) in
         [("valid", Verdict::Pass, "pass"), ("invalid", Verdict::Fail, "fail")]
     {
@@ -103,6 +103,22 @@ fn lit_gets_each_verdict_as_a_chunk_with_its_target() {
             assert_eq!(Checker::new().validate(chunk).verdict(), verdict, "{chunk}");
             assert_eq!(chunk.contains("expected-error"), verdict == Verdict::Fail);
         }
+    }
+}
+
+#[test]
+fn lit_shows_each_fault_and_each_extension_in_a_few_hundred_lines() {
+    let (plain, lit) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    export(plain.path(), &["--op", "matmul"]);
+    export(lit.path(), &["--op", "matmul", "--lit"]);
+    let [valid, invalid] = ["valid", "invalid"]
+        .map(|kind| fs::read_to_string(lit.path().join(format!("matmul-{kind}.mlir"))).unwrap());
+    assert!(valid.lines().count() + invalid.lines().count() < 600);
+    for [_, target, verdict, fault] in labels(plain.path()) {
+        assert!(verdict == "pass" || invalid.contains(&format!(": {fault}\n")), "{fault}");
+        let mut words =
+            target.split(',').filter(|_| verdict == "pass").filter(|word| *word != "8k");
+        assert!(words.all(|word| valid.contains(word)), "{target}");
     }
 }
 

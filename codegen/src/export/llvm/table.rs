@@ -4,39 +4,54 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
-use super::demand::{Alternative, Demand};
+use super::demand::{Demand, Way};
 use crate::model::{
-    Argument, ArgumentType, Arity, Attribute, AttributeKind, Model, Operator, Row, TypeId,
+    Argument, ArgumentType, Arity, Attribute, AttributeKind, Features, LlvmFormat, Model, Operator,
+    Row, TypeId,
 };
 
 pub struct Table<'a> {
     pub operator: &'a Operator,
-    /// Each tuple, as in `i8T, i32T`, with what it demands.
-    pub entries: Vec<(String, Demand<'a>)>,
+    /// Each tuple, as in `i8T, i32T`, with what it demands. An operator without element types has
+    /// one, which is empty.
+    pub tuples: Vec<(String, Demand<'a>)>,
     /// The types, features and versions that rows need and LLVM has no name for.
     pub unnamed: BTreeSet<String>,
     /// How many rows need one of those.
     pub left_out: usize,
-    pub is_untyped: bool,
+    /// It has no element types, and this release cannot look such an operator up.
+    pub is_skipped: bool,
+    /// It has no element types, and is newer than the profiles and extensions that it needs.
+    pub loses_version: bool,
 }
 
 impl<'a> Table<'a> {
-    pub fn new(model: &'a Model, operator: &'a Operator) -> Self {
-        let operands = operands(model, operator);
-        let mut names = Names { model, unnamed: BTreeSet::new() };
-        let mut alternatives: IndexMap<String, Vec<Alternative<'a>>> = IndexMap::new();
+    pub fn new(model: &'a Model, llvm: &'a LlvmFormat, operator: &'a Operator) -> Self {
+        let operands = operands(llvm, operator);
+        let is_skipped = operands.is_empty() && !llvm.tries_every_entry;
+        let rows = if is_skipped { &[][..] } else { &operator.rows };
+        let mut names = Names { model, llvm, unnamed: BTreeSet::new() };
+        let mut ways: IndexMap<String, Vec<Way<'a>>> = IndexMap::new();
         let mut left_out = 0;
-        for row in operator.rows.iter().filter(|_| !operands.is_empty()) {
-            match (names.tuple(&operands, row), names.alternatives(row)) {
-                (Some(tuple), Some(more)) => alternatives.entry(tuple).or_default().extend(more),
+        for row in rows {
+            match (names.tuple(&operands, row), names.ways(row)) {
+                (Some(tuple), Some(more)) => ways.entry(tuple).or_default().extend(more),
                 _ => left_out += 1,
             }
         }
-        let entries = alternatives
-            .into_iter()
-            .filter_map(|(tuple, alternatives)| Some((tuple, Demand::of(&alternatives)?)));
-        let (unnamed, is_untyped) = (names.unnamed, operands.is_empty());
-        Self { operator, entries: entries.collect(), unnamed, left_out, is_untyped }
+        let is_newer = |row: &Row| {
+            let is_older = |way: &Features| way.iter().all(|id| model[*id].since < row.since);
+            row.any_of.iter().any(is_older)
+        };
+        let demand = |ways: &[Way<'a>]| Demand::of(ways, llvm.tries_every_entry);
+        Self {
+            operator,
+            tuples: ways.into_iter().map(|(tuple, ways)| (tuple, demand(&ways))).collect(),
+            unnamed: names.unnamed,
+            left_out,
+            is_skipped,
+            loses_version: operands.is_empty() && rows.iter().any(is_newer),
+        }
     }
 }
 
@@ -48,8 +63,8 @@ enum Operand {
 }
 
 /// Those that `[llvm.operands]` lists; otherwise all that have a column's type.
-fn operands(model: &Model, operator: &Operator) -> Vec<Operand> {
-    let listed = model.llvm.operands.get(&operator.name);
+fn operands(llvm: &LlvmFormat, operator: &Operator) -> Vec<Operand> {
+    let listed = llvm.operands.get(&operator.name);
     let attributes = operator.attributes.iter().filter_map(bound_type);
     let (inputs, outputs) = (operator.inputs.iter(), operator.outputs.iter());
     let all = inputs.flat_map(types).chain(attributes).chain(outputs.flat_map(types));
@@ -86,6 +101,7 @@ fn bound_type(attribute: &Attribute) -> Option<(&String, ArgumentType)> {
 /// Translates to LLVM's names, and remembers what has none.
 struct Names<'a> {
     model: &'a Model,
+    llvm: &'a LlvmFormat,
     unnamed: BTreeSet<String>,
 }
 
@@ -103,31 +119,34 @@ impl<'a> Names<'a> {
     }
 
     fn tuple(&mut self, operands: &[Operand], row: &Row) -> Option<String> {
-        let model = self.model;
+        let (model, llvm) = (self.model, self.llvm);
         let types = operands.iter().filter_map(|operand| match *operand {
             Operand::Column(column) => row.types[column],
             Operand::Fixed(id) => Some(id),
         });
-        let names = types.map(|id| self.get(&model.llvm.types, id, ("type", &model[id].name)));
+        let names = types.map(|id| self.get(&llvm.types, id, ("type", &model[id].name)));
         Some(names.collect::<Option<Vec<&str>>>()?.join(", "))
     }
 
     /// The ways to enable `row` that LLVM can name, if there are any.
-    fn alternatives(&mut self, row: &Row) -> Option<Vec<Alternative<'a>>> {
-        let (model, since) = (self.model, row.since);
-        let version = self.get(&model.llvm.versions, since, ("version", &model[since].name))?;
-        let alternatives = row.any_of.iter().filter_map(|features| {
-            let mut alternative = Alternative { since, version, ..Alternative::default() };
+    fn ways(&mut self, row: &Row) -> Option<Vec<Way<'a>>> {
+        let (model, llvm, since) = (self.model, self.llvm, row.since);
+        self.get(&llvm.versions, since, ("version", &model[since].name))?;
+        let ways = row.any_of.iter().filter_map(|features| {
+            let extensions = features.iter().filter(|id| !model[**id].is_profile);
+            let owners = extensions.map(|id| &model[*id].owners).filter(|all| all.len() == 1);
+            let implied =
+                owners.flatten().filter_map(|id| llvm.features.get(id).map(String::as_str));
+            let mut way = Way { since, implied: implied.collect(), ..Way::default() };
             for &id in features {
-                let feature = &model[id];
-                let what = if feature.is_profile { "profile" } else { "extension" };
-                let name = self.get(&model.llvm.features, id, (what, &feature.name))?;
-                let owners = feature.owners.iter().filter_map(|id| model.llvm.features.get(id));
-                alternative.add(name, feature.is_profile, owners.map(String::as_str).collect());
+                let (what, names) = match model[id].is_profile {
+                    true => ("profile", &mut way.profiles),
+                    false => ("extension", &mut way.extensions),
+                };
+                names.insert(self.get(&llvm.features, id, (what, &model[id].name))?);
             }
-            Some(alternative)
+            Some(way)
         });
-        Some(alternatives.collect::<Vec<Alternative<'a>>>())
-            .filter(|alternatives| !alternatives.is_empty())
+        Some(Vec::from_iter(ways)).filter(|ways| !ways.is_empty())
     }
 }

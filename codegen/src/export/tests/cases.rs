@@ -14,14 +14,36 @@ use crate::oracle::{Fault, Oracle};
 pub struct Test {
     /// Unique within the operator, and fit for a file's name.
     pub name: String,
+    pub topic: Topic,
     pub case: Case,
     pub labels: Vec<Label>,
 }
 
+/// What a test is about. Tests of one topic differ only in the row or the argument that they try.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    Row,
+    Legacy,
+    WrongType,
+    InputShape,
+    OutputShape,
+    /// A graph's input in the place of a constant.
+    Unbound,
+    /// One value of a flag or an enum, or an optional input.
+    Option(String),
+    /// A rule or a limit, by its id.
+    Breaks(String),
+    /// The nearest valid model to one that breaks a rule.
+    Passes,
+}
+
+/// A test's topic, and the name of its file.
+pub type Name = (Topic, String);
+
 pub struct Suite<'a> {
     pub operator: &'a Operator,
     pub tests: Vec<Test>,
-    /// The rows and rules for which no model was found.
+    /// A warning for each row and rule for which no model was found.
     pub gaps: Vec<String>,
     /// In the newest version, with no level.
     pub oracle: Oracle<'a>,
@@ -66,7 +88,7 @@ impl<'a> Suite<'a> {
 
     fn row(&mut self, row: &Row) {
         let Oracle { model, operator, .. } = self.oracle;
-        let name = self.tuple_name("row", row);
+        let name = (Topic::Row, self.tuple_name("row", row));
         let search = Search(Oracle { version: row.since, ..self.oracle });
         let retyped =
             self.seeds.iter().map(|seed| search.fitted(seed.on_row(model, operator, row)));
@@ -77,8 +99,8 @@ impl<'a> Suite<'a> {
             self.seeds.extend((is_new && found.other_faults == 0).then(|| found.case.clone()));
             found
         });
-        if !found.is_some_and(|found| self.passing(self.oracle, &name, found.case, usize::MAX)) {
-            self.gaps.push(format!("the row {}", model.tuple_text(operator, row)));
+        if !found.is_some_and(|found| self.passing(self.oracle, name, found.case, usize::MAX)) {
+            self.gap(&format!("the row {}", model.tuple_text(operator, row)));
         }
     }
 
@@ -93,7 +115,12 @@ impl<'a> Suite<'a> {
             if let Some(case) =
                 cases.into_iter().find(|case| self.oracle.judge(case).faults == [Fault::Types])
             {
-                self.failing(self.oracle, &self.tuple_name("legacy", row), case, "type");
+                self.failing(
+                    self.oracle,
+                    (Topic::Legacy, self.tuple_name("legacy", row)),
+                    case,
+                    "type",
+                );
             }
         }
         for (column, variable) in
@@ -109,7 +136,12 @@ impl<'a> Suite<'a> {
             });
             if let Some(case) = cases.find(|case| self.oracle.judge(case).faults == [Fault::Types])
             {
-                self.failing(self.oracle, &format!("type-{}", variable.name), case, "type");
+                self.failing(
+                    self.oracle,
+                    (Topic::WrongType, format!("type-{}", variable.name)),
+                    case,
+                    "type",
+                );
             }
         }
     }
@@ -124,10 +156,8 @@ impl<'a> Suite<'a> {
                 let case = Parameter::Dimension(holder, item, axis).set(&oracle, valid, size);
                 if matches!(oracle.judge(&case).faults[..], [Fault::Shape(..)]) {
                     let item = if item > 0 { item.to_string() } else { String::new() };
-                    wrong.push((
-                        format!("shape-{}{item}-{axis}", self.operator.name_at(holder)),
-                        case,
-                    ));
+                    let name = format!("shape-{}{item}-{axis}", self.operator.name_at(holder));
+                    wrong.push((holder, name, case));
                 }
             }
         }
@@ -139,17 +169,20 @@ impl<'a> Suite<'a> {
             {
                 seen.push(fault);
                 let name = format!("shape-{}-impossible", self.operator.name_at(holder));
-                wrong.push((name, Search(oracle).varied(valid, parameter, value)));
+                wrong.push((holder, name, Search(oracle).varied(valid, parameter, value)));
             }
         }
-        for (name, case) in wrong {
-            self.failing(oracle, &name, case, "shape");
+        for (holder, name, case) in wrong {
+            let is_output = matches!(holder, Holder::Output(_));
+            let topic = if is_output { Topic::OutputShape } else { Topic::InputShape };
+            self.failing(oracle, (topic, name), case, "shape");
         }
     }
 
     /// Each value of a flag or an enum, each optional input, and each constant as a graph's input.
     fn options(&mut self, valid: &Case) {
         let (oracle, search) = (self.oracle, Search(self.oracle));
+        let option = |what: String| (Topic::Option(what.clone()), format!("option-{what}"));
         for parameter in Parameter::all(&oracle, valid) {
             let Parameter::Choice(index) = parameter else { continue };
             for value in search.settings(valid, parameter, Vec::new()) {
@@ -159,11 +192,11 @@ impl<'a> Suite<'a> {
                 else {
                     continue;
                 };
-                let name = format!("option-{}-{value}", self.operator.attributes[index].name);
+                let name = option(format!("{}-{value}", self.operator.attributes[index].name));
                 if found.case != *valid {
                     self.passing(
                         oracle,
-                        &name,
+                        name,
                         search.repair(found, None, Some(parameter), 2).case,
                         1,
                     );
@@ -181,16 +214,16 @@ impl<'a> Suite<'a> {
                 valid
             };
             if input.presence != Presence::Required {
-                self.passing(oracle, &format!("option-{}", input.name), valid.clone(), 1);
+                self.passing(oracle, option(input.name.clone()), valid.clone(), 1);
             }
             let Some(case) = search.unbound(valid, index) else { continue };
-            let name = format!("unbound-{}", input.name);
+            let name = (Topic::Unbound, format!("unbound-{}", input.name));
             match input.constness {
-                Constness::RequiredUnless(_) => _ = self.passing(oracle, &name, case, 1),
+                Constness::RequiredUnless(_) => _ = self.passing(oracle, name, case, 1),
                 Constness::Required
                     if oracle.judge(&case).faults == [Fault::Constant(Holder::Input(index))] =>
                 {
-                    self.failing(oracle, &name, case, "constant");
+                    self.failing(oracle, name, case, "constant");
                 }
                 _ => {}
             }
@@ -198,7 +231,7 @@ impl<'a> Suite<'a> {
     }
 
     /// Adds a valid case, labelled on up to `count` of its least targets. Returns whether it has any.
-    pub fn passing(&mut self, oracle: Oracle<'_>, name: &str, case: Case, count: usize) -> bool {
+    pub fn passing(&mut self, oracle: Oracle<'_>, name: Name, case: Case, count: usize) -> bool {
         let verdicts = Verdicts::new(oracle, &case);
         let labels =
             verdicts.labels(verdicts.least_targets(<[Fault]>::is_empty).into_iter().take(count));
@@ -206,21 +239,22 @@ impl<'a> Suite<'a> {
     }
 
     /// Adds a case that fails on a target which has all that it needs.
-    fn failing(&mut self, oracle: Oracle<'_>, name: &str, case: Case, fault: &str) {
+    fn failing(&mut self, oracle: Oracle<'_>, name: Name, case: Case, fault: &str) {
         let verdicts = Verdicts::new(oracle, &case);
         let meant = oracle.judge(&case).faults;
         let target = verdicts.least_targets(|faults| faults == meant).into_iter().next();
-        let label = target
-            .or_else(|| verdicts.everything())
-            .map(|target| Label { target, fault: Some(fault.into()) });
+        let label =
+            target.or_else(|| verdicts.everything()).map(|target| Label::new(target, Some(fault)));
         self.add(name, case, Vec::from_iter(label));
     }
 
-    pub fn add(&mut self, name: &str, case: Case, mut labels: Vec<Label>) -> bool {
+    pub fn add(&mut self, (topic, name): Name, case: Case, mut labels: Vec<Label>) -> bool {
         if labels.is_empty() {
             return false;
         }
-        let (mut unique, mut seen) = (name.to_owned(), BTreeSet::new());
+        // Within what a file system takes. Names that come out the same are numbered.
+        let name: String = name.chars().take(160).collect();
+        let (mut unique, mut seen) = (name.clone(), BTreeSet::new());
         labels.retain(|label| seen.insert(label.target.clone()));
         for count in 2.. {
             match self.tests.iter().find(|test| test.name.eq_ignore_ascii_case(&unique)) {
@@ -229,18 +263,18 @@ impl<'a> Suite<'a> {
                 None => break,
             }
         }
-        self.tests.push(Test { name: unique, case, labels });
+        self.tests.push(Test { name: unique, topic, case, labels });
         true
+    }
+
+    pub fn gap(&mut self, what: &str) {
+        self.gaps.push(format!("{}: no model for {what}", self.operator.name));
     }
 
     fn tuple_name(&self, kind: &str, row: &Row) -> String {
         let columns = self.operator.variables.iter().zip(&row.types);
         let types = columns.filter(|(one, _)| one.role == Role::Written).filter_map(|(_, ty)| *ty);
-        let name =
-            Vec::from_iter([kind].into_iter().chain(types.map(|ty| &*self.oracle.model[ty].name)))
-                .join("-");
-        // Within what a file system takes. `add` numbers names that come out the same.
-        name.chars().take(160).collect()
+        types.fold(kind.into(), |name, ty| format!("{name}-{}", self.oracle.model[ty].name))
     }
 }
 

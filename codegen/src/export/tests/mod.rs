@@ -5,9 +5,10 @@
 
 mod cases;
 mod devices;
-mod lit;
+pub mod lit;
 mod parameter;
 mod rules;
+mod sample;
 mod search;
 mod targets;
 
@@ -22,7 +23,7 @@ pub struct Tests {
     pub files: Files,
     pub models: usize,
     pub verdicts: usize,
-    /// What has no model.
+    /// Warnings of what has no test.
     pub gaps: Vec<String>,
 }
 
@@ -43,35 +44,28 @@ pub fn select<'a>(model: &'a Model, names: &[String]) -> Result<Vec<&'a Operator
         .collect())
 }
 
-/// A file for each model, and `labels.tsv`; or two files for each operator that `lit` can run.
-pub fn render(model: &Model, operators: &[&Operator], for_lit: bool) -> Tests {
+/// A file for each model, and `labels.tsv`.
+pub fn render(model: &Model, operators: &[&Operator]) -> Tests {
     if model.is_device_view {
         return devices::render(model, operators);
     }
     let (mut tests, mut labels) = (Tests::default(), String::new());
     for operator in operators {
         let suite = Suite::new(model, operator);
-        tests.models += suite.tests.len();
-        tests.verdicts += suite.tests.iter().map(|test| test.labels.len()).sum::<usize>();
-        tests
-            .gaps
-            .extend(suite.gaps.iter().map(|gap| format!("{}: no model for {gap}", operator.name)));
-        if for_lit {
-            tests.files.extend(lit::files(model, &suite));
-            continue;
-        }
         for test in &suite.tests {
             let path = format!("{}/{}.mlir", operator.name, test.name);
             for label in &test.labels {
-                let (verdict, fault) =
-                    label.fault.as_ref().map_or(("pass", "-"), |fault| ("fail", fault));
-                labels += &format!("{path}\t{}\t{verdict}\t{fault}\n", label.target.text(model));
+                let verdict = if label.fault.is_some() { "fail" } else { "pass" };
+                let (target, fault) = (label.target.text(model), label.fault_text());
+                labels += &format!("{path}\t{target}\t{verdict}\t{fault}\n");
             }
             tests.files.insert(path, model_file(model, operator, &test.case));
+            tests.verdicts += test.labels.len();
         }
+        tests.models += suite.tests.len();
+        tests.gaps.extend(suite.gaps);
     }
-    let (path, text) = if for_lit { ("lit.cfg.py", lit::config()) } else { ("labels.tsv", labels) };
-    tests.files.insert(path.into(), text);
+    tests.files.insert("labels.tsv".into(), labels);
     tests
 }
 

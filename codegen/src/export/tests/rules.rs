@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::cases::{Suite, is_static};
+use super::cases::{Name, Suite, Topic, is_static};
 use super::search::{Boundary, Candidate, Search};
 use super::targets::{Label, Verdicts};
 use crate::model::{Case, Expectation, RuleKind, Step, VersionId};
@@ -72,19 +72,20 @@ impl Suite<'_> {
                 } else {
                     String::new()
                 };
-                if self.breaking(search.0, goal, &format!("{}{at}-breaks", goal.id), breaking.case)
-                {
+                let name = |side: &str| format!("{}{at}-{side}", goal.id);
+                let breaks = (Topic::Breaks(goal.id.clone()), name("breaks"));
+                if self.breaking(search.0, goal, breaks, breaking.case) {
                     unbroken.remove(&*goal.id);
-                    self.passing(search.0, &format!("{}{at}-passes", goal.id), passing, 1);
+                    self.passing(search.0, (Topic::Passes, name("passes")), passing, 1);
                 }
             }
         }
-        self.gaps.extend(unbroken.into_iter().map(|id| format!("a break of the rule {id}")));
+        unbroken.into_iter().for_each(|id| self.gap(&format!("a break of the rule {id}")));
     }
 
     /// Adds a case that breaks a rule. If it is valid with no level or in another version, it also
     /// gets a passing label there.
-    fn breaking(&mut self, oracle: Oracle<'_>, goal: &Goal, name: &str, case: Case) -> bool {
+    fn breaking(&mut self, oracle: Oracle<'_>, goal: &Goal, name: Name, case: Case) -> bool {
         let verdicts = Verdicts::new(oracle, &case);
         let meant = oracle.judge(&case).faults;
         let is_meant = |faults: &[Fault]| faults == meant && faults.contains(&goal.fault);
@@ -94,8 +95,8 @@ impl Suite<'_> {
         };
         let lifted =
             Verdicts::new(Oracle { level: 0, ..oracle }, &case).least_targets(<[Fault]>::is_empty);
-        let mut labels = vec![Label { target, fault: Some(goal.id.clone()) }];
-        labels.extend(lifted.into_iter().next().map(|target| Label { target, fault: None }));
+        let mut labels = vec![Label::new(target, Some(&goal.id))];
+        labels.extend(lifted.into_iter().next().map(|target| Label::new(target, None)));
         self.add(name, case, labels)
     }
 }

@@ -17,6 +17,35 @@ pub struct Label {
     pub target: Target,
     /// Why the model fails, if it does.
     pub fault: Option<String>,
+    /// Set if it fails only because the target lacks this.
+    pub lacks: Option<Part>,
+}
+
+/// A part of a target.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    Version(VersionId),
+    Feature(FeatureId),
+}
+
+impl Label {
+    pub fn new(target: Target, fault: Option<&str>) -> Self {
+        Self { target, fault: fault.map(str::to_owned), lacks: None }
+    }
+
+    fn lacking(model: &Model, target: Target, part: Part) -> Self {
+        let fault = match part {
+            Part::Version(_) => "version",
+            Part::Feature(id) if model[id].is_profile => "profile",
+            Part::Feature(_) => "extension",
+        };
+        Self { lacks: Some(part), ..Self::new(target, Some(fault)) }
+    }
+
+    /// As in `labels.tsv`.
+    pub fn fault_text(&self) -> &str {
+        self.fault.as_deref().unwrap_or("-")
+    }
 }
 
 impl Target {
@@ -26,6 +55,10 @@ impl Target {
         let level = (self.level > 0).then(|| &*model.levels[self.level].name);
         Vec::from_iter([&*model[self.version].name].into_iter().chain(features).chain(level))
             .join(",")
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = Part> {
+        self.features.iter().copied().map(Part::Feature).chain([Part::Version(self.version)])
     }
 
     fn meets(&self, demand: &Demand) -> bool {
@@ -76,9 +109,9 @@ impl Target {
         })
     }
 
-    /// Each target that lacks one part of this one, with the kind of that part. A target needs a
+    /// Each target that lacks one part of this one, with that part. A target needs a
     /// profile, so its only profile is swapped for another.
-    fn smaller(&self, model: &Model) -> Vec<(Self, &'static str)> {
+    fn smaller(&self, model: &Model) -> Vec<(Self, Part)> {
         let mut smaller = Vec::new();
         for id in &self.features {
             let features = &self.features - &[*id].into();
@@ -88,14 +121,15 @@ impl Target {
                 .chain(others.map(|other| &features | &[other].into()));
             let target =
                 sets.filter_map(|features| Self { features, ..*self }.effective(model)).next();
-            smaller.extend(
-                target
-                    .map(|one| (one, if model[*id].is_profile { "profile" } else { "extension" })),
-            );
+            smaller.extend(target.map(|one| (one, Part::Feature(*id))));
         }
         let older =
             self.version.0.checked_sub(1).map(|id| Self { version: VersionId(id), ..self.clone() });
-        smaller.extend(older.and_then(|one| one.effective(model)).map(|one| (one, "version")));
+        smaller.extend(
+            older
+                .and_then(|one| one.effective(model))
+                .map(|one| (one, Part::Version(self.version))),
+        );
         smaller
     }
 }
@@ -176,12 +210,9 @@ impl<'a> Verdicts<'a> {
             let smaller = target.smaller(self.oracle.model).into_iter();
             let failing =
                 Vec::from_iter(smaller.filter(|(one, _)| self.passes(one) == Some(false)));
-            labels.push(Label { target, fault: None });
-            labels.extend(
-                failing
-                    .into_iter()
-                    .map(|(target, part)| Label { target, fault: Some(part.into()) }),
-            );
+            labels.push(Label::new(target, None));
+            let lacking = |(target, part)| Label::lacking(self.oracle.model, target, part);
+            labels.extend(failing.into_iter().map(lacking));
         }
         labels
     }
