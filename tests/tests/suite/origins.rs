@@ -100,8 +100,28 @@ fn each_format_gives_the_source() {
     assert_eq!(result["locations"][0]["physicalLocation"]["region"]["startLine"], 2);
     assert_eq!(
         result["relatedLocations"][0]["physicalLocation"],
-        json!({"artifactLocation": {"uri": "my%20net.py"}, "region": {"startLine": 8}})
+        json!({
+            "artifactLocation": {"uri": "my%20net.py"},
+            "region": {"startLine": 8, "startColumn": 1, "endLine": 8, "endColumn": 2},
+        })
     );
+}
+
+#[test]
+fn an_absolute_source_path_of_any_system_is_a_file_uri() {
+    for (path, uri) in [
+        (r"C:\my nets\a.py", "file:///C:/my%20nets/a.py"),
+        (r"\\?\d:\a.py", "file:///d:/a.py"),
+        (r"\\server\share\a.py", "file://server/share/a.py"),
+        (r"\\?\UNC\server\share\a.py", "file://server/share/a.py"),
+        ("/home/a:b.py", "file:///home/a%3Ab.py"),
+        (r"nets\a.py", "nets/a.py"),
+    ] {
+        let run = check(&["validate", "--format=sarif", "-"], model(&format!("{path:?}:8:2"), ""));
+        let log: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
+        let source = &log["runs"][0]["results"][0]["relatedLocations"][0]["physicalLocation"];
+        assert_eq!(source["artifactLocation"]["uri"], uri);
+    }
 }
 
 #[test]

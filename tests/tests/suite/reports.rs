@@ -86,6 +86,37 @@ fn each_part_is_named_in_each_format() {
 }
 
 #[test]
+fn sarif_has_what_github_requires_and_fingerprints_that_survive_an_edit() {
+    let run = |report: &Report| {
+        serde_json::from_str::<Value>(&printed(Format::Sarif, "m", report)).unwrap()["runs"][0]
+            .take()
+    };
+    let text = model(2);
+    let [first, moved] =
+        [text.clone(), format!("\n\n{text}")].map(|text| run(&validate("1.0,pro_int", &text)));
+    let binary = run(&Checker::new().validate([0xFF; 8]));
+    let is_given = |value: &Value, path: &str| value.pointer(path).is_some_and(|one| one != "");
+    for rule in first["tool"]["driver"]["rules"].as_array().unwrap() {
+        let paths = ["/id", "/shortDescription/text", "/fullDescription/text", "/help/text"];
+        assert!(paths.iter().all(|path| is_given(rule, path)), "{rule}");
+    }
+    for result in [&first["results"][0], &binary["results"][0]] {
+        for key in ["startLine", "startColumn", "endLine", "endColumn"] {
+            assert!(
+                is_given(result, &format!("/locations/0/physicalLocation/region/{key}")),
+                "{result}"
+            );
+        }
+    }
+    let fingerprints = |run: &Value| {
+        [0, 1]
+            .map(|at| run["results"][at]["partialFingerprints"]["primaryLocationLineHash"].clone())
+    };
+    assert_eq!(fingerprints(&first), fingerprints(&moved));
+    assert_ne!(fingerprints(&first)[0], fingerprints(&first)[1]);
+}
+
+#[test]
 fn sarif_stays_within_its_limit_and_keeps_each_cause() {
     let many = validate("1.0,pro_int", &model(25_010));
     assert_eq!(many.findings().len(), 25_010);

@@ -1,6 +1,7 @@
-//! SARIF 2.1.0: one log for all models, within what GitHub's code scanning takes.
+//! SARIF 2.1.0: one log for all models, with the fields and within the limits that GitHub's code
+//! scanning asks for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -16,20 +17,50 @@ use crate::{Finding, Report};
 const MOST_RESULTS: usize = 25_000;
 const LEVELS: [&str; 3] = ["error", "warning", "note"];
 
-/// Each kind of finding is a rule of SARIF's.
-const RULES: [(Kind, &str); 11] = [
-    (Kind::Type, "No target allows these element types."),
-    (Kind::Profile, "The target lacks a profile."),
-    (Kind::Extension, "The target lacks an extension."),
-    (Kind::Version, "The target's version is too old."),
-    (Kind::Level, "A limit of the target's level is exceeded."),
-    (Kind::Constant, "An input must be a compile-time constant."),
-    (Kind::Shape, "A rank or a dimension is wrong."),
-    (Kind::Attribute, "An attribute or a constant parameter is wrong."),
-    (Kind::Structure, "The graph is wired wrongly."),
-    (Kind::Syntax, "The file cannot be read."),
-    (Kind::Device, "The operation is valid TOSA, which the device lacks."),
+/// Each kind of finding is a rule of SARIF's: what is wrong, and what to do.
+const RULES: [(Kind, &str, &str); 11] = [
+    (
+        Kind::Type,
+        "No target allows these element types.",
+        "`tosa-check query OP` lists the types that an operator takes.",
+    ),
+    (Kind::Profile, "The target lacks a profile.", LARGER_TARGET),
+    (Kind::Extension, "The target lacks an extension.", LARGER_TARGET),
+    (Kind::Version, "The target's version is too old.", LARGER_TARGET),
+    (
+        Kind::Level,
+        "A limit of the target's level is exceeded.",
+        "Split the operation, or use a target with a higher level.",
+    ),
+    (
+        Kind::Constant,
+        "An input must be a compile-time constant.",
+        "Fold the input to a constant before the model is converted.",
+    ),
+    (
+        Kind::Shape,
+        "A rank or a dimension is wrong.",
+        "If sizes are unknown, `--input` or `tosa-check infer` can supply them.",
+    ),
+    (
+        Kind::Attribute,
+        "An attribute or a constant parameter is wrong.",
+        "`tosa-check query OP` lists an operator's arguments and rules.",
+    ),
+    (Kind::Structure, "The graph is wired wrongly.", "Check the program that wrote the model."),
+    (
+        Kind::Syntax,
+        "The file cannot be read.",
+        "Check that the file is whole, and in a format that `tosa-check validate --help` lists.",
+    ),
+    (
+        Kind::Device,
+        "The operation is valid TOSA, which the device lacks.",
+        "`tosa-check query OP --target DEVICE` lists what the device takes.",
+    ),
 ];
+const LARGER_TARGET: &str =
+    "`tosa-check requires FILE` prints the least targets that the model passes.";
 
 /// The results that matter most, of all that were added.
 #[derive(Debug, Default)]
@@ -57,7 +88,7 @@ struct Model {
 impl Log {
     pub fn add(&mut self, named: Named<'_>, report: &Report) {
         let [part, target] = [named.part, report.target()].map(|text| text.map(str::to_owned));
-        let model = Arc::new(Model { uri: uri(named.path), part, target });
+        let model = Arc::new(Model { uri: path_uri(named.path), part, target });
         let lists = [&report.0.findings, &report.0.warnings, &report.0.skipped];
         for (level, list) in lists.into_iter().enumerate() {
             for cause in &list.causes {
@@ -75,8 +106,14 @@ impl Log {
     }
 
     pub fn write(self, out: &mut dyn Write) -> io::Result<()> {
-        let rules = RULES
-            .map(|(kind, text)| json!({ "id": kind.name(), "shortDescription": { "text": text } }));
+        let rules = RULES.map(|(kind, fault, help)| {
+            json!({
+                "id": kind.name(),
+                "shortDescription": { "text": fault },
+                "fullDescription": { "text": format!("{fault} {help}") },
+                "help": { "text": help },
+            })
+        });
         let version = env!("CARGO_PKG_VERSION");
         let tool =
             json!({ "driver": { "name": "tosa-check", "version": version, "rules": rules } });
@@ -91,9 +128,15 @@ impl Log {
         write!(out, r#""results":["#)?;
         let mut results = Vec::from_iter(self.kept);
         results.sort_by_key(|(rank, _)| rank.order);
+        let mut occurrences: HashMap<(&str, u64), usize> = HashMap::new();
         for (index, (rank, (model, finding))) in results.iter().enumerate() {
-            let comma = if index == 0 { "" } else { "," };
-            write!(out, "{comma}\n{}", result(model, LEVELS[rank.level], finding))?;
+            let hash = fingerprint(model, finding);
+            let nth =
+                occurrences.entry((&model.uri, hash)).and_modify(|nth| *nth += 1).or_insert(1);
+            let mut result = result(model, LEVELS[rank.level], finding);
+            result["partialFingerprints"] =
+                json!({ "primaryLocationLineHash": format!("{hash:x}:{nth}") });
+            write!(out, "{}\n{result}", if index == 0 { "" } else { "," })?;
         }
         out.write_all(b"\n]}]}\n")
     }
@@ -110,15 +153,12 @@ fn omission(count: usize) -> Value {
 }
 
 fn result(model: &Model, level: &str, finding: &Finding) -> Value {
-    let mut location = json!({ "physicalLocation": { "artifactLocation": { "uri": model.uri } } });
-    if let Some((line, column)) = finding.line().zip(finding.column()) {
-        location["physicalLocation"]["region"] =
-            json!({ "startLine": line, "startColumn": column });
-    }
-    let mut related = finding.source().map(|source| {
-        let file = json!({ "uri": uri(Path::new(&source.file().replace('\\', "/"))) });
-        json!({ "physicalLocation": { "artifactLocation": file, "region": { "startLine": source.line() } } })
-    });
+    let mut location =
+        place(&model.uri, finding.line().unwrap_or(1), finding.column().unwrap_or(1));
+    // The model may have been exported on Windows, wherever it is checked.
+    let mut related = finding
+        .source()
+        .map(|source| place(&uri(source.file().replace('\\', "/").as_bytes()), source.line(), 1));
     // A viewer shows the first location, and cannot show a place in a binary file.
     let is_users_own = finding.source().is_some_and(|source| source.is_users_own());
     if let Some(source) = related.as_mut().filter(|_| is_users_own && finding.line().is_none()) {
@@ -151,19 +191,52 @@ fn result(model: &Model, level: &str, finding: &Finding) -> Value {
     result
 }
 
-fn uri(path: &Path) -> String {
-    let encode = |byte: &u8| match *byte {
-        byte if std::path::is_separator(char::from(byte)) => "/".to_owned(),
-        byte if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) => {
-            char::from(byte).to_string()
-        }
-        byte => format!("%{byte:02X}"),
+/// The character at a line and a column. GitHub demands a region even of a binary file.
+fn place(uri: &str, line: usize, column: usize) -> Value {
+    let region = json!({
+        "startLine": line,
+        "startColumn": column,
+        "endLine": line,
+        "endColumn": column + 1,
+    });
+    json!({ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region } })
+}
+
+/// What tells a finding from others, wherever in its file it moves. It must be the same in every
+/// build, which the standard library's hash does not promise, so it is FNV-1a.
+fn fingerprint(model: &Model, finding: &Finding) -> u64 {
+    let words = [model.part.as_deref(), finding.layer(), finding.op(), Some(finding.message())];
+    let bytes = words.into_iter().flat_map(|word| word.unwrap_or_default().bytes().chain([0]));
+    bytes.fold(0xCBF2_9CE4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3)
+    })
+}
+
+fn path_uri(path: &Path) -> String {
+    let slash = |&byte: &u8| if std::path::is_separator(char::from(byte)) { b'/' } else { byte };
+    uri(&Vec::from_iter(path.as_os_str().as_encoded_bytes().iter().map(slash)))
+}
+
+/// A relative path as a relative URI, and an absolute one of Unix or Windows as a `file:` URI
+/// (RFC 8089). Its separators are `/`.
+fn uri(path: &[u8]) -> String {
+    let encode = |path: &[u8]| -> String {
+        let encode = |&byte: &u8| match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+            true => char::from(byte).to_string(),
+            false => format!("%{byte:02X}"),
+        };
+        path.iter().map(encode).collect()
     };
-    let encoded: String = path.as_os_str().as_encoded_bytes().iter().map(encode).collect();
-    if path.is_absolute() {
-        format!("file:///{}", encoded.trim_start_matches('/'))
-    } else {
-        encoded
+    if let Some(share) = path.strip_prefix(b"//?/UNC/") {
+        return format!("file://{}", encode(share));
+    }
+    match path.strip_prefix(b"//?/").unwrap_or(path) {
+        [drive, b':', b'/', rest @ ..] if drive.is_ascii_alphabetic() => {
+            format!("file:///{}:/{}", char::from(*drive), encode(rest))
+        }
+        [b'/', b'/', share @ ..] => format!("file://{}", encode(share)),
+        [b'/', rest @ ..] => format!("file:///{}", encode(rest)),
+        relative => encode(relative),
     }
 }
 
