@@ -234,7 +234,9 @@ impl Checker {
             }
             _ => None,
         };
-        let foreign = graph.foreign().iter().map(|(name, &(count, site))| Foreign {
+        let foreign =
+            graph.foreign().iter().filter(|(name, _)| !read::mlir::is_inert(self.tables, name));
+        let foreign = foreign.map(|(name, &(count, site))| Foreign {
             name: name.clone(),
             count,
             site: Some(site),

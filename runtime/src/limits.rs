@@ -20,8 +20,9 @@ pub const LISTED_MESSAGE_BYTES: usize = 16 << 20;
 pub const SPARE_USES: usize = 1 << 20;
 /// The same for the inputs of a SPIR-V module's graphs and the members of its results.
 pub const SPARE_MEMBERS: usize = 1 << 16;
-/// Past this many for each byte of a SPIR-V module, the elements of its constants are not spelt out.
-pub const INLINE_ELEMENTS_PER_BYTE: usize = 16;
+/// The bytes of elements that a SPIR-V module's constants may have, beyond twice its own size. The
+/// values of any further constant are unknown.
+pub const SPARE_ELEMENT_BYTES: usize = 16 << 20;
 /// Past this many in a container, a part that repeats another lists only its first finding.
 pub const REPEATED_FINDINGS: usize = 100_000;
 /// A `.tosa` file lists every element. This is for the constants whose source does not.

@@ -11,6 +11,7 @@ impl SpecChecker {
     pub(super) fn formats(&mut self, files: &[CatalogFile]) {
         for mlir in files.iter().map(|file| &file.mlir) {
             let format = &mut self.model.mlir;
+            format.inert_operations.extend(mlir.inert_operations.iter().cloned());
             for (name, spelling) in &mlir.enums {
                 let enums = self.model.enums.iter().map(|one| &one.name);
                 find(&mut self.diagnostics, "enum", name, enums);

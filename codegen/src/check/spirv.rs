@@ -12,6 +12,10 @@ impl SpecChecker {
         for dialect in tables.iter().flat_map(|table| &table.dialect) {
             self.model.spirv.dialect = self.spirv_dialect(dialect);
         }
+        for version in tables.iter().flat_map(|table| &table.version) {
+            self.model.spirv.version = self.version(version);
+        }
+        self.model.spirv.lacks = self.features(tables.iter().flat_map(|table| &table.lacks));
         self.spirv_operations(files, &tables);
         self.spirv_stand_ins(&tables);
         self.spirv_floats(&tables);

@@ -123,7 +123,9 @@ fn mlir(model: &Model) -> TokenStream {
     let foreign = model.mlir.foreign_types.iter().map(|(name, help)| quote!((#name, #help)));
     let arrays = model.mlir.i32_arrays.iter().map(|(name, attribute)| quote!((#name, #attribute)));
     let enums = model.mlir.enums.iter().map(|(name, spelling)| quote!((#name, #spelling)));
+    let inert = &model.mlir.inert_operations;
     quote!(MlirFormat {
+        inert_operations: &[#(#inert),*],
         i32_arrays: &[#(#arrays),*],
         enums: &[#(#enums),*],
         foreign_types: &[#(#foreign),*],

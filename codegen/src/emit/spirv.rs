@@ -44,7 +44,12 @@ fn with_dialect(model: &Model, dialect: &SpirvDialect) -> TokenStream {
         let spellings = spellings.iter().map(|(spelling, value)| quote!((#spelling, #value)));
         quote!(SpirvEnum { name: #name, spellings: &[#(#spellings),*] })
     });
+    let version =
+        option(model.spirv.version.map(|id| idents::version(model, id).into_token_stream()));
+    let lacks = idents::features(model, &model.spirv.lacks);
     quote!(SpirvFormat {
+        version: #version,
+        lacks: #lacks,
         #(#names,)*
         shape_element: #shape_element,
         operations: &[#(#operations),*],

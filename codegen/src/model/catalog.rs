@@ -61,6 +61,7 @@ pub struct EnumValue {
 
 #[derive(Default)]
 pub struct MlirFormat {
+    pub inert_operations: Vec<String>,
     pub retired_operators: Vec<String>,
     pub retired_attributes: Vec<(String, Vec<String>)>,
     pub retired_operand_counts: Vec<(String, usize)>,

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{EnumId, TypeId};
+use super::{EnumId, Features, TypeId, VersionId};
 
 #[derive(Default)]
 pub struct SpirvFormat {
     pub dialect: Option<SpirvDialect>,
+    /// The default target is everything in this version, or else in the newest, but for `lacks`.
+    pub version: Option<VersionId>,
+    pub lacks: Features,
     /// By their names in the dialect.
     pub operations: BTreeMap<String, SpirvOperation>,
     /// The type that each written type stands for, unless it stands for itself.

@@ -217,6 +217,9 @@ pub struct Remove {
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Mlir {
+    /// Operations of other dialects that compute nothing, and so are not counted. A name may start
+    /// or end with `*`, and may have any letter case.
+    pub inert_operations: Vec<String>,
     /// Operators that 1.0 removed.
     pub retired_operators: Vec<String>,
     /// Attributes that 1.0 removed, by operator.

@@ -11,6 +11,10 @@ use super::{Entries, Text};
 pub struct Spirv {
     /// What surrounds the operations. Without it, SPIR-V is not read.
     pub dialect: Option<SpirvDialect>,
+    /// The version that a graph is held to unless a target is given; by default the newest.
+    pub version: Option<Text>,
+    /// The extensions that this default target lacks.
+    pub lacks: Vec<Text>,
     /// The name of each operator's operation, after the prefix.
     pub operators: Entries<Text>,
     /// Operators whose result has an axis fewer than their first operand. Where that leaves none,

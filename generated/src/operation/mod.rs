@@ -50,6 +50,9 @@ pub struct Operation<'a> {
     /// Whether its file lets -1 stand for a size that is to be worked out.
     #[doc(hidden)]
     pub wildcards: bool,
+    /// Whether its file may leave a size or an attribute to be given when the model is run.
+    #[doc(hidden)]
+    pub has_late_values: bool,
     /// `None` if it stands in no graph.
     #[doc(hidden)]
     pub neighbours: Option<&'a dyn Neighbours>,
@@ -66,6 +69,7 @@ impl<'a> Operation<'a> {
             has_outputs: false,
             nesting: 0,
             wildcards: false,
+            has_late_values: false,
             neighbours: None,
         }
     }

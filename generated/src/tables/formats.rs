@@ -3,6 +3,8 @@
 use super::TypeId;
 
 pub struct MlirFormat {
+    /// Operations of other dialects that compute nothing. A name may start or end with `*`.
+    pub inert_operations: &'static [&'static str],
     /// What to do about each of these element types, which TOSA lacks.
     pub foreign_types: &'static [(&'static str, &'static str)],
     /// The operators and their list attributes that are an `array<i32>`, and not an `array<i64>`.
@@ -39,6 +41,9 @@ pub struct FlatbufferType {
 
 /// SPIR-V, as MLIR's dialect and in binary. The names are those of `[spirv.dialect]` in the TOML.
 pub struct SpirvFormat {
+    /// The default target is everything in this version, or else in the newest, but for `lacks`.
+    pub version: Option<super::VersionId>,
+    pub lacks: super::Features,
     pub prefix: &'static str,
     pub graph: &'static str,
     pub graph_outputs: &'static str,

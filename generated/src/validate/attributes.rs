@@ -99,6 +99,10 @@ fn check_value(
     }
     let place = || ArgumentSlot { is_attribute: true, ..ArgumentSlot::new(name) };
     match (&attribute.kind, value) {
+        (_, AttributeValue::Typed(Num::Unknown, _)) if reporter.operation.has_late_values => {
+            reporter.skip(Check::Attribute);
+            false
+        }
         (AttributeKind::Bool, AttributeValue::Bool(_))
         | (AttributeKind::Text, AttributeValue::Text(_) | AttributeValue::Bytes(_))
         | (AttributeKind::Graph(_), AttributeValue::Graph { .. }) => true,

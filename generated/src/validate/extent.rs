@@ -95,7 +95,7 @@ impl<'a> Extent<'a> {
 
 pub(super) fn demand_dynamic_shapes(subject: &dyn Display, reporter: &mut Reporter<'_>) {
     let tables = reporter.tables;
-    if !tables[reporter.target.version].dynamic_shapes {
+    if !tables[reporter.target.version].dynamic_shapes && !reporter.operation.has_late_values {
         let versions = tables.version_ids().filter(|id| tables[*id].dynamic_shapes);
         let need = Need { kind: Some(Kind::Shape), ..Need::new(Check::DynamicShape, subject) };
         need.report(versions.map(Alternative::version), reporter);

@@ -125,6 +125,10 @@ impl Scalar {
         }
     }
 
+    pub fn is_integer(self) -> bool {
+        self.class == TypeClass::Integer
+    }
+
     pub fn bytes(self) -> usize {
         self.bits.div_ceil(8).into()
     }

@@ -30,6 +30,9 @@ pub struct Scope {
     pub module: ScopeId,
     /// Which of the graph's declared targets holds in it.
     pub target: Option<u32>,
+    /// Whether its operations are written in SPIR-V, where a size or an attribute may get its value
+    /// only when the model is run.
+    pub is_spirv: bool,
     pub parent: ScopeId,
     /// The innermost nested graph, which may be itself; the root if there is none.
     pub(super) graph: ScopeId,

@@ -139,6 +139,7 @@ impl<'g> Viewer<'g> {
             has_outputs: true,
             nesting: graph[node.scope].nesting as usize,
             wildcards: graph.wildcards,
+            has_late_values: graph[node.scope].is_spirv,
             neighbours: Some(&Around { graph, folds, node }),
         })
     }

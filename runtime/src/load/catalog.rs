@@ -39,6 +39,7 @@ lower! {
         fields!(value => EnumValue { name, number, needs, ty })
     };
     model::MlirFormat => tables::MlirFormat: |format| fields!(format => MlirFormat {
+        inert_operations,
         foreign_types, i32_arrays, enums, retired_operators, retired_attributes, retired_operand_counts
     });
     model::FlatbufferFormat => tables::FlatbufferFormat: |format| {
@@ -74,6 +75,8 @@ fn spirv(model: &'static Model, dialect: &'static model::SpirvDialect) -> tables
     };
     fields!(dialect => SpirvFormat {
         shape_element;
+        version: model.spirv.version.lower(),
+        lacks: model.spirv.lacks.lower(),
         prefix: name("prefix"),
         graph: name("graph"),
         graph_outputs: name("graph_outputs"),

@@ -45,14 +45,14 @@ fn each_delegate_of_each_method_is_held_to_its_own_target() {
 #[test]
 fn a_given_target_holds_for_every_part() {
     let report = Checker::new().target("1.0,pro_fp,fft").unwrap().validate(fixture("mixed.pte"));
-    let expected = ["forward/0 fail", "forward/2 pass", "decode/0/graph_segment_0 fail"];
+    let expected = ["forward/0 fail", "forward/2 pass", "decode/0/graph_segment_0 pass"];
     assert_eq!(verdicts(&report), expected);
 }
 
 #[test]
 fn requires_answers_for_the_whole_file() {
     let targets = Checker::new().requires(fixture("mixed.pte")).unwrap();
-    assert_eq!(targets, ["1.1,pro_int,pro_fp,int16,fft,8k"]);
+    assert_eq!(targets, ["1.0,pro_int,pro_fp,int16,fft,8k"]);
     let report = Checker::new().requires(fixture("rebound.vgf")).unwrap_err();
     assert_eq!(verdicts(&report), ["by_ones pass", "by_zeros fail"]);
 }
@@ -111,11 +111,12 @@ fn the_constant_section_gives_graph_constants_their_values() {
 fn an_input_shape_goes_to_the_parts_that_have_the_input() {
     let checker = Checker::new().target("1.0,all").unwrap();
     let with = |input| checker.clone().input(input).unwrap();
-    assert_eq!(checker.validate(fixture("mixed.pte")).verdict(), Verdict::Fail);
+    let skipped = |report: &Report| report.parts()[2].skipped_count();
+    let unsized_skips = skipped(&checker.validate(fixture("mixed.pte")));
     for input in ["batch=1", "input_0=2x4", "0=2x4"] {
         let report = with(input).validate(fixture("mixed.pte"));
         assert_eq!(report.verdict(), Verdict::Pass, "{input}: {report}");
-        assert!(with(input).requires(fixture("mixed.pte")).unwrap()[0].starts_with("1.0,"));
+        assert!(skipped(&report) < unsized_skips, "{input}: {report}");
     }
     for input in ["input_7=2x4", "input_0=2x5"] {
         assert_eq!(with(input).validate(fixture("batch.vgf")).verdict(), Verdict::Unreadable);

@@ -132,9 +132,9 @@ fn a_struct_may_be_behind_an_alias() {
 }
 
 #[test]
-fn dynamic_and_unranked_tensors_are_judged_as_in_the_tosa_dialect() {
+fn a_tensor_needs_a_rank_and_no_shape() {
     let dynamic = edited(&graph("Abs"), "2x3x", "?x?x");
-    assert_eq!(Checker::new().requires(dynamic).unwrap(), ["1.1,pro_fp,8k"]);
+    assert_eq!(Checker::new().requires(dynamic).unwrap(), ["1.0,pro_fp,8k"]);
     assert_fault(&edited(&graph("Abs"), "2x3x", "*x"), &["is unranked"]);
 }
 

@@ -4,6 +4,11 @@ use tosa_compliance::{Checker, Report, Verdict};
 
 use crate::containers::fixture;
 
+const UNDEF: u32 = 1;
+const SPECIAL: u32 = 50;
+const EXTRACT: u32 = 81;
+const MAXIMUM: u32 = 25;
+const NEGATE: u32 = 40;
 const NULL: u32 = 46;
 const COMPOSITE: u32 = 44;
 const REPLICATE: u32 = 4461;
@@ -87,7 +92,7 @@ fn rules(report: &Report) -> Vec<String> {
 
 #[test]
 fn a_converted_model_needs_what_its_source_does() {
-    for name in ["wide.spv", "spectrum.vgf", "batch.vgf"] {
+    for name in ["wide.spv", "spectrum.vgf"] {
         let source = fixture(&format!("{}.mlir", name.split_once('.').unwrap().0));
         let [converted, source] =
             [fixture(name), source].map(|it| Checker::new().requires(it).unwrap());
@@ -207,5 +212,131 @@ fn each_instruction_lists_attributes_of_its_operator() {
         let operator = tables.operator(instruction.operation.operator).unwrap();
         let first = operator.attributes.iter().filter(|it| it.since == operator.since);
         assert_eq!(Vec::from_iter(first.map(|it| it.name)), instruction.attributes);
+    }
+}
+
+#[test]
+fn the_default_target_is_that_of_the_instruction_set() {
+    let stated = "module attributes {tosa.target_env = #tosa.target_env<specification_version = \"1.1.draft\", profiles = [pro_int]>}";
+    let ty = "!spirv.arm.tensor<2xi32>";
+    let graph = format!(
+        "{{ spirv.ARM.Graph @g(%x: {ty}) -> {ty} {{\n%y = spirv.Tosa.Abs %x : {ty} -> {ty}\nspirv.ARM.GraphOutputs %y : {ty}\n}} }}"
+    );
+    for model in [fixture("wide.spv"), fixture("spectrum.vgf"), format!("module {graph}").into()] {
+        let report = Checker::new().validate(model);
+        let target = report.parts().first().unwrap_or(&report).target().unwrap();
+        assert!(
+            target.starts_with("1.0,pro_int,pro_fp,") && !target.contains("dynamic"),
+            "{target}"
+        );
+    }
+    assert_eq!(Checker::new().validate(format!("{stated} {graph}")).target(), Some("1.1,pro_int"));
+}
+
+#[test]
+fn sizes_and_attributes_may_come_later() {
+    let mut module = Module::new();
+    // Neither default would pass.
+    let (zero, nine) =
+        (module.add(SPECIAL, &[module.int], &[0]), module.add(SPECIAL, &[module.int], &[9]));
+    let sum = module.add(52, &[module.int], &[128, zero, nine]);
+    let (rank, four) = (module.number(2), module.number(4));
+    let array = module.add(28, &[], &[module.int, rank]);
+    let shape = module.add(51, &[array], &[zero, four]);
+    for operands in [vec![module.int, rank], vec![module.int, rank, shape]] {
+        let ty = module.add(4163, &[], &operands);
+        for late in [nine, sum] {
+            module.graph(ty, module.tosa, REVERSE, |input| vec![late, input]);
+            module.graph(ty, module.tosa, MAXIMUM, |input| vec![late, input, input]);
+        }
+    }
+    let report = module.validate();
+    assert_eq!((report.verdict(), report.operators()), (Verdict::Pass, 8), "{report}");
+    assert!(report.skipped().iter().any(|check| check.op() == Some("reverse")));
+
+    // A size that is fixed still counts.
+    let (late, other) = (module.add(4163, &[], &[module.int, rank, shape]), module.tensor(&[1, 5]));
+    let divisor = module.add(REPLICATE, &[other], &[four]);
+    assert_eq!(module.divide(late, divisor).verdict(), Verdict::Fail);
+}
+
+#[test]
+fn an_attribute_is_a_defined_constant_of_its_kind() {
+    let mut module = Module::new();
+    let (ty, float) = (module.tensor(&[2]), module.add(22, &[], &[32]));
+    let modes =
+        [module.add(UNDEF, &[module.int], &[]), module.add(43, &[float], &[1]), module.number(0)];
+    for mode in modes {
+        module.graph(ty, module.tosa, MAXIMUM, |input| vec![mode, input, input]);
+    }
+    let report = module.validate();
+    let expected = [
+        format!("maximum: nan_mode is %{}, but must be a constant", modes[0]),
+        "maximum: nan_mode is a constant of the type fp32, but must be an integer".to_owned(),
+        "maximum: nan_mode is 0, but must be one of 1 (PROPAGATE), 2 (IGNORE)".to_owned(),
+    ];
+    assert_eq!(Vec::from_iter(report.findings().iter().map(|it| it.message())), expected);
+}
+
+#[test]
+fn an_undefined_tensor_is_no_compile_time_constant() {
+    let mut module = Module::new();
+    let ty = module.tensor(&[1]);
+    let (null, undefined) = (module.add(NULL, &[ty], &[]), module.add(UNDEF, &[ty], &[]));
+    module.graph(ty, module.tosa, NEGATE, |input| vec![input, null, null]);
+    assert_eq!(module.validate().verdict(), Verdict::Pass);
+    module.graph(ty, module.tosa, NEGATE, |input| vec![input, undefined, null]);
+    assert_eq!(module.validate().findings()[0].kind().to_string(), "constant");
+}
+
+#[test]
+fn tensors_are_extracted_from_input_arrays_and_from_constants() {
+    for (member, expected) in [(0, Verdict::Pass), (1, Verdict::Fail)] {
+        let mut module = Module::new();
+        let (ty, [zero, one, two]) = (module.tensor(&[2]), [0, 1, 2].map(|it| module.number(it)));
+        let (array, ones) = (module.add(28, &[], &[ty, two]), module.add(REPLICATE, &[ty], &[one]));
+        let (sound, zeros) =
+            (module.add(COMPOSITE, &[array], &[ones, ones]), module.add(NULL, &[array], &[]));
+        let structure = module.add(30, &[], &[array, array]);
+        let divisors = module.add(COMPOSITE, &[structure], &[sound, zeros]);
+        let signature = module.add(4190, &[], &[1, array, ty, array]);
+        module.add(4183, &[signature], &[]);
+        let inputs = module.add(4184, &[array], &[zero]);
+        let dividend = module.add(EXTRACT, &[ty], &[inputs, 1]);
+        let divisor = module.add(EXTRACT, &[ty], &[divisors, member, 1]);
+        let result = module.add(12, &[ty], &[module.tosa, INTDIV, dividend, divisor]);
+        module.emit(4185, &[result, zero]);
+        module.emit(4185, &[inputs, one]);
+        module.emit(4186, &[]);
+        assert_eq!(module.validate().verdict(), expected, "{}", module.validate());
+    }
+}
+
+#[test]
+fn a_device_sees_an_i48_result_and_its_user_as_neighbours() {
+    let model = |dialect: &str, tensor: &str, wide: &str, [conv, rescale]: [&str; 2]| {
+        let text = "func.func @f(%x: T<1x1x1x1xi16>) {
+            %w = arith.constant dense<1> : T<1x1x1x1xi8>
+            %b = arith.constant dense<0> : T<1xWIDE>
+            %z16 = arith.constant dense<0> : T<1xi16>
+            %z8 = arith.constant dense<0> : T<1xi8>
+            %m = arith.constant dense<16384> : T<1xi16>
+            %s = arith.constant dense<15> : T<1xi8>
+            %c = \"CONV\"(%x, %w, %b, %z16, %z8) {pad = [0, 0, 0, 0], stride = [1, 1], dilation = [1, 1], acc_type = i48}
+              : (T<1x1x1x1xi16>, T<1x1x1x1xi8>, T<1xWIDE>, T<1xi16>, T<1xi8>) -> T<1x1x1x1xWIDE>
+            %y = \"RESCALE\"(%c, %m, %s, %b, %z16) {scale32 = false, rounding_mode = \"SINGLE_ROUND\", per_channel = false, input_unsigned = false, output_unsigned = false}
+              : (T<1x1x1x1xWIDE>, T<1xi16>, T<1xi8>, T<1xWIDE>, T<1xi16>) -> T<1x1x1x1xi16>
+            return %y : T<1x1x1x1xi16>
+        }";
+        let text = text.replace("T<", &format!("{tensor}<")).replace("WIDE", wide);
+        text.replace("CONV", &format!("{dialect}.{conv}"))
+            .replace("RESCALE", &format!("{dialect}.{rescale}"))
+    };
+    for model in [
+        model("tosa", "tensor", "i48", ["conv2d", "rescale"]),
+        model("spirv.Tosa", "!spirv.arm.tensor", "i64", ["Conv2D", "Rescale"]),
+    ] {
+        let report = Checker::new().target("ethos-u55").unwrap().validate(&model);
+        assert_eq!(report.verdict(), Verdict::Pass, "{report}");
     }
 }

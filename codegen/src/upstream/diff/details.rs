@@ -77,6 +77,9 @@ impl Inventory {
 
     fn mlir(&mut self, model: &Model) {
         let mlir = &model.mlir;
+        for name in &mlir.inert_operations {
+            self.item(None, Subject::FileFormat, format!("mlir: inert operation {name}"));
+        }
         let operators = mlir.retired_operators.iter().map(|name| format!("operator {name}"));
         let attributes = mlir.retired_attributes.iter().flat_map(|(operator, names)| {
             names.iter().map(move |name| format!("attribute {name} of {operator}"))
@@ -125,6 +128,12 @@ impl Inventory {
         if let Some(dialect) = &model.spirv.dialect {
             dialect.names.iter().for_each(|(key, name)| tell((*key).to_owned(), name));
             tell("shape_element".to_owned(), &model[dialect.shape_element].name);
+        }
+        if let Some(version) = model.spirv.version {
+            tell("version".to_owned(), &model[version].name);
+        }
+        for feature in &model.spirv.lacks {
+            tell(format!("extension {}", model[*feature].name), "not in the default target");
         }
         for (name, operation) in &model.spirv.operations {
             let remark = if operation.drops_axis { ", which drops an axis" } else { "" };

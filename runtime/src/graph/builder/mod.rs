@@ -14,6 +14,7 @@ mod operations;
 mod order;
 mod revise;
 mod scopes;
+mod spirv;
 mod tensors;
 mod types;
 mod wiring;
@@ -124,6 +125,7 @@ impl<'a> Builder<'a> {
     pub fn finish(mut self) -> Built<Graph<'a>> {
         self.check_limits()?;
         self.inherit_targets();
+        spirv::settle(&mut self.graph);
         let has_forward_use = self.check_wiring();
         self.check_signatures();
         self.schedule_nodes(has_forward_use);

@@ -34,6 +34,7 @@ impl Scope {
             graph: root,
             nodes: none,
             is_host: false,
+            is_spirv: false,
         }
     }
 }
@@ -167,6 +168,11 @@ impl<'a> Builder<'a> {
     pub fn declare_target(&mut self, text: Arc<str>, site: Site) {
         self.present_scope().target = Some(self.graph.targets.len() as u32);
         self.graph.targets.push(DeclaredTarget { text, site });
+    }
+
+    /// Says that the operations of the present scope are written in SPIR-V.
+    pub fn mark_spirv(&mut self) {
+        self.present_scope().is_spirv = true;
     }
 
     /// Counts an operation of another dialect, and makes it the subject of findings.

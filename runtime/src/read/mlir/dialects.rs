@@ -92,6 +92,19 @@ impl Role {
     }
 }
 
+/// Whether an operation of another dialect only holds, names or retypes values.
+pub fn is_inert(tables: &'static Tables, name: &str) -> bool {
+    // Within a function, an operation may be written without its dialect.
+    let (name, dotted) = (name.to_ascii_lowercase(), format!(".{}", name.to_ascii_lowercase()));
+    let matches = |pattern: String| match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
+        (Some(end), _) => dotted.ends_with(end),
+        (_, Some(start)) => name.starts_with(start),
+        _ => name == pattern,
+    };
+    matches!(Role::of(tables, name.as_bytes()), Role::Module | Role::Constant | Role::Cast)
+        || tables.mlir.inert_operations.iter().map(|it| it.to_ascii_lowercase()).any(matches)
+}
+
 /// An unranked type of the element that MLIR spells so. One that TOSA lacks is `shown` to the user.
 pub fn element<'a>(tables: &Tables, spelling: &[u8], shown: impl FnOnce() -> &'a str) -> Type<'a> {
     let known = tables.find_type(|ty| ty.mlir.iter().any(|mlir| mlir.as_bytes() == spelling));

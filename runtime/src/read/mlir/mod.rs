@@ -33,6 +33,7 @@ mod values;
 
 use aliases::Aliases;
 use cursor::Cursor;
+pub use dialects::is_inert;
 pub(super) use fragments::Fragment;
 pub use locations::write_location_in;
 use locator::Locator;

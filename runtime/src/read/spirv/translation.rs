@@ -14,7 +14,8 @@ const LONGEST: i64 = limits::LIST_LENGTH as i64;
 
 /// Completes the builder's present operation, which has its attributes as they are written.
 ///
-/// Where a value's type stands for another, the operation gets a cast of it.
+/// Where a vector stands for a shape or for a tensor of rank 0, the operation gets a cast of it. An
+/// element type that stands for another is replaced when the graph is finished.
 pub struct Translation<'b, 'a> {
     pub builder: &'b mut Builder<'a>,
     pub format: &'static SpirvFormat,
@@ -22,12 +23,13 @@ pub struct Translation<'b, 'a> {
 }
 
 impl<'a> Translation<'_, 'a> {
-    /// An operation with a part that stands for nothing is abandoned, so that it is blamed only once.
+    /// An operation that has a fault already is abandoned, so that the fault is reported only once.
     pub fn end_operation(
         mut self,
         operands: &[(ValueId, impl Display)],
         results: &[ValueId],
     ) -> Built<()> {
+        self.builder.mark_spirv();
         self.respell_attributes();
         let inputs = self.builder.operation().operator.inputs;
         let required = inputs.iter().filter(|input| !input.is_optional).count();
@@ -39,7 +41,7 @@ impl<'a> Translation<'_, 'a> {
                 Some(input) if input.ty == ArgumentType::Shape => {
                     self.shape(input.name, *written)?
                 }
-                _ => self.tensor(*written),
+                _ => self.builder[*written].ty,
             };
             let operand = self.retyped(*written, ty, |meant| (*written, meant));
             self.builder.operand(operand, name)?;
@@ -127,7 +129,7 @@ impl<'a> Translation<'_, 'a> {
     }
 
     fn result_type(&mut self, written: ValueId) -> TypeRef {
-        let ty = self.tensor(written);
+        let ty = self.builder[written].ty;
         let first = self.builder.linked(self.builder.operation().operands).first();
         let is_vector =
             |value: &ValueId| matches!(self.builder.type_of(*value).dims.as_deref(), Some([_]));
@@ -138,18 +140,6 @@ impl<'a> Translation<'_, 'a> {
                 self.builder.add_type(scalar)
             }
             _ => ty,
-        }
-    }
-
-    /// The tensor type that the type of `written` stands for.
-    pub(super) fn tensor(&mut self, written: ValueId) -> TypeRef {
-        let ty = self.builder.type_of(written);
-        match self.format.stand_ins.iter().find(|(id, _)| ty.element == Element::Known(*id)) {
-            Some(&(_, meant)) => {
-                let meant = Type { element: Element::Known(meant), ..ty.clone() };
-                self.builder.add_type(meant)
-            }
-            None => self.builder[written].ty,
         }
     }
 

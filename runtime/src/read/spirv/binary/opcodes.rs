@@ -42,3 +42,31 @@ pub const SPEC_CONSTANT_REPLICATE: u16 = 4462;
 /// In `NonSemantic.Graph.DebugInfo.1`.
 pub const DEBUG_OPERATION: u32 = 2;
 pub const DEBUG_TENSOR: u32 = 3;
+
+pub fn is_type(opcode: u16) -> bool {
+    matches!(opcode, TYPE_BOOL..=TYPE_FLOAT | TYPE_ARRAY..=TYPE_STRUCT | TYPE_TENSOR | TYPE_GRAPH)
+}
+
+/// Whether it declares a constant, or an undefined value in the place of one.
+pub fn is_constant(opcode: u16) -> bool {
+    matches!(
+        opcode,
+        UNDEF
+            | CONSTANT_TRUE..=CONSTANT_COMPOSITE
+            | CONSTANT_NULL
+            | SPEC_CONSTANT_TRUE..=SPEC_CONSTANT_OP
+            | CONSTANT_REPLICATE
+            | SPEC_CONSTANT_REPLICATE
+            | GRAPH_CONSTANT
+    )
+}
+
+/// Which operand is the id that it defines, if it is one of the instructions here and defines one.
+pub fn result_position(opcode: u16) -> Option<usize> {
+    match opcode {
+        STRING | EXT_INST_IMPORT => Some(0),
+        EXT_INST | EXT_INST_WITH_FORWARD_REFS | COMPOSITE_EXTRACT | GRAPH | GRAPH_INPUT => Some(1),
+        _ if is_type(opcode) => Some(0),
+        _ => is_constant(opcode).then_some(1),
+    }
+}

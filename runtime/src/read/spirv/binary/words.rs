@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::{Step, cut_short};
+
 const MAGIC: u32 = 0x0723_0203;
 
 #[derive(Clone, Copy)]
@@ -41,6 +43,13 @@ impl<'a> Words<'a> {
     pub fn split_at(self, count: usize) -> Option<(Self, Self)> {
         let (first, rest) = self.words.split_at_checked(count)?;
         Some((Self { words: first, ..self }, Self { words: rest, ..self }))
+    }
+
+    /// The first words, and the rest.
+    #[inline]
+    pub fn take<const N: usize>(self) -> Step<([u32; N], Self)> {
+        let Some((first, rest)) = self.split_at(N) else { return cut_short() };
+        Ok((std::array::from_fn(|index| first.get(index).unwrap_or(0)), rest))
     }
 
     /// The string that these start with, and the words after it. Its first byte is a word's lowest.
