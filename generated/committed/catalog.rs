@@ -219,7 +219,29 @@ pub static TABLES: Tables = Tables {
         DeviceInfo {
             name: "ethos-u55",
             summary: "Arm's Ethos-U55, as Vela 5.2.0 compiles for it.",
-            aliases: &["u55", "ethos-u55-128"],
+            aliases: &["u55"],
+            configurations: &[
+                Configuration {
+                    name: "ethos-u55-32",
+                    product: 0,
+                    macs: 32,
+                },
+                Configuration {
+                    name: "ethos-u55-64",
+                    product: 0,
+                    macs: 64,
+                },
+                Configuration {
+                    name: "ethos-u55-128",
+                    product: 0,
+                    macs: 128,
+                },
+                Configuration {
+                    name: "ethos-u55-256",
+                    product: 0,
+                    macs: 256,
+                },
+            ],
             version: V1_0,
             features: PRO_INT
                 .union(EXT_INT16)
@@ -228,11 +250,24 @@ pub static TABLES: Tables = Tables {
                 .union(EXT_DOUBLEROUND)
                 .union(EXT_INEXACTROUND),
             level: LevelId(1),
+            returns_inputs: false,
         },
         DeviceInfo {
             name: "ethos-u65",
             summary: "Arm's Ethos-U65, as Vela 5.2.0 compiles for it.",
-            aliases: &["ethos-u65-256"],
+            aliases: &["u65"],
+            configurations: &[
+                Configuration {
+                    name: "ethos-u65-256",
+                    product: 1,
+                    macs: 256,
+                },
+                Configuration {
+                    name: "ethos-u65-512",
+                    product: 1,
+                    macs: 512,
+                },
+            ],
             version: V1_0,
             features: PRO_INT
                 .union(EXT_INT16)
@@ -241,11 +276,39 @@ pub static TABLES: Tables = Tables {
                 .union(EXT_DOUBLEROUND)
                 .union(EXT_INEXACTROUND),
             level: LevelId(1),
+            returns_inputs: false,
         },
         DeviceInfo {
             name: "ethos-u85",
             summary: "Arm's Ethos-U85, as Vela 5.2.0 compiles for it.",
-            aliases: &["ethos-u85-256"],
+            aliases: &["u85"],
+            configurations: &[
+                Configuration {
+                    name: "ethos-u85-128",
+                    product: 2,
+                    macs: 128,
+                },
+                Configuration {
+                    name: "ethos-u85-256",
+                    product: 2,
+                    macs: 256,
+                },
+                Configuration {
+                    name: "ethos-u85-512",
+                    product: 2,
+                    macs: 512,
+                },
+                Configuration {
+                    name: "ethos-u85-1024",
+                    product: 2,
+                    macs: 1024,
+                },
+                Configuration {
+                    name: "ethos-u85-2048",
+                    product: 2,
+                    macs: 2048,
+                },
+            ],
             version: V1_0,
             features: PRO_INT
                 .union(EXT_INT16)
@@ -255,6 +318,7 @@ pub static TABLES: Tables = Tables {
                 .union(EXT_DOUBLEROUND)
                 .union(EXT_INEXACTROUND),
             level: LevelId(1),
+            returns_inputs: false,
         },
     ],
     default_device: Devices::NONE,
@@ -2380,4 +2444,638 @@ pub static TABLES: Tables = Tables {
             },
         ],
     }),
+    executorch: ExecutorchFormat {
+        quantize: &["quantize_per_"],
+        dequantize: &["dequantize_per_"],
+        views: &["et_view"],
+        types: &[
+            ("u8", 0),
+            ("i8", 1),
+            ("i16", 2),
+            ("i32", 3),
+            ("i64", 4),
+            ("fp16", 5),
+            ("fp32", 6),
+            ("fp64", 7),
+            ("bool", 11),
+            ("bf16", 15),
+            ("fp8e5m2", 23),
+            ("fp8e4m3", 24),
+        ],
+        kernels: &[
+            Kernel {
+                names: &["aten::convolution"],
+                when: &[
+                    KernelCondition {
+                        at: 6,
+                        item: 0,
+                        is: 1,
+                    },
+                ],
+                operator: "transpose_conv2d",
+                arguments: &[
+                    (
+                        "input",
+                        KernelArgument {
+                            at: Some(0),
+                            take: &[0, 2, 3, 1],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "weight",
+                        KernelArgument {
+                            at: Some(1),
+                            take: &[1, 2, 3, 0],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "stride",
+                        KernelArgument {
+                            at: Some(3),
+                            take: &[0, 1],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "out_pad",
+                        KernelArgument {
+                            at: Some(7),
+                            take: &[2, 0, 2, 1],
+                            fill: Some(0),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "output",
+                        KernelArgument {
+                            at: Some(9),
+                            take: &[0, 2, 3, 1],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                ],
+            },
+            Kernel {
+                names: &["aten::convolution"],
+                when: &[
+                    KernelCondition {
+                        at: 8,
+                        item: 0,
+                        is: 1,
+                    },
+                ],
+                operator: "conv2d",
+                arguments: &[
+                    (
+                        "input",
+                        KernelArgument {
+                            at: Some(0),
+                            take: &[0, 2, 3, 1],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "weight",
+                        KernelArgument {
+                            at: Some(1),
+                            take: &[0, 2, 3, 1],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "stride",
+                        KernelArgument {
+                            at: Some(3),
+                            take: &[0, 1],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "pad",
+                        KernelArgument {
+                            at: Some(4),
+                            take: &[0, 0, 1, 1],
+                            fill: Some(0),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "dilation",
+                        KernelArgument {
+                            at: Some(5),
+                            take: &[0, 1],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "output",
+                        KernelArgument {
+                            at: Some(9),
+                            take: &[0, 2, 3, 1],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                ],
+            },
+            Kernel {
+                names: &["aten::convolution"],
+                when: &[
+                    KernelCondition {
+                        at: 1,
+                        item: 1,
+                        is: 1,
+                    },
+                ],
+                operator: "depthwise_conv2d",
+                arguments: &[
+                    (
+                        "input",
+                        KernelArgument {
+                            at: Some(0),
+                            take: &[0, 2, 3, 1],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "weight",
+                        KernelArgument {
+                            at: Some(1),
+                            take: &[2, 3, 0, 1],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "stride",
+                        KernelArgument {
+                            at: Some(3),
+                            take: &[0, 1],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "pad",
+                        KernelArgument {
+                            at: Some(4),
+                            take: &[0, 0, 1, 1],
+                            fill: Some(0),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "dilation",
+                        KernelArgument {
+                            at: Some(5),
+                            take: &[0, 1],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                    (
+                        "output",
+                        KernelArgument {
+                            at: Some(9),
+                            take: &[0, 2, 3, 1],
+                            fill: Some(1),
+                            word: None,
+                        },
+                    ),
+                ],
+            },
+            Kernel {
+                names: &["aten::convolution"],
+                when: &[
+                    KernelCondition {
+                        at: 6,
+                        item: 0,
+                        is: 0,
+                    },
+                    KernelCondition {
+                        at: 8,
+                        item: 0,
+                        is: 1,
+                    },
+                ],
+                operator: "conv3d",
+                arguments: &[
+                    (
+                        "input",
+                        KernelArgument {
+                            at: Some(0),
+                            take: &[0, 2, 3, 4, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "weight",
+                        KernelArgument {
+                            at: Some(1),
+                            take: &[0, 2, 3, 4, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "stride",
+                        KernelArgument {
+                            at: Some(3),
+                            take: &[],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "pad",
+                        KernelArgument {
+                            at: Some(4),
+                            take: &[0, 0, 1, 1, 2, 2],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "dilation",
+                        KernelArgument {
+                            at: Some(5),
+                            take: &[],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "output",
+                        KernelArgument {
+                            at: Some(9),
+                            take: &[0, 2, 3, 4, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                ],
+            },
+            Kernel {
+                names: &["aten::avg_pool2d"],
+                when: &[],
+                operator: "avg_pool2d",
+                arguments: &[
+                    (
+                        "input",
+                        KernelArgument {
+                            at: Some(0),
+                            take: &[0, 2, 3, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "kernel",
+                        KernelArgument {
+                            at: Some(1),
+                            take: &[0, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "stride",
+                        KernelArgument {
+                            at: Some(2),
+                            take: &[0, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "pad",
+                        KernelArgument {
+                            at: Some(3),
+                            take: &[0, 0, 1, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "output",
+                        KernelArgument {
+                            at: Some(7),
+                            take: &[0, 2, 3, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                ],
+            },
+            Kernel {
+                names: &["aten::max_pool2d_with_indices", "aten::max_pool2d"],
+                when: &[],
+                operator: "max_pool2d",
+                arguments: &[
+                    (
+                        "input",
+                        KernelArgument {
+                            at: Some(0),
+                            take: &[0, 2, 3, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "kernel",
+                        KernelArgument {
+                            at: Some(1),
+                            take: &[0, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "stride",
+                        KernelArgument {
+                            at: Some(2),
+                            take: &[0, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "pad",
+                        KernelArgument {
+                            at: Some(3),
+                            take: &[0, 0, 1, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "output",
+                        KernelArgument {
+                            at: Some(6),
+                            take: &[0, 2, 3, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                ],
+            },
+            Kernel {
+                names: &["aten::upsample_bilinear2d"],
+                when: &[],
+                operator: "resize",
+                arguments: &[
+                    (
+                        "input",
+                        KernelArgument {
+                            at: Some(0),
+                            take: &[0, 2, 3, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "mode",
+                        KernelArgument {
+                            at: None,
+                            take: &[],
+                            fill: None,
+                            word: Some("BILINEAR"),
+                        },
+                    ),
+                    (
+                        "output",
+                        KernelArgument {
+                            at: Some(4),
+                            take: &[0, 2, 3, 1],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                ],
+            },
+            Kernel {
+                names: &["aten::permute_copy"],
+                when: &[],
+                operator: "transpose",
+                arguments: &[
+                    (
+                        "input1",
+                        KernelArgument {
+                            at: Some(0),
+                            take: &[],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "perms",
+                        KernelArgument {
+                            at: Some(1),
+                            take: &[],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "output",
+                        KernelArgument {
+                            at: Some(2),
+                            take: &[],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                ],
+            },
+            Kernel {
+                names: &["aten::argmax"],
+                when: &[],
+                operator: "argmax",
+                arguments: &[
+                    (
+                        "input",
+                        KernelArgument {
+                            at: Some(0),
+                            take: &[],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "axis",
+                        KernelArgument {
+                            at: Some(1),
+                            take: &[],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                ],
+            },
+            Kernel {
+                names: &["aten::amax"],
+                when: &[],
+                operator: "reduce_max",
+                arguments: &[
+                    (
+                        "input",
+                        KernelArgument {
+                            at: Some(0),
+                            take: &[],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                ],
+            },
+            Kernel {
+                names: &["aten::amin"],
+                when: &[],
+                operator: "reduce_min",
+                arguments: &[
+                    (
+                        "input",
+                        KernelArgument {
+                            at: Some(0),
+                            take: &[],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                ],
+            },
+            Kernel {
+                names: &["aten::bmm"],
+                when: &[],
+                operator: "matmul",
+                arguments: &[
+                    (
+                        "A",
+                        KernelArgument {
+                            at: Some(0),
+                            take: &[],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                    (
+                        "B",
+                        KernelArgument {
+                            at: Some(1),
+                            take: &[],
+                            fill: None,
+                            word: None,
+                        },
+                    ),
+                ],
+            },
+            Kernel {
+                names: &["aten::where", "aten::masked_fill"],
+                when: &[],
+                operator: "select",
+                arguments: &[],
+            },
+            Kernel {
+                names: &[
+                    "aten::embedding",
+                    "aten::gather",
+                    "aten::index",
+                    "aten::index_select",
+                ],
+                when: &[],
+                operator: "gather",
+                arguments: &[],
+            },
+            Kernel {
+                names: &["aten::index_put", "aten::scatter"],
+                when: &[],
+                operator: "scatter",
+                arguments: &[],
+            },
+            Kernel {
+                names: &["aten::eq", "aten::ne"],
+                when: &[],
+                operator: "equal",
+                arguments: &[],
+            },
+            Kernel {
+                names: &["aten::gt", "aten::lt"],
+                when: &[],
+                operator: "greater",
+                arguments: &[],
+            },
+            Kernel {
+                names: &["aten::ge", "aten::le"],
+                when: &[],
+                operator: "greater_equal",
+                arguments: &[],
+            },
+            Kernel {
+                names: &["aten::any"],
+                when: &[],
+                operator: "reduce_any",
+                arguments: &[],
+            },
+            Kernel {
+                names: &["aten::bitwise_and"],
+                when: &[],
+                operator: "bitwise_and",
+                arguments: &[],
+            },
+            Kernel {
+                names: &["aten::bitwise_or"],
+                when: &[],
+                operator: "bitwise_or",
+                arguments: &[],
+            },
+            Kernel {
+                names: &["aten::bitwise_xor"],
+                when: &[],
+                operator: "bitwise_xor",
+                arguments: &[],
+            },
+            Kernel {
+                names: &["aten::bitwise_not"],
+                when: &[],
+                operator: "bitwise_not",
+                arguments: &[],
+            },
+            Kernel {
+                names: &["aten::logical_and"],
+                when: &[],
+                operator: "logical_and",
+                arguments: &[],
+            },
+            Kernel {
+                names: &["aten::logical_or"],
+                when: &[],
+                operator: "logical_or",
+                arguments: &[],
+            },
+            Kernel {
+                names: &["aten::logical_xor"],
+                when: &[],
+                operator: "logical_xor",
+                arguments: &[],
+            },
+            Kernel {
+                names: &["aten::logical_not"],
+                when: &[],
+                operator: "logical_not",
+                arguments: &[],
+            },
+        ],
+    },
 };

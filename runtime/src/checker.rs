@@ -11,7 +11,7 @@ use crate::graph::Graph;
 use crate::infer::InputShape;
 use crate::read::{self, Document, Source, Unreadable};
 use crate::report::diagnostic::Diagnostic;
-use crate::report::location::Locate;
+use crate::report::location::{Locate, Nowhere};
 use crate::report::{Contents, Foreign, Report};
 
 /// Checks and rewrites models. Set it up once and use it for any number of them, on any thread.
@@ -21,8 +21,11 @@ pub struct Checker {
     pub(crate) tables: &'static Tables,
     pub(crate) target: Option<Target>,
     pub(crate) allow_legacy_rows: bool,
-    list_skipped: bool,
-    is_strict: bool,
+    pub(crate) list_skipped: bool,
+    pub(crate) is_strict: bool,
+    pub(crate) max_ram: Option<u64>,
+    /// Whether a report may name a target that the model passes.
+    pub(crate) names_other_target: bool,
     pub(crate) inputs: Vec<InputShape>,
     /// Set if the tables were loaded.
     #[cfg(feature = "load")]
@@ -48,6 +51,8 @@ impl Checker {
             allow_legacy_rows: false,
             list_skipped: false,
             is_strict: false,
+            max_ram: None,
+            names_other_target: true,
             inputs: Vec::new(),
             #[cfg(feature = "load")]
             directories: None,
@@ -75,6 +80,13 @@ impl Checker {
     /// Each then adds a finding that says so.
     pub fn strict(mut self, strict: bool) -> Self {
         self.is_strict = strict;
+        self
+    }
+
+    /// Fails a program that Vela has compiled if a method needs more [RAM](crate::Ram) than this.
+    /// Any other model is then unreadable, since only its compiler knows what it needs.
+    pub fn max_ram(mut self, bytes: u64) -> Self {
+        self.max_ram = Some(bytes);
         self
     }
 
@@ -139,6 +151,9 @@ impl Checker {
     }
 
     pub(crate) fn validate_graph(&self, graph: &Graph<'_>, locator: &mut dyn Locate) -> Report {
+        if self.max_ram.is_some() {
+            return self.refusal(check::not_compiled());
+        }
         match self.targets_of(graph) {
             Ok(targets) => self.report(graph, locator, &targets),
             Err(diagnostic) => self.with_own_target(Report::unreadable(*diagnostic, locator)),
@@ -192,6 +207,11 @@ impl Checker {
         self.with_own_target(Report::unreadable(diagnostic, &mut *locator))
     }
 
+    /// The report on a model that is unreadable as a whole.
+    pub(crate) fn refusal(&self, diagnostic: Diagnostic) -> Report {
+        self.with_own_target(Report::unreadable(diagnostic, &mut Nowhere))
+    }
+
     pub(crate) fn with_own_target(&self, mut report: Report) -> Report {
         report.0.target = self.own_target().map(|target| self.text_of(target));
         report
@@ -226,6 +246,7 @@ impl Checker {
                 || matches!(diagnostic.kind, Kind::Level | Kind::Device)
         };
         let passes_with = match used[..] {
+            _ if !self.names_other_target => None,
             [only]
                 if findings.diagnostics.has_errors()
                     && findings.diagnostics.errors().all(is_liftable) =>

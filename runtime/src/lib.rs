@@ -58,5 +58,5 @@ pub use query::{Query, QueryError};
 pub use report::location::SourceLine;
 #[cfg(feature = "render")]
 pub use report::render::{Format, Printer};
-pub use report::{Finding, Missing, Report, Verdict};
+pub use report::{CpuOperation, Finding, Memory, Missing, Placement, Ram, Report, Verdict};
 pub use tosa_tables::{Kind, ParseError, Tables};

@@ -31,6 +31,9 @@ pub const SPELT_OUT_BYTES: usize = 1 << 30;
 pub const SPARSE_ELEMENTS: usize = 1 << 24;
 /// All of a `.tosa` file that is not the data of a tensor. A FlatBuffer ends at 2 GiB.
 pub const TOSA_STRUCTURE_BYTES: usize = 1 << 30;
+/// Past these, a program's calls on the CPU, and the tensors of one call, are not listed.
+pub const LISTED_CALLS: usize = 10_000;
+pub const LISTED_TENSORS: usize = 16;
 pub const FILE_BYTES: u64 = 64 << 30;
 /// A pipe cannot be mapped, so all that comes through it is held in memory.
 pub const STREAM_BYTES: u64 = 1 << 30;

@@ -16,7 +16,8 @@ pub fn target(tables: &Tables, wrong: &str) -> String {
     let words = features
         .chain(tables.versions.iter().map(|version| version.name))
         .chain(tables.levels.iter().map(|level| level.name))
-        .chain(tables.devices.iter().map(|device| device.name));
+        .chain(tables.devices.iter().map(|device| device.name))
+        .chain(tables.devices.iter().flat_map(|device| device.configurations).map(|one| one.name));
     let is_known = words.clone().any(|word| word.eq_ignore_ascii_case(wrong));
     did_you_mean(wrong, words.clone()).filter(|_| !is_known).unwrap_or_else(|| {
         format!("a target is a comma list of {}", Vec::from_iter(words).join(", "))

@@ -1,20 +1,18 @@
 //! Checks `[devices]`.
 
-use std::mem::take;
-
 use super::SpecChecker;
 use super::load::Files;
 use super::names::{Namespace, Style, find, loosely, refuse_reserved, vet};
-use crate::model::{Device, DeviceId, Devices, Features, VersionId};
+use crate::model::{Configuration, Device, DeviceId, Devices, Features, VersionId};
 use crate::syntax::{self, Text};
 
 /// What the bit sets of `tosa-tables` can hold.
 const MOST_DEVICES: usize = 32;
 
 impl SpecChecker {
-    pub(super) fn devices(&mut self, files: &mut Files) {
+    pub(super) fn devices(&mut self, files: &Files) {
         let (mut words, mut of_overlays) = (Namespace::default(), Vec::new());
-        for (name, written) in files.catalogs.iter_mut().flat_map(|file| take(&mut file.devices)) {
+        for (name, written) in files.catalogs.iter().flat_map(|file| &file.devices) {
             if self.model.devices.len() == MOST_DEVICES {
                 let message =
                     format!("there is no room for a device after the first {MOST_DEVICES}");
@@ -22,7 +20,8 @@ impl SpecChecker {
                 break;
             }
             let is_of_overlay = name.span().start >= self.overlay_start;
-            for word in [&name].into_iter().chain(&written.aliases) {
+            let others = written.aliases.iter().chain(written.configurations.keys());
+            for word in [name].into_iter().chain(others) {
                 vet(&mut self.diagnostics, "a device", word, Style::Id);
                 refuse_reserved(&mut self.diagnostics, "a device", word, &["all"]);
                 words.claim(&mut self.diagnostics, word);
@@ -32,7 +31,7 @@ impl SpecChecker {
                 }
             }
             of_overlays.extend(is_of_overlay.then_some(DeviceId(self.model.devices.len())));
-            let device = self.device(&name, written);
+            let device = self.device(name, written);
             self.model.devices.push(device);
         }
         if let [only] = of_overlays[..] {
@@ -52,13 +51,21 @@ impl SpecChecker {
         }
     }
 
-    fn device(&mut self, name: &Text, written: syntax::Device) -> Device {
+    fn device(&mut self, name: &Text, written: &syntax::Device) -> Device {
         let like = written.like.as_ref().and_then(|name| self.device_id(name));
+        let configurations = written.configurations.iter().map(|(name, one)| Configuration {
+            name: name.to_string(),
+            product: one.product,
+            macs: one.macs,
+        });
         let mut device = Device {
             name: name.to_string(),
-            summary: written.summary,
+            summary: written.summary.clone(),
             aliases: written.aliases.iter().map(Text::to_string).collect(),
+            configurations: configurations.collect(),
             like,
+            returns_inputs: (written.returns_inputs)
+                .unwrap_or(like.is_none_or(|id| self.model[id].returns_inputs)),
             ..like.map(|id| self.model[id].clone()).unwrap_or_default()
         };
         match &written.target {

@@ -3,9 +3,11 @@
 mod arguments;
 mod attributes;
 mod catalog;
+mod device_rows;
 mod devices;
 mod downgrades;
 mod examples;
+mod executorch;
 mod formats;
 mod llvm;
 mod load;
@@ -65,10 +67,12 @@ fn run(sources: &Sources) -> SpecChecker {
         // Without these, every operator would only repeat the same complaint.
         if !checker.model.versions.is_empty() && !checker.model.levels.is_empty() {
             checker.read_released(&files.catalogs);
-            checker.devices(&mut files);
+            checker.devices(&files);
             checker.operators(&files);
             checker.formats(&files.catalogs);
             checker.spirv(&files);
+            let SpecChecker { model, diagnostics, .. } = &mut checker;
+            model.executorch = executorch::format(&files.catalogs, &model.operators, diagnostics);
             checker.llvm(&files);
             checker.removals(&files);
             checker.variants(&files.catalogs);

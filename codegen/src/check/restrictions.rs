@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::SpecChecker;
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, find, vet};
+use super::{SpecChecker, device_rows};
 use crate::diagnostic::Severity;
 use crate::model::{
-    DeviceId, Devices, Expression, Gap, Local, Operator, Restriction, RuleInfo, RuleKind, Step,
+    DeviceId, Devices, Expression, Gap, Local, Restriction, RuleInfo, RuleKind, Step,
 };
-use crate::syntax::{self, Code, Entries, OperatorFile, Text};
+use crate::syntax::{self, Code, Entries, OperatorFile, RuleSeverity, Text};
 
 /// For one operator, in one file and in one table. They bound the work and the depth of a plan.
 const MOST_EXPRESSIONS: usize = 256;
@@ -20,7 +20,8 @@ struct Table<'a> {
     devices: Devices,
     /// Indices into the model's operators, in the order written.
     operators: Vec<usize>,
-    gap: Option<Gap>,
+    /// For each of those, the rows that are lacked.
+    gaps: Vec<Option<Gap>>,
 }
 
 pub type Limits = BTreeMap<String, i64>;
@@ -37,7 +38,7 @@ impl SpecChecker {
             let tables: Vec<Table<'_>> =
                 file.restrictions.iter().map(|table| self.table(table)).collect();
             for table in &tables {
-                for &index in &table.operators {
+                for (&index, gap) in table.operators.iter().zip(&table.gaps) {
                     for (device, rule) in table.devices.iter().flat_map(|device| {
                         table.written.rules.iter().map(move |rule| (device, rule))
                     }) {
@@ -46,10 +47,11 @@ impl SpecChecker {
                             .claim(&mut self.diagnostics, &rule.id);
                     }
                     let concerned = tables.iter().filter(|table| table.operators.contains(&index));
-                    self.restrict(table, index, concerned, &sources[index]);
+                    self.restrict(table, (index, gap), concerned, &sources[index]);
                 }
             }
         }
+        device_rows::apply_lists(self, files);
     }
 
     fn table<'a>(&mut self, written: &'a syntax::Restriction) -> Table<'a> {
@@ -66,53 +68,31 @@ impl SpecChecker {
         {
             self.diagnostics.error(span, "this restriction names no `devices`");
         }
-        let gap = written.lacks.as_ref().map(|gap| Gap {
-            types: gap.get_ref().types.iter().filter_map(|name| self.element_type(name)).collect(),
-            help: gap.get_ref().help.clone(),
-        });
-        let mut operators = match &written.operators {
-            Some(names) => {
-                names.get_ref().iter().flat_map(|name| self.operators_called(name)).collect()
-            }
-            None => Vec::from_iter(0..self.model.operators.len()),
+        let mut called = |names: &[Text]| {
+            Vec::from_iter(names.iter().flat_map(|name| operators_called(self, name)))
         };
-        let mut seen = BTreeSet::new();
-        operators.retain(|index| seen.insert(*index));
-        Table { written, devices: self.family(&written.devices), operators, gap }
-    }
-
-    fn operators_called(&mut self, name: &Text) -> Vec<usize> {
-        let operators = &self.model.operators;
-        if !name.get_ref().starts_with('@') {
-            let renamed = operators.iter().position(|one| one.formerly.contains(name.get_ref()));
-            let names = operators.iter().map(|operator| &operator.name);
-            return Vec::from_iter(
-                renamed.or_else(|| find(&mut self.diagnostics, "operator", name, names)),
-            );
-        }
-        let groups =
-            Vec::from_iter(operators.iter().map(|operator| format!("@{}", operator.group)));
-        find(&mut self.diagnostics, "group", name, groups.iter());
-        (0..groups.len()).filter(|index| groups[*index] == *name.get_ref()).collect()
+        let listed = written.operators.as_ref().map(|names| called(names.get_ref()));
+        let mut left_out = BTreeSet::from_iter(called(&written.except));
+        let mut operators = listed.unwrap_or_else(|| (0..self.model.operators.len()).collect());
+        // This also drops an operator that is listed twice.
+        operators.retain(|index| left_out.insert(*index));
+        let gaps = match &written.lacks {
+            Some(gap) => device_rows::gaps(self, gap.get_ref(), &operators),
+            None => vec![None; operators.len()],
+        };
+        Table { written, devices: self.family(&written.devices), operators, gaps }
     }
 
     /// `fellows` are the tables of its file that concern the operator too.
     fn restrict<'a>(
         &mut self,
         table: &Table<'_>,
-        index: usize,
+        (index, gap): (usize, &Option<Gap>),
         fellows: impl Iterator<Item = &'a Table<'a>>,
         source: &(&Part, OperatorFile),
     ) {
-        let (rules, Operator { rows, legacy, .. }) =
-            (&table.written.rules, &mut self.model.operators[index]);
-        let mut gap = None;
-        for row in rows.iter_mut().chain(legacy.iter_mut().flat_map(|legacy| &mut legacy.rows)) {
-            if table.gap.as_ref().is_some_and(|gap| gap.covers(row)) {
-                row.lacked_by.extend(&table.devices);
-                gap.clone_from(&table.gap);
-            }
-        }
+        let (rules, operator) = (&table.written.rules, &mut self.model.operators[index]);
+        let gap = gap.clone().filter(|gap| device_rows::take_away(operator, gap, &table.devices));
         if gap.is_none() && rules.is_empty() {
             return;
         }
@@ -172,6 +152,19 @@ impl SpecChecker {
     }
 }
 
+/// The indices of the operator that has or had this name, or of those of a `@group`.
+pub(super) fn operators_called(checker: &mut SpecChecker, name: &Text) -> Vec<usize> {
+    let (operators, diagnostics) = (&checker.model.operators, &mut checker.diagnostics);
+    if !name.get_ref().starts_with('@') {
+        let renamed = operators.iter().position(|one| one.formerly.contains(name.get_ref()));
+        let names = operators.iter().map(|operator| &operator.name);
+        return Vec::from_iter(renamed.or_else(|| find(diagnostics, "operator", name, names)));
+    }
+    let groups = Vec::from_iter(operators.iter().map(|operator| format!("@{}", operator.group)));
+    find(diagnostics, "group", name, groups.iter());
+    (0..groups.len()).filter(|index| groups[*index] == *name.get_ref()).collect()
+}
+
 fn described(rule: &syntax::DeviceRule, limits: &Limits) -> RuleInfo {
     let with_values = |text: &String| {
         let values = limits.iter().map(|(name, value)| (format!("{{{name}}}"), value.to_string()));
@@ -180,6 +173,7 @@ fn described(rule: &syntax::DeviceRule, limits: &Limits) -> RuleInfo {
     RuleInfo {
         id: rule.id.to_string(),
         kind: RuleKind::Device,
+        is_warning: rule.severity == RuleSeverity::Warning,
         require: rule.require.get_ref().clone(),
         summary: rule.summary.as_ref().map(with_values),
         help: rule.help.clone(),

@@ -10,8 +10,16 @@ pub fn give_up_aliases(base: &mut [CatalogFile], overlay: &CatalogFile) {
     let CatalogFile { profiles, extensions, aliases, levels, .. } = overlay;
     let words = profiles.keys().chain(extensions.keys()).chain(aliases.keys()).chain(levels.keys());
     let words = BTreeSet::from_iter(words.map(|word| loosely(word.get_ref())));
+    let device_words = overlay.devices.iter().flat_map(|(name, device)| {
+        [name].into_iter().chain(&device.aliases).chain(device.configurations.keys())
+    });
+    let device_words = BTreeSet::from_iter(device_words.map(Spanned::get_ref));
     for catalog in base {
         catalog.aliases.retain(|alias, _| !words.contains(&loosely(alias.get_ref())));
+        for device in catalog.devices.values_mut() {
+            device.aliases.retain(|alias| !device_words.contains(alias.get_ref()));
+            device.configurations.retain(|name, _| !device_words.contains(name.get_ref()));
+        }
     }
 }
 

@@ -39,7 +39,7 @@ impl SpecChecker {
         }
     }
 
-    fn types_named(&mut self, name: &Text) -> Vec<TypeId> {
+    pub(super) fn types_named(&mut self, name: &Text) -> Vec<TypeId> {
         let Some(set) = name.get_ref().strip_prefix('@') else {
             return Vec::from_iter(self.element_type(name));
         };

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::idents::{self, features, number, option};
-use super::{devices, spirv};
+use super::{devices, executorch, spirv};
 use crate::model::{EnumId, FeatureId, Model, Type, TypeClass, TypeId, VersionId};
 
 /// Only this file has the numbers, so a new type or extension renumbers nothing elsewhere.
@@ -66,6 +66,7 @@ pub fn tables(model: &Model) -> TokenStream {
     let (devices, types) = (devices::infos(model), model.types.iter().map(type_info));
     let operators = model.operators.iter().map(|operator| idents::module(&operator.name));
     let (mlir, flatbuffer, spirv) = (mlir(model), flatbuffer(model), spirv::format(model));
+    let executorch = executorch::format(&model.executorch);
     quote! {
         use ::tosa_tables::tables::*;
         use super::{ids::*, ops};
@@ -83,6 +84,7 @@ pub fn tables(model: &Model) -> TokenStream {
             mlir: #mlir,
             flatbuffer: #flatbuffer,
             spirv: #spirv,
+            executorch: #executorch,
         };
     }
 }

@@ -28,13 +28,20 @@ pub fn infos(model: &Model) -> impl Iterator<Item = TokenStream> {
         let (name, summary, aliases) = (&device.name, &device.summary, &device.aliases);
         let (version, level) = (idents::version(model, device.version), number(device.level));
         let features = features(model, &device.features);
+        let configurations = device.configurations.iter().map(|one| {
+            let (name, product, macs) = (&one.name, number(one.product), number(one.macs));
+            quote!(Configuration { name: #name, product: #product, macs: #macs })
+        });
+        let returns_inputs = device.returns_inputs;
         quote!(DeviceInfo {
             name: #name,
             summary: #summary,
             aliases: &[#(#aliases),*],
+            configurations: &[#(#configurations),*],
             version: #version,
             features: #features,
             level: LevelId(#level),
+            returns_inputs: #returns_inputs,
         })
     })
 }
@@ -47,7 +54,11 @@ pub fn restrictions(model: &Model, operator: &Operator) -> (TokenStream, TokenSt
         let gap = option(restriction.gap.as_ref().map(|gap| {
             let types = gap.types.iter().map(|ty| idents::ty(model, *ty));
             let help = option(gap.help.as_ref());
-            quote!(Gap { types: &[#(#types),*], help: #help })
+            let tuples = gap.tuples.iter().map(|types| {
+                let types = types.iter().flatten().map(|ty| idents::ty(model, *ty));
+                quote!(Tuple::of(&[#(#types),*]))
+            });
+            quote!(Gap { types: &[#(#types),*], tuples: &[#(#tuples),*], help: #help })
         }));
         let rule_list = help::rule_list(model, &restriction.rule_list);
         let rules = if restriction.plan.is_empty() {

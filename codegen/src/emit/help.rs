@@ -13,7 +13,8 @@ pub fn rule_list(model: &Model, rules: &[RuleInfo]) -> TokenStream {
         let until = rule.until.iter().map(|version| idents::version(model, *version));
         let (since, help) = (since(model, rule.since), rule.help.iter());
         let summary = rule.summary.iter();
-        quote!(RuleInfo::new(#id, Kind::#kind, #require) #(.summary(#summary))* #since #(.until(#until))* #(.help(#help))*)
+        let warning = rule.is_warning.then(|| quote!(.warning()));
+        quote!(RuleInfo::new(#id, Kind::#kind, #require) #warning #(.summary(#summary))* #since #(.until(#until))* #(.help(#help))*)
     });
     quote!(&[#(#rules),*])
 }

@@ -4,6 +4,7 @@ mod catalog;
 mod devices;
 mod downgrades;
 mod enums;
+mod executorch;
 mod format;
 mod help;
 mod idents;

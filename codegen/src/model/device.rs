@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    DeviceId, Example, Expression, Features, Model, Row, RuleInfo, Step, TypeId, VersionId,
+    DeviceId, Example, Expression, FeatureId, Features, Model, Row, RuleInfo, Step, TypeId,
+    VersionId,
 };
 
 pub type Devices = BTreeSet<DeviceId>;
@@ -13,15 +14,34 @@ pub struct Device {
     pub name: String,
     pub summary: String,
     pub aliases: Vec<String>,
+    pub configurations: Vec<Configuration>,
     pub like: Option<DeviceId>,
     pub version: VersionId,
     pub features: Features,
     /// An index into the model's levels.
     pub level: usize,
+    /// Whether a graph may give one of its own inputs as an output.
+    pub returns_inputs: bool,
     pub limits: BTreeMap<String, i64>,
 }
 
+/// One size of a device, as an Ethos-U command stream names it.
+#[derive(Clone)]
+pub struct Configuration {
+    pub name: String,
+    pub product: u32,
+    pub macs: u32,
+}
+
+impl Device {
+    /// Every word for it in a target but its name.
+    pub fn other_words(&self) -> impl Iterator<Item = &String> {
+        self.aliases.iter().chain(self.configurations.iter().map(|one| &one.name))
+    }
+}
+
 /// What some devices, whose limits are the same where it names them, lack of one operator.
+#[derive(Default)]
 pub struct Restriction {
     pub devices: Devices,
     pub gap: Option<Gap>,
@@ -34,10 +54,12 @@ pub struct Restriction {
 }
 
 /// Rows that a device lacks.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Gap {
-    /// The rows that have one of these; all rows if there is none.
+    /// The rows that have one of these. If neither list has an entry, all rows are lacked.
     pub types: Vec<TypeId>,
+    /// The types of each other row that is lacked.
+    pub tuples: Vec<Vec<Option<TypeId>>>,
     pub help: Option<String>,
 }
 
@@ -58,18 +80,27 @@ impl Restriction {
 }
 
 impl Gap {
-    /// As in `the rows with i8 or i16`.
+    /// As in `the rows with i8 or i16`, or `the rows [i8, i32] and [i16, i32]`.
     pub fn text(&self, model: &Model) -> String {
-        let names = Vec::from_iter(self.types.iter().map(|ty| &*model[*ty].name));
-        if names.is_empty() {
-            "this operator".into()
-        } else {
-            format!("the rows with {}", names.join(" or "))
+        let name = |ty: &TypeId| &*model[*ty].name;
+        let tuple = |types: &Vec<Option<TypeId>>| {
+            format!("[{}]", Vec::from_iter(types.iter().flatten().map(name)).join(", "))
+        };
+        let types = Vec::from_iter(self.types.iter().map(name)).join(" or ");
+        let tuples = Vec::from_iter(self.tuples.iter().map(tuple)).join(" and ");
+        match (&*types, &*tuples) {
+            ("", "") => "this operator".into(),
+            (_, "") => format!("the rows with {types}"),
+            ("", _) if self.tuples.len() == 1 => format!("the row {tuples}"),
+            ("", _) => format!("the rows {tuples}"),
+            _ => format!("the rows with {types}, and {tuples}"),
         }
     }
 
     pub fn covers(&self, row: &Row) -> bool {
-        self.types.is_empty() || row.types.iter().flatten().any(|ty| self.types.contains(ty))
+        self.types.is_empty() && self.tuples.is_empty()
+            || row.types.iter().flatten().any(|ty| self.types.contains(ty))
+            || self.tuples.contains(&row.types)
     }
 }
 
@@ -83,6 +114,16 @@ impl Model {
         let features = device.features.iter().map(|id| &*self[*id].name);
         let level = &*self.levels[device.level].name;
         [&*self[device.version].name].into_iter().chain(features).chain([level]).collect()
+    }
+
+    /// Whether the device's target allows the row, whatever the device then lacks.
+    pub fn is_in_target(&self, device: &Device, row: &Row) -> bool {
+        let counts = |id: &FeatureId| {
+            device.features.contains(id)
+                && self[*id].since <= device.version
+                && !self[*id].owners.is_disjoint(&device.features)
+        };
+        row.since <= device.version && row.any_of.iter().any(|way| way.iter().all(counts))
     }
 
     pub fn device_ids(&self) -> impl Iterator<Item = DeviceId> + use<> {

@@ -6,7 +6,9 @@ impl Model {
     /// The device that a word of a target names.
     pub fn device_called(&self, word: &str) -> Result<DeviceId, String> {
         let folded = word.trim().to_ascii_lowercase().replace('_', "-");
-        let is_it = |id: &DeviceId| self[*id].name == folded || self[*id].aliases.contains(&folded);
+        let is_it = |id: &DeviceId| {
+            self[*id].name == folded || self[*id].other_words().any(|word| *word == folded)
+        };
         self.device_ids().find(is_it).ok_or_else(|| {
             let names = Vec::from_iter(self.devices.iter().map(|device| &*device.name));
             let known = if names.is_empty() { "none".into() } else { names.join(", ") };

@@ -6,6 +6,7 @@ mod device;
 #[cfg(feature = "cli")]
 mod device_view;
 mod downgrade;
+mod executorch;
 mod expr;
 mod llvm;
 mod operator;
@@ -18,6 +19,7 @@ pub use case::*;
 pub use catalog::*;
 pub use device::*;
 pub use downgrade::*;
+pub use executorch::*;
 pub use expr::*;
 pub use llvm::{LlvmDifference, LlvmFormat};
 pub use operator::*;
@@ -59,6 +61,7 @@ pub struct Model {
     pub mlir: MlirFormat,
     pub flatbuffer: FlatbufferFormat,
     pub spirv: SpirvFormat,
+    pub executorch: ExecutorchFormat,
     /// One for each release, oldest first. There is at least one.
     pub llvm: Vec<LlvmFormat>,
 }

@@ -63,6 +63,7 @@ impl Operator {
         let rules = self.rules.iter().map(|rule| RuleInfo {
             id: rule.id.clone(),
             kind: rule.kind,
+            is_warning: false,
             require: rule.require.clone(),
             summary: None,
             since: rule.since.unwrap_or_default(),
@@ -88,6 +89,8 @@ impl Operator {
 pub struct RuleInfo {
     pub id: String,
     pub kind: RuleKind,
+    /// Only a device's rule may be.
+    pub is_warning: bool,
     pub require: Expression,
     pub summary: Option<String>,
     pub since: VersionId,

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Device, Entries, Llvm, Restriction, Spanned, Spirv, Text};
+use super::{Device, Entries, Executorch, Llvm, Restriction, Spanned, Spirv, Text};
 
 /// Versions, profiles, extensions, levels, types, enums, and what file formats call them.
 #[derive(Default, Deserialize)]
@@ -43,6 +43,8 @@ pub struct CatalogFile {
     pub flatbuffer: Flatbuffer,
     /// MLIR's SPIR-V dialect.
     pub spirv: Spirv,
+    /// The kernels of `.pte` files.
+    pub executorch: Executorch,
     /// LLVM's compliance table.
     pub llvm: Llvm,
 }

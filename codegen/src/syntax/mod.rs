@@ -3,6 +3,7 @@
 mod catalog;
 mod device;
 mod downgrade;
+mod executorch;
 mod item;
 mod llvm;
 mod operator;
@@ -13,6 +14,7 @@ mod spirv;
 pub use catalog::*;
 pub use device::*;
 pub use downgrade::*;
+pub use executorch::*;
 pub use item::{Code, Entries, Item, MessageText, Text};
 pub use llvm::Llvm;
 pub use operator::*;

@@ -57,8 +57,25 @@ pub static OPERATOR: Operator = Operator {
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "listed-size",
+                        Kind::Device,
+                        "rank(input) <= 4 && size(input) / dim(input, axis) <= MAX_AXIS",
+                    )
+                    .warning()
+                    .summary(
+                        "Vela lists no rank above 4, and no result of more than 65536 values.",
+                    ),
+            ],
+            rules: &device_rules_2,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[I16],
+                tuples: &[],
                 help: Some("`rescale` its input to i8"),
             }),
             rule_list: &[],
@@ -145,6 +162,27 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
             |f| {
                 write!(
                     f, "input is {input}; only its last three dimensions may be above 1"
+                )
+            },
+        );
+}
+
+fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let input = facts.input(0);
+    let axis = facts.number(0);
+    let MAX_AXIS = Num::Int(65536);
+    reporter
+        .require(
+            "listed-size",
+            Kind::Device,
+            input
+                .rank()
+                .at_most(4)
+                .and(|| (input.size() / input.dim(axis)).at_most(MAX_AXIS)),
+            |f| {
+                write!(
+                    f,
+                    "input is {input}; Vela lists limits of 4 for its rank and {MAX_AXIS} for the size of the result, and does not enforce them"
                 )
             },
         );

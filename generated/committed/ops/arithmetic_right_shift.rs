@@ -44,8 +44,19 @@ pub static OPERATOR: Operator = Operator {
     restrictions: &[
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new("listed-rounding", Kind::Device, "round")
+                    .warning()
+                    .summary("Vela lists only a shift that rounds."),
+            ],
+            rules: &device_rules_1,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[I8, I16],
+                tuples: &[],
                 help: Some("`cast` the operands to i32"),
             }),
             rule_list: &[],
@@ -122,6 +133,22 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
                 write!(
                     f,
                     ": broadcast(shape(input1), shape(input2)), with input1 = {input1}, input2 = {input2}"
+                )
+            },
+        );
+}
+
+fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let round = facts.flag(0);
+    reporter
+        .require(
+            "listed-rounding",
+            Kind::Device,
+            round,
+            |f| {
+                write!(
+                    f,
+                    "round is false; Vela lists only true, and compiles it all the same"
                 )
             },
         );

@@ -106,16 +106,59 @@ pub static OPERATOR: Operator = Operator {
             gap: None,
             rule_list: &[
                 RuleInfo::new(
+                        "listed-kernel",
+                        Kind::Device,
+                        "kernel_y <= MAX_POOL_HEIGHT && product(kernel) <= MAX_AXIS",
+                    )
+                    .warning()
+                    .summary(
+                        "Vela lists no kernel higher than 256, or of more than 65536 positions.",
+                    ),
+            ],
+            rules: &device_rules_2,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new("listed-image", Kind::Device, "max(IH, IW) <= MAX_AXIS")
+                    .warning()
+                    .summary("Vela lists no input higher or wider than 65536."),
+            ],
+            rules: &device_rules_3,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new("listed-batch", Kind::Device, "N == 1")
+                    .warning()
+                    .summary("Vela lists only a batch of 1."),
+            ],
+            rules: &device_rules_4,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
                         "long-stride",
                         Kind::Device,
-                        "sum(pad) == 0 || (stride_y <= MAX_STEP || OH == 1) && (stride_x <= MAX_STEP || OW == 1)",
+                        "sum(pad) == 0 || is_step_short",
                     )
                     .summary("A stride above 3 goes with no padding.")
                     .help(
                         "pool with a smaller stride, and thin the result with a 1x1 `max_pool2d`, which may have any stride",
                     ),
+                RuleInfo::new(
+                        "listed-stride",
+                        Kind::Device,
+                        "is_step_short || sum(pad) > 0",
+                    )
+                    .warning()
+                    .summary("Vela lists no stride above 3."),
             ],
-            rules: &device_rules_2,
+            rules: &device_rules_5,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -131,7 +174,7 @@ pub static OPERATOR: Operator = Operator {
                         "if the padding may count towards the average, put it in a `pad` before the pool",
                     ),
             ],
-            rules: &device_rules_3,
+            rules: &device_rules_6,
         },
     ],
     rules: &rules,
@@ -393,6 +436,67 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let kernel = facts.tensor(0);
+    let kernel_y = facts.tensor(0).values().at(0);
+    let MAX_AXIS = Num::Int(65536);
+    let MAX_POOL_HEIGHT = Num::Int(256);
+    reporter
+        .require(
+            "listed-kernel",
+            Kind::Device,
+            kernel_y
+                .at_most(MAX_POOL_HEIGHT)
+                .and(|| kernel.values().product().at_most(MAX_AXIS)),
+            |f| {
+                write!(
+                    f,
+                    "kernel is {}; Vela lists limits of {MAX_POOL_HEIGHT} for its height and {MAX_AXIS} for its area, and does not enforce them",
+                    kernel.values().show()
+                )
+            },
+        );
+}
+
+fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let input = facts.input(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let MAX_AXIS = Num::Int(65536);
+    reporter
+        .require(
+            "listed-image",
+            Kind::Device,
+            IH.greatest(IW).at_most(MAX_AXIS),
+            |f| {
+                write!(
+                    f,
+                    "input is {input}; Vela lists a limit of {MAX_AXIS} for its height and its width, and does not enforce it"
+                )
+            },
+        );
+}
+
+fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let input = facts.input(0);
+    let output = facts.output(0);
+    let N = input.dim(0);
+    let N = N.or(output.dim(0));
+    let N = N.or(output.dim(0));
+    reporter
+        .require(
+            "listed-batch",
+            Kind::Device,
+            N.is(1),
+            |f| {
+                write!(
+                    f,
+                    "the batch is {N}; Vela lists a limit of 1, and does not enforce it"
+                )
+            },
+        );
+}
+
+fn device_rules_5(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let stride = facts.tensor(1);
     let pad = facts.tensor(2);
@@ -412,20 +516,17 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let OW = (IW + pad_left + pad_right - kernel_x).exact_div(stride_x) + 1;
     let OW = OW.or(output.dim(2));
     let MAX_STEP = Num::Int(3);
+    let is_step_short = stride_y
+        .at_most(MAX_STEP)
+        .or(|| list([output.dim(1), OH]).common().is(1))
+        .and(|| {
+            stride_x.at_most(MAX_STEP).or(|| list([output.dim(2), OW]).common().is(1))
+        });
     reporter
         .require(
             "long-stride",
             Kind::Device,
-            pad
-                .values()
-                .sum()
-                .is(0)
-                .or(|| {
-                    stride_y
-                        .at_most(MAX_STEP)
-                        .or(|| OH.is(1))
-                        .and(|| stride_x.at_most(MAX_STEP).or(|| OW.is(1)))
-                }),
+            pad.values().sum().is(0).or(|| is_step_short),
             |f| {
                 write!(
                     f,
@@ -434,9 +535,22 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
                 )
             },
         );
+    reporter
+        .require(
+            "listed-stride",
+            Kind::Device,
+            is_step_short.or(|| pad.values().sum().above(0)),
+            |f| {
+                write!(
+                    f,
+                    "stride is {}; Vela lists a limit of {MAX_STEP}, and past it makes many small operations",
+                    stride.values().show()
+                )
+            },
+        );
 }
 
-fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+fn device_rules_6(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let kernel = facts.tensor(0);
     let pad = facts.tensor(2);
     let MAX_PADDED_AVERAGE = Num::Int(8);

@@ -29,6 +29,7 @@ pub static OPERATOR: Operator = Operator {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[],
+                tuples: &[],
                 help: Some("subtract the value from -1"),
             }),
             rule_list: &[],

@@ -38,7 +38,11 @@ pub static OPERATOR: Operator = Operator {
     restrictions: &[
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
-            gap: Some(Gap { types: &[], help: None }),
+            gap: Some(Gap {
+                types: &[],
+                tuples: &[],
+                help: None,
+            }),
             rule_list: &[],
             rules: &no_rules,
         },

@@ -37,7 +37,21 @@ pub static OPERATOR: Operator = Operator {
     restrictions: &[
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
-            gap: Some(Gap { types: &[BOOL], help: None }),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new("listed-type", Kind::Device, "in_t != i32")
+                    .warning()
+                    .summary("Vela lists no cast from i32."),
+            ],
+            rules: &device_rules_1,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: Some(Gap {
+                types: &[BOOL],
+                tuples: &[],
+                help: None,
+            }),
             rule_list: &[],
             rules: &no_rules,
         },
@@ -182,6 +196,22 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
             output,
             input.shape(),
             |f| write!(f, ": shape(input), with input = {input}"),
+        );
+}
+
+fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let in_t = facts.variable(0);
+    reporter
+        .require(
+            "listed-type",
+            Kind::Device,
+            !in_t.is(facts.ty(I32)),
+            |f| {
+                write!(
+                    f,
+                    "input is i32; Vela lists no cast that narrows it, and compiles it all the same"
+                )
+            },
         );
 }
 

@@ -115,6 +115,36 @@ pub static OPERATOR: Operator = Operator {
             gap: None,
             rule_list: &[
                 RuleInfo::new(
+                        "bias-bits",
+                        Kind::Device,
+                        "out_t != i48 || -pow2(BIAS_BITS - 1) <= min(bias) && max(bias) < pow2(BIAS_BITS - 1)",
+                    )
+                    .summary("The bias fits in 40 bits.")
+                    .help(
+                        "quantize the input or the weights with a larger scale, which makes the bias smaller; values change",
+                    ),
+                RuleInfo::new("filter-sum", Kind::Device, "in_t != i16 || is_light")
+                    .summary(
+                        "With an input of i16, the magnitudes of each filter's weights add up to at most 8323072.",
+                    )
+                    .help(
+                        "split the input's channels between two convolutions, and `add` their rescaled results; the rounding changes",
+                    ),
+                RuleInfo::new(
+                        "listed-filter-sum",
+                        Kind::Device,
+                        "in_t == i16 || is_light",
+                    )
+                    .warning()
+                    .summary("Vela lists that bound for an input of i8 too."),
+            ],
+            rules: &device_rules_2,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
                         "constant-weights",
                         Kind::Device,
                         "is_weight_fixed && is_bias_fixed",
@@ -124,7 +154,7 @@ pub static OPERATOR: Operator = Operator {
                         "fold them into constants, or multiply two computed tensors with `matmul`",
                     ),
             ],
-            rules: &device_rules_2,
+            rules: &device_rules_3,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -138,7 +168,7 @@ pub static OPERATOR: Operator = Operator {
                     .summary("An i48 result goes to one rescale, and nowhere else.")
                     .help("`rescale` the result to i32 or narrower, and use only that"),
             ],
-            rules: &device_rules_3,
+            rules: &device_rules_4,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -155,8 +185,31 @@ pub static OPERATOR: Operator = Operator {
                     .help(
                         "use a smaller stride, and thin the result with a 1x1 `max_pool2d`, which may have any stride",
                     ),
+                RuleInfo::new(
+                        "listed-stride",
+                        Kind::Device,
+                        "max(step_y, step_x) <= MAX_STEP || !is_unrolled && !is_phased",
+                    )
+                    .warning()
+                    .summary("Vela lists no stride above 3."),
             ],
-            rules: &device_rules_4,
+            rules: &device_rules_5,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "listed-kernel",
+                        Kind::Device,
+                        "KH <= MAX_FILTER_HEIGHT && KH * KW <= MAX_FILTER_AREA",
+                    )
+                    .warning()
+                    .summary(
+                        "Vela lists no kernel higher than 64, or of more than 4096 positions.",
+                    ),
+            ],
+            rules: &device_rules_6,
         },
     ],
     rules: &rules,
@@ -1019,6 +1072,70 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let weight = facts.input(1);
     let bias = facts.input(2);
+    let weight_zp = facts.input(4);
+    let in_t = facts.variable(0);
+    let out_t = facts.variable(2);
+    let BIAS_BITS = Num::Int(40);
+    let MAX_FILTER_SUM = Num::Int(8323072);
+    reporter
+        .require(
+            "bias-bits",
+            Kind::Device,
+            (!out_t.is(facts.ty(I48)))
+                .or(|| {
+                    (Num::Int(0) - (BIAS_BITS - 1).pow2())
+                        .at_most(bias.least())
+                        .and(|| bias.greatest().below((BIAS_BITS - 1).pow2()))
+                }),
+            |f| {
+                write!(
+                    f,
+                    "the bias ranges from {} to {}, and only its low {BIAS_BITS} bits are kept; Vela compiles it, and the result is wrong",
+                    bias.least(), bias.greatest()
+                )
+            },
+        );
+    let filter_size = weight.size() / weight.dim(0);
+    let filter_axis = Num::Int(0);
+    let is_light = (filter_size * 255)
+        .at_most(MAX_FILTER_SUM)
+        .or(|| {
+            weight
+                .abs_sums(filter_axis, weight_zp.value())
+                .greatest()
+                .at_most(MAX_FILTER_SUM)
+        });
+    reporter
+        .require(
+            "filter-sum",
+            Kind::Device,
+            (!in_t.is(facts.ty(I16))).or(|| is_light),
+            |f| {
+                write!(
+                    f,
+                    "a filter's magnitudes add up to {}, and past {MAX_FILTER_SUM} its sum can overflow; Vela compiles it, and the result may be wrong",
+                    weight.abs_sums(filter_axis, weight_zp.value()).greatest()
+                )
+            },
+        );
+    reporter
+        .require(
+            "listed-filter-sum",
+            Kind::Device,
+            in_t.is(facts.ty(I16)).or(|| is_light),
+            |f| {
+                write!(
+                    f,
+                    "a filter's magnitudes add up to {}; Vela lists a limit of {MAX_FILTER_SUM}, and does not enforce it",
+                    weight.abs_sums(filter_axis, weight_zp.value()).greatest()
+                )
+            },
+        );
+}
+
+fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let weight = facts.input(1);
+    let bias = facts.input(2);
     let is_weight_fixed = weight
         .is_constant()
         .or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
@@ -1039,7 +1156,7 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         );
 }
 
-fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     let out_t = facts.variable(2);
     let is_rescaled = output
@@ -1061,7 +1178,7 @@ fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         );
 }
 
-fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+fn device_rules_5(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let weight = facts.input(1);
     let pad = facts.tensor(0);
@@ -1087,8 +1204,14 @@ fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         + 1;
     let OW = OW.or(output.dim(2));
     let MAX_STEP = Num::Int(3);
-    let step_y = OH.is(1).choose(|| Num::Int(1), || stride_y);
-    let step_x = OW.is(1).choose(|| Num::Int(1), || stride_x);
+    let step_y = list([output.dim(output.rank() - 3), OH])
+        .common()
+        .is(1)
+        .choose(|| Num::Int(1), || stride_y);
+    let step_x = list([output.dim(output.rank() - 2), OW])
+        .common()
+        .is(1)
+        .choose(|| Num::Int(1), || stride_x);
     let can_unroll = Truth::True;
     let reach_y = (KH - 1) * dilation_y;
     let reach_x = (KW - 1) * dilation_x;
@@ -1178,6 +1301,42 @@ fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
                     f,
                     "stride is {}, with pad {} and dilation {}; the limit is {MAX_STEP}, except in a conv2d with no padding or dilation",
                     stride.values().show(), pad.values().show(), dilation.values().show()
+                )
+            },
+        );
+    reporter
+        .require(
+            "listed-stride",
+            Kind::Device,
+            step_y
+                .greatest(step_x)
+                .at_most(MAX_STEP)
+                .or(|| (!is_unrolled).and(|| !is_phased)),
+            |f| {
+                write!(
+                    f,
+                    "stride is {}; Vela lists a limit of {MAX_STEP}, and past it makes many small operations",
+                    stride.values().show()
+                )
+            },
+        );
+}
+
+fn device_rules_6(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let weight = facts.input(1);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let MAX_FILTER_AREA = Num::Int(4096);
+    let MAX_FILTER_HEIGHT = Num::Int(64);
+    reporter
+        .require(
+            "listed-kernel",
+            Kind::Device,
+            KH.at_most(MAX_FILTER_HEIGHT).and(|| (KH * KW).at_most(MAX_FILTER_AREA)),
+            |f| {
+                write!(
+                    f,
+                    "the kernel is {KH}x{KW}; Vela lists limits of {MAX_FILTER_HEIGHT} for its height and {MAX_FILTER_AREA} for its area, and does not enforce them"
                 )
             },
         );

@@ -41,6 +41,7 @@ pub static OPERATOR: Operator = Operator {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[],
+                tuples: &[],
                 help: Some(
                     "divide by a constant with `mul` and its shift, or with `rescale`",
                 ),

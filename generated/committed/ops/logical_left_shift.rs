@@ -45,6 +45,7 @@ pub static OPERATOR: Operator = Operator {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[I8, I16],
+                tuples: &[],
                 help: Some("`cast` the operands to i32"),
             }),
             rule_list: &[],

@@ -45,6 +45,7 @@ pub static OPERATOR: Operator = Operator {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[],
+                tuples: &[],
                 help: Some(
                     "on values that are not negative, `arithmetic_right_shift` on i32 does the same",
                 ),

@@ -61,8 +61,23 @@ pub static OPERATOR: Operator = Operator {
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "listed-rows",
+                        Kind::Device,
+                        "dim(A, rank(A) - 2) <= MAX_AXIS",
+                    )
+                    .warning()
+                    .summary("Vela lists no A of more than 65536 rows."),
+            ],
+            rules: &device_rules_2,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[I16],
+                tuples: &[],
                 help: Some("`rescale` its input to i8"),
             }),
             rule_list: &[],
@@ -213,6 +228,23 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
             Kind::Device,
             B.shape().greatest().at_most(MAX_AXIS),
             |f| write!(f, "B is {B}; the limit for each dimension is {MAX_AXIS}"),
+        );
+}
+
+fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let A = facts.input(0);
+    let MAX_AXIS = Num::Int(65536);
+    reporter
+        .require(
+            "listed-rows",
+            Kind::Device,
+            A.dim(A.rank() - 2).at_most(MAX_AXIS),
+            |f| {
+                write!(
+                    f,
+                    "A is {A}; Vela lists a limit of {MAX_AXIS} for its rows, and does not enforce it"
+                )
+            },
         );
 }
 

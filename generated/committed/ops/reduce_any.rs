@@ -29,7 +29,11 @@ pub static OPERATOR: Operator = Operator {
     restrictions: &[
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
-            gap: Some(Gap { types: &[BOOL], help: None }),
+            gap: Some(Gap {
+                types: &[BOOL],
+                tuples: &[],
+                help: None,
+            }),
             rule_list: &[],
             rules: &no_rules,
         },

@@ -35,6 +35,7 @@ pub static OPERATOR: Operator = Operator {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[I32],
+                tuples: &[],
                 help: Some("reduce the values while they are i8 or i16"),
             }),
             rule_list: &[],

@@ -43,6 +43,20 @@ pub static OPERATOR: Operator = Operator {
             ],
             rules: &device_rules_1,
         },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "listed-axis",
+                        Kind::Device,
+                        "dim(input, axis) <= MAX_AXIS || axis < rank(input) - 1",
+                    )
+                    .warning()
+                    .summary("Vela lists no axis longer than 65536."),
+            ],
+            rules: &device_rules_2,
+        },
     ],
     rules: &rules,
 };
@@ -98,6 +112,25 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
                     f,
                     "{input} has {} values before, along and after axis {axis}; the limit for each is {MAX_AXIS}",
                     folded.show()
+                )
+            },
+        );
+}
+
+fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let input = facts.input(0);
+    let axis = facts.number(0);
+    let MAX_AXIS = Num::Int(65536);
+    reporter
+        .require(
+            "listed-axis",
+            Kind::Device,
+            input.dim(axis).at_most(MAX_AXIS).or(|| axis.below(input.rank() - 1)),
+            |f| {
+                write!(
+                    f,
+                    "axis {axis} has {} values; Vela lists a limit of {MAX_AXIS}, and does not enforce it",
+                    input.dim(axis)
                 )
             },
         );

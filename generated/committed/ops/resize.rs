@@ -383,9 +383,12 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let OW = OW.or(output.dim(2));
     let MAX_UPSCALE = Num::Int(8);
     let is_nearest = mode.is("NEAREST_NEIGHBOR");
-    let is_copy = offset
-        .values()
-        .is(list([Num::Int(0), Num::Int(0)]))
+    let is_copy = Num::Int(1)
+        .until(3)
+        .all(|axis| {
+            list([output.dim(axis), input.dim(axis)]).common().is(input.dim(axis))
+        })
+        .and(|| offset.values().is(list([Num::Int(0), Num::Int(0)])))
         .and(|| border.values().is(list([Num::Int(0), Num::Int(0)])))
         .and(|| {
             scale
@@ -429,8 +432,9 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
             |f| {
                 write!(
                     f,
-                    "mode is BILINEAR, with scale {}; only NEAREST_NEIGHBOR may change the size",
-                    scale.values().show()
+                    "mode is BILINEAR, from {IH}x{IW} to {}x{}; only NEAREST_NEIGHBOR may change the size",
+                    list([output.dim(1), OH]).common(), list([output.dim(2), OW])
+                    .common()
                 )
             },
         );

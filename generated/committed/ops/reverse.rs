@@ -45,7 +45,21 @@ pub static OPERATOR: Operator = Operator {
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
-            gap: Some(Gap { types: &[BOOL], help: None }),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new("listed-type", Kind::Device, "in_out_t != i32")
+                    .warning()
+                    .summary("Vela lists only i8 and i16."),
+            ],
+            rules: &device_rules_2,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: Some(Gap {
+                types: &[BOOL],
+                tuples: &[],
+                help: None,
+            }),
             rule_list: &[],
             rules: &no_rules,
         },
@@ -105,6 +119,22 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
             |f| {
                 write!(
                     f, "axis is {axis}, the last of {input1}; it must be an earlier one"
+                )
+            },
+        );
+}
+
+fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let in_out_t = facts.variable(0);
+    reporter
+        .require(
+            "listed-type",
+            Kind::Device,
+            !in_out_t.is(facts.ty(I32)),
+            |f| {
+                write!(
+                    f,
+                    "input1 is i32; Vela lists only i8 and i16, and compiles it all the same"
                 )
             },
         );

@@ -28,7 +28,18 @@ pub static OPERATOR: Operator = Operator {
     effect: None,
     downgrades: &[],
     rule_list: &[],
-    restrictions: &[],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new("listed-type", Kind::Device, "in_t == i8")
+                    .warning()
+                    .summary("Vela lists only i8."),
+            ],
+            rules: &device_rules_1,
+        },
+    ],
     rules: &rules,
 };
 
@@ -48,5 +59,21 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
             output,
             input1.shape(),
             |f| write!(f, ": shape(input1), with input1 = {input1}"),
+        );
+}
+
+fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let in_t = facts.variable(0);
+    reporter
+        .require(
+            "listed-type",
+            Kind::Device,
+            in_t.is(facts.ty(I8)),
+            |f| {
+                write!(
+                    f,
+                    "input1 is {in_t}; Vela lists only i8, and makes three tables and some arithmetic of it"
+                )
+            },
         );
 }

@@ -39,7 +39,11 @@ pub static OPERATOR: Operator = Operator {
     restrictions: &[
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
-            gap: Some(Gap { types: &[BOOL], help: None }),
+            gap: Some(Gap {
+                types: &[BOOL],
+                tuples: &[],
+                help: None,
+            }),
             rule_list: &[],
             rules: &no_rules,
         },
@@ -65,6 +69,15 @@ pub static OPERATOR: Operator = Operator {
                         "Of i32, at most 16384 values lie behind two axes that are swapped.",
                     )
                     .help("transpose the values while they are i8 or i16"),
+                RuleInfo::new(
+                        "listed-permutation",
+                        Kind::Device,
+                        "!moves_data || longest > MAX_AXIS || (in_out_t != i32 || is_listed_swap) && (is_image || widest <= MAX_AXIS)",
+                    )
+                    .warning()
+                    .summary(
+                        "Vela lists only swaps of two of the last three axes for i32, and past rank 3, no shape in which all axes but two have more than 65536 values.",
+                    ),
             ],
             rules: &device_rules_2,
         },
@@ -270,6 +283,48 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
                 write!(
                     f,
                     "to permute {input1} by {}, rows of {row} values are moved; for i32, the limit is {MAX_I32_ROW}",
+                    perms.values().show()
+                )
+            },
+        );
+    let is_image = Num::Int(0)
+        .until(R - 3)
+        .all(|i| perms.values().at(i).is(i).and(|| input1.dim(i).is(1)));
+    let is_listed_swap = R
+        .at_most(4)
+        .and(|| Num::Int(0).until(R).count(|i| !perms.values().at(i).is(i)).is(2))
+        .and(|| is_image.or(|| R.is(4).and(|| perms.values().at(3).is(2))));
+    let widest = Num::Int(0)
+        .until(R)
+        .map(|i| {
+            Num::Int(0)
+                .until(R)
+                .map(|j| {
+                    i
+                        .is(j)
+                        .choose(
+                            || Num::Int(0),
+                            || input1.size() / (input1.dim(i) * input1.dim(j)),
+                        )
+                })
+                .greatest()
+        })
+        .greatest();
+    reporter
+        .require(
+            "listed-permutation",
+            Kind::Device,
+            (!moves_data)
+                .or(|| longest.above(MAX_AXIS))
+                .or(|| {
+                    (!in_out_t.is(facts.ty(I32)))
+                        .or(|| is_listed_swap)
+                        .and(|| is_image.or(|| widest.at_most(MAX_AXIS)))
+                }),
+            |f| {
+                write!(
+                    f,
+                    "Vela does not list the permutation {} of {input1}, and compiles it all the same",
                     perms.values().show()
                 )
             },

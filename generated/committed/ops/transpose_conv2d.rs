@@ -99,6 +99,36 @@ pub static OPERATOR: Operator = Operator {
             gap: None,
             rule_list: &[
                 RuleInfo::new(
+                        "bias-bits",
+                        Kind::Device,
+                        "out_t != i48 || -pow2(BIAS_BITS - 1) <= min(bias) && max(bias) < pow2(BIAS_BITS - 1)",
+                    )
+                    .summary("The bias fits in 40 bits.")
+                    .help(
+                        "quantize the input or the weights with a larger scale, which makes the bias smaller; values change",
+                    ),
+                RuleInfo::new("filter-sum", Kind::Device, "in_t != i16 || is_light")
+                    .summary(
+                        "With an input of i16, the magnitudes of each filter's weights add up to at most 8323072.",
+                    )
+                    .help(
+                        "split the input's channels between two convolutions, and `add` their rescaled results; the rounding changes",
+                    ),
+                RuleInfo::new(
+                        "listed-filter-sum",
+                        Kind::Device,
+                        "in_t == i16 || is_light",
+                    )
+                    .warning()
+                    .summary("Vela lists that bound for an input of i8 too."),
+            ],
+            rules: &device_rules_2,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
                         "constant-weights",
                         Kind::Device,
                         "is_weight_fixed && is_bias_fixed",
@@ -108,7 +138,7 @@ pub static OPERATOR: Operator = Operator {
                         "fold them into constants, or multiply two computed tensors with `matmul`",
                     ),
             ],
-            rules: &device_rules_2,
+            rules: &device_rules_3,
         },
         Restriction {
             devices: DEVICE_ETHOS_U85,
@@ -131,7 +161,7 @@ pub static OPERATOR: Operator = Operator {
                     )
                     .help("crop less with out_pad, and `slice` the result"),
             ],
-            rules: &device_rules_3,
+            rules: &device_rules_4,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -145,7 +175,7 @@ pub static OPERATOR: Operator = Operator {
                     .summary("An i48 result goes to one rescale, and nowhere else.")
                     .help("`rescale` the result to i32 or narrower, and use only that"),
             ],
-            rules: &device_rules_4,
+            rules: &device_rules_5,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -161,7 +191,7 @@ pub static OPERATOR: Operator = Operator {
                     )
                     .help("`rescale` the input to i8"),
             ],
-            rules: &device_rules_5,
+            rules: &device_rules_6,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -177,7 +207,33 @@ pub static OPERATOR: Operator = Operator {
                     )
                     .help("upscale in steps of 2"),
             ],
-            rules: &device_rules_6,
+            rules: &device_rules_7,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new(
+                        "listed-kernel",
+                        Kind::Device,
+                        "KH <= MAX_FILTER_HEIGHT && KH * KW <= MAX_FILTER_AREA",
+                    )
+                    .warning()
+                    .summary(
+                        "Vela lists no kernel higher than 64, or of more than 4096 positions.",
+                    ),
+            ],
+            rules: &device_rules_8,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[
+                RuleInfo::new("listed-image", Kind::Device, "max(IH, IW) <= MAX_AXIS")
+                    .warning()
+                    .summary("Vela lists no input higher or wider than 65536."),
+            ],
+            rules: &device_rules_9,
         },
     ],
     rules: &rules,
@@ -913,6 +969,70 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let weight = facts.input(1);
     let bias = facts.input(2);
+    let weight_zp = facts.input(4);
+    let in_t = facts.variable(0);
+    let out_t = facts.variable(2);
+    let BIAS_BITS = Num::Int(40);
+    let MAX_FILTER_SUM = Num::Int(8323072);
+    reporter
+        .require(
+            "bias-bits",
+            Kind::Device,
+            (!out_t.is(facts.ty(I48)))
+                .or(|| {
+                    (Num::Int(0) - (BIAS_BITS - 1).pow2())
+                        .at_most(bias.least())
+                        .and(|| bias.greatest().below((BIAS_BITS - 1).pow2()))
+                }),
+            |f| {
+                write!(
+                    f,
+                    "the bias ranges from {} to {}, and only its low {BIAS_BITS} bits are kept; Vela compiles it, and the result is wrong",
+                    bias.least(), bias.greatest()
+                )
+            },
+        );
+    let filter_size = weight.size() / weight.dim(0);
+    let filter_axis = Num::Int(0);
+    let is_light = (filter_size * 255)
+        .at_most(MAX_FILTER_SUM)
+        .or(|| {
+            weight
+                .abs_sums(filter_axis, weight_zp.value())
+                .greatest()
+                .at_most(MAX_FILTER_SUM)
+        });
+    reporter
+        .require(
+            "filter-sum",
+            Kind::Device,
+            (!in_t.is(facts.ty(I16))).or(|| is_light),
+            |f| {
+                write!(
+                    f,
+                    "a filter's magnitudes add up to {}, and past {MAX_FILTER_SUM} its sum can overflow; Vela compiles it, and the result may be wrong",
+                    weight.abs_sums(filter_axis, weight_zp.value()).greatest()
+                )
+            },
+        );
+    reporter
+        .require(
+            "listed-filter-sum",
+            Kind::Device,
+            in_t.is(facts.ty(I16)).or(|| is_light),
+            |f| {
+                write!(
+                    f,
+                    "a filter's magnitudes add up to {}; Vela lists a limit of {MAX_FILTER_SUM}, and does not enforce it",
+                    weight.abs_sums(filter_axis, weight_zp.value()).greatest()
+                )
+            },
+        );
+}
+
+fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let weight = facts.input(1);
+    let bias = facts.input(2);
     let is_weight_fixed = weight
         .is_constant()
         .or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
@@ -933,7 +1053,7 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         );
 }
 
-fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let weight = facts.input(1);
     let bias = facts.input(2);
@@ -995,7 +1115,7 @@ fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         );
 }
 
-fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+fn device_rules_5(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     let out_t = facts.variable(2);
     let is_rescaled = output
@@ -1017,7 +1137,7 @@ fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         );
 }
 
-fn device_rules_5(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+fn device_rules_6(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     let in_t = facts.variable(0);
     let is_planar = Truth::False;
@@ -1046,7 +1166,7 @@ fn device_rules_5(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         );
 }
 
-fn device_rules_6(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+fn device_rules_7(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let weight = facts.input(1);
     let stride = facts.tensor(1);
@@ -1088,6 +1208,45 @@ fn device_rules_6(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
                 write!(
                     f, "stride is {}; it must be [1, 1] or [2, 2]", stride.values()
                     .show()
+                )
+            },
+        );
+}
+
+fn device_rules_8(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let weight = facts.input(1);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let MAX_FILTER_AREA = Num::Int(4096);
+    let MAX_FILTER_HEIGHT = Num::Int(64);
+    reporter
+        .require(
+            "listed-kernel",
+            Kind::Device,
+            KH.at_most(MAX_FILTER_HEIGHT).and(|| (KH * KW).at_most(MAX_FILTER_AREA)),
+            |f| {
+                write!(
+                    f,
+                    "the kernel is {KH}x{KW}; Vela lists limits of {MAX_FILTER_HEIGHT} for its height and {MAX_FILTER_AREA} for its area, and does not enforce them"
+                )
+            },
+        );
+}
+
+fn device_rules_9(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+    let input = facts.input(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let MAX_AXIS = Num::Int(65536);
+    reporter
+        .require(
+            "listed-image",
+            Kind::Device,
+            IH.greatest(IW).at_most(MAX_AXIS),
+            |f| {
+                write!(
+                    f,
+                    "input is {input}; Vela lists a limit of {MAX_AXIS} for its height and its width, and does not enforce it"
                 )
             },
         );

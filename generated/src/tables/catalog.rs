@@ -3,7 +3,9 @@
 use core::fmt;
 use core::ops::Index;
 
-use super::{DeviceInfo, Devices, FlatbufferFormat, MlirFormat, Operator, SpirvFormat};
+use super::{
+    DeviceInfo, Devices, ExecutorchFormat, FlatbufferFormat, MlirFormat, Operator, SpirvFormat,
+};
 use crate::ParseError;
 use crate::names::{self, Problem};
 use crate::rules::Num;
@@ -39,6 +41,8 @@ pub struct Tables {
     pub flatbuffer: FlatbufferFormat,
     #[doc(hidden)]
     pub spirv: Option<SpirvFormat>,
+    #[doc(hidden)]
+    pub executorch: ExecutorchFormat,
 }
 
 impl Tables {

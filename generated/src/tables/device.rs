@@ -11,9 +11,20 @@ pub struct DeviceInfo {
     pub summary: &'static str,
     /// Other words for it in a target.
     pub aliases: &'static [&'static str],
+    pub configurations: &'static [Configuration],
     pub version: VersionId,
     pub features: Features,
     pub level: LevelId,
+    /// Whether a graph may give one of its own inputs as an output.
+    pub returns_inputs: bool,
+}
+
+/// One size of a device, with the fields by which an Ethos-U command stream names it.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Configuration {
+    pub name: &'static str,
+    pub product: u32,
+    pub macs: u32,
 }
 
 /// A set of devices. A device's index in the tables is its bit.
@@ -49,14 +60,17 @@ pub fn no_rules(_: &Facts<'_>, _: &mut Reporter<'_>) {}
 
 /// Rows that a device lacks.
 pub struct Gap {
-    /// The rows that have one of these; all rows if there is none.
+    /// The rows that have one of these. If neither list has an entry, all rows are lacked.
     pub types: &'static [TypeId],
+    pub tuples: &'static [Tuple],
     pub help: Option<&'static str>,
 }
 
 impl Gap {
     pub fn covers(&self, tuple: Tuple) -> bool {
-        self.types.is_empty() || tuple.types().any(|ty| self.types.contains(&ty))
+        self.types.is_empty() && self.tuples.is_empty()
+            || tuple.types().any(|ty| self.types.contains(&ty))
+            || self.tuples.contains(&tuple)
     }
 }
 
@@ -99,10 +113,20 @@ impl Tables {
         self.device_targets().find(|target| target.device == self.default_device)
     }
 
+    /// The target of each configuration of each device.
+    pub fn configuration_targets(&self) -> impl Iterator<Item = (Target, &'static Configuration)> {
+        self.device_targets().zip(self.devices).flat_map(|(family, info)| {
+            let configurations = info.configurations.iter();
+            configurations.map(move |one| (Target { configuration: Some(one), ..family }, one))
+        })
+    }
+
     pub(super) fn device_called(&self, word: &str) -> Option<Target> {
         let is_it = |info: &DeviceInfo| {
             [&info.name].into_iter().chain(info.aliases).any(|name| spells(word, name))
         };
-        self.device_targets().nth(self.devices.iter().position(is_it)?)
+        let family = self.device_targets().zip(self.devices).find(|(_, info)| is_it(info));
+        let sized = || self.configuration_targets().find(|(_, one)| spells(word, one.name));
+        family.map(|(target, _)| target).or_else(|| Some(sized()?.0))
     }
 }

@@ -8,6 +8,8 @@ use crate::validate::{Check, Element};
 pub struct RuleInfo {
     pub id: &'static str,
     pub kind: Kind,
+    /// Whether breaking it leaves the model passing. Only a device's rule may be.
+    pub is_warning: bool,
     /// The condition, in the rule language.
     pub require: &'static str,
     /// The condition in a sentence.
@@ -19,7 +21,12 @@ pub struct RuleInfo {
 
 impl RuleInfo {
     pub const fn new(id: &'static str, kind: Kind, require: &'static str) -> Self {
-        Self { id, kind, require, summary: None, since: VersionId::FIRST, until: None, help: None }
+        let (is_warning, since) = (false, VersionId::FIRST);
+        Self { id, kind, is_warning, require, summary: None, since, until: None, help: None }
+    }
+
+    pub const fn warning(self) -> Self {
+        Self { is_warning: true, ..self }
     }
 
     pub const fn summary(self, summary: &'static str) -> Self {

@@ -4,6 +4,7 @@
 mod catalog;
 mod device;
 mod downgrade;
+mod executorch;
 mod formats;
 mod help;
 mod index;
@@ -15,6 +16,7 @@ mod target;
 pub use catalog::*;
 pub use device::*;
 pub use downgrade::*;
+pub use executorch::*;
 pub use formats::*;
 pub use help::*;
 pub use index::*;

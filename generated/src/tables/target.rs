@@ -2,7 +2,7 @@
 
 use core::fmt::Display;
 
-use super::{Devices, Features, LevelId, Tables, VersionId};
+use super::{Configuration, Devices, Features, LevelId, Tables, VersionId};
 use crate::ParseError;
 use crate::names::{Problem, spells};
 use crate::text::lazy;
@@ -13,6 +13,8 @@ pub struct Target {
     pub level: LevelId,
     /// One device, which fixes the rest, or none.
     pub device: Devices,
+    /// One size of that device, or `None` for any.
+    pub configuration: Option<&'static Configuration>,
     /// The profiles and extensions as the user gave them.
     pub named: Features,
     /// Those that count.
@@ -23,7 +25,7 @@ impl Target {
     pub fn display(self, tables: &Tables) -> impl Display {
         lazy(move |f| {
             if let Some(device) = tables.device_of(&self) {
-                return f.write_str(device.name);
+                return f.write_str(self.configuration.map_or(device.name, |one| one.name));
             }
             f.write_str(tables[self.version].name)?;
             tables.feature_names(self.named).try_for_each(|name| write!(f, ",{name}"))?;
@@ -40,7 +42,7 @@ impl Tables {
     pub fn target(&self, version: VersionId, named: Features, level: LevelId) -> Target {
         let effective =
             self.select(named, |info| info.since <= version && info.owners.overlaps(named));
-        Target { version, level, device: Devices::NONE, named, effective }
+        Target { version, level, device: Devices::NONE, configuration: None, named, effective }
     }
 
     pub fn everything(&self, version: VersionId) -> Target {
@@ -50,23 +52,28 @@ impl Tables {
 
     pub fn parse_target(&self, text: &str) -> Result<Target, ParseError> {
         let groups = text.split(|c: char| c == ',' || c.is_whitespace());
-        let words = groups
-            .flat_map(|group| group.split('+').enumerate())
-            .filter(|(_, word)| !word.is_empty());
-        let words = words.map(|(position, word)| (word, self.meaning(word, position > 0)));
-        let (mut version, mut level, mut device) = (None, None, None);
+        let words = groups.flat_map(|group| self.words_of(group));
+        let (mut version, mut level, mut device, mut configuration) = (None, None, None, None);
         let (mut named, mut all) = (Features::NONE, false);
         for (word, meaning) in words.clone() {
             match meaning? {
                 Word::Version(id) => set_once(&mut version, id, "version", word)?,
                 Word::Level(id) => set_once(&mut level, id, "level", word)?,
-                Word::Device(target) => set_once(&mut device, target, "device", word)?,
+                Word::Device(target) => {
+                    // The name of a family may stand beside one of its sizes.
+                    let family = Target { configuration: None, ..target };
+                    set_once(&mut device, family, "device", word)?;
+                    if let Some(size) = target.configuration {
+                        set_once(&mut configuration, size, "device", word)?;
+                    }
+                }
                 Word::Features(features) => named = named.union(features),
                 Word::All => all = true,
             }
         }
         if let Some(device) = device {
-            // ExecuTorch spells out some of what the device has.
+            let device = Target { configuration, ..device };
+            // Other words may repeat what the device has.
             let mut foreign = words
                 .filter(|(_, meaning)| !meaning.as_ref().is_ok_and(|word| word.is_part_of(device)));
             return foreign
@@ -81,6 +88,19 @@ impl Tables {
             return Err(ParseError::new(Problem::NoProfile, ""));
         }
         Ok(self.target(version, named, level.unwrap_or(LevelId::DEFAULT)))
+    }
+
+    /// The words of a group that `+` joins, and their meanings. In ExecuTorch's `TOSA-1.1+FP+u55`
+    /// the device decides, so the words beside it are left out.
+    fn words_of<'t>(
+        &self,
+        group: &'t str,
+    ) -> impl Iterator<Item = (&'t str, Result<Word, ParseError>)> + Clone {
+        let words = group.split('+').enumerate().filter(|(_, word)| !word.is_empty());
+        let words = words.map(|(position, word)| (word, self.meaning(word, position > 0)));
+        let is_device = |(_, meaning): &(_, Result<_, _>)| matches!(meaning, Ok(Word::Device(_)));
+        let ends_in_device = words.clone().skip(1).any(|word| is_device(&word));
+        words.filter(move |word| !ends_in_device || is_device(word))
     }
 
     /// Devices come last, so that one of the base takes no word from an overlay.
@@ -125,7 +145,7 @@ impl Word {
             Self::Version(version) => version == device.version,
             Self::Level(level) => level == device.level,
             Self::Features(features) => device.named.contains(features),
-            Self::Device(other) => other == device,
+            Self::Device(other) => other.device == device.device,
             Self::All => false,
         }
     }

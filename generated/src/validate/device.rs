@@ -4,7 +4,7 @@
 use core::fmt::Display;
 
 use super::needs::Need;
-use super::{Cause, Check, Kind, Problem};
+use super::{Cause, Check, Kind, Problem, Severity};
 use crate::any;
 use crate::rules::{Facts, Reporter};
 use crate::tables::{Missing, Pattern, Tuple};
@@ -41,8 +41,13 @@ fn check_row(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
 pub(crate) fn refuse_rule(id: &'static str, message: &dyn Display, reporter: &mut Reporter<'_>) {
     let rule = reporter.operator.device_rules(reporter.target).find(|rule| rule.id == id);
     let (help, device) = (rule.and_then(|rule| rule.help), name(reporter));
-    let message = format_args!("valid TOSA, but not for {device}: {message}");
-    reporter.tell(Problem::new(Kind::Device, Check::Rule(id), &message).with_help(help.as_ref()));
+    let (severity, verdict) = match rule.is_some_and(|rule| rule.is_warning) {
+        true => (Severity::Warning, "doubtful on"),
+        false => (Severity::Error, "not for"),
+    };
+    let message = format_args!("valid TOSA, but {verdict} {device}: {message}");
+    let problem = Problem::new(Kind::Device, Check::Rule(id), &message).with_help(help.as_ref());
+    reporter.tell(Problem { severity, ..problem });
 }
 
 /// Nothing can be added to a device, so what it does not offer is a fault and not a need.

@@ -47,6 +47,14 @@ impl Validator {
         });
     }
 
+    /// Tells `observer` only what the target's device has against `operation`, which need not be valid
+    /// TOSA: an argument that is missing or wrong is unknown to the device's rules.
+    pub fn validate_for_device(&self, operation: &Operation<'_>, observer: &mut dyn Observer) {
+        self.with_facts(operation, |facts| {
+            device::check(facts, &mut Reporter::new(self, facts.operator, operation, observer));
+        });
+    }
+
     /// What `read` makes of an operation, of whose faults nothing is said. `None` if it has too
     /// many or too few values.
     pub fn with_facts<T>(

@@ -35,9 +35,12 @@ class Checker:
             "ethos-u55". With none, a model's own is used, or else everything.
         overlay: A directory of TOML to lay over the specification, or several in order.
         spec: A directory of TOML in place of the specification that is built in.
-        strict: Fail a model that has a warning, or an operation that is not TOSA.
+        strict: Fail a model that has a warning, an operation that is not TOSA, or an operator
+            on the CPU.
         allow_legacy_rows: Accept in models the rows that LLVM shipped and TOSA lacks.
         list_skipped: Fill `Report.skipped_checks`.
+        max_ram: Fail a program that Vela has compiled if it needs more bytes of RAM. Any other
+            model is then unreadable.
 
     Raises:
         ValueError: The target is unknown, or the TOML has a mistake.
@@ -53,6 +56,7 @@ class Checker:
         strict: bool = False,
         allow_legacy_rows: bool = False,
         list_skipped: bool = False,
+        max_ram: int | None = None,
     ) -> None:
         overlays = [overlay] if isinstance(overlay, str | bytes | os.PathLike) else overlay
         self._arguments = (
@@ -62,6 +66,7 @@ class Checker:
             strict,
             allow_legacy_rows,
             list_skipped,
+            max_ram,
         )
         self._native = _native.Checker(*self._arguments)
         if self._native.warnings:

@@ -54,6 +54,7 @@ class Checker:
         strict: bool,
         allow_legacy_rows: bool,
         list_skipped: bool,
+        max_ram: int | None,
     ) -> Self: ...
     @property
     def warnings(self) -> str: ...

@@ -61,6 +61,43 @@ class Finding(Record, source=Source, missing=Missing):
         return self.message
 
 
+class Memory(Record):
+    """The bytes that a compiled delegate needs. `constants` is None if a .ptd file has them."""
+
+    scratch: int
+    constants: int | None
+    persistent: int | None
+
+
+class Ram(Record):
+    """The bytes that a method of a compiled program needs while it runs, and their parts."""
+
+    total: int
+    scratch: int
+    persistent: int
+    planned: int
+
+
+class CpuOperation(Record):
+    """A call of a kernel on the CPU, and what the device's rules say against it."""
+
+    kernel: str
+    inputs: list[str]
+    outputs: list[str]
+    reason: str | None
+
+
+class Placement(Record, cpu=CpuOperation, ram=Ram):
+    """What a method of a .pte gives to delegates, and what it leaves on the CPU."""
+
+    method: str
+    delegates: int
+    cpu: list[CpuOperation]
+    unlisted: int | None
+    conversions: int
+    ram: Ram | None
+
+
 class Row(Record):
     """A type for each type variable. All the profiles and extensions of one list enable it."""
 
@@ -70,9 +107,10 @@ class Row(Record):
 
 
 class Rule(Record):
-    """A condition, in the specification's rule language. Only a device's has a summary."""
+    """A condition, in the specification's rule language. A device's has a summary and a severity."""
 
     id: str
+    severity: str | None
     require: str
     summary: str | None
     help: str | None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ._records import Finding
+from ._records import Finding, Memory, Placement
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,6 +82,23 @@ class Report:
     def passes_with(self) -> str | None:
         """For a model that fails, the nearest target that it passes."""
         return self._get().get("passes_with")
+
+    @property
+    def compiled_for(self) -> str | None:
+        """The configuration that Vela compiled this delegate for, or all those of this file."""
+        return self._get().get("compiled_for")
+
+    @property
+    def memory(self) -> Memory | None:
+        """What this delegate needs, if Vela has compiled it."""
+        fields = self._get().get("memory")
+        return None if fields is None else Memory(fields)
+
+    @property
+    def placements(self) -> list[Placement]:
+        """Where the work of each method of a .pte runs. A method goes with its first part."""
+        models = self._get().get("parts", [self._get()])
+        return [Placement(fields) for model in models for fields in model.get("placements", [])]
 
     @property
     def parts(self) -> list[Report]:

@@ -1,15 +1,20 @@
-//! Holds a graph's own inputs and outputs to the level, even where no operator bounds them.
+//! Holds a graph's own inputs and outputs to the level, even where no operator bounds them, and to
+//! the device.
 
+use hashbrown::HashSet;
 use tosa_tables::tables::{Argument, LevelInfo, Rank};
 use tosa_tables::validate::{Check, Element};
 use tosa_tables::{Kind, Problem};
 
 use super::{Pass, Subject, Targets};
-use crate::graph::{Graph, NodeId, ValueId};
+use crate::graph::{Graph, NodeId, Scope, ValueId};
 
 pub fn check(graph: &Graph<'_>, targets: &Targets, pass: &mut impl Pass) {
     for scope in graph.scopes().iter().filter(|scope| scope.is_graph()) {
         let target = &targets.of(scope).target;
+        if let Some(device) = graph.tables.device_of(target).filter(|it| !it.returns_inputs) {
+            refuse_returned_inputs(graph, scope, device.name, pass);
+        }
         for (side, values) in [("input", scope.inputs), ("output", scope.outputs)] {
             for (position, &value) in graph.linked(values).iter().enumerate() {
                 if let Some((check, excess)) = excess(graph, value, &graph.tables[target.level])
@@ -21,6 +26,24 @@ pub fn check(graph: &Graph<'_>, targets: &Targets, pass: &mut impl Pass) {
                 }
             }
         }
+    }
+}
+
+fn refuse_returned_inputs(graph: &Graph<'_>, scope: &Scope, device: &str, pass: &mut impl Pass) {
+    const HELP: &str =
+        "give it to an operation that copies it, such as `identity`, and return the copy";
+    let inputs = HashSet::<&ValueId>::from_iter(graph.linked(scope.inputs));
+    let outputs = graph.linked(scope.outputs).iter().enumerate();
+    for (position, _) in
+        outputs.filter(|(_, value)| inputs.contains(value) && !graph.input_has_data(**value))
+    {
+        pass.begin(Subject::Boundary(scope.site));
+        let message = format_args!(
+            "valid TOSA, but not for {device}: output {position} of this graph is one of its inputs, \
+             so no operation writes it"
+        );
+        let problem = Problem::new(Kind::Device, Check::Rule("output-is-input"), &message);
+        pass.problem(problem.with_help(Some(&HELP)));
     }
 }
 

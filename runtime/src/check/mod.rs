@@ -9,6 +9,7 @@ mod threads;
 mod variables;
 mod warnings;
 
+pub use container::not_compiled;
 pub use findings::Findings;
 pub use requires::{least_targets, nearest_target};
 use threads::Divisible;

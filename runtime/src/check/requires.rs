@@ -42,7 +42,7 @@ pub fn nearest_target(
     if tables.device_of(&target).is_some() {
         let mut others = tables
             .device_targets()
-            .filter(|other| *other != target && !graph.defects().has_errors());
+            .filter(|other| other.device != target.device && !graph.defects().has_errors());
         return others.find(|&target| {
             let mut needs = Needs::default();
             super::run(graph, &Validator { tables, target, allow_legacy_rows }.into(), &mut needs);

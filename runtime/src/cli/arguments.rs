@@ -18,12 +18,13 @@ Exit status: 0 all passed, 1 a finding, 2 unreadable input or a wrong call.";
 const TARGETS: &str = "\
 A target is a comma list, in any order and letter case: a version (1.0, 1.1), profiles (pro_int,
 pro_fp), extensions (int16, bf16, ...) or `all`, and a level (8k; none if left out).
-A device, such as ethos-u55, is a whole target.
+A device, such as ethos-u55 or ethos-u85-512, is a whole target.
 
 Examples:
   tosa-check validate --target 1.0,pro_int,int16,8k model.mlir
   tosa-check validate --target TOSA-1.0+FP --format sarif models/*.tosa > tosa.sarif
-  tosa-check validate --target ethos-u55 --input batch=1 model.mlirbc";
+  tosa-check validate --target ethos-u55 --input batch=1 model.mlirbc
+  tosa-check validate --target ethos-u55-128 --strict --max-ram 2MiB model.pte";
 
 /// Checks whether a TOSA model fits a target, and says why not.
 #[derive(Parser)]
@@ -95,9 +96,12 @@ pub struct Validate {
     /// List each check that needed a value which is unknown until the model runs
     #[arg(long)]
     pub list_skipped: bool,
-    /// Fail a model that has a warning, or an operation of another dialect
+    /// Fail a model that has a warning, an operation of another dialect, or an operator on the CPU
     #[arg(long)]
     pub strict: bool,
+    /// Fail a .pte that Vela has compiled if it needs more RAM than this, as in 512KiB or 2MiB
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
+    pub max_ram: Option<u64>,
     #[command(flatten)]
     pub models: Models,
 }

@@ -14,6 +14,7 @@ pub fn validate(checker: Checker, arguments: &Validate) -> Result<Status, Failur
         .allow_legacy_rows(arguments.models.allow_legacy_rows)
         .list_skipped(arguments.list_skipped)
         .strict(arguments.strict);
+    let checker = arguments.max_ram.into_iter().fold(checker, Checker::max_ram);
     let format = match arguments.format {
         ReportFormat::Text => render::Format::Text,
         ReportFormat::Json => render::Format::Json,

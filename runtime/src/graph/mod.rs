@@ -49,6 +49,7 @@ pub struct Graph<'a> {
     integers: Vec<Num>,
     casts: Vec<Cast>,
     input_names: HashMap<ValueId, Cow<'a, [u8]>>,
+    inputs_with_data: HashSet<ValueId>,
     names: names::Names<'a>,
     /// The first thing that the file does and the graph does not hold, which a writer would drop.
     pub loss: Option<(Site, &'static str)>,
@@ -251,6 +252,12 @@ impl<'a> Graph<'a> {
     /// What the file calls an input of a function.
     pub fn input_name(&self, value: ValueId) -> Option<&[u8]> {
         self.input_names.get(&value).map(|name| &**name)
+    }
+
+    /// Whether the file stores data with this input of a graph. TOSA ignores such data, and a
+    /// compiler may take it for a constant.
+    pub fn input_has_data(&self, value: ValueId) -> bool {
+        self.inputs_with_data.contains(&value)
     }
 
     /// The targets that the model states for its own operations.

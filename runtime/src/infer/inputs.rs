@@ -55,6 +55,13 @@ impl Checker {
 }
 
 impl InputShape {
+    /// A compiled program has no size left to set. As on any static model, `batch` does nothing.
+    pub fn refusal_if_compiled(&self) -> Option<Diagnostic> {
+        let refusal = || InputError::new(&self.text, "the shapes of a compiled program are fixed");
+        (!self.name.eq_ignore_ascii_case("batch"))
+            .then(|| Diagnostic::unreadable(None, refusal().0))
+    }
+
     pub fn apply(&self, graph: &mut Builder<'_>) -> Built<()> {
         let refuse = |problem: &str| Box::new(InputError::new(&self.text, problem).diagnostic());
         let inputs: Vec<(usize, ValueId)> = graph

@@ -8,7 +8,7 @@ use super::operator::operators;
 
 pub fn tables(model: &'static Model) -> Tables {
     fields!(model => Tables {
-        versions, features, aliases, devices, types, mlir, flatbuffer;
+        versions, features, aliases, devices, types, mlir, flatbuffer, executorch;
         default_device: model.default_device.map_or(tables::Devices::NONE, |id| tables::Devices::bit(id.0)),
         levels: each(&model.levels, |level| fields!(level => LevelInfo {
             name, limits;
@@ -28,9 +28,12 @@ lower! {
         fields!(feature => FeatureInfo { name, formerly, is_profile, since, owners })
     };
     model::Device => tables::DeviceInfo: |device| fields!(device => DeviceInfo {
-        name, summary, aliases, version, features;
+        name, summary, aliases, configurations, version, features, returns_inputs;
         level: tables::LevelId(device.level as u8),
     });
+    model::Configuration => tables::Configuration: |one| {
+        fields!(one => Configuration { name, product, macs })
+    };
     model::Type => tables::TypeInfo: |ty| {
         fields!(ty => TypeInfo { name, formerly, bits, block, mlir, help; class: class(ty) })
     };
@@ -47,6 +50,18 @@ lower! {
     };
     model::FlatbufferOperator => tables::FlatbufferOperator: |operator| {
         fields!(operator => FlatbufferOperator { code, name, fields })
+    };
+    model::ExecutorchFormat => tables::ExecutorchFormat: |format| {
+        fields!(format => ExecutorchFormat { quantize, dequantize, views, types, kernels })
+    };
+    model::Kernel => tables::Kernel: |kernel| {
+        fields!(kernel => Kernel { names, when, operator, arguments })
+    };
+    model::KernelCondition => tables::KernelCondition: |condition| {
+        fields!(condition => KernelCondition { at, item, is })
+    };
+    model::KernelArgument => tables::KernelArgument: |source| {
+        fields!(source => KernelArgument { at, take, fill, word })
     };
     model::FlatbufferType => tables::FlatbufferType: |entry| {
         fields!(entry => FlatbufferType { code, scale_code, ty })

@@ -75,12 +75,12 @@ lower! {
     model::Legacy => tables::Legacy: |legacy| fields!(legacy => Legacy { reason, instead, rows });
     model::Remedy => tables::Remedy: |remedy| fields!(remedy => Remedy { tuples, help });
     model::RuleInfo => tables::RuleInfo: |rule| {
-        fields!(rule => RuleInfo { id, kind, require, summary, since, until, help })
+        fields!(rule => RuleInfo { id, kind, is_warning, require, summary, since, until, help })
     };
     model::Restriction => tables::Restriction: |restriction| {
         fields!(restriction => Restriction { devices, gap, rule_list; rules: restriction.plan.lower() })
     };
-    model::Gap => tables::Gap: |gap| fields!(gap => Gap { types, help });
+    model::Gap => tables::Gap: |gap| fields!(gap => Gap { types, tuples, help });
     model::Argument => tables::Argument: |argument| fields!(argument => Argument {
         name, ty, rank, arity, constness, since, help;
         is_optional: argument.presence != Presence::Required,

@@ -45,6 +45,7 @@ impl Checker {
         strict: bool,
         allow_legacy_rows: bool,
         list_skipped: bool,
+        max_ram: Option<u64>,
     ) -> PyResult<Self> {
         for directory in spec.iter().chain(&overlays) {
             fs::read_dir(directory).map_err(|error| os_error(py, error, directory))?;
@@ -64,6 +65,7 @@ impl Checker {
         };
         let checker =
             checker.strict(strict).allow_legacy_rows(allow_legacy_rows).list_skipped(list_skipped);
+        let checker = max_ram.into_iter().fold(checker, crate::Checker::max_ram);
         Ok(Self { checker, operation_target, warnings })
     }
 

@@ -29,5 +29,7 @@ fn row(Query { tables, operator, .. }: &Query, row: &Row) -> Value {
 }
 
 fn rule(rule: &RuleInfo) -> Value {
-    json!({ "id": rule.id, "summary": rule.summary, "require": rule.require, "help": rule.help })
+    let RuleInfo { id, summary, require, help, .. } = rule;
+    let severity = if rule.is_warning { "warning" } else { "error" };
+    json!({ "id": id, "severity": severity, "summary": summary, "require": require, "help": help })
 }

@@ -18,7 +18,8 @@ impl fmt::Display for Query {
             let lines = rules.iter().map(|rule| {
                 let mut demand = rule.summary.unwrap_or(rule.require).to_owned();
                 make_printable(&mut demand);
-                vec![rule.id.to_owned(), demand]
+                let mark = if rule.is_warning { " (warning)" } else { "" };
+                vec![format!("{}{mark}", rule.id), demand]
             });
             text += &format!("\nOn {device}, also:\n");
             write_table(&mut text, lines.collect());

@@ -39,7 +39,9 @@ pub fn refusal(bytes: &[u8]) -> Option<Diagnostic> {
     } else if is_tflite(bytes) {
         refuse(
             "this is a TFLite model, not TOSA",
-            "convert it with `tosa-converter-for-tflite model.tflite -o model.mlirbc`",
+            "for an Ethos-U, give it to Vela, which takes a .tflite by other rules: the converted \
+             model may fail here though the .tflite runs wholly on the NPU. For a compiler that takes \
+             TOSA, convert it with `tosa-converter-for-tflite model.tflite -o model.mlirbc`",
         )
     } else if old_schemas::lacks_identifier(bytes) {
         let cause = "it lacks the identifier `TOSA`, as files from before TOSA 1.0 do";

@@ -2,8 +2,11 @@
 
 use std::cmp::Reverse;
 
+use tosa_tables::Kind;
+use tosa_tables::text::counted;
+
 use crate::printable::make_printable;
-use crate::report::diagnostic::Site;
+use crate::report::diagnostic::{Diagnostic, Site};
 
 #[derive(Clone, Debug)]
 pub struct Foreign {
@@ -12,6 +15,17 @@ pub struct Foreign {
     pub count: usize,
     /// The first of them.
     pub site: Option<Site>,
+}
+
+impl Foreign {
+    /// Why a strict check fails on it.
+    pub fn objection(&self) -> Diagnostic {
+        let noun = format!("{} operation", self.name);
+        let message = format!("{} cannot be judged", counted(self.count, &noun));
+        let objection = Diagnostic::of_model(Kind::Structure, "strict-foreign", message)
+            .help("--strict allows only TOSA operations; lower the others to TOSA");
+        Diagnostic { site: self.site, ..objection }
+    }
 }
 
 /// Each name once, the most frequent first.

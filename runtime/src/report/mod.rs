@@ -7,6 +7,7 @@ mod foreign;
 mod list;
 pub(crate) mod location;
 mod parts;
+mod placement;
 #[cfg(feature = "render")]
 pub(crate) mod render;
 #[cfg(feature = "serde")]
@@ -19,6 +20,7 @@ pub(crate) use causes::Cause;
 pub use finding::{Finding, Missing};
 pub(crate) use foreign::Foreign;
 pub(crate) use list::List;
+pub use placement::{CpuOperation, Memory, Placement, Ram};
 use tosa_tables::text::counted;
 use tosa_tables::{Kind, Tables};
 
@@ -76,6 +78,11 @@ pub(crate) struct Contents {
     pub passes_with: Option<String>,
     /// How to give locations to a model that fails and has none.
     pub advice: Option<&'static str>,
+    /// Of a delegate that Vela has compiled.
+    pub compiled_for: Option<&'static str>,
+    pub memory: Option<Memory>,
+    /// Of the methods that go with this part.
+    pub placements: Vec<Placement>,
     pub part: Option<String>,
     pub parts: Vec<Report>,
 }
@@ -179,21 +186,13 @@ impl Report {
 
 /// What fails a model only under [`Checker::strict`](crate::Checker::strict).
 fn strict_objections(foreign: &[Foreign], diagnostics: &Diagnostics) -> Vec<Diagnostic> {
-    let objection = |rule, site, message| Diagnostic {
-        site,
-        ..Diagnostic::structure(rule, "", Default::default(), message)
-    };
-    let unjudged = foreign.iter().map(|Foreign { name, count, site }| {
-        let message = format!("{} cannot be judged", counted(*count, &format!("{name} operation")));
-        objection("strict-foreign", *site, message)
-            .help("--strict allows only TOSA operations; lower the others to TOSA")
-    });
     let warnings = diagnostics.count_of(Severity::Warning);
     let warned = (warnings > 0).then(|| {
         let message = format!("the model has {}", counted(warnings, "warning"));
-        objection("strict-warning", None, message).help("--strict allows none")
+        Diagnostic::of_model(Kind::Structure, "strict-warning", message)
+            .help("--strict allows none")
     });
-    unjudged.chain(warned).collect()
+    foreign.iter().map(Foreign::objection).chain(warned).collect()
 }
 
 impl fmt::Display for Report {

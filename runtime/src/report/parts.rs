@@ -1,8 +1,8 @@
 //! A report on a file that holds several models.
 
-use super::{Contents, Foreign, List, Report, causes, foreign};
+use super::{Contents, Foreign, List, Memory, Placement, Report, causes, foreign};
 use crate::printable::printable;
-use crate::report::diagnostic::{Diagnostic, Diagnostics};
+use crate::report::diagnostic::Diagnostic;
 use crate::report::location::Nowhere;
 
 impl Report {
@@ -60,6 +60,8 @@ impl Report {
             skipped_count: all().map(|part| part.skipped_count).sum(),
             skipped: joined(|part| &part.skipped),
             passes_with: common(|part| &part.passes_with),
+            compiled_for: (parts[0].compiled_for())
+                .filter(|first| all().all(|part| part.compiled_for == Some(first))),
             ..Contents::default()
         };
         Self(Box::new(Contents { parts, ..whole }))
@@ -75,15 +77,29 @@ impl Report {
         self.0.part.as_deref()
     }
 
-    /// Adds what runs beside this part and is not judged.
-    pub(crate) fn add_foreign(&mut self, foreign: Vec<Foreign>) {
-        let Contents { tables, is_strict, is_unreadable, .. } = *self.0;
-        if foreign.is_empty() || is_unreadable {
+    /// The configuration that Vela compiled this delegate for, or every delegate of this file.
+    pub fn compiled_for(&self) -> Option<&'static str> {
+        self.0.compiled_for
+    }
+
+    /// What this delegate needs, if Vela has compiled it.
+    pub fn memory(&self) -> Option<Memory> {
+        self.0.memory
+    }
+
+    /// Where the work of each method of a `.pte` runs. A method goes with its first part, or if it
+    /// has none, with the first of the file.
+    pub fn placements(&self) -> impl Iterator<Item = &Placement> {
+        self.models().iter().flat_map(|model| &model.0.placements)
+    }
+
+    /// Adds what runs beside this part and is not judged, and findings that have no place in it.
+    pub(crate) fn add_beside(&mut self, foreign: Vec<Foreign>, findings: Vec<Diagnostic>) {
+        if self.0.is_unreadable || foreign.is_empty() && findings.is_empty() {
             return;
         }
-        let contents = Contents { tables, is_strict, foreign, ..Contents::default() };
-        let (more, own) =
-            (Self::new(contents, Diagnostics::default(), &mut Nowhere).0, &mut *self.0);
+        let contents = Contents { tables: self.0.tables, foreign, ..Contents::default() };
+        let (more, own) = (Self::new(contents, findings, &mut Nowhere).0, &mut *self.0);
         own.foreign = foreign::tally([own.foreign.split_off(0), more.foreign].concat());
         if !more.findings.kept.is_empty() {
             own.passes_with = None;

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Finding, Missing, Report, Verdict};
+use super::{Finding, Memory, Missing, Placement, Report, Verdict};
 use crate::SourceLine;
 
 #[derive(Serialize)]
@@ -23,6 +23,12 @@ struct ReportFields<'a> {
     foreign: &'a Report,
     #[serde(skip_serializing_if = "Option::is_none")]
     passes_with: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compiled_for: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    memory: Option<Memory>,
+    #[serde(skip_serializing_if = "<[Placement]>::is_empty")]
+    placements: &'a [Placement],
     #[serde(skip_serializing_if = "<[Report]>::is_empty")]
     parts: &'a [Report],
 }
@@ -77,6 +83,9 @@ impl Serialize for Report {
             skipped_checks: self.skipped(),
             foreign: self,
             passes_with: self.passes_with(),
+            compiled_for: self.compiled_for(),
+            memory: self.memory(),
+            placements: &self.0.placements,
             parts: self.parts(),
         };
         fields.serialize(serializer)

@@ -13,7 +13,8 @@ pub fn fixture(name: &str) -> Vec<u8> {
 
 /// One of each format and layout.
 pub fn small_files() -> impl Iterator<Item = (&'static str, Vec<u8>)> {
-    let names = ["wide.spv", "spectrum.vgf", "first-release.vgf", "inline.pte", "mixed.pte"];
+    let names =
+        ["wide.spv", "spectrum.vgf", "first-release.vgf", "inline.pte", "mixed.pte", "vela.pte"];
     names.into_iter().map(|name| (name, fixture(name)))
 }
 
@@ -75,14 +76,18 @@ fn data_may_be_inline_and_a_program_bundled() {
 
 #[test]
 fn a_file_without_tosa_says_what_to_check_instead() {
-    for (name, advice) in
-        [("vela.pte", "dump_intermediate_artifacts_to"), ("cpu.pte", "TOSAPartitioner")]
-    {
-        for command in ["validate", "requires"] {
-            let run = check(&[command, "-"], fixture(name));
-            assert!(run.status == 2 && run.stderr.contains(advice), "{name}: {}", run.stderr);
-        }
+    for command in ["validate", "requires"] {
+        let run = check(&[command, "-"], fixture("cpu.pte"));
+        assert!(run.status == 2 && run.stderr.contains("TOSAPartitioner"), "{}", run.stderr);
     }
+}
+
+#[test]
+fn a_report_names_no_target_that_another_part_fails() {
+    let on = |target: &str, name| Checker::new().target(target).unwrap().validate(fixture(name));
+    assert_eq!(on("1.0,pro_int", "inline.pte").passes_with(), Some("1.0,pro_int,int16"));
+    let mixed = on("1.0,pro_int", "mixed.pte");
+    assert!(mixed.parts().iter().all(|part| part.passes_with().is_none()), "{mixed:?}");
 }
 
 #[test]

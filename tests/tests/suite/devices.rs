@@ -13,6 +13,9 @@ const LARK: &str = "tests/fixtures/lark";
 static ON_LARK: LazyLock<Checker> =
     LazyLock::new(|| Checker::new().overlay(root().join(LARK)).unwrap());
 
+static ON_FINCH: LazyLock<Checker> =
+    LazyLock::new(|| Checker::new().overlay(root().join("tests/fixtures/finch")).unwrap());
+
 fn rules(report: &Report) -> Vec<String> {
     report.findings().iter().map(|finding| finding.rule()).collect()
 }
@@ -71,11 +74,16 @@ fn function(parameter: &str, body: &[&str], result: &str, ty: &str) -> String {
 #[test]
 fn a_device_is_one_word_that_fixes_the_rest() {
     let u55: Target = "ethos-u55".parse().unwrap();
-    for text in ["ETHOS_U55", "TOSA-1.0+INT+int16+int4+u55", "ethos-u55-128", "8k, ethos-u55, u55"]
+    for text in
+        ["ETHOS_U55", "TOSA-1.0+INT+int16+int4+u55", "TOSA-1.1+FP+cf+u55", "8k, ethos-u55, u55"]
     {
         assert_eq!(text.parse(), Ok(u55), "{text}");
     }
     assert_eq!(u55.to_string(), "ethos-u55");
+    for (text, shown) in [("u65", "ethos-u65"), ("u85, ETHOS_U85_2048", "ethos-u85-2048")] {
+        assert_eq!(text.parse::<Target>().unwrap().to_string(), shown);
+    }
+    assert!("ethos-u55-32,ethos-u55-64".parse::<Target>().is_err());
     assert_eq!(u55.with_level(Level::L8k).device(), None);
     assert!(Target::devices().flat_map(Target::device).eq(["ethos-u55", "ethos-u65", "ethos-u85"]));
     for word in ["pro_fp", "controlflow", "1.1", "none", "all", "ethos-u85"] {
@@ -136,6 +144,91 @@ fn an_i48_result_may_go_only_to_a_rescale() {
     let both = function(x, &body, "%y, %z", &format!("{y}, {z}"));
     assert_eq!(broken_on("ethos-u55", &both), ["i48-rescaled"]);
     assert_eq!(broken_on("ethos-u85", &both), [""; 0]);
+}
+
+#[test]
+fn a_bias_must_fit_the_accumulator_of_the_u55() {
+    let body = conv2d("i16", "i48", 1) + &rescale("1x5x5x1", "i48", 20);
+    for (bias, fits) in
+        [(-1_i64 << 39, true), ((1 << 39) - 1, true), (1 << 39, false), (!(1 << 39), false)]
+    {
+        let body =
+            body.replace(&constant("b", "0", "1xi48"), &constant("b", &bias.to_string(), "1xi48"));
+        let model = function("%x: tensor<1x9x9x1xi16>", &[&body], "%z", "tensor<1x5x5x1xi8>");
+        assert_eq!(broken_on("ethos-u65", &model), if fits { &[][..] } else { &["bias-bits"] });
+        assert_eq!(broken_on("ethos-u85", &model), [""; 0]);
+    }
+}
+
+#[test]
+fn a_warning_of_a_device_fails_only_a_strict_check() {
+    let model =
+        function("%x: tensor<1x9x9x1xi8>", &[&conv2d("i8", "i32", 4)], "%y", "tensor<1x2x2x1xi32>");
+    let checker = Checker::new().target("ethos-u55").unwrap();
+    let report = checker.validate(&model);
+    assert_eq!((report.verdict(), &*report.warnings()[0].rule()), (Verdict::Pass, "listed-stride"));
+    assert_eq!(rules(&checker.strict(true).validate(&model)), ["strict-warning"]);
+}
+
+#[test]
+fn an_output_may_not_be_an_input_in_any_graph() {
+    let (x, ty) = ("%x: tensor<4xi32>", "tensor<4xi32>");
+    let copy = "%y = tosa.identity %x : (tensor<4xi32>) -> tensor<4xi32>\n";
+    assert_eq!(broken_on("ethos-u85", &function(x, &[copy], "%y", ty)), [""; 0]);
+    let both = function(x, &[copy], "%y, %x", &format!("{ty}, {ty}"));
+    assert_eq!(broken_on("ethos-u65", &both), ["output-is-input"]);
+    assert_eq!(ON_LARK.validate(&both).verdict(), Verdict::Pass);
+
+    let branch = "{\n^bb0(%a: tensor<4xi32>):\ntosa.yield %a : tensor<4xi32>\n}";
+    let choice = format!(
+        "%y = \"tosa.cond_if\"(%c, %x) ({branch}, {branch}) : (tensor<i1>, {ty}) -> {ty}\n"
+    );
+    let nested = function(&format!("%c: tensor<i1>, {x}"), &[&choice], "%y", ty);
+    assert_eq!(broken_on("ethos-u85", &nested), ["output-is-input"; 2]);
+}
+
+#[test]
+fn a_device_may_list_what_it_has() {
+    let rows = |device: &str, op: &str| {
+        let query = ON_FINCH.clone().target(device).unwrap().query(op, &[]).unwrap();
+        let json = serde_json::to_value(query).unwrap();
+        let first =
+            |row: &serde_json::Value| row["types"]["in_t"].as_str().unwrap_or("").to_owned();
+        Vec::from_iter(json["rows"].as_array().unwrap().iter().map(first))
+    };
+    assert_eq!(rows("finch", "mul"), ["i8", "i16", "bf16"]);
+    assert_eq!(rows("big-finch", "mul").len(), 6);
+    assert!(!rows("finch", "rescale").contains(&"i48".to_owned()));
+    let counts =
+        ["tanh", "reduce_product", "reduce_sum", "const_shape"].map(|op| rows("finch", op).len());
+    assert_eq!((counts, rows("big-finch", "tanh").len()), ([0, 0, 4, 1], 1));
+
+    let finch = ON_FINCH.clone().target("finch").unwrap();
+    let report = finch.validate(one_operation("add", &["4xf32", "4xf32"], "", "4xf32"));
+    assert_eq!(report.findings()[0].message(), "add on fp32 is valid TOSA, but finch lacks it");
+    let run = codegen(&["export", "rows", "--overlay", "tests/fixtures/finch", "-t", "finch"]);
+    assert_eq!(
+        (run.stdout.lines().filter(|row| row.starts_with("mul\t")).count(), &*run.stderr),
+        (3, "")
+    );
+}
+
+#[test]
+fn a_rule_may_hold_for_all_operators_but_some() {
+    let finch = ON_FINCH.clone().target("finch").unwrap();
+    let warnings = |op, attributes| {
+        finch.validate(one_operation(op, &["2000xi32"], attributes, "2000xi32")).warnings().len()
+    };
+    assert_eq!([warnings("abs", ""), warnings("reverse", "{axis = 0 : i32}")], [1, 0]);
+}
+
+#[test]
+fn an_overlay_keeps_a_device_that_has_the_name_of_a_configuration() {
+    let overlay = tempfile::tempdir().unwrap();
+    let text = "format = 1\ndevices.ethos-u55-256 = { like = \"ethos-u55\", aliases = [\"u85\"] }";
+    std::fs::write(overlay.path().join("spec.toml"), text).unwrap();
+    let checker = Checker::new().overlay(overlay.path()).unwrap().target("u85").unwrap();
+    assert_eq!(checker.validate("").target(), Some("ethos-u55-256"));
 }
 
 #[test]

@@ -52,16 +52,19 @@ fn every_operator_and_every_rule_has_its_examples() {
 #[test]
 fn examples_that_should_pass_do() {
     let passing = examples("valid").chain(examples("passes"));
-    assert_none(
-        "these fail",
-        passing.filter(|example| example.report().verdict() != Verdict::Pass),
-    );
+    let fails = |example: &&Example| {
+        let report = example.report();
+        let is_warned = report.warnings().iter().any(|warning| warning.rule() == example.rule);
+        report.verdict() != Verdict::Pass || is_warned
+    };
+    assert_none("these fail", passing.filter(fails));
 }
 
 #[test]
 fn examples_that_should_break_a_rule_break_that_rule() {
     let breaks = |example: &Example| {
-        example.report().findings().iter().any(|finding| finding.rule() == example.rule)
+        let report = example.report();
+        report.findings().iter().chain(report.warnings()).any(|it| it.rule() == example.rule)
     };
     assert_none(
         "these do not break their rule",

@@ -4,6 +4,7 @@ mod announced;
 mod bytecode;
 mod cases;
 mod command_line;
+mod compiled;
 mod containers;
 mod devices;
 mod downgrade;

@@ -35,7 +35,7 @@ pub fn vocabulary(model: &Model) -> Value {
     });
     let devices = model.devices.iter().map(|device| {
         let (words, name) = (model.device_target(device), &device.name);
-        json!({ "name": name, "aliases": device.aliases, "target": words.join(",") })
+        json!({ "name": name, "aliases": Vec::from_iter(device.other_words()), "target": words.join(",") })
     });
     let mut vocabulary = json!({
         "versions": Vec::from_iter(model.versions.iter().map(|version| &version.name)),

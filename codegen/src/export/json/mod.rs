@@ -55,10 +55,12 @@ impl<'a> Json<'a> {
                 "name": device.name,
                 "summary": device.summary,
                 "aliases": device.aliases,
+                "configurations": Vec::from_iter(device.configurations.iter().map(|one| &one.name)),
                 "like": device.like.map(|id| &model[id].name),
                 "version": self.version(device.version),
                 "features": self.features(&device.features),
                 "level": model.levels[device.level].name,
+                "returns_inputs": device.returns_inputs,
                 "limits": device.limits,
             })),
             "types": array(&model.types, |ty| self.element_type(ty)),
@@ -164,7 +166,7 @@ impl<'a> Json<'a> {
                 "help": remedy.help,
             })),
             "rules": array(&operator.rules, |rule| self.rule(rule)),
-            "restrictions": array(&operator.restrictions, |one| self.restriction(one)),
+            "restrictions": array(&operator.restrictions, |one| self.restriction(operator, one)),
             "downgrades": array(&operator.downgrades, |one| self.downgrade(operator, one)),
             "corrections": array(&operator.corrections, correction),
         })
@@ -206,16 +208,18 @@ impl<'a> Json<'a> {
         object(columns.zip(types.iter().map(|ty| ty.map(|id| self.ty(id)))))
     }
 
-    fn restriction(self, restriction: &Restriction) -> Value {
+    fn restriction(self, operator: &Operator, restriction: &Restriction) -> Value {
         json!({
             "devices": self.0.device_names(&restriction.devices),
             "lacks": restriction.gap.as_ref().map(|gap| json!({
                 "types": array(&gap.types, |ty| self.ty(*ty).into()),
+                "tuples": array(&gap.tuples, |types| self.tuple(operator, types)),
                 "help": gap.help,
             })),
             "equations": object(restriction.equations.iter().map(|(name, text)| (name, text.as_str()))),
             "rules": array(&restriction.rule_list, |rule| json!({
                 "id": rule.id,
+                "severity": if rule.is_warning { "warning" } else { "error" },
                 "summary": rule.summary,
                 "require": rule.require,
                 "help": rule.help,

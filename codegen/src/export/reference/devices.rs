@@ -26,7 +26,8 @@ impl Page<'_> {
             let rules = restriction.rule_list.iter().map(|rule| {
                 let demand =
                     rule.summary.clone().map_or_else(|| Code(rule.require.to_string()), Prose);
-                [devices(), Code(rule.id.clone()), helped(demand, &rule.help)]
+                let mark = if rule.is_warning { " (warning)" } else { "" };
+                [devices(), Code(format!("{}{mark}", rule.id)), helped(demand, &rule.help)]
             });
             Vec::from_iter(gap.chain(rules))
         };

@@ -19,8 +19,11 @@ impl Inventory {
             let target = model.device_target(device);
             let item = self.item(None, Subject::Device, name).describe(target.join(","));
             item.set("has", Value::Choices(target.into_iter().map(str::to_owned).collect()));
+            let (text, leniency) =
+                (device.returns_inputs.to_string(), device.returns_inputs.into());
+            item.set("returns_inputs", Value::Graded { text: text.into(), leniency });
             if !model.is_device_view {
-                item.set("aliases", Value::Choices(device.aliases.iter().cloned().collect()));
+                item.set("aliases", Value::Choices(device.other_words().cloned().collect()));
             }
             for operator in &model.operators {
                 for restriction in
@@ -45,9 +48,12 @@ impl Inventory {
                 .set("help", Value::note(listed(&gap.help)));
         }
         for rule in &restriction.rule_list {
+            let severity = if rule.is_warning { "warning" } else { "error" };
             let item = self.item(name, Subject::Restriction, format!("{prefix}{}", rule.id));
             item.describe(rule.summary.as_deref().unwrap_or(rule.require.as_str()))
                 .set("require", Value::Condition(rule.require.clone()));
+            let leniency = rule.is_warning.into();
+            item.set("severity", Value::Graded { text: severity.to_owned().into(), leniency });
             // A limit or an equation that comes or goes shows in the text that names it.
             for (symbol, value) in restriction.equations_of(rule) {
                 item.set(symbol, Value::exact(Label::of(value)));

@@ -1,40 +1,115 @@
-//! Checking a container: each part by itself, and `requires` for all of them together.
+//! Checks a container: each part by itself, then each method, and for `requires` all together.
+
+mod compiled;
+mod placement;
+mod reasons;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+pub use compiled::not_compiled;
+use placement::Calls;
 
 use crate::graph::Builder;
+use crate::read::container::method::Method;
 use crate::read::container::{Container, Model};
 use crate::read::{Document, Read, Unreadable};
+use crate::report::Foreign;
 use crate::report::diagnostic::Diagnostic;
-use crate::report::location::Nowhere;
 use crate::{Checker, Report, Verdict, check, limits};
+
+/// Trying one target on every part costs a whole check, so only the first few are tried.
+const MOST_TARGETS_TRIED: usize = 4;
 
 impl Checker {
     pub(crate) fn validate_container(&self, container: Read<'_, Container<'_>>) -> Report {
-        let Container { parts, models } = match container {
-            Ok(container) => container,
-            Err(unreadable) => return self.unreadable(*unreadable),
-        };
+        match container {
+            Ok(container) => self.validate_parts(&container),
+            Err(unreadable) => self.unreadable(*unreadable),
+        }
+    }
+
+    fn validate_parts(&self, Container { parts, models, methods }: &Container<'_>) -> Report {
         // A model is judged once, however many parts share it.
-        let mut reports: Vec<Option<Report>> = vec![None; models.len()];
-        let (shares, mut repeated) = (self.share_inputs(&models), 0);
-        let whole = Report::from_parts(parts.into_iter().map(|part| {
-            let known = &mut reports[part.model];
-            if let Some(report) = known {
-                repeated += report.entry_count();
+        let mut judged = self.validate_models(models);
+        let (mut is_used, mut repeated) = (vec![false; models.len()], 0);
+        let mut reports = Vec::from_iter(parts.iter().map(|part| {
+            if std::mem::replace(&mut is_used[part.model], true) {
+                repeated += judged[part.model].entry_count();
                 if repeated > limits::REPEATED_FINDINGS {
-                    report.abridge();
+                    judged[part.model].abridge();
                 }
             }
-            let judge = || self.with_share(&shares[part.model]).validate_model(&models[part.model]);
-            let mut report = known.get_or_insert_with(judge).clone();
-            report.add_foreign(part.foreign);
-            (part.name, report)
+            let mut report = judged[part.model].clone();
+            let objections = part.foreign.iter().filter(|_| self.is_strict).map(Foreign::objection);
+            report.add_beside(part.foreign.clone(), objections.collect());
+            report
         }));
-        if whole.operators() == 0 && whole.verdict() != Verdict::Unreadable {
-            let diagnostic =
-                Diagnostic::unreadable(None, "no graph of this file has a TOSA operation");
-            return self.unreadable(Unreadable(diagnostic, Box::new(Nowhere)));
+        self.place_methods(methods, &mut reports);
+        let whole = Report::from_parts(parts.iter().map(|part| &part.name).zip(reports));
+        let has_program = models.iter().any(|model| model.compiled().is_some());
+        if whole.operators() == 0 && !has_program && whole.verdict() != Verdict::Unreadable {
+            let message = "no graph of this file has a TOSA operation";
+            return self.refusal(Diagnostic::unreadable(None, message));
         }
         whole
+    }
+
+    /// A report names another target only if every model passes it, since `--target` holds for all.
+    fn validate_models(&self, models: &[Model<'_>]) -> Vec<Report> {
+        let shares = self.share_inputs(models);
+        let judge = |checker: &Self, index: usize| {
+            checker.with_share(&shares[index]).validate_model(&models[index])
+        };
+        let mut reports = Vec::from_iter((0..models.len()).map(|index| judge(self, index)));
+        let named = reports.iter().filter(|_| models.len() > 1).filter_map(Report::passes_with);
+        let named = BTreeSet::from_iter(named.map(str::to_owned));
+        let silent = Self { names_other_target: false, ..self.clone() };
+        for (rank, name) in named.iter().enumerate() {
+            let all_pass = |other: Self| {
+                (0..models.len()).all(|index| judge(&other, index).verdict() == Verdict::Pass)
+            };
+            if rank >= MOST_TARGETS_TRIED || !silent.clone().target(name).is_ok_and(all_pass) {
+                for (index, report) in reports.iter_mut().enumerate() {
+                    if report.passes_with() == Some(name) {
+                        *report = judge(&silent, index);
+                    }
+                }
+            }
+        }
+        reports
+    }
+
+    /// Gives the first part of each method the method's placement, and what follows from it.
+    fn place_methods(&self, methods: &[(Method, Range<usize>)], reports: &mut [Report]) {
+        let is_compiled = reports.iter().all(|report| report.memory().is_some());
+        let mut room = limits::LISTED_CALLS;
+        let mut additions = vec![(Vec::new(), Vec::new()); reports.len()];
+        // ExecuTorch stores a constant, such as an input's scale, as a method that calls nothing.
+        let running =
+            methods.iter().filter(|(it, parts)| !it.calls.is_empty() || !parts.is_empty());
+        for (method, parts) in running {
+            let first = if parts.is_empty() { 0 } else { parts.start };
+            let target = reports[first].compiled_for().or(reports[first].target());
+            let target = target.and_then(|text| self.tables.parse_target(text).ok());
+            let device = target.filter(|target| self.tables.device_of(target).is_some());
+
+            let calls = Calls::new(self.tables, method);
+            let mut placement = calls.placement(device, &mut room);
+            let delegates = reports[parts.clone()].iter().filter_map(Report::memory);
+            placement.ram = is_compiled.then(|| compiled::ram(delegates, method.planned));
+
+            let ((foreign, findings), kernels) = (&mut additions[first], calls.foreign());
+            findings.extend(kernels.iter().filter(|_| self.is_strict).map(placement::objection));
+            foreign.extend(kernels);
+            if let Some((ram, budget)) = placement.ram.zip(self.max_ram) {
+                findings.extend(compiled::over_budget(&placement.method, ram, budget));
+            }
+            reports[first].0.placements.push(placement);
+        }
+        for (report, (foreign, findings)) in reports.iter_mut().zip(additions) {
+            report.add_beside(foreign, findings);
+        }
     }
 
     /// For each model, which of the checker's input shapes are meant for it: those that fit it, and
@@ -65,6 +140,12 @@ impl Checker {
 
     /// The checker's own target overrides the one that the model was exported for.
     fn validate_model(&self, model: &Model<'_>) -> Report {
+        if let Some(program) = model.compiled() {
+            return match self.inputs.iter().find_map(|input| input.refusal_if_compiled()) {
+                Some(refusal) => self.refusal(refusal),
+                None => compiled::report(self, program),
+            };
+        }
         let document = match model.read(self.tables) {
             Ok(document) => document,
             Err(unreadable) => return self.unreadable(*unreadable),
@@ -87,6 +168,16 @@ impl Checker {
         container: Read<'_, Container<'_>>,
     ) -> Result<Vec<String>, Report> {
         let container = container.map_err(|unreadable| self.unreadable(*unreadable))?;
+        let mut checker = Self { max_ram: None, ..self.clone() };
+        // A compiled program passes only what it was compiled for.
+        if let Some(program) = container.models.iter().find_map(Model::compiled) {
+            checker.target = compiled::targets(self.tables, program).next().map(|(it, _)| it);
+            let report = checker.validate_parts(&container);
+            return match report.target().filter(|_| report.verdict() == Verdict::Pass) {
+                Some(target) => Ok(vec![target.to_owned()]),
+                None => Err(report),
+            };
+        }
         let shares = self.share_inputs(&container.models);
         let documents = container.models.iter().zip(shares).map(|(model, share)| {
             self.with_share(&share).with_inputs(model.read(self.tables).ok()?).ok()
@@ -98,9 +189,7 @@ impl Checker {
         {
             return Ok(targets.iter().map(|target| self.text_of(*target)).collect());
         }
-        drop(documents);
-        let mut checker = self.clone();
         checker.target = Some(self.most_lenient().target);
-        Err(checker.validate_container(Ok(container)))
+        Err(checker.validate_parts(&container))
     }
 }

@@ -92,6 +92,7 @@ impl<'a> Builder<'a> {
             integers: Vec::new(),
             casts: Vec::new(),
             input_names: HashMap::new(),
+            inputs_with_data: Default::default(),
             names: Default::default(),
             loss: None,
             called: HashSet::new(),

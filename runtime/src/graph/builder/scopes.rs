@@ -139,6 +139,11 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Says that the file stores data with this input.
+    pub fn mark_input_data(&mut self, value: ValueId) {
+        self.graph.inputs_with_data.insert(value);
+    }
+
     /// Says what callers know an input or an output of the present scope by, if that is a function.
     pub fn name_port(&mut self, side: Side, position: usize, name: impl Into<Cow<'a, [u8]>>) {
         if self.scope().kind == ScopeKind::Function {

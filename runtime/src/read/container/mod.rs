@@ -1,9 +1,14 @@
 //! Files that hold several models. Opening one finds its parts, and leaves them to the readers.
 
+pub mod ethos_u;
+pub mod method;
 pub(super) mod pte;
 pub(super) mod vgf;
 
+use std::ops::Range;
+
 use hashbrown::{HashMap, HashSet};
+use method::Method;
 use tosa_tables::tables::Tables;
 
 use super::spirv::binary::{self, Bindings};
@@ -18,6 +23,8 @@ pub struct Container<'a> {
     pub parts: Vec<Part>,
     /// Parts may share a model.
     pub models: Vec<Model<'a>>,
+    /// The methods of a `.pte`, each with the indices of its parts.
+    pub methods: Vec<(Method, Range<usize>)>,
 }
 
 pub struct Part {
@@ -37,14 +44,25 @@ pub struct Model<'a> {
 enum Payload<'a> {
     Tosa(&'a [u8]),
     Spirv(&'a [u8], Bindings<'a>),
+    Compiled(ethos_u::Program),
     Unreadable(Box<Diagnostic>),
 }
 
 impl<'a> Model<'a> {
+    /// What Vela made of it, if it is compiled. It then has no graph to [`read`](Self::read).
+    pub fn compiled(&self) -> Option<ethos_u::Program> {
+        let Payload::Compiled(program) = self.payload else { return None };
+        Some(program)
+    }
+
     pub fn read(&self, tables: &'static Tables) -> Read<'a, Document<'a>> {
         match &self.payload {
             Payload::Tosa(bytes) => flatbuffer::read(tables, bytes),
             Payload::Spirv(bytes, bindings) => binary::read(tables, bytes, Some(bindings)),
+            Payload::Compiled(_) => Err(unreadable(Diagnostic::unreadable(
+                None,
+                "this delegate holds Vela's command stream, and no TOSA is left in it",
+            ))),
             Payload::Unreadable(diagnostic) => Err(unreadable(Diagnostic::clone(diagnostic))),
         }
     }
@@ -56,7 +74,7 @@ pub fn open(bytes: &[u8]) -> Option<Read<'static, Container<'_>>> {
     let budget = Budget::for_file(format.name(), bytes);
     let mut opener = Opener {
         budget: &budget,
-        container: Container { parts: Vec::new(), models: Vec::new() },
+        container: Container { parts: Vec::new(), models: Vec::new(), methods: Vec::new() },
         known: HashMap::new(),
         names: HashSet::new(),
         foreign: Vec::new(),
@@ -90,7 +108,7 @@ impl<'a> Opener<'a, '_> {
         payload: impl FnOnce() -> Access<Payload<'a>>,
     ) -> Access<()> {
         self.budget.spend_on("models", 1)?;
-        let Container { parts, models } = &mut self.container;
+        let Container { parts, models, .. } = &mut self.container;
         let model = self.known.get(&identity).copied().unwrap_or(models.len());
         if model == models.len() {
             let payload = payload().unwrap_or_else(Payload::Unreadable);

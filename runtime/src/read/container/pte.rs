@@ -1,6 +1,8 @@
-//! ExecuTorch's programs (`schema/program.fbs`), whose delegates may hold TOSA.
+//! ExecuTorch's programs (`schema/program.fbs`), whose delegates may hold TOSA, a `.vgf` or what
+//! Vela has compiled.
 
-use super::{Opener, Payload, span, u64_at, vgf};
+use super::method::{DELEGATES, Method};
+use super::{Opener, Payload, ethos_u, span, u64_at, vgf};
 use crate::read::table::{Access, Table, identifier, table};
 use crate::read::{abridged, flatbuffer};
 
@@ -8,11 +10,6 @@ table!(bundle { PROGRAM = 2 });
 table!(program { METHODS = 1, INLINE_DATA = 3, SEGMENTS = 4 });
 table!(inline_data { DATA = 0 });
 table!(segment { OFFSET = 0, SIZE = 1 });
-table!(method { NAME = 0, CHAINS = 5, OPERATORS = 6, DELEGATES = 7 });
-table!(chain { INSTRUCTIONS = 2 });
-table!(instruction { KIND = 0, ARGUMENTS = 1 });
-table!(kernel_call { OPERATOR = 0 });
-table!(operator { NAME = 0, OVERLOAD = 1 });
 table!(delegate { BACKEND = 0, DATA = 1, COMPILE_SPECS = 2 });
 table!(reference { LOCATION = 0, INDEX = 1 });
 table!(compile_spec { KEY = 0, VALUE = 1 });
@@ -20,10 +17,8 @@ table!(compile_spec { KEY = 0, VALUE = 1 });
 const PROGRAM: &[u8] = b"ET12";
 /// A program together with inputs to test it on: a `.bpte` file.
 const BUNDLE: &[u8] = b"BP08";
-const KERNEL_CALL: u8 = 1;
 /// A payload is told by its content. That of one of these is damaged if it is not ours.
-const OUR_BACKENDS: [&[u8]; 2] = [b"TOSABackend", b"VgfBackend"];
-const VELA_STREAM: &[u8] = b"vela_bin_stream";
+const OUR_BACKENDS: [&[u8]; 3] = [b"TOSABackend", b"VgfBackend", b"EthosUBackend"];
 
 pub fn is_pte(bytes: &[u8]) -> bool {
     matches!(identifier(bytes), Some([b'E', b'T', b'0'..=b'9', b'0'..=b'9'] | BUNDLE))
@@ -44,22 +39,15 @@ impl<'a, 'b> Opener<'a, 'b> {
         let root = Table::root(file, self.budget)?;
         let inline = root.tables(program::INLINE_DATA)?.map(|it| it?.payload(inline_data::DATA, 1));
         let payloads = [inline.collect::<Access<_>>()?, self.segments(file, root)?];
-        let mut has_vela = false;
         for method in root.tables(program::METHODS)? {
-            self.group(|opener| opener.method(method?, &payloads, &mut has_vela))?;
-        }
-        if has_vela {
-            return self.require_part(
-                "this .pte file holds Vela's command stream, and no TOSA is left in it",
-                "check the .tosa files that Vela was given; ExecuTorch keeps them if you call \
-                 `dump_intermediate_artifacts_to(DIR)` on the compile spec",
-            );
+            self.group(|opener| opener.method(method?, &payloads))?;
         }
         let other = self.foreign.iter().find_map(|it| it.name.strip_suffix(" delegate"));
-        let others = other.map(|name| format!(" of TOSA or VGF, only such as {name}"));
+        let others = other.map(|name| format!(" of TOSA, VGF or Ethos-U, only such as {name}"));
         self.require_part(
             format!("this .pte file has no delegate{}", others.unwrap_or_default()),
-            "export the model with `TOSAPartitioner` or `VgfPartitioner`, and check that .pte file",
+            "export the model with `EthosUPartitioner`, `TOSAPartitioner` or `VgfPartitioner`, and \
+             check that .pte file",
         )
     }
 
@@ -83,15 +71,11 @@ impl<'a, 'b> Opener<'a, 'b> {
     }
 
     /// A delegate that no instruction calls is a part too: the runtime loads them all.
-    fn method(
-        &mut self,
-        method: Table<'a, 'b>,
-        payloads: &Payloads<'a>,
-        has_vela: &mut bool,
-    ) -> Access<()> {
-        let method_name = abridged(method.text(method::NAME)?.0);
-        for (index, delegate) in method.tables(method::DELEGATES)?.enumerate() {
-            let (name, delegate) = (format!("{method_name}/{index}"), delegate?);
+    fn method(&mut self, table: Table<'a, 'b>, payloads: &Payloads<'a>) -> Access<()> {
+        self.budget.spend_on("methods", 1)?;
+        let (method, first_part) = (Method::read(table, self.budget)?, self.container.parts.len());
+        for (index, delegate) in table.tables(DELEGATES)?.enumerate() {
+            let (name, delegate) = (format!("{}/{index}", method.name), delegate?);
             let (backend, tosa_spec) = (delegate.text(delegate::BACKEND)?.0, tosa_spec(delegate)?);
             let payload = payload(delegate, payloads)?.ok_or_else(|| {
                 self.budget.refuse(format_args!("the delegate {name} has no data"))
@@ -105,38 +89,20 @@ impl<'a, 'b> Opener<'a, 'b> {
                 {
                     self.add_part(name, (identity.0, usize::MAX, tosa_spec), || Err(diagnostic))?;
                 }
+            } else if ethos_u::is_program(payload) {
+                let budget = self.budget;
+                let refuse = |fault| budget.refuse(format_args!("this Ethos-U delegate {fault}"));
+                let read = || ethos_u::read(payload).map(Payload::Compiled).map_err(refuse);
+                self.add_part(name, identity, read)?;
             } else if OUR_BACKENDS.contains(&backend) {
-                let diagnostic = self.budget.refuse("this delegate holds neither TOSA nor VGF");
+                let diagnostic =
+                    self.budget.refuse("this delegate holds no TOSA, VGF or Ethos-U program");
                 self.add_part(name, identity, || Err(diagnostic))?;
             } else {
-                *has_vela |= payload.starts_with(VELA_STREAM);
                 self.add_foreign(format!("{} delegate", abridged(backend)), 1)?;
             }
         }
-        self.kernels(method)
-    }
-
-    /// Counts what was left to the CPU.
-    fn kernels(&mut self, method: Table<'a, 'b>) -> Access<()> {
-        let operators = method.tables(method::OPERATORS)?.collect::<Access<Vec<_>>>()?;
-        let mut calls = vec![0; operators.len()];
-        for chain in method.tables(method::CHAINS)? {
-            for instruction in chain?.tables(chain::INSTRUCTIONS)? {
-                let instruction = instruction?;
-                if instruction.scalar::<u8>(instruction::KIND)? == KERNEL_CALL
-                    && let Some(call) = instruction.table(instruction::ARGUMENTS)?
-                {
-                    let count = calls.get_mut(call.scalar::<u32>(kernel_call::OPERATOR)? as usize);
-                    *count
-                        .ok_or_else(|| self.budget.refuse("it calls a kernel that it lacks"))? += 1;
-                }
-            }
-        }
-        for (operator, count) in operators.into_iter().zip(calls).filter(|(_, count)| *count > 0) {
-            let name = abridged(operator.text(operator::NAME)?.0);
-            let overload = abridged(operator.text(operator::OVERLOAD)?.0);
-            self.add_foreign(format!("{name}.{overload}").trim_end_matches('.').to_owned(), count)?;
-        }
+        self.container.methods.push((method, first_part..self.container.parts.len()));
         Ok(())
     }
 }

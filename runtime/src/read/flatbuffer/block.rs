@@ -42,6 +42,9 @@ impl<'a, 'b> OpenBlock<'a, 'b> {
                 let position = reader.builder.scope().inputs.len();
                 reader.builder.name_port(Side::Inputs, position, declared.name.0);
                 reader.builder.input(declared.value, declared.name.0);
+                if !declared.data.is_empty() {
+                    reader.builder.mark_input_data(declared.value);
+                }
             }
         }
         let operators = table.tables(schema::block::OPERATORS)?;

@@ -14,7 +14,7 @@ use crate::report::diagnostic::Site;
 pub struct Declared<'a> {
     pub name: Text<'a>,
     pub value: ValueId,
-    data: &'a [u8],
+    pub data: &'a [u8],
     scales: Option<TextId>,
     pub is_variable: bool,
 }

@@ -45,6 +45,11 @@ impl Diagnostic {
         Self::new(Kind::Structure, rule, op, site, message)
     }
 
+    /// A finding about the whole model, which has no place in its file.
+    pub fn of_model(kind: Kind, rule: impl Into<Check>, message: String) -> Self {
+        Self { kind, check: rule.into(), ..Self::unreadable(None, message) }
+    }
+
     pub fn unreadable(site: Option<Site>, message: impl Into<String>) -> Self {
         let (kind, check, message) = (Kind::Syntax, Check::Rule("unreadable"), message.into());
         Self {

@@ -1,6 +1,7 @@
 //! Reports as text, JSON and SARIF.
 
 pub(crate) mod json;
+mod placement;
 mod sarif;
 mod text;
 
@@ -79,6 +80,9 @@ impl Printer {
                 Format::Text => {
                     let advice = model.0.advice.filter(|new| !self.advice_given.contains(new));
                     self.advice_given.extend(advice);
+                    for placement in model.placements() {
+                        placement::write(out, named, placement)?;
+                    }
                     text::report(out, named, model, advice, self.is_colored)?;
                 }
                 Format::Json => json::line(out, named, Some(model), None)?,

@@ -10,7 +10,7 @@ use tosa_tables::text::counted;
 
 use super::Named;
 use crate::report::{Cause, List};
-use crate::{Finding, Report, Verdict};
+use crate::{Finding, Memory, Report, Verdict};
 
 /// How many layers, messages or names a list spells out.
 const FIRST_FEW: usize = 4;
@@ -178,8 +178,20 @@ fn place(path: &str, finding: &Finding) -> String {
     }
 }
 
+fn compiled(configuration: &str, memory: Memory) -> String {
+    let constants = match memory.constants {
+        Some(bytes) => format!("{bytes} of constants"),
+        None => "its constants in a .ptd file".to_owned(),
+    };
+    let scratch = memory.scratch;
+    format!("a program for {configuration}, with {scratch} bytes of scratch memory and {constants}")
+}
+
 fn summary(report: &Report) -> String {
-    let operations = counted(report.operators(), "operation").to_string();
+    let operations = match report.compiled_for().zip(report.memory()) {
+        Some((configuration, memory)) => compiled(configuration, memory),
+        None => counted(report.operators(), "operation").to_string(),
+    };
     let (verb, mut details) = match report.verdict() {
         Verdict::Unreadable => return "unreadable".to_owned(),
         Verdict::Pass => ("passes", operations),
