@@ -9,7 +9,7 @@ use tosa_tables::tables::{
     Argument, ArgumentType, AttributeKind, Kernel, KernelArgument, Operator, Target, TypeId,
 };
 use tosa_tables::validate::{Check, Data, Element, Validator};
-use tosa_tables::{AttributeValue, Operation, Problem, Tensor, any};
+use tosa_tables::{AttributeValue, Problem, Tensor, any};
 
 use super::placement::Calls;
 use crate::limits::LIST_LENGTH;
@@ -48,16 +48,10 @@ pub fn likely(calls: &Calls<'_>, name: &str, arguments: &[u32], target: Target) 
     let inputs = operator.inputs.iter().map(|input| tensor(input, &|given| given.element));
     let outputs = operator.outputs.iter();
     let outputs = outputs.map(|output| tensor(output, &|_| result_type(operator, output, &given)));
-    let operation = Operation {
-        operator: any::Operator { tables, entry: operator },
-        inputs: &Vec::from_iter(inputs),
-        attributes: &Vec::from_iter(given.iter().filter_map(|given| attribute(operator, given))),
-        outputs: &Vec::from_iter(outputs),
-        has_outputs: true,
-        nesting: 0,
-        wildcards: false,
-        neighbours: None,
-    };
+    let (inputs, outputs) = (Vec::from_iter(inputs), Vec::from_iter(outputs));
+    let attributes = Vec::from_iter(given.iter().filter_map(|given| attribute(operator, given)));
+    let operation = any::Operator { tables, entry: operator }.on(&inputs);
+    let operation = operation.with_attributes(&attributes).with_outputs(&outputs);
 
     let mut reason = None;
     let validator = Validator { tables, target, allow_legacy_rows: false };
