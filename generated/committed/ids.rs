@@ -54,6 +54,14 @@ pub const BS32_FP8UE8M0_FP6E3M2: TypeId = TypeId(20);
 pub const BS32_FP8UE8M0_FP8E4M3: TypeId = TypeId(21);
 pub const BS32_FP8UE8M0_FP8E5M2: TypeId = TypeId(22);
 pub const BS32_FP8UE8M0_MXINT8: TypeId = TypeId(23);
+pub const LIMIT_MAX_RANK: usize = 0;
+pub const LIMIT_MAX_KERNEL: usize = 1;
+pub const LIMIT_MAX_STRIDE: usize = 2;
+pub const LIMIT_MAX_SCALE: usize = 3;
+pub const LIMIT_MAX_LOG2_SIZE: usize = 4;
+pub const LIMIT_MAX_NESTING: usize = 5;
+pub const LIMIT_MAX_TENSOR_LIST_SIZE: usize = 6;
+pub const LIMIT_MAX_SHAPE_LEN: usize = 7;
 
 pub static ENUM_RESIZE_MODE: EnumInfo = EnumInfo {
     name: "resize_mode",

@@ -21,11 +21,15 @@ pub fn ids(model: &Model) -> TokenStream {
         let (name, id) = (idents::ty(model, TypeId(id)), number(id));
         quote!(pub const #name: TypeId = TypeId(#id);)
     });
+    let limits = (0..model.limits.len()).map(|index| {
+        let (name, index) = (idents::limit(model, index), number(index));
+        quote!(pub const #name: usize = #index;)
+    });
     let enums = (0..model.enums.len()).map(|id| enum_info(model, EnumId(id)));
     let devices = devices::ids(model);
     quote! {
         use ::tosa_tables::tables::*;
-        #(#versions)* #(#features)* #(#devices)* #(#types)* #(#enums)*
+        #(#versions)* #(#features)* #(#devices)* #(#types)* #(#limits)* #(#enums)*
     }
 }
 

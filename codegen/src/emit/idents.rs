@@ -22,7 +22,7 @@ pub fn module(name: &str) -> Ident {
 
 /// Whether the generator has this name, or any that starts as it does, for constants of its own.
 fn is_reserved(constant: &str) -> bool {
-    let prefixes = ["PRO_", "PROFILE_", "EXT_", "ENUM_", "TYPE_", "LEGACY_"];
+    let prefixes = ["PRO_", "PROFILE_", "EXT_", "ENUM_", "TYPE_", "LEGACY_", "LIMIT_"];
     let is_version = matches!(constant.as_bytes(), [b'V', b'0'..=b'9', ..]);
     is_version
         || prefixes.iter().any(|prefix| constant.starts_with(prefix))
@@ -76,6 +76,10 @@ pub fn feature(model: &Model, id: FeatureId) -> Ident {
         (true, false) => format_ident!("PROFILE_{name}"),
         (false, _) => format_ident!("EXT_{name}"),
     }
+}
+
+pub fn limit(model: &Model, index: usize) -> Ident {
+    format_ident!("LIMIT_{}", model.limits[index])
 }
 
 pub fn enum_info(model: &Model, id: EnumId) -> Ident {

@@ -3,24 +3,44 @@
 use std::fmt::Debug;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
+use super::format::{self, one_line};
 use super::idents::{self, number};
 use crate::model::{
     Arithmetic, Branches, Expr, Fact, Function, Logic, Message, Model, Part, Require, Step,
 };
 
+/// Its statements are written one to a line, with the message of each on the next.
 pub fn function(model: &Model, name: &Ident, plan: &[Step]) -> TokenStream {
-    let steps = plan.iter().map(|step| Emitter(model).step(step));
-    quote!(fn #name(facts: &Facts<'_>, reporter: &mut Reporter<'_>) { #(#steps)* })
+    let (mut lines, mut named) = (Vec::new(), Vec::new());
+    for (step, asks_neighbours) in Step::with_neighbour_marks(plan) {
+        lines.extend(
+            Emitter { model, named: &named, is_in_closure: false }.step(step, asks_neighbours),
+        );
+        if let Step::Let { local, value } = step {
+            named.retain(|(_, name)| *name != local.name);
+            if let Expr::Fact(fact) = value {
+                named.push((*fact, &*local.name));
+            }
+        }
+    }
+    let body = format::verbatim(&lines);
+    quote!(fn #name(facts: &Facts<'_>, reporter: &mut Reporter<'_>) { #body })
 }
 
 pub fn expression(model: &Model, expr: &Expr) -> TokenStream {
-    Emitter(model).expr(expr)
+    Emitter { model, named: &[], is_in_closure: false }.expr(expr)
 }
 
 #[derive(Clone, Copy)]
-struct Emitter<'a>(&'a Model);
+struct Emitter<'a> {
+    model: &'a Model,
+    /// The facts that a variable holds already.
+    named: &'a [(Fact, &'a str)],
+    /// There, each walk of a list pays from the operation's budget.
+    is_in_closure: bool,
+}
 
 /// How tightly an expression binds.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -32,59 +52,72 @@ enum Binding {
 }
 
 impl Emitter<'_> {
-    fn step(self, step: &Step) -> TokenStream {
+    /// The lines of one step.
+    fn step(self, step: &Step, asks_neighbours: bool) -> Vec<String> {
         match step {
             Step::Let { local, value } => {
-                let (name, value) = (idents::local(self.0, &local.name), self.expr(value));
-                quote!(let #name = #value;)
+                let (name, value) = (idents::local(self.model, &local.name), self.expr(value));
+                vec![one_line(&quote!(let #name = #value;))]
             }
             Step::Dimension { operand, axis, expected, origin } => {
-                let (operand, axis, expected, origin) =
-                    (self.expr(operand), number(*axis), self.expr(expected), self.message(origin));
-                quote!(reporter.dimension(#operand, #axis, #expected, #origin);)
+                let (operand, axis, expected) =
+                    (self.expr(operand), number(*axis), self.expr(expected));
+                self.report("dimension", &quote!(#operand, #axis, #expected), origin)
             }
             Step::Shape { operand, expected, origin } => {
-                let (operand, expected, origin) =
-                    (self.expr(operand), self.expr(expected), self.message(origin));
-                quote!(reporter.shape(#operand, #expected, #origin);)
+                let (operand, expected) = (self.expr(operand), self.expr(expected));
+                self.report("shape", &quote!(#operand, #expected), origin)
             }
             Step::Fold { operand, value } => {
                 let (operand, value) = (self.expr(operand), self.expr(value));
-                quote!(reporter.fold(#operand, #value);)
+                vec![one_line(&quote!(reporter.fold(#operand, #value);))]
             }
-            Step::Require(require) => self.require(require),
+            Step::Require(require) => self.require(require, asks_neighbours),
         }
     }
 
-    fn require(self, require: &Require) -> TokenStream {
-        let (id, holds, message) =
-            (&require.id, self.expr(&require.holds), self.message(&require.message));
-        let call = match require.unless.map(|id| idents::feature(self.0, id)) {
-            Some(feature) => quote!(reporter.require_unless(#id, #feature, #holds, #message);),
-            None => {
-                let kind = format_ident!("{}", format!("{:?}", require.kind));
-                quote!(reporter.require(#id, Kind::#kind, #holds, #message);)
-            }
+    fn require(self, require: &Require, asks_neighbours: bool) -> Vec<String> {
+        let (id, holds) = (&require.id, self.expr(&require.holds));
+        let kind = format_ident!("{}", format!("{:?}", require.kind));
+        let (method, arguments) = match require.unless.map(|id| idents::feature(self.model, id)) {
+            Some(feature) => ("require_unless", quote!(#id, #feature, #holds)),
+            None if asks_neighbours => ("require_of_neighbours", quote!(#id, Kind::#kind, #holds)),
+            None => ("require", quote!(#id, Kind::#kind, #holds)),
         };
-        let since = require
-            .since
-            .map(|id| idents::version(self.0, id))
-            .map(|since| quote!(facts.version() >= #since));
-        let until = require
-            .until
-            .map(|id| idents::version(self.0, id))
-            .map(|until| quote!(facts.version() <= #until));
-        let bounds: Vec<TokenStream> = since.into_iter().chain(until).collect();
-        if bounds.is_empty() { call } else { quote!(if #(#bounds)&&* { #call }) }
+        let call = self.report(method, &arguments, &require.message);
+        let bounds = [(">=", require.since), ("<=", require.until)].into_iter();
+        let bounds = Vec::from_iter(bounds.filter_map(|(sign, version)| {
+            Some(format!("facts.version() {sign} {}", idents::version(self.model, version?)))
+        }));
+        if bounds.is_empty() {
+            return call;
+        }
+        let body = call.iter().map(|line| format!("    {line}"));
+        [format!("if {} {{", bounds.join(" && "))]
+            .into_iter()
+            .chain(body)
+            .chain(["}".into()])
+            .collect()
     }
 
+    /// A call of the reporter that ends in a message.
+    fn report(self, method: &str, arguments: &TokenStream, message: &Message) -> Vec<String> {
+        let (arguments, text) = (one_line(arguments), one_line(&self.message(message)));
+        if message.is_empty() {
+            return vec![format!("reporter.{method}({arguments}, {text});")];
+        }
+        vec![format!("reporter.{method}({arguments},"), format!("    {text});")]
+    }
+
+    /// The closure takes copies, which are made only if the check fails. References would keep every
+    /// name that it mentions in memory.
     fn message(self, message: &Message) -> TokenStream {
         let (mut template, mut arguments) = (String::new(), Vec::new());
         for part in message {
             match part {
                 Part::Text(text) => template += &text.replace('{', "{{").replace('}', "}}"),
                 Part::Value(Expr::Local(local)) => {
-                    template += &format!("{{{}}}", idents::local(self.0, &local.name))
+                    template += &format!("{{{}}}", idents::local(self.model, &local.name))
                 }
                 Part::List(list) => {
                     template += "{}";
@@ -100,7 +133,7 @@ impl Emitter<'_> {
         if template.is_empty() {
             quote!(|_| Ok(()))
         } else {
-            quote!(|f| write!(f, #template #(, #arguments)*))
+            quote!(move |f| write!(f, #template #(, #arguments)*))
         }
     }
 
@@ -118,21 +151,22 @@ impl Emitter<'_> {
                 }
             }
             Expr::Type(id) => {
-                let ty = idents::ty(self.0, *id);
+                let ty = idents::ty(self.model, *id);
                 quote!(facts.ty(#ty))
             }
             Expr::Local(local) => {
-                let name = idents::local(self.0, &local.name);
+                let name = idents::local(self.model, &local.name);
                 quote!(#name)
             }
             Expr::Fact(fact) => {
-                let (method, index) = (method(fact), index(*fact).map(number));
-                quote!(facts.#method(#index))
+                let name = self.named.iter().find(|(named, _)| named == fact);
+                match name.map(|(_, name)| idents::local(self.model, name)) {
+                    Some(name) if !self.is_in_closure => quote!(#name),
+                    _ => self.fact(&format_ident!("facts"), *fact),
+                }
             }
             Expr::Of(neighbour, fact) => {
-                let neighbour = idents::local(self.0, &neighbour.name);
-                let (method, index) = (method(fact), index(*fact).map(number));
-                quote!(#neighbour.#method(#index))
+                self.fact(&idents::local(self.model, &neighbour.name), *fact)
             }
             Expr::Array(items) => {
                 let items = items.iter().map(|item| self.expr(item));
@@ -176,22 +210,45 @@ impl Emitter<'_> {
                 quote!(#choice.is(#value))
             }
             Expr::Call(function, first, others) => {
-                let (first, method) = (self.receiver(first), method(family_member(function)));
+                let (first, method) = (self.first_of(expr, first), method(family_member(function)));
                 let others = others.iter().map(|other| self.argument(other, Binding::Sum));
                 quote!(#first.#method(#(#others),*))
             }
             Expr::Each(each, items, item, body) => {
-                let (items, method, body) = (self.receiver(items), method(each), self.expr(body));
-                let item = idents::local(self.0, &item.name);
+                let (items, method, body) =
+                    (self.first_of(expr, items), method(each), self.closure_body(body));
+                let item = idents::local(self.model, &item.name);
                 quote!(#items.#method(|#item| #body))
             }
             Expr::Neighbours(relation, tensor, operator, neighbour, body) => {
                 let (tensor, method, body) =
-                    (self.receiver(tensor), method(relation), self.expr(body));
-                let neighbour = idents::local(self.0, &neighbour.name);
+                    (self.receiver(tensor), method(relation), self.closure_body(body));
+                let neighbour = idents::local(self.model, &neighbour.name);
                 quote!(#tensor.#method(#operator, |#neighbour| #body))
             }
         }
+    }
+
+    fn fact(self, of: &Ident, fact: Fact) -> TokenStream {
+        let index = match fact {
+            Fact::Limit(index) => Some(idents::limit(self.model, index).into_token_stream()),
+            _ => index(fact).map(|index| number(index).into_token_stream()),
+        };
+        let method = method(&fact);
+        quote!(#of.#method(#index))
+    }
+
+    fn closure_body(self, body: &Expr) -> TokenStream {
+        Self { is_in_closure: true, ..self }.expr(body)
+    }
+
+    /// The first part of `call`, as its receiver.
+    fn first_of(self, call: &Expr, first: &Expr) -> TokenStream {
+        if self.is_in_closure && call.walks_list() {
+            let list = self.expr(first);
+            return quote!(facts.metered(#list));
+        }
+        self.receiver(first)
     }
 
     fn receiver(self, expr: &Expr) -> TokenStream {

@@ -1,6 +1,6 @@
 //! A compiled expression: its names are resolved, and its conversions are written out.
 
-use super::{Each, Function, Relation, TypeId};
+use super::{Each, Function, OfList, OfTensor, Relation, TypeId};
 
 #[derive(Clone)]
 pub enum Expr {
@@ -110,6 +110,35 @@ impl Expr {
             Self::If(_, parts) => parts.iter().collect(),
             Self::Call(_, first, others) => [&**first].into_iter().chain(others).collect(),
         }
+    }
+
+    /// Whether it visits every item of the list that is its first part.
+    pub fn walks_list(&self) -> bool {
+        use OfList::{
+            AllEqual, BroadcastsWith, Common, Greatest, Is, IsPermutation, Least, Product, Sum,
+        };
+        match self {
+            Self::Each(each, ..) => *each != Each::Map,
+            Self::Call(Function::List(function), ..) => matches!(
+                function,
+                AllEqual
+                    | BroadcastsWith
+                    | Common
+                    | Greatest
+                    | Is
+                    | IsPermutation
+                    | Least
+                    | Product
+                    | Sum
+            ),
+            _ => false,
+        }
+    }
+
+    /// Whether it, or a part of it, asks about another operation.
+    pub fn asks_neighbours(&self) -> bool {
+        matches!(self, Self::Neighbours(..) | Self::Call(Function::Tensor(OfTensor::Uses), ..))
+            || self.parts().into_iter().any(Self::asks_neighbours)
     }
 
     /// How many functions it calls in a row or on their arguments.

@@ -1,6 +1,8 @@
 //! Rules as straight-line steps over typed expressions. The emitter writes a plan as Rust and the
 //! runtime's loader evaluates it, both as calls of `tosa_tables::rules`.
 
+use std::collections::BTreeSet;
+
 use super::{Expr, FeatureId, Local, RuleKind, VersionId};
 
 #[derive(Clone)]
@@ -53,6 +55,24 @@ pub enum Part {
 }
 
 impl Step {
+    /// Each step of a plan, and whether it asks about another operation, itself or through a name.
+    pub fn with_neighbour_marks(plan: &[Self]) -> Vec<(&Self, bool)> {
+        let mut marked_names = BTreeSet::new();
+        let marks = plan.iter().map(|step| {
+            let value = match step {
+                Self::Let { value, .. } | Self::Require(Require { holds: value, .. }) => value,
+                _ => return (step, false),
+            };
+            let mut asks = value.asks_neighbours();
+            value.for_each_local(&mut |name| asks |= marked_names.contains(name));
+            if let (Self::Let { local, .. }, true) = (step, asks) {
+                marked_names.insert(&*local.name);
+            }
+            (step, asks)
+        });
+        marks.collect()
+    }
+
     pub fn expressions(&self) -> Vec<&Expr> {
         let (mut expressions, message): (Vec<&Expr>, &[Part]) = match self {
             Self::Let { value, .. } => (vec![value], &[]),

@@ -108,82 +108,28 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let axis = facts.number(0);
     let output = facts.output(0);
-    reporter
-        .require(
-            "axis-range",
-            Kind::Attribute,
-            axis.at_least(0).and(|| axis.below(input.rank())),
-            |f| write!(f, "axis is {axis}, but input has rank {}", input.rank()),
-        );
-    reporter
-        .shape(
-            output,
-            input.shape().without(axis),
-            |f| {
-                write!(
-                    f,
-                    ": without(shape(input), axis), with input = {input}, axis = {axis}"
-                )
-            },
-        );
+    reporter.require("axis-range", Kind::Attribute, axis.at_least(0).and(|| axis.below(input.rank())),
+        move |f| write!(f, "axis is {axis}, but input has rank {}", input.rank()));
+    reporter.shape(output, input.shape().without(axis),
+        move |f| write!(f, ": without(shape(input), axis), with input = {input}, axis = {axis}"));
 }
 
 fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let axis = facts.number(0);
     let MAX_ARGMAX_AXIS = Num::Int(127);
-    reporter
-        .require(
-            "last-axis",
-            Kind::Device,
-            axis.is(input.rank() - 1),
-            |f| write!(f, "axis is {axis}; it must be the last, {}", input.rank() - 1),
-        );
-    reporter
-        .require(
-            "axis-length",
-            Kind::Device,
-            input.dim(axis).at_most(MAX_ARGMAX_AXIS),
-            |f| {
-                write!(
-                    f, "axis {axis} has {} values; the limit is {MAX_ARGMAX_AXIS}", input
-                    .dim(axis)
-                )
-            },
-        );
-    reporter
-        .require(
-            "one-batch",
-            Kind::Device,
-            input
-                .rank()
-                .at_most(3)
-                .or(|| input.shape().slice(0, input.rank() - 3).product().is(1)),
-            |f| {
-                write!(
-                    f, "input is {input}; only its last three dimensions may be above 1"
-                )
-            },
-        );
+    reporter.require("last-axis", Kind::Device, axis.is(input.rank() - 1),
+        move |f| write!(f, "axis is {axis}; it must be the last, {}", input.rank() - 1));
+    reporter.require("axis-length", Kind::Device, input.dim(axis).at_most(MAX_ARGMAX_AXIS),
+        move |f| write!(f, "axis {axis} has {} values; the limit is {MAX_ARGMAX_AXIS}", input.dim(axis)));
+    reporter.require("one-batch", Kind::Device, input.rank().at_most(3).or(|| input.shape().slice(0, input.rank() - 3).product().is(1)),
+        move |f| write!(f, "input is {input}; only its last three dimensions may be above 1"));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let axis = facts.number(0);
     let MAX_AXIS = Num::Int(65536);
-    reporter
-        .require(
-            "listed-size",
-            Kind::Device,
-            input
-                .rank()
-                .at_most(4)
-                .and(|| (input.size() / input.dim(axis)).at_most(MAX_AXIS)),
-            |f| {
-                write!(
-                    f,
-                    "input is {input}; Vela lists limits of 4 for its rank and {MAX_AXIS} for the size of the result, and does not enforce them"
-                )
-            },
-        );
+    reporter.require("listed-size", Kind::Device, input.rank().at_most(4).and(|| (input.size() / input.dim(axis)).at_most(MAX_AXIS)),
+        move |f| write!(f, "input is {input}; Vela lists limits of 4 for its rank and {MAX_AXIS} for the size of the result, and does not enforce them"));
 }

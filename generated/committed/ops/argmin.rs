@@ -57,24 +57,10 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let axis = facts.number(0);
     let output = facts.output(0);
-    reporter
-        .require(
-            "axis-range",
-            Kind::Attribute,
-            axis.at_least(0).and(|| axis.below(input.rank())),
-            |f| write!(f, "axis is {axis}, but input has rank {}", input.rank()),
-        );
-    reporter
-        .shape(
-            output,
-            input.shape().without(axis),
-            |f| {
-                write!(
-                    f,
-                    ": without(shape(input), axis), with input = {input}, axis = {axis}"
-                )
-            },
-        );
+    reporter.require("axis-range", Kind::Attribute, axis.at_least(0).and(|| axis.below(input.rank())),
+        move |f| write!(f, "axis is {axis}, but input has rank {}", input.rank()));
+    reporter.shape(output, input.shape().without(axis),
+        move |f| write!(f, ": without(shape(input), axis), with input = {input}, axis = {axis}"));
 }
 
 static DOWNGRADES: &[Downgrade] = &[

@@ -102,14 +102,14 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let pad = facts.input(5);
     let output = facts.output(0);
     let in_out_t = facts.variable(0);
-    let kernel_y = facts.input(3).values().at(0);
-    let kernel_x = facts.input(3).values().at(1);
-    let stride_y = facts.input(4).values().at(0);
-    let stride_x = facts.input(4).values().at(1);
-    let pad_top = facts.input(5).values().at(0);
-    let pad_bottom = facts.input(5).values().at(1);
-    let pad_left = facts.input(5).values().at(2);
-    let pad_right = facts.input(5).values().at(3);
+    let kernel_y = kernel.values().at(0);
+    let kernel_x = kernel.values().at(1);
+    let stride_y = stride.values().at(0);
+    let stride_x = stride.values().at(1);
+    let pad_top = pad.values().at(0);
+    let pad_bottom = pad.values().at(1);
+    let pad_left = pad.values().at(2);
+    let pad_right = pad.values().at(3);
     let N = input.dim(0);
     let IH = input.dim(1);
     let IW = input.dim(2);
@@ -121,203 +121,44 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     reporter.dimension(pad, 0, Num::Int(4), |_| Ok(()));
     let N = N.or(output.dim(0));
     let C = C.or(output.dim(3));
-    reporter
-        .require(
-            "kernel-positive",
-            Kind::Attribute,
-            kernel.values().all(|size| size.at_least(1)),
-            |f| {
-                write!(
-                    f, "kernel is {}; each must be at least 1", kernel.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-within-kernel",
-            Kind::Attribute,
-            pad_top
-                .greatest(pad_bottom)
-                .below(kernel_y)
-                .and(|| pad_left.greatest(pad_right).below(kernel_x)),
-            |f| {
-                write!(
-                    f,
-                    "pad is {} and kernel {}; padding must be smaller than the kernel",
-                    pad.values().show(), kernel.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-positive",
-            Kind::Attribute,
-            stride.values().all(|step| step.at_least(1)),
-            |f| {
-                write!(
-                    f, "stride is {}; each must be at least 1", stride.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-not-negative",
-            Kind::Attribute,
-            pad.values().all(|side| side.at_least(0)),
-            |f| write!(f, "pad is {}; none may be negative", pad.values().show()),
-        );
-    reporter
-        .require(
-            "input-zero-point",
-            Kind::Attribute,
-            in_out_t.is(facts.ty(I8)).or(|| input_zp.value().is(0)),
-            |f| {
-                write!(
-                    f,
-                    "input_zp is {}; only i8 may have a zero point, and the input is {in_out_t}",
-                    input_zp.value()
-                )
-            },
-        );
-    reporter
-        .require(
-            "output-zero-point",
-            Kind::Attribute,
-            in_out_t.is(facts.ty(I8)).or(|| output_zp.value().is(0)),
-            |f| {
-                write!(
-                    f,
-                    "output_zp is {}; only i8 may have a zero point, and the output is {in_out_t}",
-                    output_zp.value()
-                )
-            },
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            kernel_y.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "kernel_y is {kernel_y}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            kernel_x.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "kernel_x is {kernel_x}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-limit",
-            Kind::Level,
-            stride_y.at_most(facts.limit(2)),
-            |f| {
-                write!(
-                    f, "stride_y is {stride_y}; level {} allows at most {} (MAX_STRIDE)",
-                    facts.level(), facts.limit(2)
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-limit",
-            Kind::Level,
-            stride_x.at_most(facts.limit(2)),
-            |f| {
-                write!(
-                    f, "stride_x is {stride_x}; level {} allows at most {} (MAX_STRIDE)",
-                    facts.level(), facts.limit(2)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_top.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "pad_top is {pad_top}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_bottom.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f,
-                    "pad_bottom is {pad_bottom}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_left.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "pad_left is {pad_left}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_right.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f,
-                    "pad_right is {pad_right}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter.dimension(output, 0, N, |f| write!(f, ": N, as in input"));
+    reporter.require("kernel-positive", Kind::Attribute, kernel.values().all(|size| size.at_least(1)),
+        move |f| write!(f, "kernel is {}; each must be at least 1", kernel.values().show()));
+    reporter.require("pad-within-kernel", Kind::Attribute, pad_top.greatest(pad_bottom).below(kernel_y).and(|| pad_left.greatest(pad_right).below(kernel_x)),
+        move |f| write!(f, "pad is {} and kernel {}; padding must be smaller than the kernel", pad.values().show(), kernel.values().show()));
+    reporter.require("stride-positive", Kind::Attribute, stride.values().all(|step| step.at_least(1)),
+        move |f| write!(f, "stride is {}; each must be at least 1", stride.values().show()));
+    reporter.require("pad-not-negative", Kind::Attribute, pad.values().all(|side| side.at_least(0)),
+        move |f| write!(f, "pad is {}; none may be negative", pad.values().show()));
+    reporter.require("input-zero-point", Kind::Attribute, in_out_t.is(facts.ty(I8)).or(|| input_zp.value().is(0)),
+        move |f| write!(f, "input_zp is {}; only i8 may have a zero point, and the input is {in_out_t}", input_zp.value()));
+    reporter.require("output-zero-point", Kind::Attribute, in_out_t.is(facts.ty(I8)).or(|| output_zp.value().is(0)),
+        move |f| write!(f, "output_zp is {}; only i8 may have a zero point, and the output is {in_out_t}", output_zp.value()));
+    reporter.require("kernel-limit", Kind::Level, kernel_y.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "kernel_y is {kernel_y}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("kernel-limit", Kind::Level, kernel_x.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "kernel_x is {kernel_x}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("stride-limit", Kind::Level, stride_y.at_most(facts.limit(LIMIT_MAX_STRIDE)),
+        move |f| write!(f, "stride_y is {stride_y}; level {} allows at most {} (MAX_STRIDE)", facts.level(), facts.limit(LIMIT_MAX_STRIDE)));
+    reporter.require("stride-limit", Kind::Level, stride_x.at_most(facts.limit(LIMIT_MAX_STRIDE)),
+        move |f| write!(f, "stride_x is {stride_x}; level {} allows at most {} (MAX_STRIDE)", facts.level(), facts.limit(LIMIT_MAX_STRIDE)));
+    reporter.require("pad-limit", Kind::Level, pad_top.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_top is {pad_top}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("pad-limit", Kind::Level, pad_bottom.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_bottom is {pad_bottom}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("pad-limit", Kind::Level, pad_left.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_left is {pad_left}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("pad-limit", Kind::Level, pad_right.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_right is {pad_right}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.dimension(output, 0, N,
+        move |f| write!(f, ": N, as in input"));
     let OH = (IH + pad_top + pad_bottom - kernel_y).exact_div(stride_y) + 1;
-    reporter
-        .dimension(
-            output,
-            1,
-            OH,
-            |f| {
-                write!(
-                    f,
-                    ": OH = exact_div(IH + pad_top + pad_bottom - kernel_y, stride_y) + 1, with IH = {IH}, pad_top = {pad_top}, pad_bottom = {pad_bottom}, kernel_y = {kernel_y}, stride_y = {stride_y}"
-                )
-            },
-        );
+    reporter.dimension(output, 1, OH,
+        move |f| write!(f, ": OH = exact_div(IH + pad_top + pad_bottom - kernel_y, stride_y) + 1, with IH = {IH}, pad_top = {pad_top}, pad_bottom = {pad_bottom}, kernel_y = {kernel_y}, stride_y = {stride_y}"));
     let OW = (IW + pad_left + pad_right - kernel_x).exact_div(stride_x) + 1;
-    reporter
-        .dimension(
-            output,
-            2,
-            OW,
-            |f| {
-                write!(
-                    f,
-                    ": OW = exact_div(IW + pad_left + pad_right - kernel_x, stride_x) + 1, with IW = {IW}, pad_left = {pad_left}, pad_right = {pad_right}, kernel_x = {kernel_x}, stride_x = {stride_x}"
-                )
-            },
-        );
-    reporter.dimension(output, 3, C, |f| write!(f, ": C, as in input"));
+    reporter.dimension(output, 2, OW,
+        move |f| write!(f, ": OW = exact_div(IW + pad_left + pad_right - kernel_x, stride_x) + 1, with IW = {IW}, pad_left = {pad_left}, pad_right = {pad_right}, kernel_x = {kernel_x}, stride_x = {stride_x}"));
+    reporter.dimension(output, 3, C,
+        move |f| write!(f, ": C, as in input"));
 }
 
 static DOWNGRADES: &[Downgrade] = &[

@@ -179,40 +179,16 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input_unsigned = facts.flag(0);
     let output = facts.output(0);
     let in_t = facts.variable(0);
-    reporter
-        .require(
-            "unsigned-integers",
-            Kind::Attribute,
-            (!input_unsigned).or(|| in_t.is_integer()),
-            |f| {
-                write!(
-                    f,
-                    "input_unsigned is true, but the input is {in_t}, which is no integer"
-                )
-            },
-        );
-    reporter
-        .shape(
-            output,
-            input.shape(),
-            |f| write!(f, ": shape(input), with input = {input}"),
-        );
+    reporter.require("unsigned-integers", Kind::Attribute, (!input_unsigned).or(|| in_t.is_integer()),
+        move |f| write!(f, "input_unsigned is true, but the input is {in_t}, which is no integer"));
+    reporter.shape(output, input.shape(),
+        move |f| write!(f, ": shape(input), with input = {input}"));
 }
 
 fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let in_t = facts.variable(0);
-    reporter
-        .require(
-            "listed-type",
-            Kind::Device,
-            !in_t.is(facts.ty(I32)),
-            |f| {
-                write!(
-                    f,
-                    "input is i32; Vela lists no cast that narrows it, and compiles it all the same"
-                )
-            },
-        );
+    reporter.require("listed-type", Kind::Device, !in_t.is(facts.ty(I32)),
+        move |f| write!(f, "input is i32; Vela lists no cast that narrows it, and compiles it all the same"));
 }
 
 static DOWNGRADES: &[Downgrade] = &[

@@ -58,42 +58,15 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output_scale = facts.output(1);
     let values = input_data.shape();
     let values = values.or(output_data.shape());
-    reporter
-        .require(
-            "block-size",
-            Kind::Attribute,
-            !block_size.is("BLOCK_SIZE_1"),
-            |f| {
-                write!(
-                    f, "block_size is {block_size}, which is only for unscaled values"
-                )
-            },
-        );
+    reporter.require("block-size", Kind::Attribute, !block_size.is("BLOCK_SIZE_1"),
+        move |f| write!(f, "block_size is {block_size}, which is only for unscaled values"));
     let C = values.last();
-    reporter
-        .require(
-            "whole-blocks",
-            Kind::Shape,
-            (C % block_size.number()).is(0),
-            |f| {
-                write!(
-                    f, "the last dimension is {C}, which is no multiple of {block_size}"
-                )
-            },
-        );
-    reporter.shape(output_data, values, |f| write!(f, ": values, as in input_data"));
+    reporter.require("whole-blocks", Kind::Shape, (C % block_size.number()).is(0),
+        move |f| write!(f, "the last dimension is {C}, which is no multiple of {block_size}"));
+    reporter.shape(output_data, values,
+        move |f| write!(f, ": values, as in input_data"));
     let values = values.or(output_data.shape());
     let scales = values.with(values.length() - 1, C / block_size.number());
-    reporter
-        .shape(
-            output_scale,
-            scales,
-            |f| {
-                write!(
-                    f,
-                    ": scales = with(values, len(values) - 1, C / block_size), with values = {}, C = {C}, block_size = {block_size}",
-                    values.show()
-                )
-            },
-        );
+    reporter.shape(output_scale, scales,
+        move |f| write!(f, ": scales = with(values, len(values) - 1, C / block_size), with values = {}, C = {C}, block_size = {block_size}", values.show()));
 }

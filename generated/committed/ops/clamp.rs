@@ -58,28 +58,10 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let min_val = facts.number(0);
     let max_val = facts.number(1);
     let output = facts.output(0);
-    reporter
-        .require(
-            "bounds-ordered",
-            Kind::Attribute,
-            !max_val.below(min_val),
-            |f| write!(f, "max_val is {max_val}, which is less than min_val, {min_val}"),
-        );
-    reporter
-        .require(
-            "bounds-not-nan",
-            Kind::Attribute,
-            (!min_val.is_nan()).and(|| !max_val.is_nan()),
-            |f| {
-                write!(
-                    f, "min_val is {min_val} and max_val {max_val}; neither may be NaN"
-                )
-            },
-        );
-    reporter
-        .shape(
-            output,
-            input.shape(),
-            |f| write!(f, ": shape(input), with input = {input}"),
-        );
+    reporter.require("bounds-ordered", Kind::Attribute, !max_val.below(min_val),
+        move |f| write!(f, "max_val is {max_val}, which is less than min_val, {min_val}"));
+    reporter.require("bounds-not-nan", Kind::Attribute, (!min_val.is_nan()).and(|| !max_val.is_nan()),
+        move |f| write!(f, "min_val is {min_val} and max_val {max_val}; neither may be NaN"));
+    reporter.shape(output, input.shape(),
+        move |f| write!(f, ": shape(input), with input = {input}"));
 }

@@ -80,68 +80,19 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input1 = facts.input_list(0);
     let axis = facts.number(0);
     let output = facts.output(0);
-    reporter
-        .require(
-            "not-empty",
-            Kind::Structure,
-            input1.length().at_least(1),
-            |f| write!(f, "there is nothing to join"),
-        );
+    reporter.require("not-empty", Kind::Structure, input1.length().at_least(1),
+        move |f| write!(f, "there is nothing to join"));
     let ranks = input1.map(|item| item.rank());
-    reporter
-        .require(
-            "same-rank",
-            Kind::Shape,
-            ranks.all_equal(),
-            |f| write!(f, "the inputs have ranks {}; they must be equal", ranks.show()),
-        );
-    reporter
-        .require(
-            "axis-range",
-            Kind::Attribute,
-            axis.at_least(0).and(|| axis.below(ranks.common())),
-            |f| write!(f, "axis is {axis}, but the inputs have rank {}", ranks.common()),
-        );
-    reporter
-        .require(
-            "same-other-dimensions",
-            Kind::Shape,
-            Num::Int(0)
-                .until(ranks.common())
-                .all(|i| i.is(axis).or(|| input1.map(|item| item.dim(i)).all_equal())),
-            |f| {
-                write!(
-                    f, "the inputs are {input1}; they may differ only along axis {axis}"
-                )
-            },
-        );
-    reporter
-        .require(
-            "list-limit",
-            Kind::Level,
-            input1.length().at_most(facts.limit(6)),
-            |f| {
-                write!(
-                    f,
-                    "len(input1) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)",
-                    input1.length(), facts.level(), facts.limit(6)
-                )
-            },
-        );
-    let others = Num::Int(0)
-        .until(ranks.common())
-        .map(|i| input1.map(|item| item.dim(i)).common());
+    reporter.require("same-rank", Kind::Shape, ranks.all_equal(),
+        move |f| write!(f, "the inputs have ranks {}; they must be equal", ranks.show()));
+    reporter.require("axis-range", Kind::Attribute, axis.at_least(0).and(|| axis.below(ranks.common())),
+        move |f| write!(f, "axis is {axis}, but the inputs have rank {}", ranks.common()));
+    reporter.require("same-other-dimensions", Kind::Shape, Num::Int(0).until(ranks.common()).all(|i| i.is(axis).or(|| facts.metered(input1.map(|item| item.dim(i))).all_equal())),
+        move |f| write!(f, "the inputs are {input1}; they may differ only along axis {axis}"));
+    reporter.require("list-limit", Kind::Level, input1.length().at_most(facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)),
+        move |f| write!(f, "len(input1) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)", input1.length(), facts.level(), facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)));
+    let others = Num::Int(0).until(ranks.common()).map(|i| facts.metered(input1.map(|item| item.dim(i))).common());
     let total = input1.map(|item| item.dim(axis)).sum();
-    reporter
-        .shape(
-            output,
-            others.with(axis, total),
-            |f| {
-                write!(
-                    f,
-                    ": with(others, axis, total), with others = {}, axis = {axis}, total = {total}",
-                    others.show()
-                )
-            },
-        );
+    reporter.shape(output, others.with(axis, total),
+        move |f| write!(f, ": with(others, axis, total), with others = {}, axis = {axis}, total = {total}", others.show()));
 }

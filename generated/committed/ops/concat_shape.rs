@@ -51,45 +51,14 @@ static ROWS: &[Row] = &[
 fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input_list(0);
     let output = facts.output(0);
-    reporter
-        .require(
-            "not-empty",
-            Kind::Structure,
-            input.length().at_least(1),
-            |f| write!(f, "there is nothing to join"),
-        );
-    reporter
-        .require(
-            "no-empty-shape",
-            Kind::Shape,
-            input.all(|item| item.size().at_least(1)),
-            |f| write!(f, "the inputs are {input}; none may be empty"),
-        );
-    reporter
-        .require(
-            "list-limit",
-            Kind::Level,
-            input.length().at_most(facts.limit(6)),
-            |f| {
-                write!(
-                    f,
-                    "len(input) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)",
-                    input.length(), facts.level(), facts.limit(6)
-                )
-            },
-        );
-    reporter
-        .require(
-            "length-limit",
-            Kind::Level,
-            output.values().length().at_most(facts.limit(7)),
-            |f| {
-                write!(
-                    f, "len(output) is {}; level {} allows at most {} (MAX_SHAPE_LEN)",
-                    output.values().length(), facts.level(), facts.limit(7)
-                )
-            },
-        );
+    reporter.require("not-empty", Kind::Structure, input.length().at_least(1),
+        move |f| write!(f, "there is nothing to join"));
+    reporter.require("no-empty-shape", Kind::Shape, input.all(|item| item.size().at_least(1)),
+        move |f| write!(f, "the inputs are {input}; none may be empty"));
+    reporter.require("list-limit", Kind::Level, input.length().at_most(facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)),
+        move |f| write!(f, "len(input) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)", input.length(), facts.level(), facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)));
+    reporter.require("length-limit", Kind::Level, output.values().length().at_most(facts.limit(LIMIT_MAX_SHAPE_LEN)),
+        move |f| write!(f, "len(output) is {}; level {} allows at most {} (MAX_SHAPE_LEN)", output.values().length(), facts.level(), facts.limit(LIMIT_MAX_SHAPE_LEN)));
     reporter.fold(output, input.join());
 }
 

@@ -68,49 +68,12 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let condition = facts.input(0);
     let input_list = facts.input_list(1);
     let output_list = facts.output_list(0);
-    reporter
-        .require(
-            "nesting-limit",
-            Kind::Level,
-            facts.nesting().below(facts.limit(5)),
-            |f| {
-                write!(
-                    f, "its graphs are nested {} deep; level {} allows {} (MAX_NESTING)",
-                    facts.nesting() + 1, facts.level(), facts.limit(5)
-                )
-            },
-        );
-    reporter
-        .require(
-            "condition-size",
-            Kind::Shape,
-            condition.shape().all(|size| size.is(1)),
-            |f| write!(f, "condition is {condition}; it must hold one value"),
-        );
-    reporter
-        .require(
-            "list-limit",
-            Kind::Level,
-            input_list.length().at_most(facts.limit(6)),
-            |f| {
-                write!(
-                    f,
-                    "len(input_list) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)",
-                    input_list.length(), facts.level(), facts.limit(6)
-                )
-            },
-        );
-    reporter
-        .require(
-            "list-limit",
-            Kind::Level,
-            output_list.length().at_most(facts.limit(6)),
-            |f| {
-                write!(
-                    f,
-                    "len(output_list) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)",
-                    output_list.length(), facts.level(), facts.limit(6)
-                )
-            },
-        );
+    reporter.require("nesting-limit", Kind::Level, facts.nesting().below(facts.limit(LIMIT_MAX_NESTING)),
+        move |f| write!(f, "its graphs are nested {} deep; level {} allows {} (MAX_NESTING)", facts.nesting() + 1, facts.level(), facts.limit(LIMIT_MAX_NESTING)));
+    reporter.require("condition-size", Kind::Shape, condition.shape().all(|size| size.is(1)),
+        move |f| write!(f, "condition is {condition}; it must hold one value"));
+    reporter.require("list-limit", Kind::Level, input_list.length().at_most(facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)),
+        move |f| write!(f, "len(input_list) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)", input_list.length(), facts.level(), facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)));
+    reporter.require("list-limit", Kind::Level, output_list.length().at_most(facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)),
+        move |f| write!(f, "len(output_list) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)", output_list.length(), facts.level(), facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)));
 }

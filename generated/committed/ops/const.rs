@@ -78,5 +78,6 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     let shape = values.shape();
     let shape = shape.or(output.shape());
-    reporter.shape(output, shape, |f| write!(f, ": shape, as in values"));
+    reporter.shape(output, shape,
+        move |f| write!(f, ": shape, as in values"));
 }

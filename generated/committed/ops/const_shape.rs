@@ -40,11 +40,6 @@ static ROWS: &[Row] = &[
 fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let values = facts.tensor(0);
     let output = facts.output(0);
-    let length = output
-        .values()
-        .length()
-        .is(0)
-        .and(|| values.values().length().is(1))
-        .choose(|| Num::Int(0), || values.values().length());
+    let length = output.values().length().is(0).and(|| values.values().length().is(1)).choose(|| Num::Int(0), || values.values().length());
     reporter.fold(output, Num::Int(0).until(length).map(|i| values.values().at(i)));
 }

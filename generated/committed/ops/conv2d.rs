@@ -806,21 +806,22 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     let in_t = facts.variable(0);
     let weight_t = facts.variable(1);
-    let pad_top = facts.tensor(0).values().at(0);
-    let pad_bottom = facts.tensor(0).values().at(1);
-    let pad_left = facts.tensor(0).values().at(2);
-    let pad_right = facts.tensor(0).values().at(3);
-    let stride_y = facts.tensor(1).values().at(0);
-    let stride_x = facts.tensor(1).values().at(1);
-    let dilation_y = facts.tensor(2).values().at(0);
-    let dilation_x = facts.tensor(2).values().at(1);
+    let pad_top = pad.values().at(0);
+    let pad_bottom = pad.values().at(1);
+    let pad_left = pad.values().at(2);
+    let pad_right = pad.values().at(3);
+    let stride_y = stride.values().at(0);
+    let stride_x = stride.values().at(1);
+    let dilation_y = dilation.values().at(0);
+    let dilation_x = dilation.values().at(1);
     let N = input.dim(0);
     let IH = input.dim(1);
     let IW = input.dim(2);
     let IC = input.dim(3);
     let KH = weight.dim(1);
     let KW = weight.dim(2);
-    reporter.dimension(weight, 3, IC, |f| write!(f, ": IC, as in input"));
+    reporter.dimension(weight, 3, IC,
+        move |f| write!(f, ": IC, as in input"));
     let BC = bias.dim(0);
     reporter.dimension(input_zp, 0, Num::Int(1), |_| Ok(()));
     reporter.dimension(weight_zp, 0, Num::Int(1), |_| Ok(()));
@@ -828,245 +829,56 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     reporter.dimension(stride, 0, Num::Int(2), |_| Ok(()));
     reporter.dimension(dilation, 0, Num::Int(2), |_| Ok(()));
     let N = N.or(output.dim(0));
-    reporter
-        .require(
-            "dilation-positive",
-            Kind::Attribute,
-            dilation.values().all(|step| step.at_least(1)),
-            |f| {
-                write!(
-                    f, "dilation is {}; each must be at least 1", dilation.values()
-                    .show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-positive",
-            Kind::Attribute,
-            stride.values().all(|step| step.at_least(1)),
-            |f| {
-                write!(
-                    f, "stride is {}; each must be at least 1", stride.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-not-negative",
-            Kind::Attribute,
-            pad.values().all(|side| side.at_least(0)),
-            |f| write!(f, "pad is {}; none may be negative", pad.values().show()),
-        );
-    reporter
-        .require(
-            "input-zero-point",
-            Kind::Attribute,
-            in_t.is(facts.ty(I8)).or(|| input_zp.value().is(0)),
-            |f| {
-                write!(
-                    f,
-                    "input_zp is {}; only i8 may have a zero point, and the input is {in_t}",
-                    input_zp.value()
-                )
-            },
-        );
-    reporter
-        .require(
-            "weight-zero-point",
-            Kind::Attribute,
-            weight_t.is(facts.ty(I8)).or(|| weight_zp.value().is(0)),
-            |f| {
-                write!(
-                    f,
-                    "weight_zp is {}; only i8 may have a zero point, and the weights are {weight_t}",
-                    weight_zp.value()
-                )
-            },
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            (dilation_y * KH).at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "dilation_y * KH is {}; level {} allows at most {} (MAX_KERNEL)",
-                    dilation_y * KH, facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            (dilation_x * KW).at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "dilation_x * KW is {}; level {} allows at most {} (MAX_KERNEL)",
-                    dilation_x * KW, facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-limit",
-            Kind::Level,
-            stride_y.at_most(facts.limit(2)),
-            |f| {
-                write!(
-                    f, "stride_y is {stride_y}; level {} allows at most {} (MAX_STRIDE)",
-                    facts.level(), facts.limit(2)
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-limit",
-            Kind::Level,
-            stride_x.at_most(facts.limit(2)),
-            |f| {
-                write!(
-                    f, "stride_x is {stride_x}; level {} allows at most {} (MAX_STRIDE)",
-                    facts.level(), facts.limit(2)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_top.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "pad_top is {pad_top}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_bottom.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f,
-                    "pad_bottom is {pad_bottom}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_left.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "pad_left is {pad_left}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_right.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f,
-                    "pad_right is {pad_right}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
+    reporter.require("dilation-positive", Kind::Attribute, dilation.values().all(|step| step.at_least(1)),
+        move |f| write!(f, "dilation is {}; each must be at least 1", dilation.values().show()));
+    reporter.require("stride-positive", Kind::Attribute, stride.values().all(|step| step.at_least(1)),
+        move |f| write!(f, "stride is {}; each must be at least 1", stride.values().show()));
+    reporter.require("pad-not-negative", Kind::Attribute, pad.values().all(|side| side.at_least(0)),
+        move |f| write!(f, "pad is {}; none may be negative", pad.values().show()));
+    reporter.require("input-zero-point", Kind::Attribute, in_t.is(facts.ty(I8)).or(|| input_zp.value().is(0)),
+        move |f| write!(f, "input_zp is {}; only i8 may have a zero point, and the input is {in_t}", input_zp.value()));
+    reporter.require("weight-zero-point", Kind::Attribute, weight_t.is(facts.ty(I8)).or(|| weight_zp.value().is(0)),
+        move |f| write!(f, "weight_zp is {}; only i8 may have a zero point, and the weights are {weight_t}", weight_zp.value()));
+    reporter.require("kernel-limit", Kind::Level, (dilation_y * KH).at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "dilation_y * KH is {}; level {} allows at most {} (MAX_KERNEL)", dilation_y * KH, facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("kernel-limit", Kind::Level, (dilation_x * KW).at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "dilation_x * KW is {}; level {} allows at most {} (MAX_KERNEL)", dilation_x * KW, facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("stride-limit", Kind::Level, stride_y.at_most(facts.limit(LIMIT_MAX_STRIDE)),
+        move |f| write!(f, "stride_y is {stride_y}; level {} allows at most {} (MAX_STRIDE)", facts.level(), facts.limit(LIMIT_MAX_STRIDE)));
+    reporter.require("stride-limit", Kind::Level, stride_x.at_most(facts.limit(LIMIT_MAX_STRIDE)),
+        move |f| write!(f, "stride_x is {stride_x}; level {} allows at most {} (MAX_STRIDE)", facts.level(), facts.limit(LIMIT_MAX_STRIDE)));
+    reporter.require("pad-limit", Kind::Level, pad_top.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_top is {pad_top}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("pad-limit", Kind::Level, pad_bottom.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_bottom is {pad_bottom}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("pad-limit", Kind::Level, pad_left.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_left is {pad_left}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("pad-limit", Kind::Level, pad_right.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_right is {pad_right}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
     let OC = list([weight.dim(0), BC.is(1).choose(|| weight.dim(0), || BC)]).common();
-    reporter
-        .dimension(
-            weight,
-            0,
-            OC,
-            |f| {
-                write!(
-                    f,
-                    ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"
-                )
-            },
-        );
+    reporter.dimension(weight, 0, OC,
+        move |f| write!(f, ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"));
     let OC = OC.or(weight.dim(0));
-    reporter.dimension(output, 0, N, |f| write!(f, ": N, as in input"));
-    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
-        + 1;
-    reporter
-        .dimension(
-            output,
-            1,
-            OH,
-            |f| {
-                write!(
-                    f,
-                    ": OH = exact_div(IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y, stride_y) + 1, with IH = {IH}, pad_top = {pad_top}, pad_bottom = {pad_bottom}, KH = {KH}, dilation_y = {dilation_y}, stride_y = {stride_y}"
-                )
-            },
-        );
-    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x)
-        + 1;
-    reporter
-        .dimension(
-            output,
-            2,
-            OW,
-            |f| {
-                write!(
-                    f,
-                    ": OW = exact_div(IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x, stride_x) + 1, with IW = {IW}, pad_left = {pad_left}, pad_right = {pad_right}, KW = {KW}, dilation_x = {dilation_x}, stride_x = {stride_x}"
-                )
-            },
-        );
-    reporter
-        .dimension(
-            output,
-            3,
-            OC,
-            |f| {
-                write!(
-                    f,
-                    ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"
-                )
-            },
-        );
+    reporter.dimension(output, 0, N,
+        move |f| write!(f, ": N, as in input"));
+    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y) + 1;
+    reporter.dimension(output, 1, OH,
+        move |f| write!(f, ": OH = exact_div(IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y, stride_y) + 1, with IH = {IH}, pad_top = {pad_top}, pad_bottom = {pad_bottom}, KH = {KH}, dilation_y = {dilation_y}, stride_y = {stride_y}"));
+    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x) + 1;
+    reporter.dimension(output, 2, OW,
+        move |f| write!(f, ": OW = exact_div(IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x, stride_x) + 1, with IW = {IW}, pad_left = {pad_left}, pad_right = {pad_right}, KW = {KW}, dilation_x = {dilation_x}, stride_x = {stride_x}"));
+    reporter.dimension(output, 3, OC,
+        move |f| write!(f, ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"));
     let OC = OC.or(output.dim(3));
-    reporter
-        .require(
-            "bias-channels",
-            Kind::Shape,
-            BC.is(OC).or(|| BC.is(1)),
-            |f| {
-                write!(
-                    f,
-                    "bias has {BC} values; it needs 1, or {OC}, one for each output channel"
-                )
-            },
-        );
+    reporter.require("bias-channels", Kind::Shape, BC.is(OC).or(|| BC.is(1)),
+        move |f| write!(f, "bias has {BC} values; it needs 1, or {OC}, one for each output channel"));
 }
 
 fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let MAX_AXIS = Num::Int(65536);
-    reporter
-        .require(
-            "input-channels",
-            Kind::Device,
-            input.shape().last().at_most(MAX_AXIS),
-            |f| {
-                write!(
-                    f, "input has {} channels; the limit is {MAX_AXIS}", input.shape()
-                    .last()
-                )
-            },
-        );
+    reporter.require("input-channels", Kind::Device, input.shape().last().at_most(MAX_AXIS),
+        move |f| write!(f, "input has {} channels; the limit is {MAX_AXIS}", input.shape().last()));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -1077,105 +889,32 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let out_t = facts.variable(2);
     let BIAS_BITS = Num::Int(40);
     let MAX_FILTER_SUM = Num::Int(8323072);
-    reporter
-        .require(
-            "bias-bits",
-            Kind::Device,
-            (!out_t.is(facts.ty(I48)))
-                .or(|| {
-                    (Num::Int(0) - (BIAS_BITS - 1).pow2())
-                        .at_most(bias.least())
-                        .and(|| bias.greatest().below((BIAS_BITS - 1).pow2()))
-                }),
-            |f| {
-                write!(
-                    f,
-                    "the bias ranges from {} to {}, and only its low {BIAS_BITS} bits are kept; Vela compiles it, and the result is wrong",
-                    bias.least(), bias.greatest()
-                )
-            },
-        );
+    reporter.require("bias-bits", Kind::Device, (!out_t.is(facts.ty(I48))).or(|| (Num::Int(0) - (BIAS_BITS - 1).pow2()).at_most(bias.least()).and(|| bias.greatest().below((BIAS_BITS - 1).pow2()))),
+        move |f| write!(f, "the bias ranges from {} to {}, and only its low {BIAS_BITS} bits are kept; Vela compiles it, and the result is wrong", bias.least(), bias.greatest()));
     let filter_size = weight.size() / weight.dim(0);
     let filter_axis = Num::Int(0);
-    let is_light = (filter_size * 255)
-        .at_most(MAX_FILTER_SUM)
-        .or(|| {
-            weight
-                .abs_sums(filter_axis, weight_zp.value())
-                .greatest()
-                .at_most(MAX_FILTER_SUM)
-        });
-    reporter
-        .require(
-            "filter-sum",
-            Kind::Device,
-            (!in_t.is(facts.ty(I16))).or(|| is_light),
-            |f| {
-                write!(
-                    f,
-                    "a filter's magnitudes add up to {}, and past {MAX_FILTER_SUM} its sum can overflow; Vela compiles it, and the result may be wrong",
-                    weight.abs_sums(filter_axis, weight_zp.value()).greatest()
-                )
-            },
-        );
-    reporter
-        .require(
-            "listed-filter-sum",
-            Kind::Device,
-            in_t.is(facts.ty(I16)).or(|| is_light),
-            |f| {
-                write!(
-                    f,
-                    "a filter's magnitudes add up to {}; Vela lists a limit of {MAX_FILTER_SUM}, and does not enforce it",
-                    weight.abs_sums(filter_axis, weight_zp.value()).greatest()
-                )
-            },
-        );
+    let is_light = (filter_size * 255).at_most(MAX_FILTER_SUM).or(|| weight.abs_sums(filter_axis, weight_zp.value()).greatest().at_most(MAX_FILTER_SUM));
+    reporter.require("filter-sum", Kind::Device, (!in_t.is(facts.ty(I16))).or(|| is_light),
+        move |f| write!(f, "a filter's magnitudes add up to {}, and past {MAX_FILTER_SUM} its sum can overflow; Vela compiles it, and the result may be wrong", weight.abs_sums(filter_axis, weight_zp.value()).greatest()));
+    reporter.require("listed-filter-sum", Kind::Device, in_t.is(facts.ty(I16)).or(|| is_light),
+        move |f| write!(f, "a filter's magnitudes add up to {}; Vela lists a limit of {MAX_FILTER_SUM}, and does not enforce it", weight.abs_sums(filter_axis, weight_zp.value()).greatest()));
 }
 
 fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let weight = facts.input(1);
     let bias = facts.input(2);
-    let is_weight_fixed = weight
-        .is_constant()
-        .or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
-    let is_bias_fixed = bias
-        .is_constant()
-        .or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
-    reporter
-        .require(
-            "constant-weights",
-            Kind::Device,
-            is_weight_fixed.and(|| is_bias_fixed),
-            |f| {
-                write!(
-                    f,
-                    "its weight or its bias is computed or an input; both must be constants"
-                )
-            },
-        );
+    let is_weight_fixed = weight.is_constant().or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
+    let is_bias_fixed = bias.is_constant().or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
+    reporter.require_of_neighbours("constant-weights", Kind::Device, is_weight_fixed.and(|| is_bias_fixed),
+        move |f| write!(f, "its weight or its bias is computed or an input; both must be constants"));
 }
 
 fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     let out_t = facts.variable(2);
-    let is_rescaled = output
-        .uses()
-        .is(1)
-        .and(|| output.users("rescale", |__| Truth::True).is(1));
-    reporter
-        .require(
-            "i48-rescaled",
-            Kind::Device,
-            (!out_t.is(facts.ty(I48))).or(|| is_rescaled),
-            |f| {
-                write!(
-                    f,
-                    "its i48 result must have one use, in a rescale; it has {}, with {} in a rescale",
-                    output.uses(), output.users("rescale", | __ | Truth::True)
-                )
-            },
-        );
+    let is_rescaled = output.uses().is(1).and(|| output.users("rescale", |__| Truth::True).is(1));
+    reporter.require_of_neighbours("i48-rescaled", Kind::Device, (!out_t.is(facts.ty(I48))).or(|| is_rescaled),
+        move |f| write!(f, "its i48 result must have one use, in a rescale; it has {}, with {} in a rescale", output.uses(), output.users("rescale", |__| Truth::True)));
 }
 
 fn device_rules_5(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -1185,141 +924,42 @@ fn device_rules_5(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let stride = facts.tensor(1);
     let dilation = facts.tensor(2);
     let output = facts.output(0);
-    let pad_top = facts.tensor(0).values().at(0);
-    let pad_bottom = facts.tensor(0).values().at(1);
-    let pad_left = facts.tensor(0).values().at(2);
-    let pad_right = facts.tensor(0).values().at(3);
-    let stride_y = facts.tensor(1).values().at(0);
-    let stride_x = facts.tensor(1).values().at(1);
-    let dilation_y = facts.tensor(2).values().at(0);
-    let dilation_x = facts.tensor(2).values().at(1);
+    let pad_top = pad.values().at(0);
+    let pad_bottom = pad.values().at(1);
+    let pad_left = pad.values().at(2);
+    let pad_right = pad.values().at(3);
+    let stride_y = stride.values().at(0);
+    let stride_x = stride.values().at(1);
+    let dilation_y = dilation.values().at(0);
+    let dilation_x = dilation.values().at(1);
     let IH = input.dim(1);
     let IW = input.dim(2);
     let KH = weight.dim(1);
     let KW = weight.dim(2);
-    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
-        + 1;
+    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y) + 1;
     let OH = OH.or(output.dim(1));
-    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x)
-        + 1;
+    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x) + 1;
     let OW = OW.or(output.dim(2));
     let MAX_STEP = Num::Int(3);
-    let step_y = list([output.dim(output.rank() - 3), OH])
-        .common()
-        .is(1)
-        .choose(|| Num::Int(1), || stride_y);
-    let step_x = list([output.dim(output.rank() - 2), OW])
-        .common()
-        .is(1)
-        .choose(|| Num::Int(1), || stride_x);
+    let step_y = list([output.dim(output.rank() - 3), OH]).common().is(1).choose(|| Num::Int(1), || stride_y);
+    let step_x = list([output.dim(output.rank() - 2), OW]).common().is(1).choose(|| Num::Int(1), || stride_x);
     let can_unroll = Truth::True;
     let reach_y = (KH - 1) * dilation_y;
     let reach_x = (KW - 1) * dilation_x;
-    let is_pad_merged = input
-        .rank()
-        .is(4)
-        .and(|| {
-            input
-                .made_by(
-                    "pad",
-                    |p| {
-                        p
-                            .input(2)
-                            .value()
-                            .is(0)
-                            .and(|| p.input(1).values().sum().above(0))
-                            .and(|| {
-                                p
-                                    .input(1)
-                                    .values()
-                                    .slice(2, 6)
-                                    .sum()
-                                    .is(p.input(1).values().sum())
-                            })
-                            .and(|| {
-                                p.input(1).values().slice(2, 4).greatest().at_most(reach_y)
-                            })
-                            .and(|| {
-                                p.input(1).values().slice(4, 6).greatest().at_most(reach_x)
-                            })
-                    },
-                )
-        });
+    let is_pad_merged = input.rank().is(4).and(|| input.made_by("pad", |p| p.input(2).value().is(0).and(|| facts.metered(p.input(1).values()).sum().above(0)).and(|| facts.metered(p.input(1).values().slice(2, 6)).sum().is(facts.metered(p.input(1).values()).sum())).and(|| facts.metered(p.input(1).values().slice(2, 4)).greatest().at_most(reach_y)).and(|| facts.metered(p.input(1).values().slice(4, 6)).greatest().at_most(reach_x))));
     let is_planar = Truth::True;
-    let is_pad_split_off = is_planar
-        .and(|| {
-            pad_top
-                .greatest(pad_bottom)
-                .above(reach_y)
-                .or(|| pad_left.greatest(pad_right).above(reach_x))
-        });
-    let is_unpadded = pad
-        .values()
-        .sum()
-        .is(0)
-        .and(|| !is_pad_merged)
-        .or(|| is_pad_split_off);
+    let is_pad_split_off = is_planar.and(|| pad_top.greatest(pad_bottom).above(reach_y).or(|| pad_left.greatest(pad_right).above(reach_x)));
+    let is_unpadded = pad.values().sum().is(0).and(|| !is_pad_merged).or(|| is_pad_split_off);
     let gap_y = KH.is(1).choose(|| Num::Int(1), || dilation_y);
     let gap_x = KW.is(1).choose(|| Num::Int(1), || dilation_x);
-    let is_unrolled = can_unroll
-        .and(|| is_unpadded)
-        .and(|| gap_y.is(1))
-        .and(|| gap_x.is(1));
-    let is_phased = gap_y
-        .greatest(gap_x)
-        .above(2)
-        .and(|| {
-            Num::Int(1)
-                .until(MAX_STEP + 1)
-                .any(|s| (step_y % s).is(0).and(|| (gap_y % (step_y / s)).is(0)))
-        })
-        .and(|| {
-            Num::Int(1)
-                .until(MAX_STEP + 1)
-                .any(|s| (step_x % s).is(0).and(|| (gap_x % (step_x / s)).is(0)))
-        });
-    let misses_y = (pad_top - reach_y)
-        .greatest(0)
-        .ceil_div(stride_y)
-        .above((OH - 1).least((IH - 1 + pad_top) / stride_y));
-    let misses_x = (pad_left - reach_x)
-        .greatest(0)
-        .ceil_div(stride_x)
-        .above((OW - 1).least((IW - 1 + pad_left) / stride_x));
-    reporter
-        .require(
-            "long-stride",
-            Kind::Device,
-            step_y
-                .greatest(step_x)
-                .at_most(MAX_STEP)
-                .or(|| is_unrolled)
-                .or(|| is_phased)
-                .or(|| is_pad_split_off.and(|| misses_y.or(|| misses_x))),
-            |f| {
-                write!(
-                    f,
-                    "stride is {}, with pad {} and dilation {}; the limit is {MAX_STEP}, except in a conv2d with no padding or dilation",
-                    stride.values().show(), pad.values().show(), dilation.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "listed-stride",
-            Kind::Device,
-            step_y
-                .greatest(step_x)
-                .at_most(MAX_STEP)
-                .or(|| (!is_unrolled).and(|| !is_phased)),
-            |f| {
-                write!(
-                    f,
-                    "stride is {}; Vela lists a limit of {MAX_STEP}, and past it makes many small operations",
-                    stride.values().show()
-                )
-            },
-        );
+    let is_unrolled = can_unroll.and(|| is_unpadded).and(|| gap_y.is(1)).and(|| gap_x.is(1));
+    let is_phased = gap_y.greatest(gap_x).above(2).and(|| Num::Int(1).until(MAX_STEP + 1).any(|s| (step_y % s).is(0).and(|| (gap_y % (step_y / s)).is(0)))).and(|| Num::Int(1).until(MAX_STEP + 1).any(|s| (step_x % s).is(0).and(|| (gap_x % (step_x / s)).is(0))));
+    let misses_y = (pad_top - reach_y).greatest(0).ceil_div(stride_y).above((OH - 1).least((IH - 1 + pad_top) / stride_y));
+    let misses_x = (pad_left - reach_x).greatest(0).ceil_div(stride_x).above((OW - 1).least((IW - 1 + pad_left) / stride_x));
+    reporter.require_of_neighbours("long-stride", Kind::Device, step_y.greatest(step_x).at_most(MAX_STEP).or(|| is_unrolled).or(|| is_phased).or(|| is_pad_split_off.and(|| misses_y.or(|| misses_x))),
+        move |f| write!(f, "stride is {}, with pad {} and dilation {}; the limit is {MAX_STEP}, except in a conv2d with no padding or dilation", stride.values().show(), pad.values().show(), dilation.values().show()));
+    reporter.require_of_neighbours("listed-stride", Kind::Device, step_y.greatest(step_x).at_most(MAX_STEP).or(|| (!is_unrolled).and(|| !is_phased)),
+        move |f| write!(f, "stride is {}; Vela lists a limit of {MAX_STEP}, and past it makes many small operations", stride.values().show()));
 }
 
 fn device_rules_6(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -1328,16 +968,6 @@ fn device_rules_6(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let KW = weight.dim(2);
     let MAX_FILTER_AREA = Num::Int(4096);
     let MAX_FILTER_HEIGHT = Num::Int(64);
-    reporter
-        .require(
-            "listed-kernel",
-            Kind::Device,
-            KH.at_most(MAX_FILTER_HEIGHT).and(|| (KH * KW).at_most(MAX_FILTER_AREA)),
-            |f| {
-                write!(
-                    f,
-                    "the kernel is {KH}x{KW}; Vela lists limits of {MAX_FILTER_HEIGHT} for its height and {MAX_FILTER_AREA} for its area, and does not enforce them"
-                )
-            },
-        );
+    reporter.require("listed-kernel", Kind::Device, KH.at_most(MAX_FILTER_HEIGHT).and(|| (KH * KW).at_most(MAX_FILTER_AREA)),
+        move |f| write!(f, "the kernel is {KH}x{KW}; Vela lists limits of {MAX_FILTER_HEIGHT} for its height and {MAX_FILTER_AREA} for its area, and does not enforce them"));
 }

@@ -92,286 +92,92 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let dilation = facts.input(7);
     let block_size = facts.choice(0);
     let output = facts.output(0);
-    let pad_top = facts.input(5).values().at(0);
-    let pad_bottom = facts.input(5).values().at(1);
-    let pad_left = facts.input(5).values().at(2);
-    let pad_right = facts.input(5).values().at(3);
-    let stride_y = facts.input(6).values().at(0);
-    let stride_x = facts.input(6).values().at(1);
-    let dilation_y = facts.input(7).values().at(0);
-    let dilation_x = facts.input(7).values().at(1);
+    let pad_top = pad.values().at(0);
+    let pad_bottom = pad.values().at(1);
+    let pad_left = pad.values().at(2);
+    let pad_right = pad.values().at(3);
+    let stride_y = stride.values().at(0);
+    let stride_x = stride.values().at(1);
+    let dilation_y = dilation.values().at(0);
+    let dilation_x = dilation.values().at(1);
     let N = input_data.dim(0);
     let IH = input_data.dim(1);
     let IW = input_data.dim(2);
     let IC = input_data.dim(3);
-    reporter.dimension(input_scale, 0, N, |f| write!(f, ": N, as in input_data"));
+    reporter.dimension(input_scale, 0, N,
+        move |f| write!(f, ": N, as in input_data"));
     let N = N.or(input_scale.dim(0));
-    reporter.dimension(input_scale, 1, IH, |f| write!(f, ": IH, as in input_data"));
+    reporter.dimension(input_scale, 1, IH,
+        move |f| write!(f, ": IH, as in input_data"));
     let IH = IH.or(input_scale.dim(1));
-    reporter.dimension(input_scale, 2, IW, |f| write!(f, ": IW, as in input_data"));
+    reporter.dimension(input_scale, 2, IW,
+        move |f| write!(f, ": IW, as in input_data"));
     let IW = IW.or(input_scale.dim(2));
     let KH = weight_data.dim(1);
     let KW = weight_data.dim(2);
-    reporter.dimension(weight_data, 3, IC, |f| write!(f, ": IC, as in input_data"));
+    reporter.dimension(weight_data, 3, IC,
+        move |f| write!(f, ": IC, as in input_data"));
     let IC = IC.or(weight_data.dim(3));
-    reporter.dimension(weight_scale, 1, KH, |f| write!(f, ": KH, as in weight_data"));
+    reporter.dimension(weight_scale, 1, KH,
+        move |f| write!(f, ": KH, as in weight_data"));
     let KH = KH.or(weight_scale.dim(1));
-    reporter.dimension(weight_scale, 2, KW, |f| write!(f, ": KW, as in weight_data"));
+    reporter.dimension(weight_scale, 2, KW,
+        move |f| write!(f, ": KW, as in weight_data"));
     let KW = KW.or(weight_scale.dim(2));
     let BC = bias.dim(0);
     reporter.dimension(pad, 0, Num::Int(4), |_| Ok(()));
     reporter.dimension(stride, 0, Num::Int(2), |_| Ok(()));
     reporter.dimension(dilation, 0, Num::Int(2), |_| Ok(()));
     let N = N.or(output.dim(0));
-    reporter
-        .require(
-            "dilation-positive",
-            Kind::Attribute,
-            dilation.values().all(|step| step.at_least(1)),
-            |f| {
-                write!(
-                    f, "dilation is {}; each must be at least 1", dilation.values()
-                    .show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-positive",
-            Kind::Attribute,
-            stride.values().all(|step| step.at_least(1)),
-            |f| {
-                write!(
-                    f, "stride is {}; each must be at least 1", stride.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-not-negative",
-            Kind::Attribute,
-            pad.values().all(|side| side.at_least(0)),
-            |f| write!(f, "pad is {}; none may be negative", pad.values().show()),
-        );
-    reporter
-        .require(
-            "block-size",
-            Kind::Attribute,
-            !block_size.is("BLOCK_SIZE_1"),
-            |f| {
-                write!(
-                    f, "block_size is {block_size}, which is only for unscaled values"
-                )
-            },
-        );
+    reporter.require("dilation-positive", Kind::Attribute, dilation.values().all(|step| step.at_least(1)),
+        move |f| write!(f, "dilation is {}; each must be at least 1", dilation.values().show()));
+    reporter.require("stride-positive", Kind::Attribute, stride.values().all(|step| step.at_least(1)),
+        move |f| write!(f, "stride is {}; each must be at least 1", stride.values().show()));
+    reporter.require("pad-not-negative", Kind::Attribute, pad.values().all(|side| side.at_least(0)),
+        move |f| write!(f, "pad is {}; none may be negative", pad.values().show()));
+    reporter.require("block-size", Kind::Attribute, !block_size.is("BLOCK_SIZE_1"),
+        move |f| write!(f, "block_size is {block_size}, which is only for unscaled values"));
     let C = IC;
-    reporter
-        .require(
-            "whole-blocks",
-            Kind::Shape,
-            (C % block_size.number()).is(0),
-            |f| {
-                write!(
-                    f, "the last dimension is {C}, which is no multiple of {block_size}"
-                )
-            },
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            (dilation_y * KH).at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "dilation_y * KH is {}; level {} allows at most {} (MAX_KERNEL)",
-                    dilation_y * KH, facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            (dilation_x * KW).at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "dilation_x * KW is {}; level {} allows at most {} (MAX_KERNEL)",
-                    dilation_x * KW, facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-limit",
-            Kind::Level,
-            stride_y.at_most(facts.limit(2)),
-            |f| {
-                write!(
-                    f, "stride_y is {stride_y}; level {} allows at most {} (MAX_STRIDE)",
-                    facts.level(), facts.limit(2)
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-limit",
-            Kind::Level,
-            stride_x.at_most(facts.limit(2)),
-            |f| {
-                write!(
-                    f, "stride_x is {stride_x}; level {} allows at most {} (MAX_STRIDE)",
-                    facts.level(), facts.limit(2)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_top.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "pad_top is {pad_top}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_bottom.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f,
-                    "pad_bottom is {pad_bottom}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_left.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "pad_left is {pad_left}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_right.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f,
-                    "pad_right is {pad_right}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .dimension(
-            input_scale,
-            3,
-            IC / block_size.number(),
-            |f| write!(f, ": IC / block_size, with IC = {IC}, block_size = {block_size}"),
-        );
-    let OC = list([
-            weight_data.dim(0),
-            weight_scale.dim(0),
-            BC.is(1).choose(|| weight_data.dim(0), || BC),
-        ])
-        .common();
-    reporter
-        .dimension(
-            weight_data,
-            0,
-            OC,
-            |f| {
-                write!(
-                    f,
-                    ": OC = common([dim(weight_data, 0), dim(weight_scale, 0), if BC == 1 {{ dim(weight_data, 0) }} else {{ BC }}]), with weight_data = {weight_data}, weight_scale = {weight_scale}, BC = {BC}"
-                )
-            },
-        );
+    reporter.require("whole-blocks", Kind::Shape, (C % block_size.number()).is(0),
+        move |f| write!(f, "the last dimension is {C}, which is no multiple of {block_size}"));
+    reporter.require("kernel-limit", Kind::Level, (dilation_y * KH).at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "dilation_y * KH is {}; level {} allows at most {} (MAX_KERNEL)", dilation_y * KH, facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("kernel-limit", Kind::Level, (dilation_x * KW).at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "dilation_x * KW is {}; level {} allows at most {} (MAX_KERNEL)", dilation_x * KW, facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("stride-limit", Kind::Level, stride_y.at_most(facts.limit(LIMIT_MAX_STRIDE)),
+        move |f| write!(f, "stride_y is {stride_y}; level {} allows at most {} (MAX_STRIDE)", facts.level(), facts.limit(LIMIT_MAX_STRIDE)));
+    reporter.require("stride-limit", Kind::Level, stride_x.at_most(facts.limit(LIMIT_MAX_STRIDE)),
+        move |f| write!(f, "stride_x is {stride_x}; level {} allows at most {} (MAX_STRIDE)", facts.level(), facts.limit(LIMIT_MAX_STRIDE)));
+    reporter.require("pad-limit", Kind::Level, pad_top.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_top is {pad_top}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("pad-limit", Kind::Level, pad_bottom.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_bottom is {pad_bottom}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("pad-limit", Kind::Level, pad_left.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_left is {pad_left}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("pad-limit", Kind::Level, pad_right.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_right is {pad_right}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.dimension(input_scale, 3, IC / block_size.number(),
+        move |f| write!(f, ": IC / block_size, with IC = {IC}, block_size = {block_size}"));
+    let OC = list([weight_data.dim(0), weight_scale.dim(0), BC.is(1).choose(|| weight_data.dim(0), || BC)]).common();
+    reporter.dimension(weight_data, 0, OC,
+        move |f| write!(f, ": OC = common([dim(weight_data, 0), dim(weight_scale, 0), if BC == 1 {{ dim(weight_data, 0) }} else {{ BC }}]), with weight_data = {weight_data}, weight_scale = {weight_scale}, BC = {BC}"));
     let OC = OC.or(weight_data.dim(0));
-    reporter
-        .dimension(
-            weight_scale,
-            0,
-            OC,
-            |f| {
-                write!(
-                    f,
-                    ": OC = common([dim(weight_data, 0), dim(weight_scale, 0), if BC == 1 {{ dim(weight_data, 0) }} else {{ BC }}]), with weight_data = {weight_data}, weight_scale = {weight_scale}, BC = {BC}"
-                )
-            },
-        );
+    reporter.dimension(weight_scale, 0, OC,
+        move |f| write!(f, ": OC = common([dim(weight_data, 0), dim(weight_scale, 0), if BC == 1 {{ dim(weight_data, 0) }} else {{ BC }}]), with weight_data = {weight_data}, weight_scale = {weight_scale}, BC = {BC}"));
     let OC = OC.or(weight_scale.dim(0));
-    reporter
-        .dimension(
-            weight_scale,
-            3,
-            IC / block_size.number(),
-            |f| write!(f, ": IC / block_size, with IC = {IC}, block_size = {block_size}"),
-        );
-    reporter.dimension(output, 0, N, |f| write!(f, ": N, as in input_data"));
-    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
-        + 1;
-    reporter
-        .dimension(
-            output,
-            1,
-            OH,
-            |f| {
-                write!(
-                    f,
-                    ": OH = exact_div(IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y, stride_y) + 1, with IH = {IH}, pad_top = {pad_top}, pad_bottom = {pad_bottom}, KH = {KH}, dilation_y = {dilation_y}, stride_y = {stride_y}"
-                )
-            },
-        );
-    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x)
-        + 1;
-    reporter
-        .dimension(
-            output,
-            2,
-            OW,
-            |f| {
-                write!(
-                    f,
-                    ": OW = exact_div(IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x, stride_x) + 1, with IW = {IW}, pad_left = {pad_left}, pad_right = {pad_right}, KW = {KW}, dilation_x = {dilation_x}, stride_x = {stride_x}"
-                )
-            },
-        );
-    reporter
-        .dimension(
-            output,
-            3,
-            OC,
-            |f| {
-                write!(
-                    f,
-                    ": OC = common([dim(weight_data, 0), dim(weight_scale, 0), if BC == 1 {{ dim(weight_data, 0) }} else {{ BC }}]), with weight_data = {weight_data}, weight_scale = {weight_scale}, BC = {BC}"
-                )
-            },
-        );
+    reporter.dimension(weight_scale, 3, IC / block_size.number(),
+        move |f| write!(f, ": IC / block_size, with IC = {IC}, block_size = {block_size}"));
+    reporter.dimension(output, 0, N,
+        move |f| write!(f, ": N, as in input_data"));
+    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y) + 1;
+    reporter.dimension(output, 1, OH,
+        move |f| write!(f, ": OH = exact_div(IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y, stride_y) + 1, with IH = {IH}, pad_top = {pad_top}, pad_bottom = {pad_bottom}, KH = {KH}, dilation_y = {dilation_y}, stride_y = {stride_y}"));
+    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x) + 1;
+    reporter.dimension(output, 2, OW,
+        move |f| write!(f, ": OW = exact_div(IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x, stride_x) + 1, with IW = {IW}, pad_left = {pad_left}, pad_right = {pad_right}, KW = {KW}, dilation_x = {dilation_x}, stride_x = {stride_x}"));
+    reporter.dimension(output, 3, OC,
+        move |f| write!(f, ": OC = common([dim(weight_data, 0), dim(weight_scale, 0), if BC == 1 {{ dim(weight_data, 0) }} else {{ BC }}]), with weight_data = {weight_data}, weight_scale = {weight_scale}, BC = {BC}"));
     let OC = OC.or(output.dim(3));
-    reporter
-        .require(
-            "bias-channels",
-            Kind::Shape,
-            BC.is(OC).or(|| BC.is(1)),
-            |f| {
-                write!(
-                    f,
-                    "bias has {BC} values; it needs 1, or {OC}, one for each output channel"
-                )
-            },
-        );
+    reporter.require("bias-channels", Kind::Shape, BC.is(OC).or(|| BC.is(1)),
+        move |f| write!(f, "bias has {BC} values; it needs 1, or {OC}, one for each output channel"));
 }

@@ -56,30 +56,8 @@ static ROWS: &[Row] = &[
 fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input_list = facts.input_list(0);
     let output_list = facts.output_list(0);
-    reporter
-        .require(
-            "list-limit",
-            Kind::Level,
-            input_list.length().at_most(facts.limit(6)),
-            |f| {
-                write!(
-                    f,
-                    "len(input_list) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)",
-                    input_list.length(), facts.level(), facts.limit(6)
-                )
-            },
-        );
-    reporter
-        .require(
-            "list-limit",
-            Kind::Level,
-            output_list.length().at_most(facts.limit(6)),
-            |f| {
-                write!(
-                    f,
-                    "len(output_list) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)",
-                    output_list.length(), facts.level(), facts.limit(6)
-                )
-            },
-        );
+    reporter.require("list-limit", Kind::Level, input_list.length().at_most(facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)),
+        move |f| write!(f, "len(input_list) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)", input_list.length(), facts.level(), facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)));
+    reporter.require("list-limit", Kind::Level, output_list.length().at_most(facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)),
+        move |f| write!(f, "len(output_list) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)", output_list.length(), facts.level(), facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)));
 }

@@ -72,13 +72,8 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input1 = facts.input(0);
     let axis = facts.number(0);
     let output = facts.output(0);
-    reporter
-        .require(
-            "axis-range",
-            Kind::Attribute,
-            axis.at_least(0).and(|| axis.below(input1.rank())),
-            |f| write!(f, "axis is {axis}, but input1 has rank {}", input1.rank()),
-        );
+    reporter.require("axis-range", Kind::Attribute, axis.at_least(0).and(|| axis.below(input1.rank())),
+        move |f| write!(f, "axis is {axis}, but input1 has rank {}", input1.rank()));
     reporter.fold(output, list([input1.dim(axis)]));
 }
 

@@ -53,67 +53,17 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input1 = facts.input(0);
     let input2 = facts.input(1);
     let output = facts.output(0);
-    reporter
-        .require(
-            "same-length",
-            Kind::Shape,
-            input1.values().length().is(input2.values().length()),
-            |f| {
-                write!(
-                    f, "input1 has length {} and input2 length {}; they must be equal",
-                    input1.values().length(), input2.values().length()
-                )
-            },
-        );
-    reporter
-        .require(
-            "dividend",
-            Kind::Shape,
-            input1.values().all(|value| value.at_least(0)),
-            |f| write!(f, "input1 is {}; none may be negative", input1.values().show()),
-        );
-    reporter
-        .require(
-            "divisor",
-            Kind::Shape,
-            input2.values().all(|value| value.at_least(1)),
-            |f| {
-                write!(
-                    f, "input2 is {}; each must be at least 1", input2.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "length-limit",
-            Kind::Level,
-            input1.values().length().at_most(facts.limit(7)),
-            |f| {
-                write!(
-                    f, "len(input1) is {}; level {} allows at most {} (MAX_SHAPE_LEN)",
-                    input1.values().length(), facts.level(), facts.limit(7)
-                )
-            },
-        );
-    reporter
-        .require(
-            "length-limit",
-            Kind::Level,
-            input2.values().length().at_most(facts.limit(7)),
-            |f| {
-                write!(
-                    f, "len(input2) is {}; level {} allows at most {} (MAX_SHAPE_LEN)",
-                    input2.values().length(), facts.level(), facts.limit(7)
-                )
-            },
-        );
-    reporter
-        .fold(
-            output,
-            Num::Int(0)
-                .until(input1.values().length())
-                .map(|i| input1.values().at(i).ceil_div(input2.values().at(i))),
-        );
+    reporter.require("same-length", Kind::Shape, input1.values().length().is(input2.values().length()),
+        move |f| write!(f, "input1 has length {} and input2 length {}; they must be equal", input1.values().length(), input2.values().length()));
+    reporter.require("dividend", Kind::Shape, input1.values().all(|value| value.at_least(0)),
+        move |f| write!(f, "input1 is {}; none may be negative", input1.values().show()));
+    reporter.require("divisor", Kind::Shape, input2.values().all(|value| value.at_least(1)),
+        move |f| write!(f, "input2 is {}; each must be at least 1", input2.values().show()));
+    reporter.require("length-limit", Kind::Level, input1.values().length().at_most(facts.limit(LIMIT_MAX_SHAPE_LEN)),
+        move |f| write!(f, "len(input1) is {}; level {} allows at most {} (MAX_SHAPE_LEN)", input1.values().length(), facts.level(), facts.limit(LIMIT_MAX_SHAPE_LEN)));
+    reporter.require("length-limit", Kind::Level, input2.values().length().at_most(facts.limit(LIMIT_MAX_SHAPE_LEN)),
+        move |f| write!(f, "len(input2) is {}; level {} allows at most {} (MAX_SHAPE_LEN)", input2.values().length(), facts.level(), facts.limit(LIMIT_MAX_SHAPE_LEN)));
+    reporter.fold(output, Num::Int(0).until(input1.values().length()).map(|i| input1.values().at(i).ceil_div(input2.values().at(i))));
 }
 
 static DOWNGRADES: &[Downgrade] = &[

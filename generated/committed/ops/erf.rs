@@ -37,10 +37,6 @@ static ROWS: &[Row] = &[
 fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let output = facts.output(0);
-    reporter
-        .shape(
-            output,
-            input.shape(),
-            |f| write!(f, ": shape(input), with input = {input}"),
-        );
+    reporter.shape(output, input.shape(),
+        move |f| write!(f, ": shape(input), with input = {input}"));
 }

@@ -53,37 +53,12 @@ static ROWS: &[Row] = &[
 fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let output = facts.output(0);
-    reporter
-        .require(
-            "exponent-not-negative",
-            Kind::Shape,
-            input.values().all(|exponent| exponent.at_least(0)),
-            |f| write!(f, "input is {}; none may be negative", input.values().show()),
-        );
-    reporter
-        .require(
-            "exponent-limit",
-            Kind::Level,
-            input.values().all(|exponent| exponent.below(facts.limit(4))),
-            |f| {
-                write!(
-                    f, "input is {}; at level {} each must be below {} (MAX_LOG2_SIZE)",
-                    input.values().show(), facts.level(), facts.limit(4)
-                )
-            },
-        );
-    reporter
-        .require(
-            "length-limit",
-            Kind::Level,
-            input.values().length().at_most(facts.limit(7)),
-            |f| {
-                write!(
-                    f, "len(input) is {}; level {} allows at most {} (MAX_SHAPE_LEN)",
-                    input.values().length(), facts.level(), facts.limit(7)
-                )
-            },
-        );
+    reporter.require("exponent-not-negative", Kind::Shape, input.values().all(|exponent| exponent.at_least(0)),
+        move |f| write!(f, "input is {}; none may be negative", input.values().show()));
+    reporter.require("exponent-limit", Kind::Level, input.values().all(|exponent| exponent.below(facts.limit(LIMIT_MAX_LOG2_SIZE))),
+        move |f| write!(f, "input is {}; at level {} each must be below {} (MAX_LOG2_SIZE)", input.values().show(), facts.level(), facts.limit(LIMIT_MAX_LOG2_SIZE)));
+    reporter.require("length-limit", Kind::Level, input.values().length().at_most(facts.limit(LIMIT_MAX_SHAPE_LEN)),
+        move |f| write!(f, "len(input) is {}; level {} allows at most {} (MAX_SHAPE_LEN)", input.values().length(), facts.level(), facts.limit(LIMIT_MAX_SHAPE_LEN)));
     reporter.fold(output, input.values().map(|exponent| exponent.pow2()));
 }
 

@@ -57,11 +57,14 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let N = input_real.dim(0);
     let H = input_real.dim(1);
     let W = input_real.dim(2);
-    reporter.dimension(input_imag, 0, N, |f| write!(f, ": N, as in input_real"));
+    reporter.dimension(input_imag, 0, N,
+        move |f| write!(f, ": N, as in input_real"));
     let N = N.or(input_imag.dim(0));
-    reporter.dimension(input_imag, 1, H, |f| write!(f, ": H, as in input_real"));
+    reporter.dimension(input_imag, 1, H,
+        move |f| write!(f, ": H, as in input_real"));
     let H = H.or(input_imag.dim(1));
-    reporter.dimension(input_imag, 2, W, |f| write!(f, ": W, as in input_real"));
+    reporter.dimension(input_imag, 2, W,
+        move |f| write!(f, ": W, as in input_real"));
     let W = W.or(input_imag.dim(2));
     let N = N.or(output_real.dim(0));
     let H = H.or(output_real.dim(1));
@@ -69,48 +72,25 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let N = N.or(output_imag.dim(0));
     let H = H.or(output_imag.dim(1));
     let W = W.or(output_imag.dim(2));
-    reporter
-        .require(
-            "power-of-two",
-            Kind::Shape,
-            H.is_power_of_two().and(|| W.is_power_of_two()),
-            |f| {
-                write!(
-                    f, "the height is {H} and the width {W}; both must be powers of two"
-                )
-            },
-        );
-    reporter
-        .require(
-            "size-limit",
-            Kind::Level,
-            H.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "H is {H}; level {} allows at most {} (MAX_KERNEL)", facts
-                    .level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "size-limit",
-            Kind::Level,
-            W.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "W is {W}; level {} allows at most {} (MAX_KERNEL)", facts
-                    .level(), facts.limit(1)
-                )
-            },
-        );
-    reporter.dimension(output_real, 0, N, |f| write!(f, ": N, as in input_real"));
+    reporter.require("power-of-two", Kind::Shape, H.is_power_of_two().and(|| W.is_power_of_two()),
+        move |f| write!(f, "the height is {H} and the width {W}; both must be powers of two"));
+    reporter.require("size-limit", Kind::Level, H.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "H is {H}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("size-limit", Kind::Level, W.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "W is {W}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.dimension(output_real, 0, N,
+        move |f| write!(f, ": N, as in input_real"));
     let N = N.or(output_real.dim(0));
-    reporter.dimension(output_real, 1, H, |f| write!(f, ": H, as in input_real"));
+    reporter.dimension(output_real, 1, H,
+        move |f| write!(f, ": H, as in input_real"));
     let H = H.or(output_real.dim(1));
-    reporter.dimension(output_real, 2, W, |f| write!(f, ": W, as in input_real"));
+    reporter.dimension(output_real, 2, W,
+        move |f| write!(f, ": W, as in input_real"));
     let W = W.or(output_real.dim(2));
-    reporter.dimension(output_imag, 0, N, |f| write!(f, ": N, as in input_real"));
-    reporter.dimension(output_imag, 1, H, |f| write!(f, ": H, as in input_real"));
-    reporter.dimension(output_imag, 2, W, |f| write!(f, ": W, as in input_real"));
+    reporter.dimension(output_imag, 0, N,
+        move |f| write!(f, ": N, as in input_real"));
+    reporter.dimension(output_imag, 1, H,
+        move |f| write!(f, ": H, as in input_real"));
+    reporter.dimension(output_imag, 2, W,
+        move |f| write!(f, ": W, as in input_real"));
 }

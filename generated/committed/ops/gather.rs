@@ -102,27 +102,21 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let N = values.dim(0);
     let K = values.dim(1);
     let C = values.dim(2);
-    reporter.dimension(indices, 0, N, |f| write!(f, ": N, as in values"));
+    reporter.dimension(indices, 0, N,
+        move |f| write!(f, ": N, as in values"));
     let N = N.or(indices.dim(0));
     let W = indices.dim(1);
     let N = N.or(output.dim(0));
     let W = W.or(output.dim(1));
     let C = C.or(output.dim(2));
-    reporter
-        .require(
-            "index-range",
-            Kind::Attribute,
-            indices.least().at_least(0).and(|| indices.greatest().below(K)),
-            |f| {
-                write!(
-                    f, "the indices run from {} to {}, but there are {K} rows", indices
-                    .least(), indices.greatest()
-                )
-            },
-        );
-    reporter.dimension(output, 0, N, |f| write!(f, ": N, as in values"));
-    reporter.dimension(output, 1, W, |f| write!(f, ": W, as in indices"));
-    reporter.dimension(output, 2, C, |f| write!(f, ": C, as in values"));
+    reporter.require("index-range", Kind::Attribute, indices.least().at_least(0).and(|| indices.greatest().below(K)),
+        move |f| write!(f, "the indices run from {} to {}, but there are {K} rows", indices.least(), indices.greatest()));
+    reporter.dimension(output, 0, N,
+        move |f| write!(f, ": N, as in values"));
+    reporter.dimension(output, 1, W,
+        move |f| write!(f, ": W, as in indices"));
+    reporter.dimension(output, 2, C,
+        move |f| write!(f, ": C, as in values"));
 }
 
 static DOWNGRADES: &[Downgrade] = &[

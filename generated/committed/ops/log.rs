@@ -37,10 +37,6 @@ static ROWS: &[Row] = &[
 fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input1 = facts.input(0);
     let output = facts.output(0);
-    reporter
-        .shape(
-            output,
-            input1.shape(),
-            |f| write!(f, ": shape(input1), with input1 = {input1}"),
-        );
+    reporter.shape(output, input1.shape(),
+        move |f| write!(f, ": shape(input1), with input1 = {input1}"));
 }

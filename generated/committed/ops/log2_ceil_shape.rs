@@ -44,25 +44,10 @@ static ROWS: &[Row] = &[
 fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let output = facts.output(0);
-    reporter
-        .require(
-            "positive",
-            Kind::Shape,
-            input.values().all(|value| value.at_least(1)),
-            |f| write!(f, "input is {}; each must be at least 1", input.values().show()),
-        );
-    reporter
-        .require(
-            "length-limit",
-            Kind::Level,
-            input.values().length().at_most(facts.limit(7)),
-            |f| {
-                write!(
-                    f, "len(input) is {}; level {} allows at most {} (MAX_SHAPE_LEN)",
-                    input.values().length(), facts.level(), facts.limit(7)
-                )
-            },
-        );
+    reporter.require("positive", Kind::Shape, input.values().all(|value| value.at_least(1)),
+        move |f| write!(f, "input is {}; each must be at least 1", input.values().show()));
+    reporter.require("length-limit", Kind::Level, input.values().length().at_most(facts.limit(LIMIT_MAX_SHAPE_LEN)),
+        move |f| write!(f, "len(input) is {}; level {} allows at most {} (MAX_SHAPE_LEN)", input.values().length(), facts.level(), facts.limit(LIMIT_MAX_SHAPE_LEN)));
     reporter.fold(output, input.values().map(|size| size.log2_ceil()));
 }
 

@@ -58,41 +58,10 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input1 = facts.input(0);
     let input2 = facts.input(1);
     let output = facts.output(0);
-    reporter
-        .require(
-            "same-rank",
-            Kind::Shape,
-            input1.rank().is(input2.rank()),
-            |f| {
-                write!(
-                    f, "input1 has rank {} and input2 rank {}; they must be equal",
-                    input1.rank(), input2.rank()
-                )
-            },
-        );
-    reporter
-        .require(
-            "broadcast",
-            Kind::Shape,
-            (!input1.rank().is(input2.rank()))
-                .or(|| input1.shape().broadcasts_with(input2.shape())),
-            |f| {
-                write!(
-                    f,
-                    "{} and {} do not broadcast; each pair of sizes must be equal or hold a 1",
-                    input1.shape().show(), input2.shape().show()
-                )
-            },
-        );
-    reporter
-        .shape(
-            output,
-            input1.shape().broadcast(input2.shape()),
-            |f| {
-                write!(
-                    f,
-                    ": broadcast(shape(input1), shape(input2)), with input1 = {input1}, input2 = {input2}"
-                )
-            },
-        );
+    reporter.require("same-rank", Kind::Shape, input1.rank().is(input2.rank()),
+        move |f| write!(f, "input1 has rank {} and input2 rank {}; they must be equal", input1.rank(), input2.rank()));
+    reporter.require("broadcast", Kind::Shape, (!input1.rank().is(input2.rank())).or(|| input1.shape().broadcasts_with(input2.shape())),
+        move |f| write!(f, "{} and {} do not broadcast; each pair of sizes must be equal or hold a 1", input1.shape().show(), input2.shape().show()));
+    reporter.shape(output, input1.shape().broadcast(input2.shape()),
+        move |f| write!(f, ": broadcast(shape(input1), shape(input2)), with input1 = {input1}, input2 = {input2}"));
 }

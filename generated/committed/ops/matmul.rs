@@ -116,136 +116,43 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     reporter.dimension(B_zp, 0, Num::Int(1), |_| Ok(()));
     let C = A.dim(A.rank() - 1);
     let B_inner = B.dim(B.rank() - 2);
-    reporter
-        .require(
-            "inner-dimensions",
-            Kind::Shape,
-            C.is(B_inner),
-            |f| {
-                write!(
-                    f,
-                    "the dimension that is summed over is {C} in A, but {B_inner} in B"
-                )
-            },
-        );
-    let A_batch_dims = Num::Int(1)
-        .repeat(B.rank() - A.rank())
-        .concat(A.shape().slice(0, A.rank() - 2));
-    let B_batch_dims = Num::Int(1)
-        .repeat(A.rank() - B.rank())
-        .concat(B.shape().slice(0, B.rank() - 2));
-    reporter
-        .require(
-            "batches-broadcast",
-            Kind::Shape,
-            A_batch_dims.broadcasts_with(B_batch_dims),
-            |f| {
-                write!(
-                    f,
-                    "the batches of A are {} and those of B {}; each pair must be equal or hold a 1",
-                    A_batch_dims.show(), B_batch_dims.show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "a-zero-point",
-            Kind::Attribute,
-            A_t.is(facts.ty(I8)).or(|| A_zp.value().is(0)),
-            |f| {
-                write!(
-                    f, "A_zp is {}; only i8 may have a zero point, and A is {A_t}", A_zp
-                    .value()
-                )
-            },
-        );
-    reporter
-        .require(
-            "b-zero-point",
-            Kind::Attribute,
-            B_t.is(facts.ty(I8)).or(|| B_zp.value().is(0)),
-            |f| {
-                write!(
-                    f, "B_zp is {}; only i8 may have a zero point, and B is {B_t}", B_zp
-                    .value()
-                )
-            },
-        );
+    reporter.require("inner-dimensions", Kind::Shape, C.is(B_inner),
+        move |f| write!(f, "the dimension that is summed over is {C} in A, but {B_inner} in B"));
+    let A_batch_dims = Num::Int(1).repeat(B.rank() - A.rank()).concat(A.shape().slice(0, A.rank() - 2));
+    let B_batch_dims = Num::Int(1).repeat(A.rank() - B.rank()).concat(B.shape().slice(0, B.rank() - 2));
+    reporter.require("batches-broadcast", Kind::Shape, A_batch_dims.broadcasts_with(B_batch_dims),
+        move |f| write!(f, "the batches of A are {} and those of B {}; each pair must be equal or hold a 1", A_batch_dims.show(), B_batch_dims.show()));
+    reporter.require("a-zero-point", Kind::Attribute, A_t.is(facts.ty(I8)).or(|| A_zp.value().is(0)),
+        move |f| write!(f, "A_zp is {}; only i8 may have a zero point, and A is {A_t}", A_zp.value()));
+    reporter.require("b-zero-point", Kind::Attribute, B_t.is(facts.ty(I8)).or(|| B_zp.value().is(0)),
+        move |f| write!(f, "B_zp is {}; only i8 may have a zero point, and B is {B_t}", B_zp.value()));
     if facts.version() <= V1_0 {
-        reporter
-            .require(
-                "one-batch-dimension",
-                Kind::Shape,
-                A.rank().is(3).and(|| B.rank().is(3)),
-                |f| {
-                    write!(
-                        f, "A has rank {} and B has rank {}; both must have rank 3", A
-                        .rank(), B.rank()
-                    )
-                },
-            );
+        reporter.require("one-batch-dimension", Kind::Shape, A.rank().is(3).and(|| B.rank().is(3)),
+            move |f| write!(f, "A has rank {} and B has rank {}; both must have rank 3", A.rank(), B.rank()));
     }
     if facts.version() <= V1_0 {
-        reporter
-            .require(
-                "equal-batches",
-                Kind::Shape,
-                (!A.rank().is(3))
-                    .or(|| !B.rank().is(3))
-                    .or(|| A.dim(0).is(B.dim(0)))
-                    .or(|| !A.dim(0).least(B.dim(0)).is(1)),
-                |f| {
-                    write!(
-                        f, "A has {} batches and B has {}; they must be equal", A.dim(0),
-                        B.dim(0)
-                    )
-                },
-            );
+        reporter.require("equal-batches", Kind::Shape, (!A.rank().is(3)).or(|| !B.rank().is(3)).or(|| A.dim(0).is(B.dim(0))).or(|| !A.dim(0).least(B.dim(0)).is(1)),
+            move |f| write!(f, "A has {} batches and B has {}; they must be equal", A.dim(0), B.dim(0)));
     }
     let batch_dims = A_batch_dims.broadcast(B_batch_dims);
     let H = A.dim(A.rank() - 2);
     let W = B.dim(B.rank() - 1);
-    reporter
-        .shape(
-            output,
-            batch_dims.concat(list([H, W])),
-            |f| {
-                write!(
-                    f,
-                    ": concat(batch_dims, [H, W]), with batch_dims = {}, H = {H}, W = {W}",
-                    batch_dims.show()
-                )
-            },
-        );
+    reporter.shape(output, batch_dims.concat(list([H, W])),
+        move |f| write!(f, ": concat(batch_dims, [H, W]), with batch_dims = {}, H = {H}, W = {W}", batch_dims.show()));
 }
 
 fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let B = facts.input(1);
     let MAX_AXIS = Num::Int(65536);
-    reporter
-        .require(
-            "right-size",
-            Kind::Device,
-            B.shape().greatest().at_most(MAX_AXIS),
-            |f| write!(f, "B is {B}; the limit for each dimension is {MAX_AXIS}"),
-        );
+    reporter.require("right-size", Kind::Device, B.shape().greatest().at_most(MAX_AXIS),
+        move |f| write!(f, "B is {B}; the limit for each dimension is {MAX_AXIS}"));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let A = facts.input(0);
     let MAX_AXIS = Num::Int(65536);
-    reporter
-        .require(
-            "listed-rows",
-            Kind::Device,
-            A.dim(A.rank() - 2).at_most(MAX_AXIS),
-            |f| {
-                write!(
-                    f,
-                    "A is {A}; Vela lists a limit of {MAX_AXIS} for its rows, and does not enforce it"
-                )
-            },
-        );
+    reporter.require("listed-rows", Kind::Device, A.dim(A.rank() - 2).at_most(MAX_AXIS),
+        move |f| write!(f, "A is {A}; Vela lists a limit of {MAX_AXIS} for its rows, and does not enforce it"));
 }
 
 static DOWNGRADES: &[Downgrade] = &[

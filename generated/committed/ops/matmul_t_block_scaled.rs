@@ -55,102 +55,44 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output_data = facts.output(0);
     let H = A_data.dim(1);
     let C = A_data.dim(2);
-    reporter.dimension(A_scale, 1, H, |f| write!(f, ": H, as in A_data"));
+    reporter.dimension(A_scale, 1, H,
+        move |f| write!(f, ": H, as in A_data"));
     let H = H.or(A_scale.dim(1));
     let D = B_data.dim(0);
     let W = B_data.dim(1);
-    reporter.dimension(B_data, 2, C, |f| write!(f, ": C, as in A_data"));
+    reporter.dimension(B_data, 2, C,
+        move |f| write!(f, ": C, as in A_data"));
     let C = C.or(B_data.dim(2));
-    reporter.dimension(B_scale, 0, D, |f| write!(f, ": D, as in B_data"));
+    reporter.dimension(B_scale, 0, D,
+        move |f| write!(f, ": D, as in B_data"));
     let D = D.or(B_scale.dim(0));
-    reporter.dimension(B_scale, 1, W, |f| write!(f, ": W, as in B_data"));
+    reporter.dimension(B_scale, 1, W,
+        move |f| write!(f, ": W, as in B_data"));
     let W = W.or(B_scale.dim(1));
     let H = H.or(output_data.dim(1));
     let W = W.or(output_data.dim(2));
-    reporter
-        .require(
-            "block-size",
-            Kind::Attribute,
-            !block_size.is("BLOCK_SIZE_1"),
-            |f| {
-                write!(
-                    f, "block_size is {block_size}, which is only for unscaled values"
-                )
-            },
-        );
-    reporter
-        .require(
-            "whole-blocks",
-            Kind::Shape,
-            (C % block_size.number()).is(0),
-            |f| {
-                write!(
-                    f, "the last dimension is {C}, which is no multiple of {block_size}"
-                )
-            },
-        );
-    let N = list([A_data.dim(0), A_scale.dim(0), D.is(1).choose(|| A_data.dim(0), || D)])
-        .common();
-    reporter
-        .dimension(
-            A_data,
-            0,
-            N,
-            |f| {
-                write!(
-                    f,
-                    ": N = common([dim(A_data, 0), dim(A_scale, 0), if D == 1 {{ dim(A_data, 0) }} else {{ D }}]), with A_data = {A_data}, A_scale = {A_scale}, D = {D}"
-                )
-            },
-        );
+    reporter.require("block-size", Kind::Attribute, !block_size.is("BLOCK_SIZE_1"),
+        move |f| write!(f, "block_size is {block_size}, which is only for unscaled values"));
+    reporter.require("whole-blocks", Kind::Shape, (C % block_size.number()).is(0),
+        move |f| write!(f, "the last dimension is {C}, which is no multiple of {block_size}"));
+    let N = list([A_data.dim(0), A_scale.dim(0), D.is(1).choose(|| A_data.dim(0), || D)]).common();
+    reporter.dimension(A_data, 0, N,
+        move |f| write!(f, ": N = common([dim(A_data, 0), dim(A_scale, 0), if D == 1 {{ dim(A_data, 0) }} else {{ D }}]), with A_data = {A_data}, A_scale = {A_scale}, D = {D}"));
     let N = N.or(A_data.dim(0));
-    reporter
-        .dimension(
-            A_scale,
-            0,
-            N,
-            |f| {
-                write!(
-                    f,
-                    ": N = common([dim(A_data, 0), dim(A_scale, 0), if D == 1 {{ dim(A_data, 0) }} else {{ D }}]), with A_data = {A_data}, A_scale = {A_scale}, D = {D}"
-                )
-            },
-        );
+    reporter.dimension(A_scale, 0, N,
+        move |f| write!(f, ": N = common([dim(A_data, 0), dim(A_scale, 0), if D == 1 {{ dim(A_data, 0) }} else {{ D }}]), with A_data = {A_data}, A_scale = {A_scale}, D = {D}"));
     let N = N.or(A_scale.dim(0));
-    reporter
-        .dimension(
-            A_scale,
-            2,
-            C / block_size.number(),
-            |f| write!(f, ": C / block_size, with C = {C}, block_size = {block_size}"),
-        );
-    reporter
-        .dimension(
-            B_scale,
-            2,
-            C / block_size.number(),
-            |f| write!(f, ": C / block_size, with C = {C}, block_size = {block_size}"),
-        );
-    reporter
-        .dimension(
-            output_data,
-            0,
-            N,
-            |f| {
-                write!(
-                    f,
-                    ": N = common([dim(A_data, 0), dim(A_scale, 0), if D == 1 {{ dim(A_data, 0) }} else {{ D }}]), with A_data = {A_data}, A_scale = {A_scale}, D = {D}"
-                )
-            },
-        );
+    reporter.dimension(A_scale, 2, C / block_size.number(),
+        move |f| write!(f, ": C / block_size, with C = {C}, block_size = {block_size}"));
+    reporter.dimension(B_scale, 2, C / block_size.number(),
+        move |f| write!(f, ": C / block_size, with C = {C}, block_size = {block_size}"));
+    reporter.dimension(output_data, 0, N,
+        move |f| write!(f, ": N = common([dim(A_data, 0), dim(A_scale, 0), if D == 1 {{ dim(A_data, 0) }} else {{ D }}]), with A_data = {A_data}, A_scale = {A_scale}, D = {D}"));
     let N = N.or(output_data.dim(0));
-    reporter.dimension(output_data, 1, H, |f| write!(f, ": H, as in A_data"));
-    reporter.dimension(output_data, 2, W, |f| write!(f, ": W, as in B_data"));
-    reporter
-        .require(
-            "batch-broadcast",
-            Kind::Shape,
-            D.is(N).or(|| D.is(1)),
-            |f| write!(f, "B has {D} batches; it needs 1, or {N} as A has"),
-        );
+    reporter.dimension(output_data, 1, H,
+        move |f| write!(f, ": H, as in A_data"));
+    reporter.dimension(output_data, 2, W,
+        move |f| write!(f, ": W, as in B_data"));
+    reporter.require("batch-broadcast", Kind::Shape, D.is(N).or(|| D.is(1)),
+        move |f| write!(f, "B has {D} batches; it needs 1, or {N} as A has"));
 }

@@ -155,14 +155,14 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let stride = facts.tensor(1);
     let pad = facts.tensor(2);
     let output = facts.output(0);
-    let kernel_y = facts.tensor(0).values().at(0);
-    let kernel_x = facts.tensor(0).values().at(1);
-    let stride_y = facts.tensor(1).values().at(0);
-    let stride_x = facts.tensor(1).values().at(1);
-    let pad_top = facts.tensor(2).values().at(0);
-    let pad_bottom = facts.tensor(2).values().at(1);
-    let pad_left = facts.tensor(2).values().at(2);
-    let pad_right = facts.tensor(2).values().at(3);
+    let kernel_y = kernel.values().at(0);
+    let kernel_x = kernel.values().at(1);
+    let stride_y = stride.values().at(0);
+    let stride_x = stride.values().at(1);
+    let pad_top = pad.values().at(0);
+    let pad_bottom = pad.values().at(1);
+    let pad_left = pad.values().at(2);
+    let pad_right = pad.values().at(3);
     let N = input.dim(0);
     let IH = input.dim(1);
     let IW = input.dim(2);
@@ -172,216 +172,56 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     reporter.dimension(pad, 0, Num::Int(4), |_| Ok(()));
     let N = N.or(output.dim(0));
     let C = C.or(output.dim(3));
-    reporter
-        .require(
-            "kernel-positive",
-            Kind::Attribute,
-            kernel.values().all(|size| size.at_least(1)),
-            |f| {
-                write!(
-                    f, "kernel is {}; each must be at least 1", kernel.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-within-kernel",
-            Kind::Attribute,
-            pad_top
-                .greatest(pad_bottom)
-                .below(kernel_y)
-                .and(|| pad_left.greatest(pad_right).below(kernel_x)),
-            |f| {
-                write!(
-                    f,
-                    "pad is {} and kernel {}; padding must be smaller than the kernel",
-                    pad.values().show(), kernel.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-positive",
-            Kind::Attribute,
-            stride.values().all(|step| step.at_least(1)),
-            |f| {
-                write!(
-                    f, "stride is {}; each must be at least 1", stride.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-not-negative",
-            Kind::Attribute,
-            pad.values().all(|side| side.at_least(0)),
-            |f| write!(f, "pad is {}; none may be negative", pad.values().show()),
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            kernel_y.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "kernel_y is {kernel_y}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            kernel_x.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "kernel_x is {kernel_x}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-limit",
-            Kind::Level,
-            stride_y.at_most(facts.limit(2)),
-            |f| {
-                write!(
-                    f, "stride_y is {stride_y}; level {} allows at most {} (MAX_STRIDE)",
-                    facts.level(), facts.limit(2)
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-limit",
-            Kind::Level,
-            stride_x.at_most(facts.limit(2)),
-            |f| {
-                write!(
-                    f, "stride_x is {stride_x}; level {} allows at most {} (MAX_STRIDE)",
-                    facts.level(), facts.limit(2)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_top.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "pad_top is {pad_top}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_bottom.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f,
-                    "pad_bottom is {pad_bottom}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_left.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "pad_left is {pad_left}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "pad-limit",
-            Kind::Level,
-            pad_right.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f,
-                    "pad_right is {pad_right}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter.dimension(output, 0, N, |f| write!(f, ": N, as in input"));
+    reporter.require("kernel-positive", Kind::Attribute, kernel.values().all(|size| size.at_least(1)),
+        move |f| write!(f, "kernel is {}; each must be at least 1", kernel.values().show()));
+    reporter.require("pad-within-kernel", Kind::Attribute, pad_top.greatest(pad_bottom).below(kernel_y).and(|| pad_left.greatest(pad_right).below(kernel_x)),
+        move |f| write!(f, "pad is {} and kernel {}; padding must be smaller than the kernel", pad.values().show(), kernel.values().show()));
+    reporter.require("stride-positive", Kind::Attribute, stride.values().all(|step| step.at_least(1)),
+        move |f| write!(f, "stride is {}; each must be at least 1", stride.values().show()));
+    reporter.require("pad-not-negative", Kind::Attribute, pad.values().all(|side| side.at_least(0)),
+        move |f| write!(f, "pad is {}; none may be negative", pad.values().show()));
+    reporter.require("kernel-limit", Kind::Level, kernel_y.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "kernel_y is {kernel_y}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("kernel-limit", Kind::Level, kernel_x.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "kernel_x is {kernel_x}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("stride-limit", Kind::Level, stride_y.at_most(facts.limit(LIMIT_MAX_STRIDE)),
+        move |f| write!(f, "stride_y is {stride_y}; level {} allows at most {} (MAX_STRIDE)", facts.level(), facts.limit(LIMIT_MAX_STRIDE)));
+    reporter.require("stride-limit", Kind::Level, stride_x.at_most(facts.limit(LIMIT_MAX_STRIDE)),
+        move |f| write!(f, "stride_x is {stride_x}; level {} allows at most {} (MAX_STRIDE)", facts.level(), facts.limit(LIMIT_MAX_STRIDE)));
+    reporter.require("pad-limit", Kind::Level, pad_top.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_top is {pad_top}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("pad-limit", Kind::Level, pad_bottom.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_bottom is {pad_bottom}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("pad-limit", Kind::Level, pad_left.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_left is {pad_left}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("pad-limit", Kind::Level, pad_right.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "pad_right is {pad_right}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.dimension(output, 0, N,
+        move |f| write!(f, ": N, as in input"));
     let OH = (IH + pad_top + pad_bottom - kernel_y).exact_div(stride_y) + 1;
-    reporter
-        .dimension(
-            output,
-            1,
-            OH,
-            |f| {
-                write!(
-                    f,
-                    ": OH = exact_div(IH + pad_top + pad_bottom - kernel_y, stride_y) + 1, with IH = {IH}, pad_top = {pad_top}, pad_bottom = {pad_bottom}, kernel_y = {kernel_y}, stride_y = {stride_y}"
-                )
-            },
-        );
+    reporter.dimension(output, 1, OH,
+        move |f| write!(f, ": OH = exact_div(IH + pad_top + pad_bottom - kernel_y, stride_y) + 1, with IH = {IH}, pad_top = {pad_top}, pad_bottom = {pad_bottom}, kernel_y = {kernel_y}, stride_y = {stride_y}"));
     let OW = (IW + pad_left + pad_right - kernel_x).exact_div(stride_x) + 1;
-    reporter
-        .dimension(
-            output,
-            2,
-            OW,
-            |f| {
-                write!(
-                    f,
-                    ": OW = exact_div(IW + pad_left + pad_right - kernel_x, stride_x) + 1, with IW = {IW}, pad_left = {pad_left}, pad_right = {pad_right}, kernel_x = {kernel_x}, stride_x = {stride_x}"
-                )
-            },
-        );
-    reporter.dimension(output, 3, C, |f| write!(f, ": C, as in input"));
+    reporter.dimension(output, 2, OW,
+        move |f| write!(f, ": OW = exact_div(IW + pad_left + pad_right - kernel_x, stride_x) + 1, with IW = {IW}, pad_left = {pad_left}, pad_right = {pad_right}, kernel_x = {kernel_x}, stride_x = {stride_x}"));
+    reporter.dimension(output, 3, C,
+        move |f| write!(f, ": C, as in input"));
 }
 
 fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let MAX_AXIS = Num::Int(65536);
-    reporter
-        .require(
-            "input-channels",
-            Kind::Device,
-            input.shape().last().at_most(MAX_AXIS),
-            |f| {
-                write!(
-                    f, "input has {} channels; the limit is {MAX_AXIS}", input.shape()
-                    .last()
-                )
-            },
-        );
+    reporter.require("input-channels", Kind::Device, input.shape().last().at_most(MAX_AXIS),
+        move |f| write!(f, "input has {} channels; the limit is {MAX_AXIS}", input.shape().last()));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let kernel = facts.tensor(0);
-    let kernel_y = facts.tensor(0).values().at(0);
+    let kernel_y = kernel.values().at(0);
     let MAX_AXIS = Num::Int(65536);
     let MAX_POOL_HEIGHT = Num::Int(256);
-    reporter
-        .require(
-            "listed-kernel",
-            Kind::Device,
-            kernel_y
-                .at_most(MAX_POOL_HEIGHT)
-                .and(|| kernel.values().product().at_most(MAX_AXIS)),
-            |f| {
-                write!(
-                    f,
-                    "kernel is {}; Vela lists limits of {MAX_POOL_HEIGHT} for its height and {MAX_AXIS} for its area, and does not enforce them",
-                    kernel.values().show()
-                )
-            },
-        );
+    reporter.require("listed-kernel", Kind::Device, kernel_y.at_most(MAX_POOL_HEIGHT).and(|| kernel.values().product().at_most(MAX_AXIS)),
+        move |f| write!(f, "kernel is {}; Vela lists limits of {MAX_POOL_HEIGHT} for its height and {MAX_AXIS} for its area, and does not enforce them", kernel.values().show()));
 }
 
 fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -389,18 +229,8 @@ fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let IH = input.dim(1);
     let IW = input.dim(2);
     let MAX_AXIS = Num::Int(65536);
-    reporter
-        .require(
-            "listed-image",
-            Kind::Device,
-            IH.greatest(IW).at_most(MAX_AXIS),
-            |f| {
-                write!(
-                    f,
-                    "input is {input}; Vela lists a limit of {MAX_AXIS} for its height and its width, and does not enforce it"
-                )
-            },
-        );
+    reporter.require("listed-image", Kind::Device, IH.greatest(IW).at_most(MAX_AXIS),
+        move |f| write!(f, "input is {input}; Vela lists a limit of {MAX_AXIS} for its height and its width, and does not enforce it"));
 }
 
 fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -410,12 +240,12 @@ fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     let kernel_y = facts.tensor(0).values().at(0);
     let kernel_x = facts.tensor(0).values().at(1);
-    let stride_y = facts.tensor(1).values().at(0);
-    let stride_x = facts.tensor(1).values().at(1);
-    let pad_top = facts.tensor(2).values().at(0);
-    let pad_bottom = facts.tensor(2).values().at(1);
-    let pad_left = facts.tensor(2).values().at(2);
-    let pad_right = facts.tensor(2).values().at(3);
+    let stride_y = stride.values().at(0);
+    let stride_x = stride.values().at(1);
+    let pad_top = pad.values().at(0);
+    let pad_bottom = pad.values().at(1);
+    let pad_left = pad.values().at(2);
+    let pad_right = pad.values().at(3);
     let IH = input.dim(1);
     let IW = input.dim(2);
     let OH = (IH + pad_top + pad_bottom - kernel_y).exact_div(stride_y) + 1;
@@ -423,36 +253,9 @@ fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let OW = (IW + pad_left + pad_right - kernel_x).exact_div(stride_x) + 1;
     let OW = OW.or(output.dim(2));
     let MAX_STEP = Num::Int(3);
-    let is_step_short = stride_y
-        .at_most(MAX_STEP)
-        .or(|| list([output.dim(1), OH]).common().is(1))
-        .and(|| {
-            stride_x.at_most(MAX_STEP).or(|| list([output.dim(2), OW]).common().is(1))
-        });
-    reporter
-        .require(
-            "long-stride",
-            Kind::Device,
-            pad.values().sum().is(0).or(|| is_step_short),
-            |f| {
-                write!(
-                    f,
-                    "stride is {}, with pad {}; with padding, the limit is {MAX_STEP}",
-                    stride.values().show(), pad.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "listed-stride",
-            Kind::Device,
-            is_step_short.or(|| pad.values().sum().above(0)),
-            |f| {
-                write!(
-                    f,
-                    "stride is {}; Vela lists a limit of {MAX_STEP}, and past it makes many small operations",
-                    stride.values().show()
-                )
-            },
-        );
+    let is_step_short = stride_y.at_most(MAX_STEP).or(|| list([output.dim(1), OH]).common().is(1)).and(|| stride_x.at_most(MAX_STEP).or(|| list([output.dim(2), OW]).common().is(1)));
+    reporter.require("long-stride", Kind::Device, pad.values().sum().is(0).or(|| is_step_short),
+        move |f| write!(f, "stride is {}, with pad {}; with padding, the limit is {MAX_STEP}", stride.values().show(), pad.values().show()));
+    reporter.require("listed-stride", Kind::Device, is_step_short.or(|| pad.values().sum().above(0)),
+        move |f| write!(f, "stride is {}; Vela lists a limit of {MAX_STEP}, and past it makes many small operations", stride.values().show()));
 }

@@ -60,61 +60,14 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     let in_t = facts.variable(0);
     reporter.dimension(shift, 0, Num::Int(1), |_| Ok(()));
-    reporter
-        .require(
-            "same-rank",
-            Kind::Shape,
-            input1.rank().is(input2.rank()),
-            |f| {
-                write!(
-                    f, "input1 has rank {} and input2 rank {}; they must be equal",
-                    input1.rank(), input2.rank()
-                )
-            },
-        );
-    reporter
-        .require(
-            "broadcast",
-            Kind::Shape,
-            (!input1.rank().is(input2.rank()))
-                .or(|| input1.shape().broadcasts_with(input2.shape())),
-            |f| {
-                write!(
-                    f,
-                    "{} and {} do not broadcast; each pair of sizes must be equal or hold a 1",
-                    input1.shape().show(), input2.shape().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "shift-range",
-            Kind::Attribute,
-            shift.value().at_least(0).and(|| shift.value().at_most(63)),
-            |f| write!(f, "shift is {}; it must be from 0 to 63", shift.value()),
-        );
-    reporter
-        .require(
-            "shift-only-i32",
-            Kind::Attribute,
-            in_t.is(facts.ty(I32)).or(|| shift.value().is(0)),
-            |f| {
-                write!(
-                    f,
-                    "shift is {}; only a product of i32 may be shifted, and this is of {in_t}",
-                    shift.value()
-                )
-            },
-        );
-    reporter
-        .shape(
-            output,
-            input1.shape().broadcast(input2.shape()),
-            |f| {
-                write!(
-                    f,
-                    ": broadcast(shape(input1), shape(input2)), with input1 = {input1}, input2 = {input2}"
-                )
-            },
-        );
+    reporter.require("same-rank", Kind::Shape, input1.rank().is(input2.rank()),
+        move |f| write!(f, "input1 has rank {} and input2 rank {}; they must be equal", input1.rank(), input2.rank()));
+    reporter.require("broadcast", Kind::Shape, (!input1.rank().is(input2.rank())).or(|| input1.shape().broadcasts_with(input2.shape())),
+        move |f| write!(f, "{} and {} do not broadcast; each pair of sizes must be equal or hold a 1", input1.shape().show(), input2.shape().show()));
+    reporter.require("shift-range", Kind::Attribute, shift.value().at_least(0).and(|| shift.value().at_most(63)),
+        move |f| write!(f, "shift is {}; it must be from 0 to 63", shift.value()));
+    reporter.require("shift-only-i32", Kind::Attribute, in_t.is(facts.ty(I32)).or(|| shift.value().is(0)),
+        move |f| write!(f, "shift is {}; only a product of i32 may be shifted, and this is of {in_t}", shift.value()));
+    reporter.shape(output, input1.shape().broadcast(input2.shape()),
+        move |f| write!(f, ": broadcast(shape(input1), shape(input2)), with input1 = {input1}, input2 = {input2}"));
 }

@@ -63,36 +63,10 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let in_out_t = facts.variable(0);
     reporter.dimension(input1_zp, 0, Num::Int(1), |_| Ok(()));
     reporter.dimension(output_zp, 0, Num::Int(1), |_| Ok(()));
-    reporter
-        .require(
-            "input-zero-point",
-            Kind::Attribute,
-            in_out_t.is(facts.ty(I8)).or(|| input1_zp.value().is(0)),
-            |f| {
-                write!(
-                    f,
-                    "input1_zp is {}; only i8 may have a zero point, and the input is {in_out_t}",
-                    input1_zp.value()
-                )
-            },
-        );
-    reporter
-        .require(
-            "output-zero-point",
-            Kind::Attribute,
-            in_out_t.is(facts.ty(I8)).or(|| output_zp.value().is(0)),
-            |f| {
-                write!(
-                    f,
-                    "output_zp is {}; only i8 may have a zero point, and the output is {in_out_t}",
-                    output_zp.value()
-                )
-            },
-        );
-    reporter
-        .shape(
-            output,
-            input1.shape(),
-            |f| write!(f, ": shape(input1), with input1 = {input1}"),
-        );
+    reporter.require("input-zero-point", Kind::Attribute, in_out_t.is(facts.ty(I8)).or(|| input1_zp.value().is(0)),
+        move |f| write!(f, "input1_zp is {}; only i8 may have a zero point, and the input is {in_out_t}", input1_zp.value()));
+    reporter.require("output-zero-point", Kind::Attribute, in_out_t.is(facts.ty(I8)).or(|| output_zp.value().is(0)),
+        move |f| write!(f, "output_zp is {}; only i8 may have a zero point, and the output is {in_out_t}", output_zp.value()));
+    reporter.shape(output, input1.shape(),
+        move |f| write!(f, ": shape(input1), with input1 = {input1}"));
 }

@@ -70,34 +70,11 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let pad_const = facts.input(2);
     let output = facts.output(0);
     reporter.dimension(pad_const, 0, Num::Int(1), |_| Ok(()));
-    reporter
-        .require(
-            "padding-not-negative",
-            Kind::Shape,
-            padding.values().all(|side| side.at_least(0)),
-            |f| write!(f, "padding is {}; none may be negative", padding.values().show()),
-        );
-    reporter
-        .dimension(
-            padding,
-            0,
-            Num::Int(2) * input1.rank(),
-            |f| write!(f, ": 2 * rank(input1), with input1 = {input1}"),
-        );
-    let padded = Num::Int(0)
-        .until(list([input1.rank(), padding.values().length() / 2]).common())
-        .map(|i| {
-            padding.values().at(Num::Int(2) * i) + input1.dim(i)
-                + padding.values().at(Num::Int(2) * i + 1)
-        });
-    reporter
-        .shape(
-            output,
-            padded,
-            |f| {
-                write!(
-                    f, ", given input1 = {input1}, padding = {}", padding.values().show()
-                )
-            },
-        );
+    reporter.require("padding-not-negative", Kind::Shape, padding.values().all(|side| side.at_least(0)),
+        move |f| write!(f, "padding is {}; none may be negative", padding.values().show()));
+    reporter.dimension(padding, 0, Num::Int(2) * input1.rank(),
+        move |f| write!(f, ": 2 * rank(input1), with input1 = {input1}"));
+    let padded = Num::Int(0).until(list([input1.rank(), padding.values().length() / 2]).common()).map(|i| padding.values().at(Num::Int(2) * i) + input1.dim(i) + padding.values().at(Num::Int(2) * i + 1));
+    reporter.shape(output, padded,
+        move |f| write!(f, ", given input1 = {input1}, padding = {}", padding.values().show()));
 }

@@ -49,22 +49,8 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let axis = facts.number(0);
     let output = facts.output(0);
-    reporter
-        .require(
-            "axis-range",
-            Kind::Attribute,
-            axis.at_least(0).and(|| axis.below(input.rank())),
-            |f| write!(f, "axis is {axis}, but input has rank {}", input.rank()),
-        );
-    reporter
-        .shape(
-            output,
-            input.shape().with(axis, 1),
-            |f| {
-                write!(
-                    f,
-                    ": with(shape(input), axis, 1), with input = {input}, axis = {axis}"
-                )
-            },
-        );
+    reporter.require("axis-range", Kind::Attribute, axis.at_least(0).and(|| axis.below(input.rank())),
+        move |f| write!(f, "axis is {axis}, but input has rank {}", input.rank()));
+    reporter.shape(output, input.shape().with(axis, 1),
+        move |f| write!(f, ": with(shape(input), axis, 1), with input = {input}, axis = {axis}"));
 }

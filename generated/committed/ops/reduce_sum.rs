@@ -73,65 +73,25 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let axis = facts.number(0);
     let output = facts.output(0);
-    reporter
-        .require(
-            "axis-range",
-            Kind::Attribute,
-            axis.at_least(0).and(|| axis.below(input.rank())),
-            |f| write!(f, "axis is {axis}, but input has rank {}", input.rank()),
-        );
-    reporter
-        .shape(
-            output,
-            input.shape().with(axis, 1),
-            |f| {
-                write!(
-                    f,
-                    ": with(shape(input), axis, 1), with input = {input}, axis = {axis}"
-                )
-            },
-        );
+    reporter.require("axis-range", Kind::Attribute, axis.at_least(0).and(|| axis.below(input.rank())),
+        move |f| write!(f, "axis is {axis}, but input has rank {}", input.rank()));
+    reporter.shape(output, input.shape().with(axis, 1),
+        move |f| write!(f, ": with(shape(input), axis, 1), with input = {input}, axis = {axis}"));
 }
 
 fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let axis = facts.number(0);
     let MAX_AXIS = Num::Int(65536);
-    let folded = list([
-        input.shape().slice(0, axis).product(),
-        input.dim(axis),
-        input.shape().slice(axis + 1, input.rank()).product(),
-    ]);
-    reporter
-        .require(
-            "inner-axis",
-            Kind::Device,
-            axis.is(input.rank() - 1).or(|| folded.greatest().at_most(MAX_AXIS)),
-            |f| {
-                write!(
-                    f,
-                    "{input} has {} values before, along and after axis {axis}; the limit for each is {MAX_AXIS}",
-                    folded.show()
-                )
-            },
-        );
+    let folded = list([input.shape().slice(0, axis).product(), input.dim(axis), input.shape().slice(axis + 1, input.rank()).product()]);
+    reporter.require("inner-axis", Kind::Device, axis.is(input.rank() - 1).or(|| folded.greatest().at_most(MAX_AXIS)),
+        move |f| write!(f, "{input} has {} values before, along and after axis {axis}; the limit for each is {MAX_AXIS}", folded.show()));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let axis = facts.number(0);
     let MAX_AXIS = Num::Int(65536);
-    reporter
-        .require(
-            "listed-axis",
-            Kind::Device,
-            input.dim(axis).at_most(MAX_AXIS).or(|| axis.below(input.rank() - 1)),
-            |f| {
-                write!(
-                    f,
-                    "axis {axis} has {} values; Vela lists a limit of {MAX_AXIS}, and does not enforce it",
-                    input.dim(axis)
-                )
-            },
-        );
+    reporter.require("listed-axis", Kind::Device, input.dim(axis).at_most(MAX_AXIS).or(|| axis.below(input.rank() - 1)),
+        move |f| write!(f, "axis {axis} has {} values; Vela lists a limit of {MAX_AXIS}, and does not enforce it", input.dim(axis)));
 }

@@ -139,193 +139,40 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     reporter.dimension(input_zp, 0, Num::Int(1), |_| Ok(()));
     reporter.dimension(output_zp, 0, Num::Int(1), |_| Ok(()));
     let shape = shape.or(output.shape());
-    reporter
-        .require(
-            "multiplier-type",
-            Kind::Type,
-            scale32.decide(|| mul_t.is(facts.ty(I32)), || mul_t.is(facts.ty(I16))),
-            |f| {
-                write!(
-                    f,
-                    "multiplier is {mul_t} and scale32 is {scale32}; it must be i32 with scale32, and i16 without"
-                )
-            },
-        );
-    reporter
-        .require(
-            "input-zero-point",
-            Kind::Attribute,
-            in_t
-                .is(facts.ty(I8))
-                .or(|| input_zp.value().is(0))
-                .or(|| {
-                    in_t
-                        .is(facts.ty(I16))
-                        .and(|| input_unsigned)
-                        .and(|| {
-                            input_zp.value().is(32768).or(|| input_zp.value().is(-32768))
-                        })
-                }),
-            |f| {
-                write!(
-                    f,
-                    "input_zp is {}; on {in_t} it must be 0 (or 32768, for unsigned i16)",
-                    input_zp.value()
-                )
-            },
-        );
-    reporter
-        .require(
-            "output-zero-point",
-            Kind::Attribute,
-            out_t
-                .is(facts.ty(I8))
-                .or(|| output_zp.value().is(0))
-                .or(|| {
-                    out_t
-                        .is(facts.ty(I16))
-                        .and(|| output_unsigned)
-                        .and(|| {
-                            output_zp
-                                .value()
-                                .is(32768)
-                                .or(|| output_zp.value().is(-32768))
-                        })
-                }),
-            |f| {
-                write!(
-                    f,
-                    "output_zp is {}; on {out_t} it must be 0 (or 32768, for unsigned i16)",
-                    output_zp.value()
-                )
-            },
-        );
-    reporter
-        .require(
-            "i48-needs-scale16",
-            Kind::Attribute,
-            !scale32.and(|| in_t.is(facts.ty(I48))),
-            |f| write!(f, "scale32 is true, but an i48 input takes a 16-bit multiplier"),
-        );
-    reporter
-        .require(
-            "double-round-needs-scale32",
-            Kind::Attribute,
-            scale32.or(|| !rounding_mode.is("DOUBLE_ROUND")),
-            |f| write!(f, "rounding_mode is DOUBLE_ROUND, which needs scale32"),
-        );
-    reporter
-        .require(
-            "one-side-unsigned",
-            Kind::Attribute,
-            !input_unsigned.and(|| output_unsigned),
-            |f| write!(f, "input_unsigned and output_unsigned cannot both be true"),
-        );
-    reporter
-        .require(
-            "unsigned-width",
-            Kind::Attribute,
-            (!input_unsigned.or(|| output_unsigned))
-                .or(|| in_t.bits().at_most(16).and(|| out_t.bits().at_most(16))),
-            |f| {
-                write!(
-                    f,
-                    "this is from {in_t} to {out_t}; when either side is unsigned, both must be i8 or i16"
-                )
-            },
-        );
-    reporter
-        .require(
-            "per-channel-rank",
-            Kind::Shape,
-            (!per_channel).or(|| input.rank().at_least(1)),
-            |f| {
-                write!(
-                    f,
-                    "per_channel is true, but the input has rank 0, and so no channels"
-                )
-            },
-        );
-    reporter
-        .require(
-            "multiplier-not-negative",
-            Kind::Attribute,
-            multiplier
-                .least()
-                .at_least(0)
-                .and(|| multiplier.greatest().below((mul_t.bits() - 1).pow2())),
-            |f| {
-                write!(
-                    f,
-                    "the multipliers run from {} to {}; as {mul_t}, none may be negative",
-                    multiplier.least(), multiplier.greatest()
-                )
-            },
-        );
-    reporter
-        .require(
-            "shift-range",
-            Kind::Attribute,
-            shift.least().at_least(2).and(|| shift.greatest().at_most(62)),
-            |f| {
-                write!(
-                    f, "the shifts run from {} to {}; each must be from 2 to 62", shift
-                    .least(), shift.greatest()
-                )
-            },
-        );
+    reporter.require("multiplier-type", Kind::Type, scale32.decide(|| mul_t.is(facts.ty(I32)), || mul_t.is(facts.ty(I16))),
+        move |f| write!(f, "multiplier is {mul_t} and scale32 is {scale32}; it must be i32 with scale32, and i16 without"));
+    reporter.require("input-zero-point", Kind::Attribute, in_t.is(facts.ty(I8)).or(|| input_zp.value().is(0)).or(|| in_t.is(facts.ty(I16)).and(|| input_unsigned).and(|| input_zp.value().is(32768).or(|| input_zp.value().is(-32768)))),
+        move |f| write!(f, "input_zp is {}; on {in_t} it must be 0 (or 32768, for unsigned i16)", input_zp.value()));
+    reporter.require("output-zero-point", Kind::Attribute, out_t.is(facts.ty(I8)).or(|| output_zp.value().is(0)).or(|| out_t.is(facts.ty(I16)).and(|| output_unsigned).and(|| output_zp.value().is(32768).or(|| output_zp.value().is(-32768)))),
+        move |f| write!(f, "output_zp is {}; on {out_t} it must be 0 (or 32768, for unsigned i16)", output_zp.value()));
+    reporter.require("i48-needs-scale16", Kind::Attribute, !scale32.and(|| in_t.is(facts.ty(I48))),
+        move |f| write!(f, "scale32 is true, but an i48 input takes a 16-bit multiplier"));
+    reporter.require("double-round-needs-scale32", Kind::Attribute, scale32.or(|| !rounding_mode.is("DOUBLE_ROUND")),
+        move |f| write!(f, "rounding_mode is DOUBLE_ROUND, which needs scale32"));
+    reporter.require("one-side-unsigned", Kind::Attribute, !input_unsigned.and(|| output_unsigned),
+        move |f| write!(f, "input_unsigned and output_unsigned cannot both be true"));
+    reporter.require("unsigned-width", Kind::Attribute, (!input_unsigned.or(|| output_unsigned)).or(|| in_t.bits().at_most(16).and(|| out_t.bits().at_most(16))),
+        move |f| write!(f, "this is from {in_t} to {out_t}; when either side is unsigned, both must be i8 or i16"));
+    reporter.require("per-channel-rank", Kind::Shape, (!per_channel).or(|| input.rank().at_least(1)),
+        move |f| write!(f, "per_channel is true, but the input has rank 0, and so no channels"));
+    reporter.require("multiplier-not-negative", Kind::Attribute, multiplier.least().at_least(0).and(|| multiplier.greatest().below((mul_t.bits() - 1).pow2())),
+        move |f| write!(f, "the multipliers run from {} to {}; as {mul_t}, none may be negative", multiplier.least(), multiplier.greatest()));
+    reporter.require("shift-range", Kind::Attribute, shift.least().at_least(2).and(|| shift.greatest().at_most(62)),
+        move |f| write!(f, "the shifts run from {} to {}; each must be from 2 to 62", shift.least(), shift.greatest()));
     let NC = per_channel.choose(|| shape.last(), || Num::Int(1));
-    reporter
-        .dimension(
-            multiplier,
-            0,
-            NC,
-            |f| {
-                write!(
-                    f,
-                    ": NC = if per_channel {{ last(shape) }} else {{ 1 }}, with per_channel = {per_channel}, shape = {}",
-                    shape.show()
-                )
-            },
-        );
+    reporter.dimension(multiplier, 0, NC,
+        move |f| write!(f, ": NC = if per_channel {{ last(shape) }} else {{ 1 }}, with per_channel = {per_channel}, shape = {}", shape.show()));
     let NC = NC.or(multiplier.dim(0));
-    reporter
-        .dimension(
-            shift,
-            0,
-            NC,
-            |f| {
-                write!(
-                    f,
-                    ": NC = if per_channel {{ last(shape) }} else {{ 1 }}, with per_channel = {per_channel}, shape = {}",
-                    shape.show()
-                )
-            },
-        );
-    reporter.shape(output, shape, |f| write!(f, ": shape, as in input"));
+    reporter.dimension(shift, 0, NC,
+        move |f| write!(f, ": NC = if per_channel {{ last(shape) }} else {{ 1 }}, with per_channel = {per_channel}, shape = {}", shape.show()));
+    reporter.shape(output, shape,
+        move |f| write!(f, ": shape, as in input"));
 }
 
 fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let in_t = facts.variable(0);
-    let is_convolved = input
-        .made_by("conv2d", |__| Truth::True)
-        .or(|| input.made_by("depthwise_conv2d", |__| Truth::True))
-        .or(|| input.made_by("conv3d", |__| Truth::True))
-        .or(|| input.made_by("transpose_conv2d", |__| Truth::True));
-    reporter
-        .require(
-            "i48-convolved",
-            Kind::Device,
-            (!in_t.is(facts.ty(I48)))
-                .or(|| is_convolved)
-                .or(|| input.made_by("matmul", |__| Truth::True))
-                .or(|| input.made_by("resize", |__| Truth::True)),
-            |f| {
-                write!(
-                    f,
-                    "its i48 input is not the result of a convolution; any other input has at most 32 bits"
-                )
-            },
-        );
+    let is_convolved = input.made_by("conv2d", |__| Truth::True).or(|| input.made_by("depthwise_conv2d", |__| Truth::True)).or(|| input.made_by("conv3d", |__| Truth::True)).or(|| input.made_by("transpose_conv2d", |__| Truth::True));
+    reporter.require_of_neighbours("i48-convolved", Kind::Device, (!in_t.is(facts.ty(I48))).or(|| is_convolved).or(|| input.made_by("matmul", |__| Truth::True)).or(|| input.made_by("resize", |__| Truth::True)),
+        move |f| write!(f, "its i48 input is not the result of a convolution; any other input has at most 32 bits"));
 }

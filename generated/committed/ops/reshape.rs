@@ -82,67 +82,15 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input1 = facts.input(0);
     let shape = facts.input(1);
     let output = facts.output(0);
-    reporter
-        .require(
-            "sizes-positive",
-            Kind::Shape,
-            shape
-                .values()
-                .all(|size| {
-                    size.at_least(1).or(|| facts.wildcards().and(|| size.is(-1)))
-                }),
-            |f| {
-                write!(
-                    f, "shape is {}; each size must be at least 1", shape.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "one-inferred-size",
-            Kind::Shape,
-            shape.values().count(|size| size.is(-1)).at_most(1),
-            |f| {
-                write!(
-                    f, "shape is {}; only one size can be left to work out", shape
-                    .values().show()
-                )
-            },
-        );
-    let stated = shape
-        .values()
-        .map(|size| size.is(-1).choose(|| Num::Int(1), || size))
-        .product();
-    let new_shape = shape
-        .values()
-        .map(|size| {
-            facts
-                .wildcards()
-                .and(|| size.is(-1))
-                .choose(|| input1.size().exact_div(stated), || size)
-        });
-    reporter
-        .shape(
-            output,
-            new_shape,
-            |f| {
-                write!(
-                    f, ", given shape = {}, input1 = {input1}, stated = {stated}", shape
-                    .values().show()
-                )
-            },
-        );
+    reporter.require("sizes-positive", Kind::Shape, shape.values().all(|size| size.at_least(1).or(|| facts.wildcards().and(|| size.is(-1)))),
+        move |f| write!(f, "shape is {}; each size must be at least 1", shape.values().show()));
+    reporter.require("one-inferred-size", Kind::Shape, shape.values().count(|size| size.is(-1)).at_most(1),
+        move |f| write!(f, "shape is {}; only one size can be left to work out", shape.values().show()));
+    let stated = shape.values().map(|size| size.is(-1).choose(|| Num::Int(1), || size)).product();
+    let new_shape = shape.values().map(|size| facts.wildcards().and(|| size.is(-1)).choose(|| input1.size().exact_div(stated), || size));
+    reporter.shape(output, new_shape,
+        move |f| write!(f, ", given shape = {}, input1 = {input1}, stated = {stated}", shape.values().show()));
     let new_shape = new_shape.or(output.shape());
-    reporter
-        .require(
-            "same-count",
-            Kind::Shape,
-            input1.size().is(list([output.size(), new_shape.product()]).common()),
-            |f| {
-                write!(
-                    f, "input1 has {} values, but the new shape holds {}", input1.size(),
-                    list([output.size(), stated]).common()
-                )
-            },
-        );
+    reporter.require("same-count", Kind::Shape, input1.size().is(list([output.size(), new_shape.product()]).common()),
+        move |f| write!(f, "input1 has {} values, but the new shape holds {}", input1.size(), list([output.size(), stated]).common()));
 }

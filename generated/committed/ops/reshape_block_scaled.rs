@@ -94,121 +94,22 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let block_size = facts.choice(0);
     let output = facts.output_list(0);
     let values = input.at(0).shape();
-    reporter
-        .require(
-            "same-list-length",
-            Kind::Structure,
-            output.length().is(input.length()),
-            |f| {
-                write!(
-                    f,
-                    "there are {} tensors in and {} out; scales go in and out together",
-                    input.length(), output.length()
-                )
-            },
-        );
-    reporter
-        .require(
-            "block-size",
-            Kind::Attribute,
-            input.length().is(1).is(block_size.is("BLOCK_SIZE_1")),
-            |f| {
-                write!(
-                    f,
-                    "block_size is {block_size}; it must be BLOCK_SIZE_1 exactly when there are no scales"
-                )
-            },
-        );
-    reporter
-        .require(
-            "sizes-positive",
-            Kind::Shape,
-            new_value_shape.values().all(|size| size.at_least(1)),
-            |f| {
-                write!(
-                    f, "new_value_shape is {}; each size must be at least 1",
-                    new_value_shape.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "same-count",
-            Kind::Shape,
-            values
-                .product()
-                .is(
-                    list([output.at(0).size(), new_value_shape.values().product()])
-                        .common(),
-                ),
-            |f| {
-                write!(
-                    f, "the input has {} values, but the new shape holds {}", values
-                    .product(), list([output.at(0).size(), new_value_shape.values()
-                    .product()]).common()
-                )
-            },
-        );
-    reporter
-        .require(
-            "whole-blocks",
-            Kind::Shape,
-            input
-                .length()
-                .is(1)
-                .or(|| {
-                    values
-                        .length()
-                        .above(0)
-                        .and(|| new_value_shape.values().length().above(0))
-                        .and(|| (values.last() % block_size.number()).is(0))
-                        .and(|| {
-                            (new_value_shape.values().last() % block_size.number()).is(0)
-                        })
-                }),
-            |f| {
-                write!(
-                    f,
-                    "the shapes are {} and {}; the last dimension of each must be a multiple of {block_size}",
-                    values.show(), new_value_shape.values().show()
-                )
-            },
-        );
+    reporter.require("same-list-length", Kind::Structure, output.length().is(input.length()),
+        move |f| write!(f, "there are {} tensors in and {} out; scales go in and out together", input.length(), output.length()));
+    reporter.require("block-size", Kind::Attribute, input.length().is(1).is(block_size.is("BLOCK_SIZE_1")),
+        move |f| write!(f, "block_size is {block_size}; it must be BLOCK_SIZE_1 exactly when there are no scales"));
+    reporter.require("sizes-positive", Kind::Shape, new_value_shape.values().all(|size| size.at_least(1)),
+        move |f| write!(f, "new_value_shape is {}; each size must be at least 1", new_value_shape.values().show()));
+    reporter.require("same-count", Kind::Shape, values.product().is(list([output.at(0).size(), new_value_shape.values().product()]).common()),
+        move |f| write!(f, "the input has {} values, but the new shape holds {}", values.product(), list([output.at(0).size(), new_value_shape.values().product()]).common()));
+    reporter.require("whole-blocks", Kind::Shape, input.length().is(1).or(|| values.length().above(0).and(|| new_value_shape.values().length().above(0)).and(|| (values.last() % block_size.number()).is(0)).and(|| (new_value_shape.values().last() % block_size.number()).is(0))),
+        move |f| write!(f, "the shapes are {} and {}; the last dimension of each must be a multiple of {block_size}", values.show(), new_value_shape.values().show()));
     let scales = values.with(values.length() - 1, values.last() / block_size.number());
-    reporter
-        .shape(
-            input.at(1),
-            scales,
-            |f| {
-                write!(
-                    f,
-                    ": scales = with(values, len(values) - 1, last(values) / block_size), with values = {}, block_size = {block_size}",
-                    values.show()
-                )
-            },
-        );
-    reporter
-        .shape(
-            output.at(0),
-            new_value_shape.values(),
-            |f| write!(f, ": new_value_shape"),
-        );
-    let new_scales = new_value_shape
-        .values()
-        .with(
-            new_value_shape.values().length() - 1,
-            new_value_shape.values().last() / block_size.number(),
-        );
-    reporter
-        .shape(
-            output.at(1),
-            new_scales,
-            |f| {
-                write!(
-                    f,
-                    ": new_scales = with(new_value_shape, len(new_value_shape) - 1, last(new_value_shape) / block_size), with new_value_shape = {}, block_size = {block_size}",
-                    new_value_shape.values().show()
-                )
-            },
-        );
+    reporter.shape(input.at(1), scales,
+        move |f| write!(f, ": scales = with(values, len(values) - 1, last(values) / block_size), with values = {}, block_size = {block_size}", values.show()));
+    reporter.shape(output.at(0), new_value_shape.values(),
+        move |f| write!(f, ": new_value_shape"));
+    let new_scales = new_value_shape.values().with(new_value_shape.values().length() - 1, new_value_shape.values().last() / block_size.number());
+    reporter.shape(output.at(1), new_scales,
+        move |f| write!(f, ": new_scales = with(new_value_shape, len(new_value_shape) - 1, last(new_value_shape) / block_size), with new_value_shape = {}, block_size = {block_size}", new_value_shape.values().show()));
 }

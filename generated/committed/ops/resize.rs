@@ -159,14 +159,14 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     let in_t = facts.variable(0);
     let out_t = facts.variable(1);
-    let scale_y_n = facts.input(1).values().at(0);
-    let scale_y_d = facts.input(1).values().at(1);
-    let scale_x_n = facts.input(1).values().at(2);
-    let scale_x_d = facts.input(1).values().at(3);
-    let offset_y = facts.input(2).values().at(0);
-    let offset_x = facts.input(2).values().at(1);
-    let border_y = facts.input(3).values().at(0);
-    let border_x = facts.input(3).values().at(1);
+    let scale_y_n = scale.values().at(0);
+    let scale_y_d = scale.values().at(1);
+    let scale_x_n = scale.values().at(2);
+    let scale_x_d = scale.values().at(3);
+    let offset_y = offset.values().at(0);
+    let offset_x = offset.values().at(1);
+    let border_y = border.values().at(0);
+    let border_x = border.values().at(1);
     let N = input.dim(0);
     let IH = input.dim(1);
     let IW = input.dim(2);
@@ -176,184 +176,45 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     reporter.dimension(border, 0, Num::Int(2), |_| Ok(()));
     let N = N.or(output.dim(0));
     let C = C.or(output.dim(3));
-    reporter
-        .require(
-            "scale-positive",
-            Kind::Shape,
-            scale.values().all(|term| term.at_least(1)),
-            |f| write!(f, "scale is {}; each must be at least 1", scale.values().show()),
-        );
-    reporter
-        .require(
-            "scale-numerator",
-            Kind::Shape,
-            scale_y_n.at_most(2048).and(|| scale_x_n.at_most(2048)),
-            |f| {
-                write!(
-                    f, "scale is {}; a numerator may be at most 2048", scale.values()
-                    .show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "downscale",
-            Kind::Shape,
-            scale_y_d
-                .below(Num::Int(16) * scale_y_n)
-                .and(|| scale_x_d.below(Num::Int(16) * scale_x_n)),
-            |f| {
-                write!(
-                    f,
-                    "scale is {}; an image must keep more than a sixteenth of its size",
-                    scale.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "offset-range",
-            Kind::Shape,
-            (Num::Int(0) - scale_y_n)
-                .at_most(offset_y)
-                .and(|| offset_y.below(Num::Int(16) * scale_y_n))
-                .and(|| (Num::Int(0) - scale_x_n).at_most(offset_x))
-                .and(|| offset_x.below(Num::Int(16) * scale_x_n)),
-            |f| {
-                write!(
-                    f, "offset is {}; it must be from {} to below {}", offset.values()
-                    .show(), list([Num::Int(0) - scale_y_n, Num::Int(0) - scale_x_n])
-                    .show(), list([Num::Int(16) * scale_y_n, Num::Int(16) * scale_x_n])
-                    .show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "border-range",
-            Kind::Shape,
-            (Num::Int(-16) * scale_y_n)
-                .at_most(border_y)
-                .and(|| border_y.below(scale_y_n))
-                .and(|| (Num::Int(-16) * scale_x_n).at_most(border_x))
-                .and(|| border_x.below(scale_x_n)),
-            |f| {
-                write!(
-                    f, "border is {}; it must be from {} to below {}", border.values()
-                    .show(), list([Num::Int(- 16) * scale_y_n, Num::Int(- 16) *
-                    scale_x_n]).show(), list([scale_y_n, scale_x_n]).show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "integer-mode",
-            Kind::Type,
-            (!in_t.is_integer()).or(|| mode.is("BILINEAR").is(!in_t.is(out_t))),
-            |f| {
-                write!(
-                    f,
-                    "mode is {mode} from {in_t} to {out_t}; on integers, BILINEAR widens the type and NEAREST_NEIGHBOR keeps it"
-                )
-            },
-        );
-    reporter
-        .require(
-            "block-scaled-mode",
-            Kind::Attribute,
-            (!in_t.is_block_scaled()).or(|| mode.is("NEAREST_NEIGHBOR")),
-            |f| {
-                write!(
-                    f,
-                    "mode is {mode}; block-scaled values can only be copied, with NEAREST_NEIGHBOR"
-                )
-            },
-        );
-    reporter
-        .require(
-            "scale-limit",
-            Kind::Level,
-            (scale_y_n / scale_y_d).at_most(facts.limit(3)),
-            |f| {
-                write!(
-                    f,
-                    "scale_y_n / scale_y_d is {}; level {} allows at most {} (MAX_SCALE)",
-                    scale_y_n / scale_y_d, facts.level(), facts.limit(3)
-                )
-            },
-        );
-    reporter
-        .require(
-            "scale-limit",
-            Kind::Level,
-            (scale_x_n / scale_x_d).at_most(facts.limit(3)),
-            |f| {
-                write!(
-                    f,
-                    "scale_x_n / scale_x_d is {}; level {} allows at most {} (MAX_SCALE)",
-                    scale_x_n / scale_x_d, facts.level(), facts.limit(3)
-                )
-            },
-        );
-    reporter.dimension(output, 0, N, |f| write!(f, ": N, as in input"));
+    reporter.require("scale-positive", Kind::Shape, scale.values().all(|term| term.at_least(1)),
+        move |f| write!(f, "scale is {}; each must be at least 1", scale.values().show()));
+    reporter.require("scale-numerator", Kind::Shape, scale_y_n.at_most(2048).and(|| scale_x_n.at_most(2048)),
+        move |f| write!(f, "scale is {}; a numerator may be at most 2048", scale.values().show()));
+    reporter.require("downscale", Kind::Shape, scale_y_d.below(Num::Int(16) * scale_y_n).and(|| scale_x_d.below(Num::Int(16) * scale_x_n)),
+        move |f| write!(f, "scale is {}; an image must keep more than a sixteenth of its size", scale.values().show()));
+    reporter.require("offset-range", Kind::Shape, (Num::Int(0) - scale_y_n).at_most(offset_y).and(|| offset_y.below(Num::Int(16) * scale_y_n)).and(|| (Num::Int(0) - scale_x_n).at_most(offset_x)).and(|| offset_x.below(Num::Int(16) * scale_x_n)),
+        move |f| write!(f, "offset is {}; it must be from {} to below {}", offset.values().show(), list([Num::Int(0) - scale_y_n, Num::Int(0) - scale_x_n]).show(), list([Num::Int(16) * scale_y_n, Num::Int(16) * scale_x_n]).show()));
+    reporter.require("border-range", Kind::Shape, (Num::Int(-16) * scale_y_n).at_most(border_y).and(|| border_y.below(scale_y_n)).and(|| (Num::Int(-16) * scale_x_n).at_most(border_x)).and(|| border_x.below(scale_x_n)),
+        move |f| write!(f, "border is {}; it must be from {} to below {}", border.values().show(), list([Num::Int(-16) * scale_y_n, Num::Int(-16) * scale_x_n]).show(), list([scale_y_n, scale_x_n]).show()));
+    reporter.require("integer-mode", Kind::Type, (!in_t.is_integer()).or(|| mode.is("BILINEAR").is(!in_t.is(out_t))),
+        move |f| write!(f, "mode is {mode} from {in_t} to {out_t}; on integers, BILINEAR widens the type and NEAREST_NEIGHBOR keeps it"));
+    reporter.require("block-scaled-mode", Kind::Attribute, (!in_t.is_block_scaled()).or(|| mode.is("NEAREST_NEIGHBOR")),
+        move |f| write!(f, "mode is {mode}; block-scaled values can only be copied, with NEAREST_NEIGHBOR"));
+    reporter.require("scale-limit", Kind::Level, (scale_y_n / scale_y_d).at_most(facts.limit(LIMIT_MAX_SCALE)),
+        move |f| write!(f, "scale_y_n / scale_y_d is {}; level {} allows at most {} (MAX_SCALE)", scale_y_n / scale_y_d, facts.level(), facts.limit(LIMIT_MAX_SCALE)));
+    reporter.require("scale-limit", Kind::Level, (scale_x_n / scale_x_d).at_most(facts.limit(LIMIT_MAX_SCALE)),
+        move |f| write!(f, "scale_x_n / scale_x_d is {}; level {} allows at most {} (MAX_SCALE)", scale_x_n / scale_x_d, facts.level(), facts.limit(LIMIT_MAX_SCALE)));
+    reporter.dimension(output, 0, N,
+        move |f| write!(f, ": N, as in input"));
     let OH = ((IH - 1) * scale_y_n - offset_y + border_y).exact_div(scale_y_d) + 1;
-    reporter
-        .dimension(
-            output,
-            1,
-            OH,
-            |f| {
-                write!(
-                    f,
-                    ": OH = exact_div((IH - 1) * scale_y_n - offset_y + border_y, scale_y_d) + 1, with IH = {IH}, scale_y_n = {scale_y_n}, offset_y = {offset_y}, border_y = {border_y}, scale_y_d = {scale_y_d}"
-                )
-            },
-        );
+    reporter.dimension(output, 1, OH,
+        move |f| write!(f, ": OH = exact_div((IH - 1) * scale_y_n - offset_y + border_y, scale_y_d) + 1, with IH = {IH}, scale_y_n = {scale_y_n}, offset_y = {offset_y}, border_y = {border_y}, scale_y_d = {scale_y_d}"));
     let OH = OH.or(output.dim(1));
     let OW = ((IW - 1) * scale_x_n - offset_x + border_x).exact_div(scale_x_d) + 1;
-    reporter
-        .dimension(
-            output,
-            2,
-            OW,
-            |f| {
-                write!(
-                    f,
-                    ": OW = exact_div((IW - 1) * scale_x_n - offset_x + border_x, scale_x_d) + 1, with IW = {IW}, scale_x_n = {scale_x_n}, offset_x = {offset_x}, border_x = {border_x}, scale_x_d = {scale_x_d}"
-                )
-            },
-        );
+    reporter.dimension(output, 2, OW,
+        move |f| write!(f, ": OW = exact_div((IW - 1) * scale_x_n - offset_x + border_x, scale_x_d) + 1, with IW = {IW}, scale_x_n = {scale_x_n}, offset_x = {offset_x}, border_x = {border_x}, scale_x_d = {scale_x_d}"));
     let OW = OW.or(output.dim(2));
-    reporter.dimension(output, 3, C, |f| write!(f, ": C, as in input"));
-    reporter
-        .require(
-            "image-size",
-            Kind::Shape,
-            list([IH, IW, OH, OW]).all(|size| size.below(16384)),
-            |f| {
-                write!(
-                    f,
-                    "the input is {IH} by {IW} and the output {OH} by {OW}; each must be below 16384"
-                )
-            },
-        );
+    reporter.dimension(output, 3, C,
+        move |f| write!(f, ": C, as in input"));
+    reporter.require("image-size", Kind::Shape, list([IH, IW, OH, OW]).all(|size| size.below(16384)),
+        move |f| write!(f, "the input is {IH} by {IW} and the output {OH} by {OW}; each must be below 16384"));
 }
 
 fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let MAX_AXIS = Num::Int(65536);
-    reporter
-        .require(
-            "input-channels",
-            Kind::Device,
-            input.shape().last().at_most(MAX_AXIS),
-            |f| {
-                write!(
-                    f, "input has {} channels; the limit is {MAX_AXIS}", input.shape()
-                    .last()
-                )
-            },
-        );
+    reporter.require("input-channels", Kind::Device, input.shape().last().at_most(MAX_AXIS),
+        move |f| write!(f, "input has {} channels; the limit is {MAX_AXIS}", input.shape().last()));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -364,14 +225,14 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let mode = facts.choice(0);
     let output = facts.output(0);
     let in_t = facts.variable(0);
-    let scale_y_n = facts.input(1).values().at(0);
-    let scale_y_d = facts.input(1).values().at(1);
-    let scale_x_n = facts.input(1).values().at(2);
-    let scale_x_d = facts.input(1).values().at(3);
-    let offset_y = facts.input(2).values().at(0);
-    let offset_x = facts.input(2).values().at(1);
-    let border_y = facts.input(3).values().at(0);
-    let border_x = facts.input(3).values().at(1);
+    let scale_y_n = scale.values().at(0);
+    let scale_y_d = scale.values().at(1);
+    let scale_x_n = scale.values().at(2);
+    let scale_x_d = scale.values().at(3);
+    let offset_y = offset.values().at(0);
+    let offset_x = offset.values().at(1);
+    let border_y = border.values().at(0);
+    let border_x = border.values().at(1);
     let N = input.dim(0);
     let IH = input.dim(1);
     let IW = input.dim(2);
@@ -383,112 +244,21 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let OW = OW.or(output.dim(2));
     let MAX_UPSCALE = Num::Int(8);
     let is_nearest = mode.is("NEAREST_NEIGHBOR");
-    let is_copy = Num::Int(1)
-        .until(3)
-        .all(|axis| {
-            list([output.dim(axis), input.dim(axis)]).common().is(input.dim(axis))
-        })
-        .and(|| offset.values().is(list([Num::Int(0), Num::Int(0)])))
-        .and(|| border.values().is(list([Num::Int(0), Num::Int(0)])))
-        .and(|| {
-            scale
-                .values()
-                .product()
-                .is(1)
-                .or(|| {
-                    is_nearest
-                        .and(|| scale_y_n.is(scale_y_d))
-                        .and(|| scale_x_n.is(scale_x_d))
-                })
-        });
+    let is_copy = Num::Int(1).until(3).all(|axis| facts.metered(list([output.dim(axis), input.dim(axis)])).common().is(input.dim(axis))).and(|| offset.values().is(list([Num::Int(0), Num::Int(0)]))).and(|| border.values().is(list([Num::Int(0), Num::Int(0)]))).and(|| scale.values().product().is(1).or(|| is_nearest.and(|| scale_y_n.is(scale_y_d)).and(|| scale_x_n.is(scale_x_d))));
     let is_pixel = IH.is(1).and(|| IW.is(1));
-    let is_narrowed = output
-        .uses()
-        .is(1)
-        .and(|| {
-            output
-                .users(
-                    "rescale",
-                    |r| {
-                        r
-                            .variable(1)
-                            .is(in_t)
-                            .and(|| {
-                                r
-                                    .input(1)
-                                    .values()
-                                    .at(0)
-                                    .is(r.input(2).values().at(0).pow2())
-                            })
-                    },
-                )
-                .is(1)
-        });
-    reporter
-        .require(
-            "bilinear",
-            Kind::Device,
-            is_nearest.or(|| is_copy).or(|| is_pixel.and(|| is_narrowed)),
-            |f| {
-                write!(
-                    f,
-                    "mode is BILINEAR, from {IH}x{IW} to {}x{}; only NEAREST_NEIGHBOR may change the size",
-                    list([output.dim(1), OH]).common(), list([output.dim(2), OW])
-                    .common()
-                )
-            },
-        );
+    let is_narrowed = output.uses().is(1).and(|| output.users("rescale", |r| r.variable(1).is(in_t).and(|| r.input(1).values().at(0).is(r.input(2).values().at(0).pow2()))).is(1));
+    reporter.require_of_neighbours("bilinear", Kind::Device, is_nearest.or(|| is_copy).or(|| is_pixel.and(|| is_narrowed)),
+        move |f| write!(f, "mode is BILINEAR, from {IH}x{IW} to {}x{}; only NEAREST_NEIGHBOR may change the size", list([output.dim(1), OH]).common(), list([output.dim(2), OW]).common()));
     let is_upscaled = is_nearest.and(|| !is_copy).and(|| !is_pixel);
-    let is_half_pixel = scale_y_d
-        .is(2)
-        .and(|| scale_x_d.is(2))
-        .and(|| scale_y_n.is(Num::Int(2) - Num::Int(2) * offset_y))
-        .and(|| scale_x_n.is(Num::Int(2) - Num::Int(2) * offset_x));
+    let is_half_pixel = scale_y_d.is(2).and(|| scale_x_d.is(2)).and(|| scale_y_n.is(Num::Int(2) - Num::Int(2) * offset_y)).and(|| scale_x_n.is(Num::Int(2) - Num::Int(2) * offset_x));
     let factor_y = is_half_pixel.choose(|| scale_y_n / 2, || scale_y_n);
     let factor_x = is_half_pixel.choose(|| scale_x_n / 2, || scale_x_n);
     let factor = factor_y.greatest(factor_x);
-    reporter
-        .require(
-            "upscale-factor",
-            Kind::Device,
-            (!is_upscaled)
-                .or(|| {
-                    factor
-                        .is_power_of_two()
-                        .and(|| factor.at_least(2))
-                        .and(|| factor.at_most(MAX_UPSCALE))
-                        .and(|| factor_y.above(1).or(|| IH.is(1)))
-                        .and(|| factor_x.above(1).or(|| IW.is(1)))
-                }),
-            |f| {
-                write!(
-                    f,
-                    "scale is {}; both axes must grow, by a power of two from 2 to {MAX_UPSCALE}",
-                    scale.values().show()
-                )
-            },
-        );
-    let is_corner_aligned = (OH - 1 - factor * (IH - 1).greatest(1))
-        .greatest(OW - 1 - factor * (IW - 1).greatest(1))
-        .is(0);
-    reporter
-        .require(
-            "upscale-grid",
-            Kind::Device,
-            (!is_upscaled).or(|| is_half_pixel).or(|| is_corner_aligned),
-            |f| {
-                write!(
-                    f,
-                    "scale {}, offset {} and border {} align neither the corners nor the pixels' centres",
-                    scale.values().show(), offset.values().show(), border.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "upscale-batch",
-            Kind::Device,
-            (!is_upscaled).or(|| N.is(1)),
-            |f| write!(f, "the batch is {N}; the limit is 1"),
-        );
+    reporter.require("upscale-factor", Kind::Device, (!is_upscaled).or(|| factor.is_power_of_two().and(|| factor.at_least(2)).and(|| factor.at_most(MAX_UPSCALE)).and(|| factor_y.above(1).or(|| IH.is(1))).and(|| factor_x.above(1).or(|| IW.is(1)))),
+        move |f| write!(f, "scale is {}; both axes must grow, by a power of two from 2 to {MAX_UPSCALE}", scale.values().show()));
+    let is_corner_aligned = (OH - 1 - factor * (IH - 1).greatest(1)).greatest(OW - 1 - factor * (IW - 1).greatest(1)).is(0);
+    reporter.require("upscale-grid", Kind::Device, (!is_upscaled).or(|| is_half_pixel).or(|| is_corner_aligned),
+        move |f| write!(f, "scale {}, offset {} and border {} align neither the corners nor the pixels' centres", scale.values().show(), offset.values().show(), border.values().show()));
+    reporter.require("upscale-batch", Kind::Device, (!is_upscaled).or(|| N.is(1)),
+        move |f| write!(f, "the batch is {N}; the limit is 1"));
 }

@@ -90,52 +90,21 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input1 = facts.input(0);
     let axis = facts.number(0);
     let output = facts.output(0);
-    reporter
-        .require(
-            "axis-range",
-            Kind::Attribute,
-            axis.at_least(0).and(|| axis.below(input1.rank())),
-            |f| write!(f, "axis is {axis}, but input1 has rank {}", input1.rank()),
-        );
-    reporter
-        .shape(
-            output,
-            input1.shape(),
-            |f| write!(f, ": shape(input1), with input1 = {input1}"),
-        );
+    reporter.require("axis-range", Kind::Attribute, axis.at_least(0).and(|| axis.below(input1.rank())),
+        move |f| write!(f, "axis is {axis}, but input1 has rank {}", input1.rank()));
+    reporter.shape(output, input1.shape(),
+        move |f| write!(f, ": shape(input1), with input1 = {input1}"));
 }
 
 fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input1 = facts.input(0);
     let axis = facts.number(0);
-    reporter
-        .require(
-            "not-channels",
-            Kind::Device,
-            axis
-                .below(input1.rank() - 1)
-                .or(|| input1.rank().above(4))
-                .or(|| input1.rank().is(4).and(|| input1.dim(0).above(1))),
-            |f| {
-                write!(
-                    f, "axis is {axis}, the last of {input1}; it must be an earlier one"
-                )
-            },
-        );
+    reporter.require("not-channels", Kind::Device, axis.below(input1.rank() - 1).or(|| input1.rank().above(4)).or(|| input1.rank().is(4).and(|| input1.dim(0).above(1))),
+        move |f| write!(f, "axis is {axis}, the last of {input1}; it must be an earlier one"));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let in_out_t = facts.variable(0);
-    reporter
-        .require(
-            "listed-type",
-            Kind::Device,
-            !in_out_t.is(facts.ty(I32)),
-            |f| {
-                write!(
-                    f,
-                    "input1 is i32; Vela lists only i8 and i16, and compiles it all the same"
-                )
-            },
-        );
+    reporter.require("listed-type", Kind::Device, !in_out_t.is(facts.ty(I32)),
+        move |f| write!(f, "input1 is i32; Vela lists only i8 and i16, and compiles it all the same"));
 }

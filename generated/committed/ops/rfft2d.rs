@@ -56,59 +56,24 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let H = H.or(output_real.dim(1));
     let N = N.or(output_imag.dim(0));
     let H = H.or(output_imag.dim(1));
-    reporter
-        .require(
-            "power-of-two",
-            Kind::Shape,
-            H.is_power_of_two().and(|| W.is_power_of_two()),
-            |f| {
-                write!(
-                    f, "the height is {H} and the width {W}; both must be powers of two"
-                )
-            },
-        );
-    reporter
-        .require(
-            "size-limit",
-            Kind::Level,
-            H.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "H is {H}; level {} allows at most {} (MAX_KERNEL)", facts
-                    .level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "size-limit",
-            Kind::Level,
-            W.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "W is {W}; level {} allows at most {} (MAX_KERNEL)", facts
-                    .level(), facts.limit(1)
-                )
-            },
-        );
-    reporter.dimension(output_real, 0, N, |f| write!(f, ": N, as in input_real"));
+    reporter.require("power-of-two", Kind::Shape, H.is_power_of_two().and(|| W.is_power_of_two()),
+        move |f| write!(f, "the height is {H} and the width {W}; both must be powers of two"));
+    reporter.require("size-limit", Kind::Level, H.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "H is {H}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("size-limit", Kind::Level, W.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "W is {W}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.dimension(output_real, 0, N,
+        move |f| write!(f, ": N, as in input_real"));
     let N = N.or(output_real.dim(0));
-    reporter.dimension(output_real, 1, H, |f| write!(f, ": H, as in input_real"));
+    reporter.dimension(output_real, 1, H,
+        move |f| write!(f, ": H, as in input_real"));
     let H = H.or(output_real.dim(1));
-    reporter
-        .dimension(
-            output_real,
-            2,
-            W / 2 + 1,
-            |f| write!(f, ": W / 2 + 1, with W = {W}"),
-        );
-    reporter.dimension(output_imag, 0, N, |f| write!(f, ": N, as in input_real"));
-    reporter.dimension(output_imag, 1, H, |f| write!(f, ": H, as in input_real"));
-    reporter
-        .dimension(
-            output_imag,
-            2,
-            W / 2 + 1,
-            |f| write!(f, ": W / 2 + 1, with W = {W}"),
-        );
+    reporter.dimension(output_real, 2, W / 2 + 1,
+        move |f| write!(f, ": W / 2 + 1, with W = {W}"));
+    reporter.dimension(output_imag, 0, N,
+        move |f| write!(f, ": N, as in input_real"));
+    reporter.dimension(output_imag, 1, H,
+        move |f| write!(f, ": H, as in input_real"));
+    reporter.dimension(output_imag, 2, W / 2 + 1,
+        move |f| write!(f, ": W / 2 + 1, with W = {W}"));
 }

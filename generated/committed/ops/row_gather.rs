@@ -104,53 +104,23 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let N = values.dim(0);
     let K = values.dim(1);
     let C = values.dim(2);
-    reporter.dimension(indices, 0, N, |f| write!(f, ": N, as in values"));
+    reporter.dimension(indices, 0, N,
+        move |f| write!(f, ": N, as in values"));
     let N = N.or(indices.dim(0));
     let W = indices.dim(1);
     reporter.dimension(row_count, 0, Num::Int(1), |_| Ok(()));
     let N = N.or(output.dim(0));
     let C = C.or(output.dim(2));
-    reporter
-        .require(
-            "row-count",
-            Kind::Attribute,
-            row_count.value().at_least(1).and(|| row_count.value().at_most(K)),
-            |f| {
-                write!(
-                    f,
-                    "row_count is {}; it must be from 1 to the {K} rows that there are",
-                    row_count.value()
-                )
-            },
-        );
-    reporter
-        .require(
-            "index-range",
-            Kind::Attribute,
-            indices
-                .least()
-                .at_least(0)
-                .and(|| (indices.greatest() + row_count.value()).at_most(K)),
-            |f| {
-                write!(
-                    f, "runs of {} start from {} to {}, but there are {K} rows",
-                    row_count.value(), indices.least(), indices.greatest()
-                )
-            },
-        );
-    reporter.dimension(output, 0, N, |f| write!(f, ": N, as in values"));
-    reporter
-        .dimension(
-            output,
-            1,
-            W * row_count.value(),
-            |f| {
-                write!(
-                    f, ": W * row_count, with W = {W}, row_count = {}", row_count.value()
-                )
-            },
-        );
-    reporter.dimension(output, 2, C, |f| write!(f, ": C, as in values"));
+    reporter.require("row-count", Kind::Attribute, row_count.value().at_least(1).and(|| row_count.value().at_most(K)),
+        move |f| write!(f, "row_count is {}; it must be from 1 to the {K} rows that there are", row_count.value()));
+    reporter.require("index-range", Kind::Attribute, indices.least().at_least(0).and(|| (indices.greatest() + row_count.value()).at_most(K)),
+        move |f| write!(f, "runs of {} start from {} to {}, but there are {K} rows", row_count.value(), indices.least(), indices.greatest()));
+    reporter.dimension(output, 0, N,
+        move |f| write!(f, ": N, as in values"));
+    reporter.dimension(output, 1, W * row_count.value(),
+        move |f| write!(f, ": W * row_count, with W = {W}, row_count = {}", row_count.value()));
+    reporter.dimension(output, 2, C,
+        move |f| write!(f, ": C, as in values"));
 }
 
 static DOWNGRADES: &[Downgrade] = &[

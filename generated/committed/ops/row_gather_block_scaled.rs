@@ -108,124 +108,46 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let N = values.at(0).dim(0);
     let K = values.at(0).dim(1);
     let C = values.at(0).dim(2);
-    reporter.dimension(values.at(1), 0, N, |f| write!(f, ": N, as in values"));
+    reporter.dimension(values.at(1), 0, N,
+        move |f| write!(f, ": N, as in values"));
     let N = N.or(values.at(1).dim(0));
-    reporter.dimension(values.at(1), 1, K, |f| write!(f, ": K, as in values"));
+    reporter.dimension(values.at(1), 1, K,
+        move |f| write!(f, ": K, as in values"));
     let K = K.or(values.at(1).dim(1));
-    reporter.dimension(indices, 0, N, |f| write!(f, ": N, as in values"));
+    reporter.dimension(indices, 0, N,
+        move |f| write!(f, ": N, as in values"));
     let N = N.or(indices.dim(0));
     let W = indices.dim(1);
     reporter.dimension(row_count, 0, Num::Int(1), |_| Ok(()));
     let N = N.or(output.at(0).dim(0));
     let C = C.or(output.at(0).dim(2));
     let N = N.or(output.at(1).dim(0));
-    reporter
-        .require(
-            "row-count",
-            Kind::Attribute,
-            row_count.value().at_least(1).and(|| row_count.value().at_most(K)),
-            |f| {
-                write!(
-                    f,
-                    "row_count is {}; it must be from 1 to the {K} rows that there are",
-                    row_count.value()
-                )
-            },
-        );
-    reporter
-        .require(
-            "index-range",
-            Kind::Attribute,
-            indices
-                .least()
-                .at_least(0)
-                .and(|| (indices.greatest() + row_count.value()).at_most(K)),
-            |f| {
-                write!(
-                    f, "runs of {} start from {} to {}, but there are {K} rows",
-                    row_count.value(), indices.least(), indices.greatest()
-                )
-            },
-        );
-    reporter
-        .require(
-            "same-list-length",
-            Kind::Structure,
-            output.length().is(values.length()),
-            |f| {
-                write!(
-                    f,
-                    "there are {} tensors in and {} out; scales go in and out together",
-                    values.length(), output.length()
-                )
-            },
-        );
-    reporter
-        .require(
-            "block-size",
-            Kind::Attribute,
-            values.length().is(1).is(block_size.is("BLOCK_SIZE_1")),
-            |f| {
-                write!(
-                    f,
-                    "block_size is {block_size}; it must be BLOCK_SIZE_1 exactly when there are no scales"
-                )
-            },
-        );
-    reporter
-        .require(
-            "whole-blocks",
-            Kind::Shape,
-            (C % block_size.number()).is(0),
-            |f| {
-                write!(
-                    f, "the last dimension is {C}, which is no multiple of {block_size}"
-                )
-            },
-        );
-    reporter
-        .dimension(
-            values.at(1),
-            2,
-            C / block_size.number(),
-            |f| write!(f, ": C / block_size, with C = {C}, block_size = {block_size}"),
-        );
-    reporter.dimension(output.at(0), 0, N, |f| write!(f, ": N, as in values"));
+    reporter.require("row-count", Kind::Attribute, row_count.value().at_least(1).and(|| row_count.value().at_most(K)),
+        move |f| write!(f, "row_count is {}; it must be from 1 to the {K} rows that there are", row_count.value()));
+    reporter.require("index-range", Kind::Attribute, indices.least().at_least(0).and(|| (indices.greatest() + row_count.value()).at_most(K)),
+        move |f| write!(f, "runs of {} start from {} to {}, but there are {K} rows", row_count.value(), indices.least(), indices.greatest()));
+    reporter.require("same-list-length", Kind::Structure, output.length().is(values.length()),
+        move |f| write!(f, "there are {} tensors in and {} out; scales go in and out together", values.length(), output.length()));
+    reporter.require("block-size", Kind::Attribute, values.length().is(1).is(block_size.is("BLOCK_SIZE_1")),
+        move |f| write!(f, "block_size is {block_size}; it must be BLOCK_SIZE_1 exactly when there are no scales"));
+    reporter.require("whole-blocks", Kind::Shape, (C % block_size.number()).is(0),
+        move |f| write!(f, "the last dimension is {C}, which is no multiple of {block_size}"));
+    reporter.dimension(values.at(1), 2, C / block_size.number(),
+        move |f| write!(f, ": C / block_size, with C = {C}, block_size = {block_size}"));
+    reporter.dimension(output.at(0), 0, N,
+        move |f| write!(f, ": N, as in values"));
     let N = N.or(output.at(0).dim(0));
     let R = W * row_count.value();
-    reporter
-        .dimension(
-            output.at(0),
-            1,
-            R,
-            |f| {
-                write!(
-                    f, ": R = W * row_count, with W = {W}, row_count = {}", row_count
-                    .value()
-                )
-            },
-        );
+    reporter.dimension(output.at(0), 1, R,
+        move |f| write!(f, ": R = W * row_count, with W = {W}, row_count = {}", row_count.value()));
     let R = R.or(output.at(0).dim(1));
-    reporter.dimension(output.at(0), 2, C, |f| write!(f, ": C, as in values"));
+    reporter.dimension(output.at(0), 2, C,
+        move |f| write!(f, ": C, as in values"));
     let C = C.or(output.at(0).dim(2));
-    reporter.dimension(output.at(1), 0, N, |f| write!(f, ": N, as in values"));
-    reporter
-        .dimension(
-            output.at(1),
-            1,
-            R,
-            |f| {
-                write!(
-                    f, ": R = W * row_count, with W = {W}, row_count = {}", row_count
-                    .value()
-                )
-            },
-        );
-    reporter
-        .dimension(
-            output.at(1),
-            2,
-            C / block_size.number(),
-            |f| write!(f, ": C / block_size, with C = {C}, block_size = {block_size}"),
-        );
+    reporter.dimension(output.at(1), 0, N,
+        move |f| write!(f, ": N, as in values"));
+    reporter.dimension(output.at(1), 1, R,
+        move |f| write!(f, ": R = W * row_count, with W = {W}, row_count = {}", row_count.value()));
+    reporter.dimension(output.at(1), 2, C / block_size.number(),
+        move |f| write!(f, ": C / block_size, with C = {C}, block_size = {block_size}"));
 }

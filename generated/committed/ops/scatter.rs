@@ -106,52 +106,34 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let N = values_in.dim(0);
     let K = values_in.dim(1);
     let C = values_in.dim(2);
-    reporter.dimension(indices, 0, N, |f| write!(f, ": N, as in values_in"));
+    reporter.dimension(indices, 0, N,
+        move |f| write!(f, ": N, as in values_in"));
     let N = N.or(indices.dim(0));
     let W = indices.dim(1);
-    reporter.dimension(input, 0, N, |f| write!(f, ": N, as in values_in"));
+    reporter.dimension(input, 0, N,
+        move |f| write!(f, ": N, as in values_in"));
     let N = N.or(input.dim(0));
-    reporter.dimension(input, 1, W, |f| write!(f, ": W, as in indices"));
+    reporter.dimension(input, 1, W,
+        move |f| write!(f, ": W, as in indices"));
     let W = W.or(input.dim(1));
-    reporter.dimension(input, 2, C, |f| write!(f, ": C, as in values_in"));
+    reporter.dimension(input, 2, C,
+        move |f| write!(f, ": C, as in values_in"));
     let C = C.or(input.dim(2));
     let N = N.or(values_out.dim(0));
     let K = K.or(values_out.dim(1));
     let C = C.or(values_out.dim(2));
-    reporter
-        .require(
-            "index-range",
-            Kind::Attribute,
-            indices.least().at_least(0).and(|| indices.greatest().below(K)),
-            |f| {
-                write!(
-                    f, "the indices run from {} to {}, but there are {K} rows", indices
-                    .least(), indices.greatest()
-                )
-            },
-        );
-    reporter
-        .require(
-            "enough-rows",
-            Kind::Shape,
-            W.at_most(K),
-            |f| {
-                write!(
-                    f,
-                    "{W} rows are written, but there are only {K}, and none may be written twice"
-                )
-            },
-        );
-    reporter
-        .require(
-            "indices-distinct",
-            Kind::Attribute,
-            !indices.has_repeats(),
-            |f| write!(f, "the constant indices name a row twice within one batch"),
-        );
-    reporter.dimension(values_out, 0, N, |f| write!(f, ": N, as in values_in"));
-    reporter.dimension(values_out, 1, K, |f| write!(f, ": K, as in values_in"));
-    reporter.dimension(values_out, 2, C, |f| write!(f, ": C, as in values_in"));
+    reporter.require("index-range", Kind::Attribute, indices.least().at_least(0).and(|| indices.greatest().below(K)),
+        move |f| write!(f, "the indices run from {} to {}, but there are {K} rows", indices.least(), indices.greatest()));
+    reporter.require("enough-rows", Kind::Shape, W.at_most(K),
+        move |f| write!(f, "{W} rows are written, but there are only {K}, and none may be written twice"));
+    reporter.require("indices-distinct", Kind::Attribute, !indices.has_repeats(),
+        move |f| write!(f, "the constant indices name a row twice within one batch"));
+    reporter.dimension(values_out, 0, N,
+        move |f| write!(f, ": N, as in values_in"));
+    reporter.dimension(values_out, 1, K,
+        move |f| write!(f, ": K, as in values_in"));
+    reporter.dimension(values_out, 2, C,
+        move |f| write!(f, ": C, as in values_in"));
 }
 
 static DOWNGRADES: &[Downgrade] = &[

@@ -78,50 +78,13 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input3 = facts.input(2);
     let output = facts.output(0);
     let same_rank = list([input1.rank(), input2.rank(), input3.rank()]).all_equal();
-    reporter
-        .require(
-            "same-rank",
-            Kind::Shape,
-            same_rank,
-            |f| {
-                write!(
-                    f, "the inputs have ranks {}, {} and {}; they must be equal", input1
-                    .rank(), input2.rank(), input3.rank()
-                )
-            },
-        );
+    reporter.require("same-rank", Kind::Shape, same_rank,
+        move |f| write!(f, "the inputs have ranks {}, {} and {}; they must be equal", input1.rank(), input2.rank(), input3.rank()));
     let shape1 = input1.shape();
     let shape2 = input2.shape();
     let shape3 = input3.shape();
-    reporter
-        .require(
-            "broadcast",
-            Kind::Shape,
-            (!same_rank)
-                .or(|| {
-                    shape1
-                        .broadcasts_with(shape2)
-                        .and(|| shape1.broadcasts_with(shape3))
-                        .and(|| shape2.broadcasts_with(shape3))
-                }),
-            |f| {
-                write!(
-                    f,
-                    "{}, {} and {} do not broadcast; the sizes on each axis must be equal or 1",
-                    shape1.show(), shape2.show(), shape3.show()
-                )
-            },
-        );
-    reporter
-        .shape(
-            output,
-            shape1.broadcast(shape2).broadcast(shape3),
-            |f| {
-                write!(
-                    f,
-                    ": broadcast(broadcast(shape1, shape2), shape3), with shape1 = {}, shape2 = {}, shape3 = {}",
-                    shape1.show(), shape2.show(), shape3.show()
-                )
-            },
-        );
+    reporter.require("broadcast", Kind::Shape, (!same_rank).or(|| shape1.broadcasts_with(shape2).and(|| shape1.broadcasts_with(shape3)).and(|| shape2.broadcasts_with(shape3))),
+        move |f| write!(f, "{}, {} and {} do not broadcast; the sizes on each axis must be equal or 1", shape1.show(), shape2.show(), shape3.show()));
+    reporter.shape(output, shape1.broadcast(shape2).broadcast(shape3),
+        move |f| write!(f, ": broadcast(broadcast(shape1, shape2), shape3), with shape1 = {}, shape2 = {}, shape3 = {}", shape1.show(), shape2.show(), shape3.show()));
 }

@@ -87,80 +87,20 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let size = facts.input(2);
     let output = facts.output(0);
     let in_out_t = facts.variable(0);
-    reporter
-        .require(
-            "start-not-negative",
-            Kind::Shape,
-            start.values().all(|first| first.at_least(0)),
-            |f| write!(f, "start is {}; none may be negative", start.values().show()),
-        );
-    reporter
-        .require(
-            "start-on-block",
-            Kind::Shape,
-            (!in_out_t.is_block_scaled())
-                .or(|| (start.values().last() % in_out_t.block()).is(0)),
-            |f| {
-                write!(
-                    f,
-                    "start is {}; the last must be a multiple of {}, where a block begins",
-                    start.values().show(), in_out_t.block()
-                )
-            },
-        );
-    reporter
-        .dimension(
-            start,
-            0,
-            input1.rank(),
-            |f| write!(f, ": rank(input1), with input1 = {input1}"),
-        );
-    reporter
-        .dimension(
-            size,
-            0,
-            input1.rank(),
-            |f| write!(f, ": rank(input1), with input1 = {input1}"),
-        );
-    let sizes = Num::Int(0)
-        .until(size.values().length())
-        .map(|i| {
-            facts
-                .wildcards()
-                .and(|| size.values().at(i).is(-1))
-                .choose(|| input1.dim(i) - start.values().at(i), || size.values().at(i))
-        });
-    reporter
-        .shape(
-            output,
-            sizes,
-            |f| {
-                write!(
-                    f, ", given size = {}, input1 = {input1}, start = {}", size.values()
-                    .show(), start.values().show()
-                )
-            },
-        );
+    reporter.require("start-not-negative", Kind::Shape, start.values().all(|first| first.at_least(0)),
+        move |f| write!(f, "start is {}; none may be negative", start.values().show()));
+    reporter.require("start-on-block", Kind::Shape, (!in_out_t.is_block_scaled()).or(|| (start.values().last() % in_out_t.block()).is(0)),
+        move |f| write!(f, "start is {}; the last must be a multiple of {}, where a block begins", start.values().show(), in_out_t.block()));
+    reporter.dimension(start, 0, input1.rank(),
+        move |f| write!(f, ": rank(input1), with input1 = {input1}"));
+    reporter.dimension(size, 0, input1.rank(),
+        move |f| write!(f, ": rank(input1), with input1 = {input1}"));
+    let sizes = Num::Int(0).until(size.values().length()).map(|i| facts.wildcards().and(|| size.values().at(i).is(-1)).choose(|| input1.dim(i) - start.values().at(i), || size.values().at(i)));
+    reporter.shape(output, sizes,
+        move |f| write!(f, ", given size = {}, input1 = {input1}, start = {}", size.values().show(), start.values().show()));
     let sizes = sizes.or(output.shape());
-    reporter
-        .require(
-            "size-positive",
-            Kind::Shape,
-            sizes.all(|length| length.at_least(1)),
-            |f| write!(f, "size is {}; each must be at least 1", size.values().show()),
-        );
-    reporter
-        .require(
-            "within-input",
-            Kind::Shape,
-            Num::Int(0)
-                .until(sizes.length())
-                .all(|i| (start.values().at(i) + sizes.at(i)).at_most(input1.dim(i))),
-            |f| {
-                write!(
-                    f, "a slice of size {} at {} reaches outside input1, of shape {}",
-                    sizes.show(), start.values().show(), input1.shape().show()
-                )
-            },
-        );
+    reporter.require("size-positive", Kind::Shape, sizes.all(|length| length.at_least(1)),
+        move |f| write!(f, "size is {}; each must be at least 1", size.values().show()));
+    reporter.require("within-input", Kind::Shape, Num::Int(0).until(sizes.length()).all(|i| (start.values().at(i) + sizes.at(i)).at_most(input1.dim(i))),
+        move |f| write!(f, "a slice of size {} at {} reaches outside input1, of shape {}", sizes.show(), start.values().show(), input1.shape().show()));
 }

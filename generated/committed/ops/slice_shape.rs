@@ -56,43 +56,11 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     reporter.dimension(start, 0, Num::Int(1), |_| Ok(()));
     reporter.dimension(size, 0, Num::Int(1), |_| Ok(()));
-    reporter
-        .require(
-            "within-input",
-            Kind::Shape,
-            start
-                .value()
-                .at_least(0)
-                .and(|| size.value().at_least(1))
-                .and(|| (start.value() + size.value()).at_most(input.values().length())),
-            |f| {
-                write!(
-                    f,
-                    "start is {} and size {}; they must pick at least one of the {} sizes, and none outside",
-                    start.value(), size.value(), input.values().length()
-                )
-            },
-        );
-    reporter
-        .require(
-            "length-limit",
-            Kind::Level,
-            input.values().length().at_most(facts.limit(7)),
-            |f| {
-                write!(
-                    f, "len(input) is {}; level {} allows at most {} (MAX_SHAPE_LEN)",
-                    input.values().length(), facts.level(), facts.limit(7)
-                )
-            },
-        );
-    reporter
-        .fold(
-            output,
-            start
-                .value()
-                .until(start.value() + size.value())
-                .map(|i| input.values().at(i)),
-        );
+    reporter.require("within-input", Kind::Shape, start.value().at_least(0).and(|| size.value().at_least(1)).and(|| (start.value() + size.value()).at_most(input.values().length())),
+        move |f| write!(f, "start is {} and size {}; they must pick at least one of the {} sizes, and none outside", start.value(), size.value(), input.values().length()));
+    reporter.require("length-limit", Kind::Level, input.values().length().at_most(facts.limit(LIMIT_MAX_SHAPE_LEN)),
+        move |f| write!(f, "len(input) is {}; level {} allows at most {} (MAX_SHAPE_LEN)", input.values().length(), facts.level(), facts.limit(LIMIT_MAX_SHAPE_LEN)));
+    reporter.fold(output, start.value().until(start.value() + size.value()).map(|i| input.values().at(i)));
 }
 
 static DOWNGRADES: &[Downgrade] = &[

@@ -53,27 +53,14 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let table = facts.input(1);
     let output = facts.output(0);
     let TABLE_SIZE = facts.size(0);
-    reporter.dimension(table, 0, TABLE_SIZE, |f| write!(f, ": TABLE_SIZE"));
-    reporter
-        .shape(
-            output,
-            input1.shape(),
-            |f| write!(f, ": shape(input1), with input1 = {input1}"),
-        );
+    reporter.dimension(table, 0, TABLE_SIZE,
+        move |f| write!(f, ": TABLE_SIZE"));
+    reporter.shape(output, input1.shape(),
+        move |f| write!(f, ": shape(input1), with input1 = {input1}"));
 }
 
 fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let in_t = facts.variable(0);
-    reporter
-        .require(
-            "listed-type",
-            Kind::Device,
-            in_t.is(facts.ty(I8)),
-            |f| {
-                write!(
-                    f,
-                    "input1 is {in_t}; Vela lists only i8, and makes three tables and some arithmetic of it"
-                )
-            },
-        );
+    reporter.require("listed-type", Kind::Device, in_t.is(facts.ty(I8)),
+        move |f| write!(f, "input1 is {in_t}; Vela lists only i8, and makes three tables and some arithmetic of it"));
 }

@@ -72,37 +72,11 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input1 = facts.input(0);
     let multiples = facts.input(1);
     let output = facts.output(0);
-    reporter
-        .require(
-            "multiples-positive",
-            Kind::Shape,
-            multiples.values().all(|times| times.at_least(1)),
-            |f| {
-                write!(
-                    f, "multiples is {}; each must be at least 1", multiples.values()
-                    .show()
-                )
-            },
-        );
-    reporter
-        .dimension(
-            multiples,
-            0,
-            input1.rank(),
-            |f| write!(f, ": rank(input1), with input1 = {input1}"),
-        );
-    let tiled = Num::Int(0)
-        .until(list([input1.rank(), multiples.values().length()]).common())
-        .map(|i| input1.dim(i) * multiples.values().at(i));
-    reporter
-        .shape(
-            output,
-            tiled,
-            |f| {
-                write!(
-                    f, ", given input1 = {input1}, multiples = {}", multiples.values()
-                    .show()
-                )
-            },
-        );
+    reporter.require("multiples-positive", Kind::Shape, multiples.values().all(|times| times.at_least(1)),
+        move |f| write!(f, "multiples is {}; each must be at least 1", multiples.values().show()));
+    reporter.dimension(multiples, 0, input1.rank(),
+        move |f| write!(f, ": rank(input1), with input1 = {input1}"));
+    let tiled = Num::Int(0).until(list([input1.rank(), multiples.values().length()]).common()).map(|i| input1.dim(i) * multiples.values().at(i));
+    reporter.shape(output, tiled,
+        move |f| write!(f, ", given input1 = {input1}, multiples = {}", multiples.values().show()));
 }

@@ -109,44 +109,14 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let perms = facts.tensor(0);
     let output = facts.output(0);
     let in_out_t = facts.variable(0);
-    reporter
-        .require(
-            "permutation",
-            Kind::Attribute,
-            perms.values().is_permutation(),
-            |f| {
-                write!(
-                    f, "perms is {}; it must hold each of 0 to {} once", perms.values()
-                    .show(), perms.values().length() - 1
-                )
-            },
-        );
-    reporter
-        .require(
-            "blocks-stay-last",
-            Kind::Attribute,
-            (!in_out_t.is_block_scaled())
-                .or(|| perms.values().last().is(perms.values().length() - 1)),
-            |f| {
-                write!(
-                    f, "perms is {}; the last axis holds the blocks, and must stay last",
-                    perms.values().show()
-                )
-            },
-        );
-    reporter
-        .dimension(
-            perms,
-            0,
-            input1.rank(),
-            |f| write!(f, ": rank(input1), with input1 = {input1}"),
-        );
-    reporter
-        .shape(
-            output,
-            perms.values().map(|axis| input1.dim(axis)),
-            |f| write!(f, ", given perms = {}, input1 = {input1}", perms.values().show()),
-        );
+    reporter.require("permutation", Kind::Attribute, perms.values().is_permutation(),
+        move |f| write!(f, "perms is {}; it must hold each of 0 to {} once", perms.values().show(), perms.values().length() - 1));
+    reporter.require("blocks-stay-last", Kind::Attribute, (!in_out_t.is_block_scaled()).or(|| perms.values().last().is(perms.values().length() - 1)),
+        move |f| write!(f, "perms is {}; the last axis holds the blocks, and must stay last", perms.values().show()));
+    reporter.dimension(perms, 0, input1.rank(),
+        move |f| write!(f, ": rank(input1), with input1 = {input1}"));
+    reporter.shape(output, perms.values().map(|axis| input1.dim(axis)),
+        move |f| write!(f, ", given perms = {}, input1 = {input1}", perms.values().show()));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -157,23 +127,7 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let MAX_AXIS = Num::Int(65536);
     let MAX_I32_ROW = Num::Int(16384);
     let R = input1.rank();
-    let moves_data = Num::Int(0)
-        .until(R)
-        .any(|i| {
-            output
-                .dim(i)
-                .above(1)
-                .and(|| {
-                    (i + 1)
-                        .until(R)
-                        .any(|j| {
-                            output
-                                .dim(j)
-                                .above(1)
-                                .and(|| perms.values().at(j).below(perms.values().at(i)))
-                        })
-                })
-        });
+    let moves_data = Num::Int(0).until(R).any(|i| output.dim(i).above(1).and(|| facts.metered((i + 1).until(R)).any(|j| output.dim(j).above(1).and(|| perms.values().at(j).below(perms.values().at(i))))));
     let partner0 = perms.values().at(0);
     let places1 = perms.values().map(|p| p.is(0).choose(|| partner0, || p));
     let partner1 = places1.at(1);
@@ -191,142 +145,17 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let sizes3 = sizes2.with(partner2, size2);
     let size3 = sizes3.at(3);
     let sizes = list([size0, size1, size2, size3]);
-    let row = Num::Int(0)
-        .until(R)
-        .map(|k| {
-            k
-                .at_least(R - 2)
-                .or(|| partners.at(k).is(k))
-                .choose(
-                    || Num::Int(0),
-                    || {
-                        k
-                            .is(0)
-                            .or(|| {
-                                k
-                                    .is(R - 3)
-                                    .and(|| output.shape().slice(0, k).product().is(1))
-                            })
-                            .choose(
-                                || input1.size() / (sizes.at(k) * output.dim(k)),
-                                || {
-                                    (input1.size() / (sizes.at(k) * output.dim(k)))
-                                        .greatest(
-                                            output.shape().slice(k, R).product()
-                                                / sizes.at(k).least(output.dim(k)),
-                                        )
-                                },
-                            )
-                    },
-                )
-        })
-        .greatest();
-    let behind = list([
-        input1.shape().slice(partner0 + 1, R).product(),
-        sizes1.slice(partner1 + 1, R).product(),
-        sizes2.slice(partner2 + 1, R).product(),
-        sizes3.slice(partner3 + 1, R).product(),
-    ]);
-    let column = Num::Int(0)
-        .until(R)
-        .map(|k| {
-            k
-                .is(R - 1)
-                .or(|| partners.at(k).is(k))
-                .choose(
-                    || Num::Int(0),
-                    || {
-                        k
-                            .is(R - 2)
-                            .choose(
-                                || output.shape().slice(0, k).product(),
-                                || {
-                                    partners
-                                        .at(k)
-                                        .is(R - 1)
-                                        .choose(
-                                            || Num::Int(0),
-                                            || {
-                                                input1.size()
-                                                    / (sizes.at(k).least(output.dim(k)) * behind.at(k))
-                                            },
-                                        )
-                                },
-                            )
-                    },
-                )
-        })
-        .greatest();
+    let row = Num::Int(0).until(R).map(|k| k.at_least(R - 2).or(|| partners.at(k).is(k)).choose(|| Num::Int(0), || k.is(0).or(|| k.is(R - 3).and(|| facts.metered(output.shape().slice(0, k)).product().is(1))).choose(|| input1.size() / (sizes.at(k) * output.dim(k)), || (input1.size() / (sizes.at(k) * output.dim(k))).greatest(facts.metered(output.shape().slice(k, R)).product() / sizes.at(k).least(output.dim(k)))))).greatest();
+    let behind = list([input1.shape().slice(partner0 + 1, R).product(), sizes1.slice(partner1 + 1, R).product(), sizes2.slice(partner2 + 1, R).product(), sizes3.slice(partner3 + 1, R).product()]);
+    let column = Num::Int(0).until(R).map(|k| k.is(R - 1).or(|| partners.at(k).is(k)).choose(|| Num::Int(0), || k.is(R - 2).choose(|| facts.metered(output.shape().slice(0, k)).product(), || partners.at(k).is(R - 1).choose(|| Num::Int(0), || input1.size() / (sizes.at(k).least(output.dim(k)) * behind.at(k)))))).greatest();
     let longest = list([input1.shape().greatest(), row, column]).greatest();
-    reporter
-        .require(
-            "folded-axis",
-            Kind::Device,
-            (!moves_data).or(|| longest.at_most(MAX_AXIS)),
-            |f| {
-                write!(
-                    f,
-                    "to permute {input1} by {}, it is folded to rank 3 with an axis of {longest}; the limit is {MAX_AXIS}",
-                    perms.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "folded-i32-row",
-            Kind::Device,
-            (!in_out_t.is(facts.ty(I32)))
-                .or(|| !moves_data)
-                .or(|| row.at_most(MAX_I32_ROW))
-                .or(|| longest.above(MAX_AXIS)),
-            |f| {
-                write!(
-                    f,
-                    "to permute {input1} by {}, rows of {row} values are moved; for i32, the limit is {MAX_I32_ROW}",
-                    perms.values().show()
-                )
-            },
-        );
-    let is_image = Num::Int(0)
-        .until(R - 3)
-        .all(|i| perms.values().at(i).is(i).and(|| input1.dim(i).is(1)));
-    let is_listed_swap = R
-        .at_most(4)
-        .and(|| Num::Int(0).until(R).count(|i| !perms.values().at(i).is(i)).is(2))
-        .and(|| is_image.or(|| R.is(4).and(|| perms.values().at(3).is(2))));
-    let widest = Num::Int(0)
-        .until(R)
-        .map(|i| {
-            Num::Int(0)
-                .until(R)
-                .map(|j| {
-                    i
-                        .is(j)
-                        .choose(
-                            || Num::Int(0),
-                            || input1.size() / (input1.dim(i) * input1.dim(j)),
-                        )
-                })
-                .greatest()
-        })
-        .greatest();
-    reporter
-        .require(
-            "listed-permutation",
-            Kind::Device,
-            (!moves_data)
-                .or(|| longest.above(MAX_AXIS))
-                .or(|| {
-                    (!in_out_t.is(facts.ty(I32)))
-                        .or(|| is_listed_swap)
-                        .and(|| is_image.or(|| widest.at_most(MAX_AXIS)))
-                }),
-            |f| {
-                write!(
-                    f,
-                    "Vela does not list the permutation {} of {input1}, and compiles it all the same",
-                    perms.values().show()
-                )
-            },
-        );
+    reporter.require("folded-axis", Kind::Device, (!moves_data).or(|| longest.at_most(MAX_AXIS)),
+        move |f| write!(f, "to permute {input1} by {}, it is folded to rank 3 with an axis of {longest}; the limit is {MAX_AXIS}", perms.values().show()));
+    reporter.require("folded-i32-row", Kind::Device, (!in_out_t.is(facts.ty(I32))).or(|| !moves_data).or(|| row.at_most(MAX_I32_ROW)).or(|| longest.above(MAX_AXIS)),
+        move |f| write!(f, "to permute {input1} by {}, rows of {row} values are moved; for i32, the limit is {MAX_I32_ROW}", perms.values().show()));
+    let is_image = Num::Int(0).until(R - 3).all(|i| perms.values().at(i).is(i).and(|| input1.dim(i).is(1)));
+    let is_listed_swap = R.at_most(4).and(|| Num::Int(0).until(R).count(|i| !perms.values().at(i).is(i)).is(2)).and(|| is_image.or(|| R.is(4).and(|| perms.values().at(3).is(2))));
+    let widest = Num::Int(0).until(R).map(|i| facts.metered(Num::Int(0).until(R).map(|j| i.is(j).choose(|| Num::Int(0), || input1.size() / (input1.dim(i) * input1.dim(j))))).greatest()).greatest();
+    reporter.require("listed-permutation", Kind::Device, (!moves_data).or(|| longest.above(MAX_AXIS)).or(|| (!in_out_t.is(facts.ty(I32))).or(|| is_listed_swap).and(|| is_image.or(|| widest.at_most(MAX_AXIS)))),
+        move |f| write!(f, "Vela does not list the permutation {} of {input1}, and compiles it all the same", perms.values().show()));
 }

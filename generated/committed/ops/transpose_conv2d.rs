@@ -709,261 +709,74 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     let in_t = facts.variable(0);
     let weight_t = facts.variable(1);
-    let out_pad_top = facts.tensor(0).values().at(0);
-    let out_pad_bottom = facts.tensor(0).values().at(1);
-    let out_pad_left = facts.tensor(0).values().at(2);
-    let out_pad_right = facts.tensor(0).values().at(3);
-    let stride_y = facts.tensor(1).values().at(0);
-    let stride_x = facts.tensor(1).values().at(1);
+    let out_pad_top = out_pad.values().at(0);
+    let out_pad_bottom = out_pad.values().at(1);
+    let out_pad_left = out_pad.values().at(2);
+    let out_pad_right = out_pad.values().at(3);
+    let stride_y = stride.values().at(0);
+    let stride_x = stride.values().at(1);
     let N = input.dim(0);
     let IH = input.dim(1);
     let IW = input.dim(2);
     let IC = input.dim(3);
     let KH = weight.dim(1);
     let KW = weight.dim(2);
-    reporter.dimension(weight, 3, IC, |f| write!(f, ": IC, as in input"));
+    reporter.dimension(weight, 3, IC,
+        move |f| write!(f, ": IC, as in input"));
     let BC = bias.dim(0);
     reporter.dimension(input_zp, 0, Num::Int(1), |_| Ok(()));
     reporter.dimension(weight_zp, 0, Num::Int(1), |_| Ok(()));
     reporter.dimension(out_pad, 0, Num::Int(4), |_| Ok(()));
     reporter.dimension(stride, 0, Num::Int(2), |_| Ok(()));
     let N = N.or(output.dim(0));
-    reporter
-        .require(
-            "stride-positive",
-            Kind::Attribute,
-            stride.values().all(|step| step.at_least(1)),
-            |f| {
-                write!(
-                    f, "stride is {}; each must be at least 1", stride.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "input-zero-point",
-            Kind::Attribute,
-            in_t.is(facts.ty(I8)).or(|| input_zp.value().is(0)),
-            |f| {
-                write!(
-                    f,
-                    "input_zp is {}; only i8 may have a zero point, and the input is {in_t}",
-                    input_zp.value()
-                )
-            },
-        );
-    reporter
-        .require(
-            "weight-zero-point",
-            Kind::Attribute,
-            weight_t.is(facts.ty(I8)).or(|| weight_zp.value().is(0)),
-            |f| {
-                write!(
-                    f,
-                    "weight_zp is {}; only i8 may have a zero point, and the weights are {weight_t}",
-                    weight_zp.value()
-                )
-            },
-        );
-    reporter
-        .require(
-            "out-pad-within-kernel",
-            Kind::Attribute,
-            out_pad_top
-                .least(out_pad_bottom)
-                .above(Num::Int(0) - KH)
-                .and(|| out_pad_left.least(out_pad_right).above(Num::Int(0) - KW)),
-            |f| {
-                write!(
-                    f,
-                    "out_pad is {}; it must crop less than the kernel, which is {KH} by {KW}",
-                    out_pad.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-limit",
-            Kind::Level,
-            stride_y.at_most(facts.limit(2)),
-            |f| {
-                write!(
-                    f, "stride_y is {stride_y}; level {} allows at most {} (MAX_STRIDE)",
-                    facts.level(), facts.limit(2)
-                )
-            },
-        );
-    reporter
-        .require(
-            "stride-limit",
-            Kind::Level,
-            stride_x.at_most(facts.limit(2)),
-            |f| {
-                write!(
-                    f, "stride_x is {stride_x}; level {} allows at most {} (MAX_STRIDE)",
-                    facts.level(), facts.limit(2)
-                )
-            },
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            KH.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "KH is {KH}; level {} allows at most {} (MAX_KERNEL)", facts
-                    .level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            KW.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f, "KW is {KW}; level {} allows at most {} (MAX_KERNEL)", facts
-                    .level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            out_pad_top.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f,
-                    "out_pad_top is {out_pad_top}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            out_pad_bottom.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f,
-                    "out_pad_bottom is {out_pad_bottom}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            out_pad_left.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f,
-                    "out_pad_left is {out_pad_left}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
-    reporter
-        .require(
-            "kernel-limit",
-            Kind::Level,
-            out_pad_right.at_most(facts.limit(1)),
-            |f| {
-                write!(
-                    f,
-                    "out_pad_right is {out_pad_right}; level {} allows at most {} (MAX_KERNEL)",
-                    facts.level(), facts.limit(1)
-                )
-            },
-        );
+    reporter.require("stride-positive", Kind::Attribute, stride.values().all(|step| step.at_least(1)),
+        move |f| write!(f, "stride is {}; each must be at least 1", stride.values().show()));
+    reporter.require("input-zero-point", Kind::Attribute, in_t.is(facts.ty(I8)).or(|| input_zp.value().is(0)),
+        move |f| write!(f, "input_zp is {}; only i8 may have a zero point, and the input is {in_t}", input_zp.value()));
+    reporter.require("weight-zero-point", Kind::Attribute, weight_t.is(facts.ty(I8)).or(|| weight_zp.value().is(0)),
+        move |f| write!(f, "weight_zp is {}; only i8 may have a zero point, and the weights are {weight_t}", weight_zp.value()));
+    reporter.require("out-pad-within-kernel", Kind::Attribute, out_pad_top.least(out_pad_bottom).above(Num::Int(0) - KH).and(|| out_pad_left.least(out_pad_right).above(Num::Int(0) - KW)),
+        move |f| write!(f, "out_pad is {}; it must crop less than the kernel, which is {KH} by {KW}", out_pad.values().show()));
+    reporter.require("stride-limit", Kind::Level, stride_y.at_most(facts.limit(LIMIT_MAX_STRIDE)),
+        move |f| write!(f, "stride_y is {stride_y}; level {} allows at most {} (MAX_STRIDE)", facts.level(), facts.limit(LIMIT_MAX_STRIDE)));
+    reporter.require("stride-limit", Kind::Level, stride_x.at_most(facts.limit(LIMIT_MAX_STRIDE)),
+        move |f| write!(f, "stride_x is {stride_x}; level {} allows at most {} (MAX_STRIDE)", facts.level(), facts.limit(LIMIT_MAX_STRIDE)));
+    reporter.require("kernel-limit", Kind::Level, KH.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "KH is {KH}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("kernel-limit", Kind::Level, KW.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "KW is {KW}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("kernel-limit", Kind::Level, out_pad_top.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "out_pad_top is {out_pad_top}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("kernel-limit", Kind::Level, out_pad_bottom.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "out_pad_bottom is {out_pad_bottom}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("kernel-limit", Kind::Level, out_pad_left.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "out_pad_left is {out_pad_left}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
+    reporter.require("kernel-limit", Kind::Level, out_pad_right.at_most(facts.limit(LIMIT_MAX_KERNEL)),
+        move |f| write!(f, "out_pad_right is {out_pad_right}; level {} allows at most {} (MAX_KERNEL)", facts.level(), facts.limit(LIMIT_MAX_KERNEL)));
     let OC = list([weight.dim(0), BC.is(1).choose(|| weight.dim(0), || BC)]).common();
-    reporter
-        .dimension(
-            weight,
-            0,
-            OC,
-            |f| {
-                write!(
-                    f,
-                    ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"
-                )
-            },
-        );
+    reporter.dimension(weight, 0, OC,
+        move |f| write!(f, ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"));
     let OC = OC.or(weight.dim(0));
-    reporter.dimension(output, 0, N, |f| write!(f, ": N, as in input"));
+    reporter.dimension(output, 0, N,
+        move |f| write!(f, ": N, as in input"));
     let OH = (IH - 1) * stride_y + out_pad_top + out_pad_bottom + KH;
-    reporter
-        .dimension(
-            output,
-            1,
-            OH,
-            |f| {
-                write!(
-                    f,
-                    ": OH = (IH - 1) * stride_y + out_pad_top + out_pad_bottom + KH, with IH = {IH}, stride_y = {stride_y}, out_pad_top = {out_pad_top}, out_pad_bottom = {out_pad_bottom}, KH = {KH}"
-                )
-            },
-        );
+    reporter.dimension(output, 1, OH,
+        move |f| write!(f, ": OH = (IH - 1) * stride_y + out_pad_top + out_pad_bottom + KH, with IH = {IH}, stride_y = {stride_y}, out_pad_top = {out_pad_top}, out_pad_bottom = {out_pad_bottom}, KH = {KH}"));
     let OW = (IW - 1) * stride_x + out_pad_left + out_pad_right + KW;
-    reporter
-        .dimension(
-            output,
-            2,
-            OW,
-            |f| {
-                write!(
-                    f,
-                    ": OW = (IW - 1) * stride_x + out_pad_left + out_pad_right + KW, with IW = {IW}, stride_x = {stride_x}, out_pad_left = {out_pad_left}, out_pad_right = {out_pad_right}, KW = {KW}"
-                )
-            },
-        );
-    reporter
-        .dimension(
-            output,
-            3,
-            OC,
-            |f| {
-                write!(
-                    f,
-                    ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"
-                )
-            },
-        );
+    reporter.dimension(output, 2, OW,
+        move |f| write!(f, ": OW = (IW - 1) * stride_x + out_pad_left + out_pad_right + KW, with IW = {IW}, stride_x = {stride_x}, out_pad_left = {out_pad_left}, out_pad_right = {out_pad_right}, KW = {KW}"));
+    reporter.dimension(output, 3, OC,
+        move |f| write!(f, ": OC = common([dim(weight, 0), if BC == 1 {{ dim(weight, 0) }} else {{ BC }}]), with weight = {weight}, BC = {BC}"));
     let OC = OC.or(output.dim(3));
-    reporter
-        .require(
-            "bias-channels",
-            Kind::Shape,
-            BC.is(OC).or(|| BC.is(1)),
-            |f| {
-                write!(
-                    f,
-                    "bias has {BC} values; it needs 1, or {OC}, one for each output channel"
-                )
-            },
-        );
+    reporter.require("bias-channels", Kind::Shape, BC.is(OC).or(|| BC.is(1)),
+        move |f| write!(f, "bias has {BC} values; it needs 1, or {OC}, one for each output channel"));
 }
 
 fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let MAX_AXIS = Num::Int(65536);
-    reporter
-        .require(
-            "input-channels",
-            Kind::Device,
-            input.shape().last().at_most(MAX_AXIS),
-            |f| {
-                write!(
-                    f, "input has {} channels; the limit is {MAX_AXIS}", input.shape()
-                    .last()
-                )
-            },
-        );
+    reporter.require("input-channels", Kind::Device, input.shape().last().at_most(MAX_AXIS),
+        move |f| write!(f, "input has {} channels; the limit is {MAX_AXIS}", input.shape().last()));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -974,83 +787,24 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let out_t = facts.variable(2);
     let BIAS_BITS = Num::Int(40);
     let MAX_FILTER_SUM = Num::Int(8323072);
-    reporter
-        .require(
-            "bias-bits",
-            Kind::Device,
-            (!out_t.is(facts.ty(I48)))
-                .or(|| {
-                    (Num::Int(0) - (BIAS_BITS - 1).pow2())
-                        .at_most(bias.least())
-                        .and(|| bias.greatest().below((BIAS_BITS - 1).pow2()))
-                }),
-            |f| {
-                write!(
-                    f,
-                    "the bias ranges from {} to {}, and only its low {BIAS_BITS} bits are kept; Vela compiles it, and the result is wrong",
-                    bias.least(), bias.greatest()
-                )
-            },
-        );
+    reporter.require("bias-bits", Kind::Device, (!out_t.is(facts.ty(I48))).or(|| (Num::Int(0) - (BIAS_BITS - 1).pow2()).at_most(bias.least()).and(|| bias.greatest().below((BIAS_BITS - 1).pow2()))),
+        move |f| write!(f, "the bias ranges from {} to {}, and only its low {BIAS_BITS} bits are kept; Vela compiles it, and the result is wrong", bias.least(), bias.greatest()));
     let filter_size = weight.size() / weight.dim(0);
     let filter_axis = Num::Int(0);
-    let is_light = (filter_size * 255)
-        .at_most(MAX_FILTER_SUM)
-        .or(|| {
-            weight
-                .abs_sums(filter_axis, weight_zp.value())
-                .greatest()
-                .at_most(MAX_FILTER_SUM)
-        });
-    reporter
-        .require(
-            "filter-sum",
-            Kind::Device,
-            (!in_t.is(facts.ty(I16))).or(|| is_light),
-            |f| {
-                write!(
-                    f,
-                    "a filter's magnitudes add up to {}, and past {MAX_FILTER_SUM} its sum can overflow; Vela compiles it, and the result may be wrong",
-                    weight.abs_sums(filter_axis, weight_zp.value()).greatest()
-                )
-            },
-        );
-    reporter
-        .require(
-            "listed-filter-sum",
-            Kind::Device,
-            in_t.is(facts.ty(I16)).or(|| is_light),
-            |f| {
-                write!(
-                    f,
-                    "a filter's magnitudes add up to {}; Vela lists a limit of {MAX_FILTER_SUM}, and does not enforce it",
-                    weight.abs_sums(filter_axis, weight_zp.value()).greatest()
-                )
-            },
-        );
+    let is_light = (filter_size * 255).at_most(MAX_FILTER_SUM).or(|| weight.abs_sums(filter_axis, weight_zp.value()).greatest().at_most(MAX_FILTER_SUM));
+    reporter.require("filter-sum", Kind::Device, (!in_t.is(facts.ty(I16))).or(|| is_light),
+        move |f| write!(f, "a filter's magnitudes add up to {}, and past {MAX_FILTER_SUM} its sum can overflow; Vela compiles it, and the result may be wrong", weight.abs_sums(filter_axis, weight_zp.value()).greatest()));
+    reporter.require("listed-filter-sum", Kind::Device, in_t.is(facts.ty(I16)).or(|| is_light),
+        move |f| write!(f, "a filter's magnitudes add up to {}; Vela lists a limit of {MAX_FILTER_SUM}, and does not enforce it", weight.abs_sums(filter_axis, weight_zp.value()).greatest()));
 }
 
 fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let weight = facts.input(1);
     let bias = facts.input(2);
-    let is_weight_fixed = weight
-        .is_constant()
-        .or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
-    let is_bias_fixed = bias
-        .is_constant()
-        .or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
-    reporter
-        .require(
-            "constant-weights",
-            Kind::Device,
-            is_weight_fixed.and(|| is_bias_fixed),
-            |f| {
-                write!(
-                    f,
-                    "its weight or its bias is computed or an input; both must be constants"
-                )
-            },
-        );
+    let is_weight_fixed = weight.is_constant().or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
+    let is_bias_fixed = bias.is_constant().or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
+    reporter.require_of_neighbours("constant-weights", Kind::Device, is_weight_fixed.and(|| is_bias_fixed),
+        move |f| write!(f, "its weight or its bias is computed or an input; both must be constants"));
 }
 
 fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -1060,12 +814,12 @@ fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let out_pad = facts.tensor(0);
     let stride = facts.tensor(1);
     let output = facts.output(0);
-    let out_pad_top = facts.tensor(0).values().at(0);
-    let out_pad_bottom = facts.tensor(0).values().at(1);
-    let out_pad_left = facts.tensor(0).values().at(2);
-    let out_pad_right = facts.tensor(0).values().at(3);
-    let stride_y = facts.tensor(1).values().at(0);
-    let stride_x = facts.tensor(1).values().at(1);
+    let out_pad_top = out_pad.values().at(0);
+    let out_pad_bottom = out_pad.values().at(1);
+    let out_pad_left = out_pad.values().at(2);
+    let out_pad_right = out_pad.values().at(3);
+    let stride_y = stride.values().at(0);
+    let stride_x = stride.values().at(1);
     let IH = input.dim(1);
     let IW = input.dim(2);
     let KH = weight.dim(1);
@@ -1074,96 +828,31 @@ fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let OH = OH.or(output.dim(1));
     let OW = (IW - 1) * stride_x + out_pad_left + out_pad_right + KW;
     let OW = OW.or(output.dim(2));
-    let is_weight_fixed = weight
-        .is_constant()
-        .or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
-    let is_bias_fixed = bias
-        .is_constant()
-        .or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
-    reporter
-        .require(
-            "constant-weights",
-            Kind::Device,
-            is_weight_fixed.and(|| is_bias_fixed),
-            |f| {
-                write!(
-                    f,
-                    "its weight or its bias is computed or an input; both must be constants"
-                )
-            },
-        );
-    let is_phase_cropped_y = Num::Int(1)
-        .below(OH)
-        .and(|| OH.below(stride_y))
-        .and(|| ((OH - out_pad_top) % stride_y).below(KH));
-    let is_phase_cropped_x = Num::Int(1)
-        .below(OW)
-        .and(|| OW.below(stride_x))
-        .and(|| ((OW - out_pad_left) % stride_x).below(KW));
-    reporter
-        .require(
-            "cropped-phase",
-            Kind::Device,
-            (!is_phase_cropped_y).and(|| !is_phase_cropped_x),
-            |f| {
-                write!(
-                    f,
-                    "out_pad {} crops the result to {OH}x{OW}, below the stride {}, so a phase of the kernel has no result",
-                    out_pad.values().show(), stride.values().show()
-                )
-            },
-        );
+    let is_weight_fixed = weight.is_constant().or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
+    let is_bias_fixed = bias.is_constant().or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
+    reporter.require_of_neighbours("constant-weights", Kind::Device, is_weight_fixed.and(|| is_bias_fixed),
+        move |f| write!(f, "its weight or its bias is computed or an input; both must be constants"));
+    let is_phase_cropped_y = Num::Int(1).below(OH).and(|| OH.below(stride_y)).and(|| ((OH - out_pad_top) % stride_y).below(KH));
+    let is_phase_cropped_x = Num::Int(1).below(OW).and(|| OW.below(stride_x)).and(|| ((OW - out_pad_left) % stride_x).below(KW));
+    reporter.require("cropped-phase", Kind::Device, (!is_phase_cropped_y).and(|| !is_phase_cropped_x),
+        move |f| write!(f, "out_pad {} crops the result to {OH}x{OW}, below the stride {}, so a phase of the kernel has no result", out_pad.values().show(), stride.values().show()));
 }
 
 fn device_rules_5(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     let out_t = facts.variable(2);
-    let is_rescaled = output
-        .uses()
-        .is(1)
-        .and(|| output.users("rescale", |__| Truth::True).is(1));
-    reporter
-        .require(
-            "i48-rescaled",
-            Kind::Device,
-            (!out_t.is(facts.ty(I48))).or(|| is_rescaled),
-            |f| {
-                write!(
-                    f,
-                    "its i48 result must have one use, in a rescale; it has {}, with {} in a rescale",
-                    output.uses(), output.users("rescale", | __ | Truth::True)
-                )
-            },
-        );
+    let is_rescaled = output.uses().is(1).and(|| output.users("rescale", |__| Truth::True).is(1));
+    reporter.require_of_neighbours("i48-rescaled", Kind::Device, (!out_t.is(facts.ty(I48))).or(|| is_rescaled),
+        move |f| write!(f, "its i48 result must have one use, in a rescale; it has {}, with {} in a rescale", output.uses(), output.users("rescale", |__| Truth::True)));
 }
 
 fn device_rules_6(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     let in_t = facts.variable(0);
     let is_planar = Truth::False;
-    let is_narrowed = output
-        .uses()
-        .is(1)
-        .and(|| {
-            output
-                .users(
-                    "rescale",
-                    |r| r.input(1).values().at(0).is(r.input(2).values().at(0).pow2()),
-                )
-                .is(1)
-        });
-    reporter
-        .require(
-            "i16-planar",
-            Kind::Device,
-            (!in_t.is(facts.ty(I16))).or(|| is_planar).or(|| is_narrowed),
-            |f| {
-                write!(
-                    f,
-                    "input is i16; only a convolution in one plane, and not a transposed one, may take more than i8"
-                )
-            },
-        );
+    let is_narrowed = output.uses().is(1).and(|| output.users("rescale", |r| r.input(1).values().at(0).is(r.input(2).values().at(0).pow2())).is(1));
+    reporter.require_of_neighbours("i16-planar", Kind::Device, (!in_t.is(facts.ty(I16))).or(|| is_planar).or(|| is_narrowed),
+        move |f| write!(f, "input is i16; only a convolution in one plane, and not a transposed one, may take more than i8"));
 }
 
 fn device_rules_7(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -1175,8 +864,8 @@ fn device_rules_7(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let out_pad_bottom = facts.tensor(0).values().at(1);
     let out_pad_left = facts.tensor(0).values().at(2);
     let out_pad_right = facts.tensor(0).values().at(3);
-    let stride_y = facts.tensor(1).values().at(0);
-    let stride_x = facts.tensor(1).values().at(1);
+    let stride_y = stride.values().at(0);
+    let stride_x = stride.values().at(1);
     let IH = input.dim(1);
     let IW = input.dim(2);
     let KH = weight.dim(1);
@@ -1185,32 +874,10 @@ fn device_rules_7(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let OH = OH.or(output.dim(1));
     let OW = (IW - 1) * stride_x + out_pad_left + out_pad_right + KW;
     let OW = OW.or(output.dim(2));
-    let step_y = (OH - out_pad_top.greatest(0) - out_pad_bottom.greatest(0))
-        .is(1)
-        .choose(|| Num::Int(1), || stride_y);
-    let step_x = (OW - out_pad_left.greatest(0) - out_pad_right.greatest(0))
-        .is(1)
-        .choose(|| Num::Int(1), || stride_x);
-    reporter
-        .require(
-            "upscaling-stride",
-            Kind::Device,
-            step_y
-                .greatest(step_x)
-                .at_most(2)
-                .and(|| {
-                    step_y
-                        .is(step_x)
-                        .or(|| step_y.is(2).and(|| IW.is(1)).and(|| KW.is(1)))
-                        .or(|| step_x.is(2).and(|| IH.is(1)).and(|| KH.is(1)))
-                }),
-            |f| {
-                write!(
-                    f, "stride is {}; it must be [1, 1] or [2, 2]", stride.values()
-                    .show()
-                )
-            },
-        );
+    let step_y = (OH - out_pad_top.greatest(0) - out_pad_bottom.greatest(0)).is(1).choose(|| Num::Int(1), || stride_y);
+    let step_x = (OW - out_pad_left.greatest(0) - out_pad_right.greatest(0)).is(1).choose(|| Num::Int(1), || stride_x);
+    reporter.require("upscaling-stride", Kind::Device, step_y.greatest(step_x).at_most(2).and(|| step_y.is(step_x).or(|| step_y.is(2).and(|| IW.is(1)).and(|| KW.is(1))).or(|| step_x.is(2).and(|| IH.is(1)).and(|| KH.is(1)))),
+        move |f| write!(f, "stride is {}; it must be [1, 1] or [2, 2]", stride.values().show()));
 }
 
 fn device_rules_8(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -1219,18 +886,8 @@ fn device_rules_8(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let KW = weight.dim(2);
     let MAX_FILTER_AREA = Num::Int(4096);
     let MAX_FILTER_HEIGHT = Num::Int(64);
-    reporter
-        .require(
-            "listed-kernel",
-            Kind::Device,
-            KH.at_most(MAX_FILTER_HEIGHT).and(|| (KH * KW).at_most(MAX_FILTER_AREA)),
-            |f| {
-                write!(
-                    f,
-                    "the kernel is {KH}x{KW}; Vela lists limits of {MAX_FILTER_HEIGHT} for its height and {MAX_FILTER_AREA} for its area, and does not enforce them"
-                )
-            },
-        );
+    reporter.require("listed-kernel", Kind::Device, KH.at_most(MAX_FILTER_HEIGHT).and(|| (KH * KW).at_most(MAX_FILTER_AREA)),
+        move |f| write!(f, "the kernel is {KH}x{KW}; Vela lists limits of {MAX_FILTER_HEIGHT} for its height and {MAX_FILTER_AREA} for its area, and does not enforce them"));
 }
 
 fn device_rules_9(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -1238,16 +895,6 @@ fn device_rules_9(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let IH = input.dim(1);
     let IW = input.dim(2);
     let MAX_AXIS = Num::Int(65536);
-    reporter
-        .require(
-            "listed-image",
-            Kind::Device,
-            IH.greatest(IW).at_most(MAX_AXIS),
-            |f| {
-                write!(
-                    f,
-                    "input is {input}; Vela lists a limit of {MAX_AXIS} for its height and its width, and does not enforce it"
-                )
-            },
-        );
+    reporter.require("listed-image", Kind::Device, IH.greatest(IW).at_most(MAX_AXIS),
+        move |f| write!(f, "input is {input}; Vela lists a limit of {MAX_AXIS} for its height and its width, and does not enforce it"));
 }

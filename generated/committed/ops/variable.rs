@@ -58,44 +58,12 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let var_shape = facts.tensor(1);
     let initial_value = facts.tensor(3);
     let in_t = facts.variable(0);
-    reporter.shape(initial_value, var_shape.values(), |f| write!(f, ": var_shape"));
-    reporter
-        .require(
-            "rank-limit",
-            Kind::Level,
-            var_shape.values().length().at_most(facts.limit(0)),
-            |f| {
-                write!(
-                    f, "the variable has rank {}; level {} allows at most {} (MAX_RANK)",
-                    var_shape.values().length(), facts.level(), facts.limit(0)
-                )
-            },
-        );
-    reporter
-        .require(
-            "sizes-positive",
-            Kind::Shape,
-            var_shape.values().all(|size| size.at_least(1)),
-            |f| {
-                write!(
-                    f, "the variable has shape {}; each size must be at least 1",
-                    var_shape.values().show()
-                )
-            },
-        );
-    reporter
-        .require(
-            "size-limit",
-            Kind::Level,
-            (var_shape.values().product() * in_t.bits().ceil_div(8))
-                .log2_floor()
-                .below(facts.limit(4)),
-            |f| {
-                write!(
-                    f,
-                    "the variable, of shape {}, is too large; level {} allows less than 2^{} bytes",
-                    var_shape.values().show(), facts.level(), facts.limit(4)
-                )
-            },
-        );
+    reporter.shape(initial_value, var_shape.values(),
+        move |f| write!(f, ": var_shape"));
+    reporter.require("rank-limit", Kind::Level, var_shape.values().length().at_most(facts.limit(LIMIT_MAX_RANK)),
+        move |f| write!(f, "the variable has rank {}; level {} allows at most {} (MAX_RANK)", var_shape.values().length(), facts.level(), facts.limit(LIMIT_MAX_RANK)));
+    reporter.require("sizes-positive", Kind::Shape, var_shape.values().all(|size| size.at_least(1)),
+        move |f| write!(f, "the variable has shape {}; each size must be at least 1", var_shape.values().show()));
+    reporter.require("size-limit", Kind::Level, (var_shape.values().product() * in_t.bits().ceil_div(8)).log2_floor().below(facts.limit(LIMIT_MAX_LOG2_SIZE)),
+        move |f| write!(f, "the variable, of shape {}, is too large; level {} allows less than 2^{} bytes", var_shape.values().show(), facts.level(), facts.limit(LIMIT_MAX_LOG2_SIZE)));
 }

@@ -34,4 +34,5 @@ static ROWS: &[Row] = &[
     row(&[FP32], V1_0, &[PRO_FP.union(EXT_VARIABLE)]),
 ];
 
-fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {}
+fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
+}

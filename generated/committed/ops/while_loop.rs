@@ -70,66 +70,15 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input_list = facts.input_list(0);
     let cond_graph = facts.graph(0);
     let output_list = facts.output_list(0);
-    reporter
-        .require(
-            "nesting-limit",
-            Kind::Level,
-            facts.nesting().below(facts.limit(5)),
-            |f| {
-                write!(
-                    f, "its graphs are nested {} deep; level {} allows {} (MAX_NESTING)",
-                    facts.nesting() + 1, facts.level(), facts.limit(5)
-                )
-            },
-        );
-    reporter
-        .require(
-            "same-lists",
-            Kind::Structure,
-            input_list.same_types(output_list),
-            |f| write!(f, "output_list is {output_list}, but input_list is {input_list}"),
-        );
+    reporter.require("nesting-limit", Kind::Level, facts.nesting().below(facts.limit(LIMIT_MAX_NESTING)),
+        move |f| write!(f, "its graphs are nested {} deep; level {} allows {} (MAX_NESTING)", facts.nesting() + 1, facts.level(), facts.limit(LIMIT_MAX_NESTING)));
+    reporter.require("same-lists", Kind::Structure, input_list.same_types(output_list),
+        move |f| write!(f, "output_list is {output_list}, but input_list is {input_list}"));
     let verdicts = cond_graph.outputs();
-    reporter
-        .require(
-            "condition",
-            Kind::Structure,
-            verdicts
-                .length()
-                .is(1)
-                .and(|| verdicts.at(0).element().is(facts.ty(BOOL)))
-                .and(|| verdicts.at(0).shape().all(|size| size.is(1))),
-            |f| {
-                write!(
-                    f,
-                    "cond_graph yields {verdicts}; it must yield one bool tensor of one value"
-                )
-            },
-        );
-    reporter
-        .require(
-            "list-limit",
-            Kind::Level,
-            input_list.length().at_most(facts.limit(6)),
-            |f| {
-                write!(
-                    f,
-                    "len(input_list) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)",
-                    input_list.length(), facts.level(), facts.limit(6)
-                )
-            },
-        );
-    reporter
-        .require(
-            "list-limit",
-            Kind::Level,
-            output_list.length().at_most(facts.limit(6)),
-            |f| {
-                write!(
-                    f,
-                    "len(output_list) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)",
-                    output_list.length(), facts.level(), facts.limit(6)
-                )
-            },
-        );
+    reporter.require("condition", Kind::Structure, verdicts.length().is(1).and(|| verdicts.at(0).element().is(facts.ty(BOOL))).and(|| verdicts.at(0).shape().all(|size| size.is(1))),
+        move |f| write!(f, "cond_graph yields {verdicts}; it must yield one bool tensor of one value"));
+    reporter.require("list-limit", Kind::Level, input_list.length().at_most(facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)),
+        move |f| write!(f, "len(input_list) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)", input_list.length(), facts.level(), facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)));
+    reporter.require("list-limit", Kind::Level, output_list.length().at_most(facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)),
+        move |f| write!(f, "len(output_list) is {}; level {} allows at most {} (MAX_TENSOR_LIST_SIZE)", output_list.length(), facts.level(), facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)));
 }

@@ -2,10 +2,10 @@
 
 use core::fmt::{self, Display};
 
-use super::outputs::Outputs;
+use super::outputs::{Outputs, Single};
 use crate::rules::Num;
 use crate::validate::{Cause, Check, Observer, Severity};
-use crate::{Kind, Problem, Tables, Tensor};
+use crate::{Kind, Problem, Tensor};
 
 /// Whether a target allows an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,31 +23,39 @@ pub enum Legality {
 /// The verdict on an [`Operation`](crate::Operation), and its results. It borrows nothing.
 #[derive(Clone)]
 pub struct Answer {
-    legality: Legality,
-    skipped: usize,
-    pub(super) outputs: Outputs,
+    pub(super) verdict: Verdict,
+    pub(super) results: Results,
+}
+
+#[derive(Clone, Copy)]
+pub struct Verdict {
+    pub legality: Legality,
+    pub skipped: usize,
+}
+
+#[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "the small one spares filling in the large one")]
+pub enum Results {
+    Single(Single),
+    Any(Outputs),
 }
 
 impl Answer {
-    #[inline]
-    pub(super) fn new(tables: &'static Tables) -> Self {
-        Self { legality: Legality::Legal, skipped: 0, outputs: Outputs::new(tables) }
-    }
-
     /// The verdict.
     pub fn legality(&self) -> Legality {
-        self.legality
+        self.verdict.legality
     }
 
     /// Whether the verdict is [`Legality::Legal`].
+    #[inline]
     pub fn is_legal(&self) -> bool {
-        self.legality == Legality::Legal
+        self.verdict.legality == Legality::Legal
     }
 
     /// How many checks needed a size or a value that is unknown.
     /// [`explain`](crate::Operation::explain) names them.
     pub fn skipped(&self) -> usize {
-        self.skipped
+        self.verdict.skipped
     }
 
     /// The results, with all that the inputs decide of their shapes and of a shape value's
@@ -56,7 +64,14 @@ impl Answer {
     /// There are none if their element types are undecided, or if they are more than an answer
     /// holds: 16 tensors, and 72 sizes in all.
     pub fn outputs(&self) -> impl ExactSizeIterator<Item = Tensor<'_>> {
-        self.outputs.tensors()
+        let count = match &self.results {
+            Results::Single(_) => 1,
+            Results::Any(outputs) => outputs.count(),
+        };
+        (0..count).map(|index| match &self.results {
+            Results::Single(single) => single.tensor(),
+            Results::Any(outputs) => outputs.tensor(index),
+        })
     }
 
     /// One of the [`outputs`](Self::outputs).
@@ -67,15 +82,15 @@ impl Answer {
 
 impl fmt::Debug for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Answer({:?}, {} skipped, ", self.legality, self.skipped)?;
+        write!(f, "Answer({:?}, {} skipped, ", self.legality(), self.skipped())?;
         f.debug_list().entries(self.outputs()).finish()?;
         f.write_str(")")
     }
 }
 
-/// Fills an answer from what the validator reports, and passes the problems on.
-pub struct AnswerBuilder<'a> {
-    pub answer: &'a mut Answer,
+/// Forms a verdict from what the validator reports, and passes the problems on.
+pub struct VerdictBuilder<'a> {
+    pub verdict: Verdict,
     each: &'a mut dyn FnMut(Problem<'_>),
     /// Checks that only an inferred output fails, which is no fault of the caller's.
     pub excused: [Option<Check>; 2],
@@ -84,42 +99,44 @@ pub struct AnswerBuilder<'a> {
     needs_graph: Option<Check>,
 }
 
-impl<'a> AnswerBuilder<'a> {
+impl<'a> VerdictBuilder<'a> {
     #[inline]
-    pub fn new(answer: &'a mut Answer, each: &'a mut dyn FnMut(Problem<'_>)) -> Self {
-        Self { answer, each, excused: [None; 2], last_skipped: None, needs_graph: None }
+    pub fn new(each: &'a mut dyn FnMut(Problem<'_>)) -> Self {
+        let verdict = Verdict { legality: Legality::Legal, skipped: 0 };
+        Self { verdict, each, excused: [None; 2], last_skipped: None, needs_graph: None }
     }
 
     /// Leaves the verdict open for this reason, unless the operation is illegal anyway.
     #[cold]
     pub fn give_up(&mut self, reason: &dyn Display) {
-        if self.answer.legality == Legality::Legal {
-            self.answer.legality = Legality::Undecided;
+        if self.verdict.legality == Legality::Legal {
+            self.verdict.legality = Legality::Undecided;
             let problem = Problem::new(Kind::Structure, Check::Rule("undecided"), reason);
             (self.each)(Problem { severity: Severity::Skipped, ..problem });
         }
     }
 
     #[inline]
-    pub fn finish(&mut self) {
+    pub fn finish(&mut self) -> Verdict {
         if let Some(check) = self.needs_graph {
             self.give_up(&format_args!(
-                "the device's rule `{check}` depends on the operations next to this one; check it in a graph"
+                "the rule `{check}` depends on the operations next to this one; check it in a graph"
             ));
         }
+        self.verdict
     }
 }
 
-impl Observer for AnswerBuilder<'_> {
+impl Observer for VerdictBuilder<'_> {
     fn problem(&mut self, problem: Problem<'_>) {
         let check = Some(problem.check);
         match problem.severity {
             Severity::Error if self.excused.contains(&check) => return,
-            Severity::Error => self.answer.legality = Legality::Illegal,
+            Severity::Error => self.verdict.legality = Legality::Illegal,
             Severity::Warning => {}
             Severity::Skipped if self.last_skipped == check => return,
             Severity::Skipped => {
-                self.answer.skipped += 1;
+                self.verdict.skipped += 1;
                 self.last_skipped = check;
                 self.needs_graph =
                     self.needs_graph.or(check.filter(|_| problem.cause == Cause::NoGraph));
@@ -127,12 +144,24 @@ impl Observer for AnswerBuilder<'_> {
         }
         (self.each)(problem);
     }
+}
+
+/// Forms a verdict, and keeps the sizes and elements that the rules infer.
+pub struct Recording<'r, 'a> {
+    pub outputs: &'r mut Outputs,
+    pub builder: &'r mut VerdictBuilder<'a>,
+}
+
+impl Observer for Recording<'_, '_> {
+    fn problem(&mut self, problem: Problem<'_>) {
+        self.builder.problem(problem);
+    }
 
     fn dimension(&mut self, result: usize, axis: usize, size: i64) {
-        self.answer.outputs.dimension(result, axis, size);
+        self.outputs.dimension(result, axis, size);
     }
 
     fn element(&mut self, result: usize, value: Num) {
-        self.answer.outputs.element(result, value);
+        self.outputs.element(result, value);
     }
 }

@@ -4,14 +4,14 @@
 //! validator then tells their ranks and sizes, and a second judges the whole operation. If the
 //! matching rows differ in their outputs, each is tried so, and exactly one must be legal.
 
-use super::answer::{Answer, AnswerBuilder, Legality};
+use super::answer::{Legality, Recording, Verdict, VerdictBuilder};
 use super::outputs::Outputs;
 use crate::rules::{Num, Numbers};
 use crate::tables::{
     Argument, ArgumentType, Arity, AttributeKind, Operator, Presence, Row, Tuple, TypeClass, TypeId,
 };
 use crate::validate::{Check, Element, Observer, Side, Validator};
-use crate::{AttributeValue, Operation, Tensor};
+use crate::{AttributeValue, Operation, Problem, Tensor};
 
 pub struct Inference<'a> {
     pub validator: &'a Validator,
@@ -20,8 +20,7 @@ pub struct Inference<'a> {
 }
 
 impl Inference<'_> {
-    pub fn run(&self, builder: &mut AnswerBuilder<'_>) {
-        let outputs = &mut builder.answer.outputs;
+    pub fn run(&self, outputs: &mut Outputs, builder: &mut VerdictBuilder<'_>) {
         let is_decided = if self.operation.has_outputs {
             outputs.copy(self.operation.outputs);
             self.take_yielded_shapes(outputs);
@@ -33,12 +32,11 @@ impl Inference<'_> {
             return builder.give_up(&"the outputs cannot be inferred; give their types and shapes");
         }
         self.infer_shapes(outputs);
-        self.validate(builder);
+        self.validate(outputs, builder);
 
         let Validator { tables, target, .. } = *self.validator;
-        let outputs = &mut builder.answer.outputs;
         let may_be_dynamic = tables[target.version].dynamic_shapes;
-        let has_shapes = outputs.tensors().all(|output| {
+        let has_shapes = (0..outputs.count()).map(|index| outputs.tensor(index)).all(|output| {
             output.dims().is_some_and(|mut dims| may_be_dynamic || dims.all(|size| size.is_some()))
         });
         if !is_decided {
@@ -50,15 +48,15 @@ impl Inference<'_> {
     }
 
     /// Validates the operation with the outputs as they stand.
-    fn validate(&self, builder: &mut AnswerBuilder<'_>) {
-        let Operation { inputs, outputs, .. } = *self.operation;
+    fn validate(&self, outputs: &mut Outputs, builder: &mut VerdictBuilder<'_>) {
+        let Operation { inputs, outputs: given, .. } = *self.operation;
         let are_ranked = inputs.iter().all(|input| input.dims.is_some());
         let is_dynamic = |tensor: &Tensor<'_>| tensor.dims.is_some_and(Numbers::has_unknown);
-        let are_static = !inputs.iter().chain(outputs).any(is_dynamic);
+        let are_static = !inputs.iter().chain(given).any(is_dynamic);
         builder.excused =
             [are_ranked.then_some(Check::Unranked), are_static.then_some(Check::DynamicShape)];
-        builder.answer.outputs.forget_elements();
-        self.validate_with(&builder.answer.outputs.clone(), builder);
+        outputs.forget_elements();
+        self.validate_with(&outputs.clone(), &mut Recording { outputs, builder });
     }
 
     /// `outputs` is a copy, since the observer adds to the original.
@@ -68,12 +66,12 @@ impl Inference<'_> {
         });
     }
 
-    /// What the answer would be with these outputs.
-    fn trial(&self, outputs: Outputs) -> Answer {
-        let mut answer = Answer::new(self.validator.tables);
-        answer.outputs = outputs;
-        self.validate(&mut AnswerBuilder::new(&mut answer, &mut |_| {}));
-        answer
+    /// What the verdict would be with these outputs.
+    fn trial(&self, mut outputs: Outputs) -> Verdict {
+        let mut ignore = |_: Problem<'_>| {};
+        let mut builder = VerdictBuilder::new(&mut ignore);
+        self.validate(&mut outputs, &mut builder);
+        builder.verdict
     }
 
     fn infer_shapes(&self, outputs: &mut Outputs) {
@@ -84,8 +82,8 @@ impl Inference<'_> {
             let settles = |length: &i64| {
                 let mut tried = outputs.clone();
                 tried.set_length(result, Num::Int(*length));
-                let answer = self.trial(tried);
-                answer.is_legal() && answer.skipped() == 0
+                let verdict = self.trial(tried);
+                verdict.legality == Legality::Legal && verdict.skipped == 0
             };
             let length =
                 if count > 0 { Some(count as i64) } else { [1, 0].into_iter().find(settles) };
@@ -109,7 +107,7 @@ impl Inference<'_> {
             let mut tried = Outputs::new(tables);
             self.seed(&mut tried, row.tuple);
             self.infer_shapes(&mut tried);
-            self.trial(tried).legality() != Legality::Illegal
+            self.trial(tried).legality != Legality::Illegal
         };
         let differs = |a: &Row, b: &Row| {
             operator

@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use crate::Tensor;
+use crate::any::Type;
 use crate::operation::{Data, Element};
 use crate::rules::{Num, Numbers};
 use crate::tables::{Tables, TypeClass, TypeId};
@@ -11,6 +12,33 @@ use crate::validate::Observer;
 const MOST_OUTPUTS: usize = 16;
 /// Enough for two tensors of the greatest rank, or one shape value of the greatest length.
 const MOST_NUMBERS: usize = 72;
+
+/// The usual result: one tensor of a low rank, whose sizes the caller gave. Rules can add nothing.
+#[derive(Clone)]
+pub struct Single {
+    tables: &'static Tables,
+    element: TypeId,
+    rank: usize,
+    sizes: [i64; 6],
+}
+
+impl Single {
+    #[inline]
+    pub fn of(tensors: &[Tensor<'_>], tables: &'static Tables) -> Option<Self> {
+        let [tensor @ Tensor { dims: Some(Numbers::Ints(dims)), .. }] = tensors else {
+            return None;
+        };
+        let Element::Known(element) = tensor.element_in(tables) else { return None };
+        let sizes = core::array::from_fn(|axis| dims.get(axis).copied().unwrap_or(0));
+        let single = Self { tables, element, rank: dims.len(), sizes };
+        (dims.len() <= sizes.len() && !tensor.is_shape()).then_some(single)
+    }
+
+    pub fn tensor(&self) -> Tensor<'_> {
+        let ty = Type { tables: self.tables, id: self.element };
+        Tensor::new(ty, &self.sizes[..self.rank])
+    }
+}
 
 #[derive(Clone)]
 pub struct Outputs {
@@ -42,7 +70,6 @@ impl Run {
 }
 
 impl Outputs {
-    #[inline]
     pub fn new(tables: &'static Tables) -> Self {
         let slots = [Slot { element: TypeId(0), dims: None, values: None }; MOST_OUTPUTS];
         Self {
@@ -129,25 +156,28 @@ impl Outputs {
         }
     }
 
-    pub fn tensors(&self) -> impl ExactSizeIterator<Item = Tensor<'_>> {
-        self.slots[..if self.is_lost { 0 } else { self.count }].iter().map(move |slot| {
-            // Every shape that an operator gives counts as a constant, even if its elements are unknown.
-            let values = slot.values.or(self.is_shape(slot).then_some(Run(0, 0)));
-            let data = values.map_or(Data::None, |run| Data::Given(self.numbers(run)));
-            Tensor { data, ..self.tensor(slot) }
-        })
+    pub fn count(&self) -> usize {
+        if self.is_lost { 0 } else { self.count }
+    }
+
+    pub fn tensor(&self, index: usize) -> Tensor<'_> {
+        let slot = &self.slots[index];
+        // Every shape that an operator gives counts as a constant, even if its elements are unknown.
+        let values = slot.values.or(self.is_shape(slot).then_some(Run(0, 0)));
+        let data = values.map_or(Data::None, |run| Data::Given(self.numbers(run)));
+        Tensor { data, ..self.type_of(slot) }
     }
 
     /// Calls `read` with the types of the results as they stand.
     pub fn with_types(&self, read: impl FnOnce(&[Tensor<'_>])) {
-        let mut tensors = [self.tensor(&self.slots[0]); MOST_OUTPUTS];
+        let mut tensors = [self.type_of(&self.slots[0]); MOST_OUTPUTS];
         for (tensor, slot) in tensors.iter_mut().zip(&self.slots[..self.count]) {
-            *tensor = self.tensor(slot);
+            *tensor = self.type_of(slot);
         }
         read(&tensors[..self.count]);
     }
 
-    fn tensor(&self, slot: &Slot) -> Tensor<'_> {
+    fn type_of(&self, slot: &Slot) -> Tensor<'_> {
         let dims = slot.dims.map(|run| self.numbers(run));
         Tensor {
             tables: self.tables,

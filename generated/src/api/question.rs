@@ -1,7 +1,8 @@
 //! The question about one operation: is it legal, why not, and what are its results?
 
-use super::answer::{Answer, AnswerBuilder};
+use super::answer::{Answer, Recording, Results, VerdictBuilder};
 use super::infer::Inference;
+use super::outputs::{Outputs, Single};
 use crate::any::Target;
 use crate::operation::Data;
 use crate::rules::{List, Num, Numbers};
@@ -35,31 +36,39 @@ impl Operation<'_> {
     pub fn explain(&self, target: impl Into<Target>, mut each: impl FnMut(Problem<'_>)) -> Answer {
         let Target { tables, ids: target } = target.into();
         let validator = Validator { tables, target, allow_legacy_rows: false };
-        let mut answer = Answer::new(tables);
-        self.answer(&validator, &mut AnswerBuilder::new(&mut answer, &mut each));
-        answer
+        let builder = &mut VerdictBuilder::new(&mut each);
+        self.check_data(builder);
+        let Some(single) = Single::of(self.outputs, tables) else {
+            return self.answer(&validator, builder);
+        };
+        validator.validate(self, builder);
+        Answer { verdict: builder.finish(), results: Results::Single(single) }
     }
 
-    fn answer(&self, validator: &Validator, builder: &mut AnswerBuilder<'_>) {
-        self.check_data(builder);
+    /// Answers where the rules may have something to add to the outputs.
+    fn answer(&self, validator: &Validator, builder: &mut VerdictBuilder<'_>) -> Answer {
+        let mut outputs = Outputs::new(validator.tables);
         let is_whole = self.has_outputs && self.outputs.iter().all(|output| output.dims.is_some());
         match self.operator.entry_in(validator.tables) {
             Some(operator) if !is_whole => {
-                Inference { validator, operator, operation: self }.run(builder);
+                Inference { validator, operator, operation: self }.run(&mut outputs, builder);
             }
             _ => {
-                builder.answer.outputs.copy(self.outputs);
-                validator.validate(self, builder);
+                outputs.copy(self.outputs);
+                validator.validate(self, &mut Recording { outputs: &mut outputs, builder });
             }
         }
-        builder.finish();
+        Answer { verdict: builder.finish(), results: Results::Any(outputs) }
     }
 
     /// Refuses data that does not fit its tensor, as a file's reader would have.
-    fn check_data(&self, builder: &mut AnswerBuilder<'_>) {
+    fn check_data(&self, builder: &mut VerdictBuilder<'_>) {
         let mut check = |tensor: &Tensor<'_>| match tensor.data {
-            Data::Given(data) if !data.is_empty() => check_data(tensor, data, builder),
-            _ => {}
+            Data::None | Data::Stored(_) | Data::Given(Numbers::Ints([])) => {}
+            // Mostly it is a zero point, which every type of eight bits or more can hold.
+            Data::Given(Numbers::Ints([-128..=255]))
+                if tensor.type_info().is_some_and(|it| it.bits >= 8) => {}
+            Data::Given(data) => check_data(tensor, data, builder),
         };
         self.inputs.iter().for_each(&mut check);
         self.outputs.iter().for_each(&mut check);
@@ -71,9 +80,10 @@ impl Operation<'_> {
     }
 }
 
-fn check_data(tensor: &Tensor<'_>, data: Numbers<'_>, builder: &mut AnswerBuilder<'_>) {
+#[inline(never)]
+fn check_data(tensor: &Tensor<'_>, data: Numbers<'_>, builder: &mut VerdictBuilder<'_>) {
     let misfit = tensor.type_info().and_then(|info| data.iter().find(|it| !is_value_of(*it, info)));
-    if misfit.is_none() && (data.len() == 1 || tensor.dims.product() == Num::count(data.len())) {
+    if misfit.is_none() && (data.len() <= 1 || tensor.dims.product() == Num::count(data.len())) {
         return;
     }
     let (shown, count) = (tensor.without_data(), counted(data.len(), "value"));

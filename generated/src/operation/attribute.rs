@@ -10,6 +10,8 @@ use crate::tables::{EnumInfo, EnumValue, Tables};
 /// of an enum such as [`RoundingMode`](crate::RoundingMode).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+// A tag of its own is quicker to test than one that is packed into a tensor.
+#[repr(u8)]
 pub enum AttributeValue<'a> {
     /// A flag, such as `per_channel`.
     Bool(bool),

@@ -40,6 +40,11 @@ pub trait Elements: Sync + RefUnwindSafe {
     fn reduced(&self, along: Along, index: usize) -> Num {
         along.walk(index, |at| self.at(at))
     }
+
+    /// The least and the greatest of those results, if they are kept as [`summary`](Self::summary) is.
+    fn reduced_extremes(&self, _along: Along) -> Option<(Num, Num)> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

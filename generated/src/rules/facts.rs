@@ -3,13 +3,13 @@
 use core::fmt::{self, Display, Formatter};
 
 use super::operand::{Origin, Role, Source};
-use super::{Nested, Num, Numbers, Operand, Operands, Truth};
+use super::{Budget, Nested, Num, Operand, Operands, Truth};
 use crate::tables::{
     AttributeKind, EnumValue, Operator, Presence, Tables, Target, Tuple, TypeClass, TypeId,
     TypeInfo, VersionId,
 };
 use crate::validate::{Attributes, Faulty, Side};
-use crate::{AttributeValue, Operation};
+use crate::{AttributeValue, Operation, Tensor};
 
 /// One operation whose counts of operands and results are right.
 pub struct Facts<'a> {
@@ -22,6 +22,10 @@ pub struct Facts<'a> {
     pub(crate) types: Tuple,
     pub(crate) sizes: &'static [i64],
     pub(crate) faulty: Faulty,
+    /// The inputs and the outputs. A side is empty unless each argument has one sound tensor.
+    pub(crate) plain: [&'a [Tensor<'a>]; 2],
+    pub(crate) limits: &'static [i64],
+    pub(crate) budget: Budget,
 }
 
 impl<'a> Facts<'a> {
@@ -35,13 +39,9 @@ impl<'a> Facts<'a> {
 
     #[inline(always)]
     fn single(&self, side: Side, index: usize) -> Operand<'_> {
-        let (arguments, tensors) = side.of(self.operator, self.operation);
-        let is_in_place = arguments.len() == tensors.len() && !self.faulty.argument(side, index);
-        let source = match tensors.get(index) {
-            Some(tensor) if is_in_place => Source::Tensor(tensor),
-            _ => self.first_of_list(side, index),
-        };
-        Operand { facts: self, origin: Origin::new(role(side), index), source }
+        let plain = self.plain[side as usize].get(index);
+        let source = plain.map_or_else(|| self.first_of_list(side, index), Source::Tensor);
+        Operand::new(self, Origin::new(role(side), index), source)
     }
 
     #[cold]
@@ -49,7 +49,7 @@ impl<'a> Facts<'a> {
         match self.list(side, index).values {
             Some([tensor, ..]) => Source::Tensor(tensor),
             Some([]) => match &self.operator.inputs[index].default {
-                Some(default) => Source::List(Numbers::Nums(core::slice::from_ref(default))),
+                Some(default) => Source::Default(default),
                 None => Source::Absent,
             },
             None => Source::Faulty,
@@ -136,12 +136,12 @@ impl<'a> Facts<'a> {
 
     #[inline(always)]
     pub fn tensor(&self, index: usize) -> Operand<'_> {
-        let source = match self.attributes.get(index) {
-            _ if self.faulty.attribute(index) => Source::Faulty,
-            Some(AttributeValue::Tensor(tensor)) => Source::Tensor(tensor),
-            value => value.and_then(AttributeValue::list).map_or(Source::Absent, Source::List),
-        };
-        Operand { facts: self, origin: Origin::new(Role::Attribute, index), source }
+        let origin = Origin::new(Role::Attribute, index);
+        match self.attributes.get(index) {
+            _ if self.faulty.attribute(index) => Operand::new(self, origin, Source::Faulty),
+            Some(value) => Operand::of_attribute(self, index, value),
+            None => Operand::new(self, origin, Source::Absent),
+        }
     }
 
     pub fn graph(&self, index: usize) -> Nested<'_> {
@@ -171,7 +171,7 @@ impl<'a> Facts<'a> {
 
     #[inline]
     pub fn limit(&self, index: usize) -> Num {
-        Num::Int(self.tables[self.target.level].limits[index])
+        Num::Int(self.limits[index])
     }
 
     pub fn level(&self) -> &'static str {
@@ -201,21 +201,29 @@ fn role(side: Side) -> Role {
 
 /// An element type, unless the arguments leave it open.
 #[derive(Clone, Copy)]
-pub struct Type(Option<(TypeId, &'static TypeInfo)>);
+pub struct Type {
+    tables: &'static Tables,
+    id: Option<TypeId>,
+}
 
 impl Type {
     #[inline]
     pub(super) fn new(tables: &'static Tables, id: Option<TypeId>) -> Self {
-        Self(id.map(|id| (id, &tables[id])))
+        Self { tables, id }
+    }
+
+    #[inline]
+    fn info(self) -> Option<&'static TypeInfo> {
+        self.id.map(|id| &self.tables[id])
     }
 
     #[inline]
     pub fn is(self, other: Self) -> Truth {
-        self.0.zip(other.0).map(|(a, b)| a.0 == b.0).into()
+        self.id.zip(other.id).map(|(a, b)| a == b).into()
     }
 
     fn has_class(self, test: impl FnOnce(TypeClass) -> bool) -> Truth {
-        self.0.map(|(_, info)| test(info.class)).into()
+        self.info().map(|info| test(info.class)).into()
     }
 
     pub fn is_integer(self) -> Truth {
@@ -231,17 +239,17 @@ impl Type {
     }
 
     pub fn bits(self) -> Num {
-        self.0.map_or(Num::Unknown, |(_, info)| Num::Int(info.bits.into()))
+        self.info().map_or(Num::Unknown, |info| Num::Int(info.bits.into()))
     }
 
     pub fn block(self) -> Num {
-        self.0.map_or(Num::Unknown, |(_, info)| Num::Int(info.block.into()))
+        self.info().map_or(Num::Unknown, |info| Num::Int(info.block.into()))
     }
 }
 
 impl Display for Type {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0.map_or("?", |(_, info)| info.name))
+        f.write_str(self.info().map_or("?", |info| info.name))
     }
 }
 

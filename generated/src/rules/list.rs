@@ -7,9 +7,12 @@ use super::{ListKind, Num, Sequence, Truth, Undefined};
 const LONGEST_PERMUTATION: i64 = 1 << 17;
 
 pub trait List: Sequence<Item = Num> {
-    #[inline]
+    #[inline(always)]
     fn at(self, index: impl Into<Num>) -> Num {
-        position(index.into(), self.length()).map_or_else(|value| value, |index| self.item(index))
+        let index = index.into();
+        // A negative index becomes one that no list has.
+        let quick = index.int().and_then(|index| self.quick_item(index as usize));
+        quick.unwrap_or_else(|| self.checked_item(index).unwrap_or_else(|value| value))
     }
 
     #[inline]
@@ -36,11 +39,13 @@ pub trait List: Sequence<Item = Num> {
     }
 
     fn least(self) -> Num {
-        fold(self.samples(), self.at(0), Num::least)
+        let walk = || fold(self.samples(), self.at(0), Num::least);
+        self.extremes().map_or_else(walk, |(least, _)| least)
     }
 
     fn greatest(self) -> Num {
-        fold(self.samples(), self.at(0), Num::greatest)
+        let walk = || fold(self.samples(), self.at(0), Num::greatest);
+        self.extremes().map_or_else(walk, |(_, greatest)| greatest)
     }
 
     /// The first item that is known.

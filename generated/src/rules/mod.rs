@@ -1,5 +1,6 @@
 //! What compiled rules are made of. Each function of the rule language is a method here.
 
+mod budget;
 mod facts;
 mod list;
 mod neighbours;
@@ -11,6 +12,7 @@ mod reporter;
 mod sequence;
 mod truth;
 
+pub(crate) use budget::Budget;
 pub use facts::{Choice, Facts, Type};
 pub use list::{List, list};
 pub use neighbours::{Neighbours, Relation};
@@ -23,4 +25,4 @@ pub use sequence::{ListKind, Sequence, of_kind};
 pub use truth::Truth;
 
 pub(crate) use operand::ArgumentSlot;
-pub(crate) use sequence::computed;
+pub(crate) use sequence::{LONGEST_SHORT, computed};

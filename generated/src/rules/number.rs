@@ -3,6 +3,7 @@
 use core::cmp::Ordering;
 use core::{fmt, ops};
 
+use super::budget::MOST_STEPS;
 use super::sequence::{computed, of_kind};
 use super::{List, ListKind, Truth};
 
@@ -43,6 +44,7 @@ pub enum Undefined {
     OutOfRange,
     Mismatch,
     TooLong,
+    TooCostly,
 }
 
 impl fmt::Display for Undefined {
@@ -54,6 +56,9 @@ impl fmt::Display for Undefined {
             Self::OutOfRange => "an index or argument is out of range",
             Self::Mismatch => "the shapes do not broadcast",
             Self::TooLong => "a list is too long to walk",
+            Self::TooCostly => {
+                return write!(f, "the rules take more than {MOST_STEPS} steps on this operation");
+            }
         })
     }
 }
@@ -94,6 +99,15 @@ impl Num {
     fn combine(self, other: Self, apply: impl FnOnce(i64, i64) -> Result<i64, Undefined>) -> Self {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => apply(a, b).map_or_else(Self::Undefined, Self::Int),
+            _ => self.without_value(other),
+        }
+    }
+
+    /// The result of arithmetic on anything but two integers.
+    #[cold]
+    #[inline(never)]
+    fn without_value(self, other: Self) -> Self {
+        match (self, other) {
             (Self::Undefined(why), _) | (_, Self::Undefined(why)) => Self::Undefined(why),
             _ => Self::Unknown,
         }

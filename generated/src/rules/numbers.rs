@@ -4,6 +4,7 @@ use super::{Num, Sequence};
 
 /// Numbers in whichever slice their owner keeps them, so that none has to be copied.
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 pub enum Numbers<'a> {
     /// As a caller gives them.
     Ints(&'a [i64]),
@@ -36,18 +37,15 @@ impl<'a> Numbers<'a> {
     /// Unknown past the end.
     #[inline(always)]
     pub fn get(self, index: usize) -> Num {
-        match self {
-            Self::Ints(items) => items.get(index).map_or(Num::Unknown, |item| Num::Int(*item)),
-            Self::Nums(items) => items.get(index).copied().unwrap_or(Num::Unknown),
-            _ => self.get_converted(index),
-        }
+        Some(self).quick_item(index).unwrap_or_else(|| self.get_converted(index))
     }
 
     /// Out of line, so that each of the many calls of [`get`](Self::get) in the rules stays small.
     #[inline(never)]
     fn get_converted(self, index: usize) -> Num {
         let item = match self {
-            Self::Ints(_) | Self::Nums(_) => Some(self.get(index)),
+            Self::Ints(items) => items.get(index).copied().map(Num::Int),
+            Self::Nums(items) => items.get(index).copied(),
             Self::Partial(items) => items.get(index).copied().flatten().map(Num::Int),
             Self::Floats(items) => items.get(index).copied().map(Num::float),
             Self::One(item) => (index == 0).then_some(Num::Int(item)),
@@ -85,6 +83,15 @@ impl Sequence for Option<Numbers<'_>> {
         match self {
             Some(items) => items.get(index),
             None => Num::Unknown,
+        }
+    }
+
+    #[inline(always)]
+    fn quick_item(self, index: usize) -> Option<Num> {
+        match self {
+            Some(Numbers::Ints(items)) => items.get(index).copied().map(Num::Int),
+            Some(Numbers::Nums(items)) => items.get(index).copied(),
+            _ => None,
         }
     }
 }

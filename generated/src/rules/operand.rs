@@ -4,8 +4,8 @@ use core::fmt::{self, Display, Formatter};
 
 use super::sequence::{computed, of_kind, position};
 use super::{Facts, List, ListKind, Num, Numbers, Sequence, Truth, Type};
-use crate::Tensor;
 use crate::validate::{Data, Element, Elements, Side, Summary};
+use crate::{AttributeValue, Tensor};
 
 /// Which argument of its operation a value is, as messages name it.
 #[derive(Clone, Copy)]
@@ -59,25 +59,134 @@ impl Origin {
     }
 }
 
+/// What an operand is. It fits two registers, so the general cases below can be out of line.
 #[derive(Clone, Copy)]
 pub(super) enum Source<'a> {
     Tensor(&'a Tensor<'a>),
-    /// An attribute that is a list of integers, or the default of an input.
-    List(Numbers<'a>),
+    /// An attribute that is a list of integers.
+    List(&'a AttributeValue<'a>),
+    /// The one element that stands for an input that was left out.
+    Default(&'a Num),
     /// An optional argument that was left out.
     Absent,
     /// An argument whose fault has been reported. Nothing is known of it.
     Faulty,
 }
 
+impl<'a> Source<'a> {
+    #[inline]
+    fn list(self) -> Option<Numbers<'a>> {
+        match self {
+            Self::List(value) => value.list(),
+            Self::Default(item) => Some(Numbers::Nums(core::slice::from_ref(item))),
+            _ => None,
+        }
+    }
+
+    /// `None` if its rank is unknown.
+    #[inline(always)]
+    fn dims(self) -> Option<Numbers<'a>> {
+        #[inline(never)]
+        fn of_list(source: Source<'_>) -> Option<i64> {
+            source.list().map(|items| items.len() as i64)
+        }
+        if let Self::Tensor(tensor) = self { tensor.dims } else { of_list(self).map(Numbers::One) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn dim(self, axis: Num) -> Num {
+        self.dims().at(axis)
+    }
+
+    #[inline(never)]
+    fn size(self) -> Num {
+        match self.dims() {
+            Some(dims) if dims.len() == 1 => dims.get(0),
+            dims => dims.product(),
+        }
+    }
+
+    #[inline(never)]
+    fn element_at(self, index: usize) -> Num {
+        match self {
+            Self::Tensor(Tensor { data: Data::Stored(stored), .. }) => stored.at(index),
+            Self::Tensor(tensor) => tensor.at(index),
+            _ => self.list().item(index),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn value_at(self, index: Num) -> Num {
+        position(index, self.size()).map_or_else(|value| value, |index| self.element_at(index))
+    }
+
+    #[inline(never)]
+    fn first_value(self) -> Num {
+        match self {
+            Self::Tensor(Tensor {
+                dims: Some(Numbers::Nums([Num::Int(1)]) | Numbers::Ints([1])),
+                ..
+            }) => self.element_at(0),
+            _ => self.value_at(Num::Int(0)),
+        }
+    }
+
+    #[inline(never)]
+    fn all_values(self, test: &dyn Fn(Num) -> Truth) -> Truth {
+        of_kind(self.size(), |index| self.element_at(index), || self.kind()).all(test)
+    }
+
+    fn kind(self) -> ListKind {
+        match self {
+            Self::Tensor(tensor) => tensor.elements().map_or(ListKind::Uniform, Elements::kind),
+            Self::List(_) | Self::Default(_) => ListKind::Stored,
+            Self::Absent | Self::Faulty => ListKind::Uniform,
+        }
+    }
+}
+
+/// An input, an output or an attribute that is a tensor or a list.
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
     pub(super) facts: &'a Facts<'a>,
     pub(super) origin: Origin,
     pub(super) source: Source<'a>,
+    /// The items of a [`Source::List`] are in one of these, and both are otherwise empty. So an
+    /// index that is in bounds needs no other test.
+    ints: &'a [i64],
+    nums: &'a [Num],
 }
 
 impl<'a> Operand<'a> {
+    #[inline(always)]
+    pub(super) fn new(facts: &'a Facts<'a>, origin: Origin, source: Source<'a>) -> Self {
+        Self { facts, origin, source, ints: &[], nums: &[] }
+    }
+
+    #[inline(always)]
+    pub(super) fn of_attribute(
+        facts: &'a Facts<'a>,
+        index: usize,
+        value: &'a AttributeValue<'a>,
+    ) -> Self {
+        let list = Self::new(facts, Origin::new(Role::Attribute, index), Source::List(value));
+        match value {
+            AttributeValue::Ints(ints) => Self { ints, ..list },
+            AttributeValue::List(nums) => Self { nums, ..list },
+            AttributeValue::Tensor(tensor) => Self { source: Source::Tensor(tensor), ..list },
+            _ => Self { source: Source::Absent, ..list },
+        }
+    }
+
+    /// A fresh copy for a function that is out of line. Made in the branch that calls it, it spares
+    /// the other branch from putting the operand in memory.
+    #[inline(always)]
+    pub(super) fn for_cold_path(self) -> Self {
+        Self::new(self.facts, self.origin, self.source)
+    }
+
     pub(super) fn place(self) -> ArgumentSlot {
         let (operator, Origin { role, index, item }) = (self.facts.operator, self.origin);
         let index = usize::from(index);
@@ -104,7 +213,7 @@ impl<'a> Operand<'a> {
     pub fn is_constant(self) -> Truth {
         match self.source {
             Source::Tensor(tensor) => tensor.is_constant().into(),
-            Source::List(_) => Truth::True,
+            Source::List(_) | Source::Default(_) => Truth::True,
             Source::Absent => Truth::False,
             Source::Faulty => Truth::Unknown,
         }
@@ -115,14 +224,9 @@ impl<'a> Operand<'a> {
         self.shape().length()
     }
 
-    /// `None` if its rank is unknown.
     #[inline(always)]
     pub(super) fn dims(self) -> Option<Numbers<'a>> {
-        match self.source {
-            Source::Tensor(tensor) => tensor.dims,
-            Source::List(items) => Some(Numbers::One(items.len() as i64)),
-            Source::Absent | Source::Faulty => None,
-        }
+        self.source.dims()
     }
 
     #[inline]
@@ -130,42 +234,29 @@ impl<'a> Operand<'a> {
         self.dims()
     }
 
-    /// The size of an axis, if the operand is a tensor that has the axis, in a common kind of slice.
+    /// The size of an axis, if it can be read in a few instructions.
     #[inline(always)]
-    pub(super) fn stated_dim(self, axis: usize) -> Option<Num> {
-        let Source::Tensor(tensor) = self.source else { return None };
-        match tensor.dims {
-            Some(Numbers::Ints(sizes)) => sizes.get(axis).copied().map(Num::Int),
-            Some(Numbers::Nums(sizes)) => sizes.get(axis).copied(),
+    pub(super) fn quick_dim(self, axis: usize) -> Option<Num> {
+        match (self.source, self.ints.len() + self.nums.len()) {
+            (_, length @ 1..) => (axis == 0).then_some(Num::count(length)),
+            (Source::Tensor(tensor), _) => tensor.dims.quick_item(axis),
             _ => None,
         }
     }
 
     #[inline(always)]
     pub fn dim(self, axis: impl Into<Num>) -> Num {
-        #[inline(never)]
-        fn any_dim(dims: Option<Numbers<'_>>, axis: Num) -> Num {
-            dims.at(axis)
-        }
         let axis = axis.into();
         // A negative axis becomes one that no tensor has.
-        let stated = axis.int().and_then(|axis| self.stated_dim(axis as usize));
-        stated.unwrap_or_else(|| any_dim(self.dims(), axis))
+        let quick = axis.int().and_then(|axis| self.quick_dim(axis as usize));
+        quick.unwrap_or_else(|| self.source.dim(axis))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn size(self) -> Num {
-        /// Out of line, since most of the values that rules read are vectors.
-        #[inline(never)]
-        fn product(tensor: &Tensor<'_>) -> Num {
-            tensor.dims.product()
-        }
-        match self.source {
-            Source::List(items) => Num::count(items.len()),
-            Source::Tensor(Tensor { dims: Some(Numbers::Ints([length])), .. }) => Num::Int(*length),
-            Source::Tensor(Tensor { dims: Some(Numbers::Nums([length])), .. }) => *length,
-            Source::Tensor(tensor) => product(tensor),
-            Source::Absent | Source::Faulty => Num::Unknown,
+        match self.ints.len() + self.nums.len() {
+            0 => self.source.size(),
+            length => Num::count(length),
         }
     }
 
@@ -181,44 +272,27 @@ impl<'a> Operand<'a> {
 
     #[inline]
     pub fn values(self) -> impl List + use<'a> {
-        of_kind(self.size(), move |index| self.element_at(index), move || self.kind())
+        Values(self)
     }
 
-    #[inline(always)]
     pub(super) fn element_at(self, index: usize) -> Num {
-        #[inline(never)]
-        fn of_tensor(tensor: &Tensor<'_>, index: usize) -> Num {
-            match tensor.data {
-                Data::Stored(stored) => stored.at(index),
-                _ => tensor.at(index),
-            }
-        }
-        match self.source {
-            Source::List(items) => items.get(index),
-            Source::Tensor(tensor) => of_tensor(tensor, index),
-            Source::Absent | Source::Faulty => Num::Unknown,
-        }
+        self.source.element_at(index)
     }
 
     pub(super) fn kind(self) -> ListKind {
-        match self.source {
-            Source::Tensor(tensor) => tensor.elements().map_or(ListKind::Uniform, Elements::kind),
-            Source::List(_) => ListKind::Stored,
-            Source::Absent | Source::Faulty => ListKind::Uniform,
-        }
+        self.source.kind()
     }
 
     /// The only element of a tensor of shape `[1]`.
     #[inline]
     pub fn value(self) -> Num {
-        self.values().at(0)
+        self.source.first_value()
     }
 
     fn summary(self) -> Option<Summary> {
         match self.source {
             Source::Tensor(tensor) => tensor.elements()?.summary(),
-            Source::List(items) => Summary::of(items.iter()),
-            Source::Absent | Source::Faulty => None,
+            other => Summary::of(other.list()?.iter()),
         }
     }
 
@@ -253,12 +327,53 @@ impl<'a> Operand<'a> {
     }
 }
 
+/// The elements of an operand.
+#[derive(Clone, Copy)]
+struct Values<'a>(Operand<'a>);
+
+impl Sequence for Values<'_> {
+    type Item = Num;
+
+    #[inline(always)]
+    fn length(self) -> Num {
+        self.0.size()
+    }
+
+    #[inline(always)]
+    fn item(self, index: usize) -> Num {
+        self.quick_item(index).unwrap_or_else(|| self.0.source.element_at(index))
+    }
+
+    #[inline(always)]
+    fn quick_item(self, index: usize) -> Option<Num> {
+        self.0.ints.get(index).copied().map(Num::Int).or_else(|| self.0.nums.get(index).copied())
+    }
+
+    #[inline(always)]
+    fn checked_item(self, index: Num) -> Result<Num, Num> {
+        Ok(self.0.source.value_at(index))
+    }
+
+    fn kind(self) -> ListKind {
+        self.0.source.kind()
+    }
+
+    #[inline(always)]
+    fn all(self, test: impl Fn(Num) -> Truth) -> Truth {
+        match (self.0.ints, self.0.nums) {
+            ([], []) => self.0.source.all_values(&test),
+            ([], nums) => Truth::all(nums.iter().map(|item| test(*item))),
+            (ints, _) => Truth::all(ints.iter().map(|item| test(Num::Int(*item)))),
+        }
+    }
+}
+
 /// Shows the type.
 impl Display for Operand<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.source {
             Source::Tensor(tensor) => tensor.without_data().fmt(f),
-            Source::List(_) => self.values().show().fmt(f),
+            Source::List(_) | Source::Default(_) => self.values().show().fmt(f),
             Source::Absent => f.write_str("nothing"),
             Source::Faulty => f.write_str("?"),
         }
@@ -288,13 +403,13 @@ impl<'a> Sequence for Operands<'a> {
             .values
             .map_or(Source::Faulty, |all| all.get(index).map_or(Source::Absent, Source::Tensor));
         let origin = Origin { item: Some(index as u32), ..self.origin };
-        Operand { facts: self.facts, origin, source }
+        Operand::new(self.facts, origin, source)
     }
 }
 
 impl<'a> Operands<'a> {
     pub fn at(self, index: impl Into<Num>) -> Operand<'a> {
-        let unknown = Operand { facts: self.facts, origin: self.origin, source: Source::Faulty };
+        let unknown = Operand::new(self.facts, self.origin, Source::Faulty);
         position(index.into(), Num::Unknown).map_or(unknown, |index| self.item(index))
     }
 

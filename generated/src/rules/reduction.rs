@@ -1,8 +1,8 @@
 //! One number for each index of a constant's axis, such as the sum of each channel's weights.
 
 use super::operand::Source;
-use super::sequence::{LONGEST_COMPUTED, ListKind, of_kind, position};
-use super::{List, Num, Operand, Undefined};
+use super::sequence::{LONGEST_COMPUTED, ListKind, position};
+use super::{List, Num, Operand, Sequence, Undefined};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reduction {
@@ -94,13 +94,36 @@ impl<'a> Operand<'a> {
         })
     }
 
-    fn reduce(self, axis: Num, reduction: Result<Reduction, Num>) -> impl List + use<'a> {
+    fn reduce(self, axis: Num, reduction: Result<Reduction, Num>) -> Reduced<'a> {
         let along = reduction.and_then(|reduction| self.along(axis, reduction));
         let kind = if along.is_ok() { self.kind() } else { ListKind::Uniform };
-        let item = move |index: usize| match (along, self.source) {
+        Reduced { operand: self, along, length: self.dim(axis), kind }
+    }
+}
+
+/// The result of a reduction for each index of its axis.
+#[derive(Clone, Copy)]
+struct Reduced<'a> {
+    operand: Operand<'a>,
+    /// An error is the value of every item.
+    along: Result<Along, Num>,
+    length: Num,
+    kind: ListKind,
+}
+
+impl Sequence for Reduced<'_> {
+    type Item = Num;
+
+    fn length(self) -> Num {
+        self.length
+    }
+
+    fn item(self, index: usize) -> Num {
+        let Self { operand, kind, .. } = self;
+        match (self.along, operand.source) {
             (Err(value), _) => value,
             (Ok(along), _) if kind == ListKind::Uniform => {
-                along.reduction.of_run(self.element_at(0), along.outer * along.inner)
+                along.reduction.of_run(operand.element_at(0), along.outer * along.inner)
             }
             (Ok(along), _)
                 if kind == ListKind::Computed && along.size as i64 > LONGEST_COMPUTED =>
@@ -110,8 +133,16 @@ impl<'a> Operand<'a> {
             (Ok(along), Source::Tensor(tensor)) => {
                 tensor.elements().map_or(Num::Unknown, |elements| elements.reduced(along, index))
             }
-            (Ok(along), _) => along.walk(index, |at| self.element_at(at)),
-        };
-        of_kind(self.dim(axis), item, move || kind)
+            (Ok(along), _) => along.walk(index, |at| operand.element_at(at)),
+        }
+    }
+
+    fn kind(self) -> ListKind {
+        self.kind
+    }
+
+    fn extremes(self) -> Option<(Num, Num)> {
+        let Source::Tensor(tensor) = self.operand.source else { return None };
+        tensor.elements()?.reduced_extremes(self.along.ok()?)
     }
 }

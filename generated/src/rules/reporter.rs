@@ -78,17 +78,17 @@ impl<'a> Reporter<'a> {
     /// Reports that a check needed a value that is unknown.
     #[cold]
     pub(crate) fn skip(&mut self, check: Check) {
-        let why = match self.operation.neighbours {
+        let what = match self.operation.neighbours {
             Some(_) => "a value that is unknown until the model runs",
             None => "a size or data that was not given",
         };
-        let message = format_args!("`{check}` needs {why}");
+        self.skip_for(check, what, Cause::Own);
+    }
+
+    fn skip_for(&mut self, check: Check, what: &str, cause: Cause<&str>) {
+        let message = format_args!("`{check}` needs {what}");
         let problem = Problem::new(Kind::Shape, check, &message);
-        self.observer.problem(Problem {
-            severity: Severity::Skipped,
-            cause: Cause::Own,
-            ..problem
-        });
+        self.observer.problem(Problem { severity: Severity::Skipped, cause, ..problem });
     }
 
     /// An undefined value usually follows from an earlier fault, and then adds nothing to it.
@@ -125,6 +125,21 @@ impl<'a> Reporter<'a> {
         }
     }
 
+    /// A rule that asks about other operations, which one that stands alone cannot answer.
+    pub fn require_of_neighbours(
+        &mut self,
+        id: &'static str,
+        kind: Kind,
+        holds: Truth,
+        message: impl Fn(&mut Formatter<'_>) -> fmt::Result,
+    ) {
+        if holds == Truth::Unknown && self.operation.neighbours.is_none() {
+            self.skip_for(Check::Rule(id), "the operations next to this one", Cause::NoGraph);
+        } else {
+            self.require(id, kind, holds, message);
+        }
+    }
+
     /// A rule that does not bind a target with `features`.
     pub fn require_unless(
         &mut self,
@@ -144,7 +159,7 @@ impl<'a> Reporter<'a> {
     }
 
     /// One dimension of `operand` must be `expected`. `origin` says where that comes from.
-    #[inline]
+    #[inline(always)]
     pub fn dimension(
         &mut self,
         operand: Operand<'_>,
@@ -152,12 +167,9 @@ impl<'a> Reporter<'a> {
         expected: Num,
         origin: impl Fn(&mut Formatter<'_>) -> fmt::Result,
     ) {
-        let actual = match operand.source {
-            Source::List(items) if axis == 0 => Some(Num::count(items.len())),
-            _ => operand.stated_dim(axis),
-        };
+        let actual = operand.quick_dim(axis);
         if !matches!((actual, expected), (Some(Num::Int(a)), Num::Int(b)) if a == b) {
-            self.settle_dimension(operand, axis, expected, &lazy(origin));
+            self.settle_dimension(operand.for_cold_path(), axis, expected, &lazy(origin));
         }
     }
 
@@ -241,7 +253,7 @@ impl<'a> Reporter<'a> {
         };
         if !operand.dims().is_some_and(is_right) {
             self.settle_shape(
-                operand,
+                operand.for_cold_path(),
                 expected.length(),
                 &|axis| expected.item(axis),
                 &lazy(origin),

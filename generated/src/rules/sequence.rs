@@ -5,9 +5,9 @@ use core::fmt::{self, Display, Formatter};
 use super::{List, Num, Truth, Undefined};
 use crate::text::write_joined;
 
-/// Up to here a list is walked with no question of what is behind it.
-const LONGEST_SHORT: i64 = 1 << 10;
-/// A few bytes of a model can state any size, so a list that no data backs ends somewhere.
+/// A list up to this long is walked whatever its [`ListKind`].
+pub(crate) const LONGEST_SHORT: i64 = 1 << 10;
+/// A few bytes of a model can state any size, so the walk of a computed list is limited.
 pub(super) const LONGEST_COMPUTED: i64 = 1 << 24;
 const LONGEST_SHOWN: usize = 16;
 
@@ -31,8 +31,26 @@ pub trait Sequence: Copy {
     /// The item at an index below the length, or at any index if the length is unknown.
     fn item(self, index: usize) -> Self::Item;
 
+    /// The item at any index, if it is there and can be read in a few instructions.
+    #[inline(always)]
+    fn quick_item(self, _index: usize) -> Option<Self::Item> {
+        None
+    }
+
+    /// The item at any index. An error is the value that indexing there has.
+    #[inline]
+    fn checked_item(self, index: Num) -> Result<Self::Item, Num> {
+        position(index, self.length()).map(|index| self.item(index))
+    }
+
     fn kind(self) -> ListKind {
         ListKind::Stored
+    }
+
+    /// The least and the greatest item, if they are known without a walk.
+    #[inline]
+    fn extremes(self) -> Option<(Num, Num)> {
+        None
     }
 
     /// An error is the value of whatever needs them all.
@@ -42,9 +60,12 @@ pub trait Sequence: Copy {
     }
 
     /// The items, less repeats that can be left out without a look at them.
-    #[inline]
+    #[inline(always)]
     fn samples(self) -> Result<impl Iterator<Item = Self::Item>, Num> {
-        walk(self, if self.is_run() { Num::Int(1) } else { self.length() })
+        let length = self.length();
+        let is_run =
+            matches!(length, Num::Int(LONGEST_SHORT..)) && self.kind() == ListKind::Uniform;
+        walk(self, if is_run { Num::Int(1) } else { length })
     }
 
     /// Whether it is long, and its first item stands for the rest.
@@ -55,18 +76,10 @@ pub trait Sequence: Copy {
 
     #[inline]
     fn all(self, test: impl Fn(Self::Item) -> Truth) -> Truth {
-        let (mut so_far, items) = match self.samples() {
-            Ok(items) => (Truth::True, items),
-            Err(length) => return length.is(length),
-        };
-        for item in items {
-            match test(item) {
-                Truth::True => {}
-                Truth::False => return Truth::False,
-                open => so_far = so_far.and(|| open),
-            }
+        match self.samples() {
+            Ok(items) => Truth::all(items.map(test)),
+            Err(length) => length.is(length),
         }
-        so_far
     }
 
     #[inline]
@@ -91,7 +104,7 @@ pub trait Sequence: Copy {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn walk<S: Sequence>(list: S, length: Num) -> Result<impl Iterator<Item = S::Item>, Num> {
     match length {
         Num::Int(length @ 0..) if length <= LONGEST_COMPUTED || list.kind() == ListKind::Stored => {

@@ -55,6 +55,20 @@ impl Truth {
         }
     }
 
+    /// [`and`](Self::and) over many. It stops at the first that is false, or out of budget.
+    #[inline(always)]
+    pub(super) fn all(truths: impl Iterator<Item = Self>) -> Self {
+        let mut so_far = Self::True;
+        for truth in truths {
+            match truth {
+                Self::True => {}
+                Self::False | Self::Undefined(Undefined::TooCostly) => return truth,
+                open => so_far = so_far.and(|| open),
+            }
+        }
+        so_far
+    }
+
     /// True if either side is true. An unknown side may be a guard, so it hides an undefined one.
     #[inline]
     pub fn or(self, other: impl FnOnce() -> Self) -> Self {

@@ -214,6 +214,7 @@ impl Argument {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum ArgumentType {
     /// An index into the operator's `variables`.
     Variable(usize),
@@ -225,6 +226,7 @@ pub enum ArgumentType {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Rank {
     Exactly(usize),
     Between(usize, usize),
@@ -251,6 +253,7 @@ pub enum Arity {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Constness {
     Free,
     /// An input that must be a compile-time constant.
@@ -298,6 +301,7 @@ impl Attribute {
     }
 }
 
+#[repr(u8)]
 pub enum AttributeKind {
     Bool,
     Text,

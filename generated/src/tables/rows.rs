@@ -8,7 +8,7 @@ pub struct Tuple(u64);
 
 impl Tuple {
     pub const CAPACITY: usize = 8;
-    const ABSENT: u8 = u8::MAX;
+    const ABSENT: u8 = TypeId::UNKNOWN.0;
     pub const EMPTY: Self = Self(u64::MAX);
 
     pub const fn of(types: &[TypeId]) -> Self {
@@ -19,6 +19,12 @@ impl Tuple {
             column += 1;
         }
         tuple
+    }
+
+    /// A column that is [`TypeId::UNKNOWN`] is absent.
+    #[inline]
+    pub(crate) fn of_columns(types: [TypeId; Self::CAPACITY]) -> Self {
+        Self(u64::from_be_bytes(types.map(|ty| ty.0)))
     }
 
     /// `None` if there are too many types for any operator.

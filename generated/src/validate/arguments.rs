@@ -6,70 +6,80 @@ use super::types::Bindings;
 use super::{Check, Element, Kind, Problem, Side};
 use crate::Tensor;
 use crate::rules::{ArgumentSlot, Reporter};
-use crate::tables::{Alternative, Argument, ArgumentType, Arity, Constness, Rank, TypeClass};
+use crate::tables::{
+    Alternative, Argument, ArgumentType, Arity, Constness, LevelInfo, Rank, Tables, TypeClass,
+};
 
-/// Checks the inputs or the outputs. Returns a bit for each that rules cannot make sense of.
+/// Checks the inputs or the outputs. Returns the tensors if each argument has one sound tensor, and
+/// a bit for each argument that rules cannot make sense of.
 #[inline]
-pub(super) fn check(side: Side, bindings: &mut Bindings, reporter: &mut Reporter<'_>) -> u32 {
+pub(super) fn check<'a>(
+    side: Side,
+    bindings: &mut Bindings,
+    reporter: &mut Reporter<'a>,
+) -> (&'a [Tensor<'a>], u32) {
     let (arguments, tensors) = side.of(reporter.operator, reporter.operation);
+    let is_one_each = arguments.len() == tensors.len();
+    let plain = if is_one_each { count_plain(arguments, tensors, bindings, reporter) } else { 0 };
     let mut faulty = 0;
-    for (index, argument) in arguments.iter().enumerate() {
-        if arguments.len() != tensors.len()
-            || !is_plainly_right(argument, &tensors[index], bindings, reporter)
-        {
-            faulty |= u32::from(!check_argument(side, index, bindings, reporter)) << index;
-        }
+    for index in plain..arguments.len() {
+        faulty |= u32::from(!check_argument(side, index, bindings, reporter)) << index;
     }
-    faulty
+    (if is_one_each && faulty == 0 { tensors } else { &[] }, faulty)
 }
 
-/// The fast path. Most tensors are right in every way, which takes far less to see than to say what
-/// is wrong. It accepts only what [`check_argument`] would pass in silence, and its one effect is to
-/// bind a variable as that would, so it can give up at any point.
-#[inline(always)]
-fn is_plainly_right(
-    argument: &Argument,
-    tensor: &Tensor<'_>,
+/// The fast path: how many of the first arguments are right in every way. That takes far less to
+/// see than to say what is wrong. It accepts only what [`check_argument`] would pass in silence, and
+/// its one effect is to bind variables as that would, so it can give up at any point.
+#[inline(never)]
+fn count_plain(
+    arguments: &[Argument],
+    tensors: &[Tensor<'_>],
     bindings: &mut Bindings,
     reporter: &Reporter<'_>,
-) -> bool {
-    !argument.is_optional
-        && (tensor.is_constant() || !argument.constness.is_demand())
-        && is_plain_tensor(argument.name, tensor, argument.ty, argument.rank, bindings, reporter)
+) -> usize {
+    let (tables, level) = (reporter.tables, reporter.level);
+    let is_plain = |(argument, tensor): &(&Argument, &Tensor<'_>)| {
+        !argument.is_optional
+            && (!argument.constness.is_demand() || tensor.is_constant())
+            && is_plain_tensor(
+                tensor,
+                (&argument.name, &argument.ty, &argument.rank),
+                bindings,
+                tables,
+                level,
+            )
+    };
+    arguments.iter().zip(tensors).take_while(is_plain).count()
 }
 
 /// The part of the fast path that serves a tensor attribute too.
 #[inline(always)]
 pub(super) fn is_plain_tensor(
-    name: &'static str,
     tensor: &Tensor<'_>,
-    ty: ArgumentType,
-    rank: Rank,
+    (name, ty, rank): (&&'static str, &ArgumentType, &Rank),
     bindings: &mut Bindings,
-    reporter: &Reporter<'_>,
+    tables: &Tables,
+    level: &LevelInfo,
 ) -> bool {
-    let (tables, level) = (reporter.tables, reporter.level);
-    let (Element::Known(id), Some(dims)) = (tensor.element_in(tables), tensor.dims) else {
+    let (Element::Known(id), Some(dims)) = (tensor.element, &tensor.dims) else { return false };
+    if !core::ptr::eq(tensor.tables, tables) {
         return false;
-    };
-    let has_rank = |actual: usize| match rank {
+    }
+    let has_rank = |actual: usize| match *rank {
         Rank::Exactly(exact) => actual == exact,
         Rank::UpToLevel { min, below_max } => {
             actual >= min && actual as i64 <= level.max_rank - below_max
         }
-        Rank::Between(min, max) => (min..=max).contains(&actual),
-        Rank::Any => true,
+        _ => false,
     };
     let element = &tables[id];
-    if element.class == TypeClass::Shape {
-        return ty == ArgumentType::Shape && has_rank(dims.len());
+    if matches!(element.class, TypeClass::Shape) {
+        return matches!(ty, ArgumentType::Shape) && has_rank(dims.len());
     }
+    let ArgumentType::Variable(variable) = *ty else { return false };
     plain_rank(dims, element, level).is_some_and(has_rank)
-        && match ty {
-            ArgumentType::Variable(variable) => bindings.bind(variable, id, name) == id,
-            ArgumentType::Fixed(fixed) => fixed == id,
-            ArgumentType::Shape | ArgumentType::Any => false,
-        }
+        && bindings.bind(variable, id, name) == id
 }
 
 /// Returns whether rules can make sense of the argument.

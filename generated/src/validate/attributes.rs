@@ -8,22 +8,30 @@ use super::needs::Need;
 use super::types::Bindings;
 use super::{Check, Kind, Problem};
 use crate::AttributeValue;
-use crate::rules::{ArgumentSlot, Num, Numbers, Reporter};
+use crate::rules::{ArgumentSlot, LONGEST_SHORT, List, Num, Numbers, Reporter};
 use crate::tables::{
-    Alternative, ArgumentType, Attribute, AttributeKind, EnumInfo, Presence, TypeClass, TypeInfo,
+    Alternative, ArgumentType, Attribute, AttributeKind, EnumInfo, Presence, TypeClass, TypeId,
+    TypeInfo,
 };
 use crate::text::{lazy, write_joined};
 
-/// The value of each attribute of an operator, in its order. The generator allows no more.
-#[derive(Clone)]
-pub(crate) struct Attributes<'a>([Option<&'a AttributeValue<'a>>; 32]);
+/// The attributes of one operation, in its operator's order.
+pub(crate) struct Attributes<'a> {
+    /// The generator allows no more.
+    values: [Option<&'a AttributeValue<'a>>; 32],
+    /// Whether one has been found to be a graph.
+    pub has_graph: bool,
+}
 
 impl<'a> Attributes<'a> {
-    pub const EMPTY: Self = Self([None; 32]);
+    #[inline]
+    pub fn new() -> Self {
+        Self { values: [None; 32], has_graph: false }
+    }
 
     #[inline]
     pub fn get(&self, index: usize) -> Option<&'a AttributeValue<'a>> {
-        self.0[index]
+        self.values[index]
     }
 
     /// Puts each value in the place of the attribute that has its name.
@@ -40,7 +48,7 @@ impl<'a> Attributes<'a> {
                 Some(it) if core::ptr::eq(it.name, *name) || it.name == *name => Some(position),
                 _ => operator.attribute_index(name.as_bytes()),
             };
-            match index.map(|index| &mut self.0[index]) {
+            match index.map(|index| &mut self.values[index]) {
                 Some(slot @ None) => *slot = Some(value),
                 slot => refuse_name(name, slot.is_some(), reporter),
             }
@@ -49,13 +57,17 @@ impl<'a> Attributes<'a> {
 
     /// Returns a bit for each attribute that rules cannot make sense of.
     #[inline]
-    pub(super) fn check(&self, bindings: &mut Bindings, reporter: &mut Reporter<'_>) -> u32 {
+    pub(super) fn check(&mut self, bindings: &mut Bindings, reporter: &mut Reporter<'_>) -> u32 {
         let mut faulty = 0;
         for (index, (attribute, value)) in
-            reporter.operator.attributes.iter().zip(&self.0).enumerate()
+            reporter.operator.attributes.iter().zip(&self.values).enumerate()
         {
             let is_sound = match value {
-                Some(value) => check_value(attribute, value, bindings, reporter),
+                Some(value) if is_plain(attribute, value, bindings, reporter) => true,
+                Some(value) => {
+                    self.has_graph |= matches!(value, AttributeValue::Graph { .. });
+                    check_value(attribute, value, bindings, reporter)
+                }
                 None => {
                     attribute.presence != Presence::Required
                         || refuse(
@@ -84,8 +96,54 @@ fn refuse_name(name: &str, is_repeat: bool, reporter: &mut Reporter<'_>) {
     reporter.tell(Problem::new(Kind::Attribute, Check::Attribute, &message));
 }
 
+/// The fast path for the commonest attributes, on the terms of that for tensors.
+#[inline(always)]
+fn is_plain(
+    attribute: &Attribute,
+    value: &AttributeValue<'_>,
+    bindings: &mut Bindings,
+    reporter: &Reporter<'_>,
+) -> bool {
+    let (tables, level) = (reporter.tables, reporter.level);
+    let range = |id: &TypeId| match tables[*id] {
+        TypeInfo { class: TypeClass::Integer, bits, .. } => {
+            Some(i64::MIN >> (64 - bits)..=i64::MAX >> (64 - bits))
+        }
+        _ => None,
+    };
+    attribute.since <= reporter.target.version
+        && match (value, &attribute.kind) {
+            (AttributeValue::Bool(_), AttributeKind::Bool) => true,
+            (
+                AttributeValue::Int(item) | AttributeValue::Typed(Num::Int(item), _),
+                AttributeKind::Number(ArgumentType::Fixed(id)),
+            ) => range(id).is_some_and(|it| it.contains(item)),
+            (AttributeValue::Ints(items), AttributeKind::Tensor(ArgumentType::Fixed(id), _)) => {
+                !is_too_long(value)
+                    && range(id).is_some_and(|it| items.iter().all(|item| it.contains(item)))
+            }
+            (AttributeValue::List(items), AttributeKind::Tensor(ArgumentType::Fixed(id), _)) => {
+                range(id).is_some_and(|it| {
+                    items.iter().all(|item| matches!(item, Num::Int(item) if it.contains(item)))
+                })
+            }
+            (AttributeValue::Tensor(tensor), AttributeKind::Tensor(ty, rank)) => {
+                is_plain_tensor(tensor, (&attribute.name, ty, rank), bindings, tables, level)
+            }
+            (AttributeValue::Type(ty), AttributeKind::Type(_, variable)) => {
+                core::ptr::eq(ty.tables, tables)
+                    && tables
+                        .types
+                        .get(usize::from(ty.id.0))
+                        .is_some_and(|it| !matches!(it.class, TypeClass::Shape))
+                    && bindings.bind(*variable, ty.id, attribute.name) == ty.id
+            }
+            _ => false,
+        }
+}
+
 /// Returns whether rules can make sense of the value.
-#[inline]
+#[inline(never)]
 fn check_value(
     attribute: &Attribute,
     value: &AttributeValue<'_>,
@@ -113,11 +171,18 @@ fn check_value(
         (AttributeKind::Number(ty), _) if value.number().is_some() => {
             check_range(name, value.number().into_iter(), *ty, bindings, reporter)
         }
-        (AttributeKind::Tensor(ty @ ArgumentType::Fixed(_), _), AttributeValue::Ints(items)) => {
-            check_range(name, items.iter().copied().map(Num::Int), *ty, bindings, reporter)
+        (AttributeKind::Tensor(ArgumentType::Fixed(_), _), _) if is_too_long(value) => {
+            let message = format_args!("{name} is past the limit of {LONGEST_SHORT} values");
+            refuse(&message, reporter)
         }
-        (AttributeKind::Tensor(ty @ ArgumentType::Fixed(_), _), AttributeValue::List(items)) => {
-            check_range(name, items.iter().copied(), *ty, bindings, reporter)
+        (AttributeKind::Tensor(ty @ ArgumentType::Fixed(_), _), _) if value.list().is_some() => {
+            check_range(
+                name,
+                value.list().into_iter().flat_map(Numbers::iter),
+                *ty,
+                bindings,
+                reporter,
+            )
         }
         (AttributeKind::Tensor(ArgumentType::Shape, _), _) if value.list().is_some() => {
             // A variable is no argument, and has its `?` here.
@@ -128,8 +193,7 @@ fn check_value(
             true
         }
         (AttributeKind::Tensor(ty, rank), AttributeValue::Tensor(tensor)) => {
-            is_plain_tensor(name, tensor, *ty, *rank, bindings, reporter)
-                || check_tensor(place(), tensor, *ty, *rank, bindings, reporter)
+            check_tensor(place(), tensor, *ty, *rank, bindings, reporter)
         }
         (AttributeKind::Enum(info), _) => check_member(name, info, value, false, reporter),
         (AttributeKind::Type(info, variable), _) => {
@@ -141,6 +205,16 @@ fn check_value(
                 })
         }
         (kind, _) => refuse(&format_args!("{name} must be {}", describe(kind)), reporter),
+    }
+}
+
+/// Rules walk a list attribute for each operation, and any number of those can share a long one.
+#[inline]
+fn is_too_long(value: &AttributeValue<'_>) -> bool {
+    match value {
+        AttributeValue::Ints(items) => items.len() as i64 > LONGEST_SHORT,
+        AttributeValue::Tensor(tensor) => tensor.dims.product().int() > Some(LONGEST_SHORT),
+        _ => false,
     }
 }
 

@@ -28,7 +28,7 @@ impl<'a> Extent<'a> {
     }
 
     pub(super) fn check(self, reporter: &mut Reporter<'_>) {
-        if plain_rank(self.dims, self.element, reporter.level).is_some() {
+        if plain_rank(&self.dims, self.element, reporter.level).is_some() {
             return;
         }
         let (place, shown) = (self.place, self.tensor.without_data());
@@ -102,10 +102,10 @@ pub(super) fn demand_dynamic_shapes(subject: &dyn Display, reporter: &mut Report
     }
 }
 
-/// The rank, if the sizes are known, positive and within the level, and there are no blocks to fill.
+/// The rank, if it is quick to see that the sizes are known, positive and within the level, and there are no blocks to fill.
 #[inline(always)]
 pub(super) fn plain_rank(
-    dims: Numbers<'_>,
+    dims: &Numbers<'_>,
     element: &TypeInfo,
     level: &LevelInfo,
 ) -> Option<usize> {
@@ -113,14 +113,14 @@ pub(super) fn plain_rank(
         Num::Int(size @ 1..) => bytes.checked_mul(size),
         _ => None,
     };
-    let one = i64::from(element.bits.div_ceil(8));
+    let one = (i64::from(element.bits) + 7) / 8;
     // The choice of slice is made once, and not for each size.
-    let (bytes, rank) = match dims {
+    let (bytes, rank) = match *dims {
         Numbers::Ints(sizes) => {
             (sizes.iter().copied().map(Num::Int).try_fold(one, times)?, sizes.len())
         }
         Numbers::Nums(sizes) => (sizes.iter().copied().try_fold(one, times)?, sizes.len()),
-        _ => (dims.iter().try_fold(one, times)?, dims.len()),
+        _ => return None,
     };
     (element.block <= 1 && !level.is_too_large(bytes as u64)).then_some(rank)
 }

@@ -25,7 +25,7 @@ pub use signature::Side;
 use crate::Operation;
 use crate::any::Refusal;
 pub use crate::operation::{Data, Element, Elements, Summary};
-use crate::rules::{Facts, Reporter};
+use crate::rules::{Budget, Facts, Reporter};
 use crate::tables::{Devices, Tables, Target};
 
 /// Checks operations for one target.
@@ -89,21 +89,34 @@ impl Validator {
         if operator.is_withdrawn && !self.allow_legacy_rows {
             return versions::refuse_withdrawn(reporter);
         }
-        let attributes = &mut Attributes::EMPTY.clone();
+        let attributes = &mut Attributes::new();
         attributes.assign(operation.attributes, reporter);
         if !signature::check_counts(operator, operation, reporter) {
             return;
         }
         let bindings = &mut types::Bindings::new();
-        let inputs = arguments::check(Side::Inputs, bindings, reporter);
+        let (plain_inputs, inputs) = arguments::check(Side::Inputs, bindings, reporter);
         let faulty_attributes = attributes.check(bindings, reporter);
-        let outputs = arguments::check(Side::Outputs, bindings, reporter);
+        let (plain_outputs, outputs) = arguments::check(Side::Outputs, bindings, reporter);
         let faulty = Faulty { sides: [inputs, outputs], attributes: faulty_attributes };
         let sizes = bindings.check_tuple(faulty, self.allow_legacy_rows, reporter);
 
-        let types = bindings.agreed();
-        let facts = Facts { tables, target, operator, operation, attributes, types, sizes, faulty };
-        if operator.has_graphs() {
+        let (plain, limits) = ([plain_inputs, plain_outputs], reporter.level.limits);
+        let (types, budget) = (bindings.agreed(), Budget::new());
+        let facts = Facts {
+            tables,
+            target,
+            operator,
+            operation,
+            attributes,
+            types,
+            sizes,
+            faulty,
+            plain,
+            limits,
+            budget,
+        };
+        if attributes.has_graph {
             signature::check_graphs(&facts, reporter);
         }
         rules(&facts, reporter);

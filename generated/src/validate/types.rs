@@ -12,30 +12,37 @@ use crate::text::{lazy, write_joined};
 
 /// The type of each type variable so far.
 pub(super) struct Bindings {
-    types: Tuple,
+    types: [TypeId; Tuple::CAPACITY],
     /// The argument that bound each variable.
-    binders: [&'static str; Tuple::CAPACITY],
+    binders: [Option<&'static str>; Tuple::CAPACITY],
     /// Whether some type was wrong in a way that makes a search of the rows pointless.
     broken: bool,
 }
 
 impl Bindings {
+    #[inline]
     pub fn new() -> Self {
-        Self { types: Tuple::EMPTY, binders: [""; Tuple::CAPACITY], broken: false }
+        let types = [TypeId::UNKNOWN; Tuple::CAPACITY];
+        Self { types, binders: [None; Tuple::CAPACITY], broken: false }
     }
 
     /// Binds `variable` unless it is bound, and returns its type.
     #[inline]
     pub fn bind(&mut self, variable: usize, id: TypeId, binder: &'static str) -> TypeId {
-        self.types.get(variable).unwrap_or_else(|| {
-            self.types = self.types.with(variable, id);
-            self.binders[variable] = binder;
-            id
-        })
+        if self.types[variable] == TypeId::UNKNOWN {
+            (self.types[variable], self.binders[variable]) = (id, Some(binder));
+        }
+        self.types[variable]
     }
 
+    #[inline]
+    fn tuple(&self) -> Tuple {
+        Tuple::of_columns(self.types)
+    }
+
+    #[inline]
     pub fn agreed(&self) -> Tuple {
-        if self.broken { Tuple::EMPTY } else { self.types }
+        if self.broken { Tuple::EMPTY } else { self.tuple() }
     }
 
     /// Returns false if a tensor stands for a shape or the reverse.
@@ -72,7 +79,8 @@ impl Bindings {
             ArgumentType::Variable(variable) => {
                 let bound = self.bind(variable, id, place.name);
                 if bound != id {
-                    let (binder, bound) = (self.binders[variable], tables[bound].name);
+                    let (binder, bound) =
+                        (self.binders[variable].unwrap_or_default(), tables[bound].name);
                     let message = format_args!(
                         "{place} is {actual}, but must have the type of {binder}, {bound}"
                     );
@@ -112,7 +120,7 @@ impl Bindings {
         reporter: &mut Reporter<'_>,
     ) -> &'static [i64] {
         // Mostly the bound types are a whole tuple, which the target has.
-        let mut rows = reporter.operator.rows_of(self.types).iter();
+        let mut rows = reporter.operator.rows_of(self.tuple()).iter();
         match rows.find(|row| row.is_enabled(reporter.target)) {
             Some(row) if !reporter.failed && reporter.operator.size_columns.is_empty() => row.sizes,
             _ => self.search_rows(faulty, allow_legacy_rows, reporter),
@@ -135,7 +143,7 @@ impl Bindings {
         {
             return &[];
         }
-        let pattern = operator.pattern(|column| self.types.get(column));
+        let pattern = operator.pattern(|column| self.tuple().get(column));
         let rows = operator.rows_matching(pattern);
         if let Some(row) = rows.clone().find(|row| row.is_enabled(target)) {
             return row.sizes;
@@ -175,7 +183,7 @@ impl Bindings {
             let shown = shown.fold(Pattern::exact(row.tuple), Pattern::with_wild);
             write!(f, "the nearest legal types are {}, with ", operator.describe(tables, shown))?;
             let changes = pattern.differences(row.tuple).map(|column| {
-                let binder = Some(self.binders[column]).filter(|name| !name.is_empty());
+                let binder = self.binders[column];
                 let ty = row.tuple.get(column).map_or("absent", |ty| tables[ty].name);
                 lazy(move |f| write!(f, "{} as {ty}", binder.unwrap_or(operator.variables[column])))
             });

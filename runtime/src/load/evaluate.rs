@@ -1,6 +1,6 @@
 //! Runs a plan. Each step and expression makes the call that `tosa-codegen` would emit for it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt::{self, Formatter};
 
 use tosa_codegen::model::{
@@ -15,9 +15,12 @@ use super::value::{Value, derived};
 
 impl Lower<Rules> for Vec<Step> {
     fn lower(&'static self) -> Rules {
+        let steps = Step::with_neighbour_marks(self);
         leak(move |facts: &Facts<'_>, reporter: &mut Reporter<'_>| {
             let frame = Frame::new(facts);
-            self.iter().for_each(|step| frame.step(step, reporter));
+            steps
+                .iter()
+                .for_each(|(step, asks_neighbours)| frame.step(step, *asks_neighbours, reporter));
         })
     }
 }
@@ -42,11 +45,13 @@ impl Lower<ListFormula> for Formula {
 struct Frame<'a> {
     facts: &'a Facts<'a>,
     slots: RefCell<Vec<Value<'a>>>,
+    /// There, each walk of a list pays from the operation's budget.
+    is_in_closure: Cell<bool>,
 }
 
 impl<'a> Frame<'a> {
     fn new(facts: &'a Facts<'a>) -> Self {
-        Self { facts, slots: RefCell::default() }
+        Self { facts, slots: RefCell::default(), is_in_closure: Cell::new(false) }
     }
 
     /// For a closure that outlasts this step, or whose parameter lives for less than the facts.
@@ -54,7 +59,8 @@ impl<'a> Frame<'a> {
     where
         'a: 'b,
     {
-        Frame { facts: self.facts, slots: RefCell::new(self.slots.borrow().clone()) }
+        let slots = RefCell::new(self.slots.borrow().clone());
+        Frame { facts: self.facts, slots, is_in_closure: Cell::new(true) }
     }
 
     fn bind(&self, local: &Local, value: impl Into<Value<'a>>) -> &Self {
@@ -77,7 +83,7 @@ impl<'a> Frame<'a> {
         self.value(&formula.value)
     }
 
-    fn step(&self, step: &'static Step, reporter: &mut Reporter<'_>) {
+    fn step(&self, step: &'static Step, asks_neighbours: bool, reporter: &mut Reporter<'_>) {
         let tensor = |operand| self.value(operand).tensor();
         match step {
             Step::Let { local, value } => _ = self.bind(local, self.value(value)),
@@ -94,11 +100,16 @@ impl<'a> Frame<'a> {
             Step::Fold { operand, value } => {
                 reporter.fold(tensor(operand), &self.value(value).list())
             }
-            Step::Require(require) => self.require(require, reporter),
+            Step::Require(require) => self.require(require, asks_neighbours, reporter),
         }
     }
 
-    fn require(&self, require: &'static Require, reporter: &mut Reporter<'_>) {
+    fn require(
+        &self,
+        require: &'static Require,
+        asks_neighbours: bool,
+        reporter: &mut Reporter<'_>,
+    ) {
         let Require { id, kind, holds, message, unless, since, until } = require;
         let version = self.facts.version();
         if since.as_ref().is_some_and(|since| version < since.lower())
@@ -109,6 +120,9 @@ impl<'a> Frame<'a> {
         let (holds, message) = (self.truth(holds), |f: &mut Formatter<'_>| self.write(f, message));
         match unless {
             Some(feature) => reporter.require_unless(id, feature.lower(), holds, message),
+            None if asks_neighbours => {
+                reporter.require_of_neighbours(id, kind.lower(), holds, message)
+            }
             None => reporter.require(id, kind.lower(), holds, message),
         }
     }
@@ -158,7 +172,7 @@ impl<'a> Frame<'a> {
             Expr::If(branches, parts) => self.choose(*branches, parts),
             Expr::Is(choice, name) => self.value(choice).choice().is(name).into(),
             Expr::Call(function, first, others) => {
-                functions::call(*function, self.value(first), &|position| {
+                functions::call(*function, self.first_of(expr, first), &|position| {
                     self.value(&others[position])
                 })
             }
@@ -174,11 +188,18 @@ impl<'a> Frame<'a> {
                 }
             }
             Expr::Each(each, items, item, body) => {
+                let items = self.first_of(expr, items);
+                let is_inner = self.is_in_closure.replace(true);
                 let test = |value: Value<'a>| self.bind(item, value).truth(body);
-                match self.value(items) {
+                let outcome = match items {
                     Value::List(list) => test_each(*each, &list, test),
+                    other if is_inner => {
+                        test_each(*each, self.facts.metered(other.tensors()), test)
+                    }
                     other => test_each(*each, other.tensors(), test),
-                }
+                };
+                self.is_in_closure.set(is_inner);
+                outcome
             }
             Expr::Neighbours(relation, tensor, operator, neighbour, body) => {
                 let test = |facts: &Facts<'_>| self.fork().bind(neighbour, facts).truth(body);
@@ -187,6 +208,17 @@ impl<'a> Frame<'a> {
                     Relation::MadeBy => self.value(tensor).tensor().made_by(operator, test).into(),
                 }
             }
+        }
+    }
+
+    /// The first part of `call`.
+    fn first_of(&self, call: &Expr, first: &'static Expr) -> Value<'a> {
+        match self.value(first) {
+            Value::List(list) if self.is_in_closure.get() && call.walks_list() => {
+                let length = self.facts.metered(&list).length();
+                Value::List(list.with_length(length))
+            }
+            value => value,
         }
     }
 

@@ -60,24 +60,34 @@ impl Display for Value<'_> {
     }
 }
 
+type Extremes = Option<(Num, Num)>;
+
 /// One type for all the library's lists, each of which has its own. It is as lazy as they are.
 #[derive(Clone)]
 pub struct List<'a> {
     length: Num,
     kind: ListKind,
     item: Rc<dyn Fn(usize) -> Num + 'a>,
+    extremes: Option<Rc<dyn Fn() -> Extremes + 'a>>,
 }
 
 impl<'a> List<'a> {
     pub fn of(list: impl rules::List + 'a) -> Value<'a> {
-        Self::from_parts((list.length(), list.kind()), move |index| list.item(index))
+        let (length, kind, item) =
+            (list.length(), list.kind(), Rc::new(move |index| list.item(index)));
+        Value::List(Self { length, kind, item, extremes: Some(Rc::new(move || list.extremes())) })
+    }
+
+    /// As a metered list is: of another length, and with no shortcut past its walk.
+    pub fn with_length(self, length: Num) -> Self {
+        Self { length, extremes: None, ..self }
     }
 
     pub fn from_parts(
         (length, kind): (Num, ListKind),
         item: impl Fn(usize) -> Num + 'a,
     ) -> Value<'a> {
-        Value::List(Self { length, kind, item: Rc::new(item) })
+        Value::List(Self { length, kind, item: Rc::new(item), extremes: None })
     }
 }
 
@@ -109,5 +119,9 @@ impl Sequence for &List<'_> {
 
     fn kind(self) -> ListKind {
         self.kind
+    }
+
+    fn extremes(self) -> Extremes {
+        self.extremes.as_ref()?()
     }
 }

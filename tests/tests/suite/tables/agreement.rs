@@ -142,7 +142,9 @@ fn each_example_breaks_the_rules_that_the_checker_finds() {
             differences +=
                 &format!("{}\n{report}\nbut the tables say {problems:?}\n", example.mlir);
         }
-        assert_eq!(answer.is_legal(), problems.is_empty());
+        assert_eq!(answer.legality() == Legality::Illegal, !problems.is_empty());
+        let is_refused = report.findings().iter().any(|it| it.op() == Some(&example.operator));
+        assert!(!(answer.is_legal() && is_refused), "{}", example.mlir);
         compared += 1;
     }
     assert!(differences.is_empty(), "{differences}");

@@ -147,3 +147,55 @@ fn a_list_of_any_length_is_judged() {
     assert!(concat(257).starts_with("Illegal"));
     assert!(concat(20_000).starts_with("Illegal [20000x2xi8]\nlevel["));
 }
+
+#[test]
+fn a_rule_about_neighbours_leaves_one_operation_undecided() {
+    let conv = |input, sum: ElementType, weight: Tensor<'_>| {
+        let zero = |ty| Tensor::new(ty, &[1]).with_ints(&[0]);
+        let bias = Tensor::new(sum, &[4]).with_ints(&[0]);
+        let inputs = [Tensor::new(input, &[1, 8, 8, 2]), weight, bias, zero(input), zero(I8)];
+        let attributes = [
+            ("acc_type", sum.into()),
+            ("pad", (&[0; 4]).into()),
+            ("stride", (&[1, 1]).into()),
+            ("dilation", (&[1, 1]).into()),
+        ];
+        ask(Op::Conv2d.on(&inputs).with_attributes(&attributes), "ethos-u55")
+    };
+    let weight = Tensor::new(I8, &[4, 3, 3, 2]).with_ints(&[1]);
+    assert_eq!(conv(I8, I32, weight), "Legal [1x6x6x4xi32]");
+    let told = conv(I16, I48, weight);
+    assert!(told.starts_with("Undecided [1x6x6x4xi48]"), "{told}");
+    assert!(told.ends_with("depends on the operations next to this one; check it in a graph"));
+}
+
+#[test]
+fn a_skipped_check_says_what_the_question_left_out() {
+    let inputs = [Tensor::new(I32, &[2]); 2];
+    let mut told = Vec::new();
+    let answer =
+        Op::Intdiv.on(&inputs).explain("1.0,pro_int".parse::<Target>().unwrap(), |problem| {
+            told.push(problem.to_string());
+        });
+    assert!(answer.is_legal());
+    assert_eq!(told[0], "`divisor-not-zero` needs a size or data that was not given");
+}
+
+/// Each kind of slice takes its own path through the validator.
+#[test]
+fn the_answer_is_the_same_however_the_sizes_are_given() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..500 {
+        let sizes = [0, 1, 2, 2, 2, 3, 1 << 31];
+        let mut draw = || Vec::from_iter((0..random.usize(..8)).map(|_| sizes[random.usize(..7)]));
+        let (first, other) = (draw(), draw());
+        let shapes = [0; 3].map(|_| if random.usize(..4) == 0 { &other } else { &first });
+        let partial = shapes.map(|dims| Vec::from_iter(dims.iter().copied().map(Some)));
+        let types = [0; 3].map(|_| [I32, I32, I32, I32, I8][random.usize(..5)]);
+        let plain = [0, 1, 2].map(|at| Tensor::new(types[at], shapes[at]));
+        let general = [0, 1, 2].map(|at| Tensor::dynamic(types[at], &partial[at]));
+        let [plain, general] = [plain, general]
+            .map(|all| ask(Op::Add.on(&all[..2]).with_outputs(&all[2..]), "1.0,pro_int,8k"));
+        assert_eq!(plain, general);
+    }
+}
