@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Uses the last commit from outside the checkout: as a dependency, installed, packaged and edited.
 #
-#   tests/install.sh [tables|library|git|packages|edits|wheel|sdist|pip_git|hook]...
+#   tests/install.sh [tables|library|git|packages|edits|moved|wheel|sdist|pip_git|hook]...
 #
 # Each part compiles the crates afresh, which is why `cargo test` leaves this out. Set
 # CARGO_TARGET_DIR to keep the compiled dependencies between runs.
@@ -14,7 +14,7 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$work/target}
 # The workspace's own setting, so that the crates outside it share its compiled dependencies.
 export CARGO_PROFILE_DEV_DEBUG=false
 # pip's builds are debug builds, as the others are.
-export MATURIN_PEP517_ARGS='--profile dev' PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1
+export SETUPTOOLS_RUST_CARGO_PROFILE=dev PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1
 export CARGO_TERM_COLOR=never
 
 crates=(tosa-spec tosa-codegen tosa-tables tosa-compliance)
@@ -61,12 +61,13 @@ expect_working_command() {
 python_tool() {
   [[ -d $work/tools ]] || {
     python3 -m venv "$work/tools"
-    "$work/tools/bin/pip" install --constraint "$clone/tests/python/requirements.txt" maturin pre-commit
+    "$work/tools/bin/pip" install --constraint "$clone/tests/python/requirements.txt" build pre-commit
   }
   "$work/tools/bin/$1" "${@:2}"
 }
 
-# expect_working_package REQUIREMENT: pip installs it in a fresh environment, where it checks a .pte.
+# expect_working_package REQUIREMENT: pip installs it in a fresh environment, where it checks and
+# fixes models.
 expect_working_package() {
   local bin=$work/venv/bin
   local script='import sys, tosa_compliance
@@ -76,6 +77,7 @@ print(report)'
   cd "$work"
   python3 -m venv --clear venv
   "$bin/pip" install "$1"
+  [[ $(head -c 2 "$bin/tosa-check") != '#!' ]] || fail "the command is a script"
   expect_working_command "$bin/tosa-check"
   expect 0 'passes ethos-u55' "$bin/tosa-check" validate --target ethos-u55 "$fixtures/fits_u55.pte"
   expect 1 'error[device]' "$bin/tosa-check" validate --target ethos-u55 "$fixtures/exceeds_u55.pte"
@@ -152,15 +154,27 @@ part_edits() {
   git clean --quiet --force spec
 }
 
+part_moved() {
+  local build=(cargo build --locked --package tosa-spec --target-dir target)
+  git clone --quiet "$clone" "$work/before"
+  cd "$work/before"
+  expect 0 Finished "${build[@]}"
+  mv "$work/before" "$work/after"
+  cd "$work/after"
+  # The library is compiled again, from the list of files that the build script wrote before the move.
+  touch spec/src/lib.rs
+  expect 0 Finished "${build[@]}"
+}
+
 part_wheel() {
   cd "$clone"
-  python_tool maturin build --quiet --locked --profile dev --out "$work/dist"
+  python_tool pip wheel --wheel-dir "$work/dist" .
   expect_working_package "$work"/dist/*-abi3-*.whl
 }
 
 part_sdist() {
   cd "$clone"
-  python_tool maturin sdist --out "$work/dist"
+  python_tool pyproject-build --sdist --outdir "$work/dist" >/dev/null
   expect_working_package "$work"/dist/*.tar.gz
 }
 
@@ -179,7 +193,7 @@ part_hook() {
 
 git clone --quiet "$checkout" "$clone"
 cd "$work"
-(($#)) || set -- tables library git packages edits wheel sdist pip_git hook
+(($#)) || set -- tables library git packages edits moved wheel sdist pip_git hook
 for part; do
   [[ $(type -t "part_$part") == function ]] || fail "there is no part \`$part\`"
   started=$SECONDS

@@ -39,6 +39,14 @@ def test_exit_status(arguments: list[str], status: int) -> None:
     assert run("tosa-check", "validate", "--target", "ethos-u55", *arguments).returncode == status
 
 
+def test_the_command_needs_no_python(tmp_path: Path) -> None:
+    command = shutil.which("tosa-check")
+    assert command and not Path(command).read_bytes().startswith(b"#!")
+    # No interpreter could start with this home.
+    done = subprocess.run([command, "--version"], env={"PYTHONHOME": str(tmp_path)}, check=False)
+    assert done.returncode == 0
+
+
 def test_the_package_stands_alone() -> None:
     version = run("python", "-m", "tosa_compliance", "--version").stdout
     assert version == f"tosa-check {tosa_compliance.__version__}\n"
@@ -49,11 +57,12 @@ def test_the_package_stands_alone() -> None:
     assert imported - {"__future__"} == {"tosa_compliance"}
 
 
-def test_ctrl_c_ends_the_command(tmp_path: Path) -> None:
+@pytest.mark.parametrize("program", [["tosa-check"], ["python", "-m", "tosa_compliance"]])
+def test_ctrl_c_ends_the_command(tmp_path: Path, program: list[str]) -> None:
     os.mkfifo(pipe := tmp_path / "model")
     # A shell makes its background jobs, and so perhaps this test, ignore the signal.
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
-    command = subprocess.Popen(["tosa-check", "validate", pipe], stderr=subprocess.PIPE)
+    command = subprocess.Popen([*program, "validate", pipe], stderr=subprocess.PIPE)
     signal.signal(signal.SIGINT, earlier)
     # Opening returns once the command is reading.
     with pipe.open("wb"):
@@ -79,8 +88,8 @@ def test_the_hook_stops_a_model_that_does_not_fit(
     config = block("yaml", "repos:").replace("URL", str(hooks)).replace("REVISION", commit(hooks))
     # The installed command, in place of another build. tests/install.sh lets the hook build it.
     (project / ".pre-commit-config.yaml").write_text(config + "        language: system\n")
-    for model, status in [(FITS_U55, 0), (EXCEEDS_U55, 1)]:
-        shutil.copy(model, project)
+    for model, name, status in [(FITS_U55, "a.pte", 0), (EXCEEDS_U55, "b.bpte", 1)]:
+        shutil.copy(model, project / name)
         commit(project)
         hook = run("pre-commit", "run", "--all-files", cwd=project)
         assert hook.returncode == status, hook.stdout

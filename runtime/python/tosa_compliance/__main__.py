@@ -1,4 +1,4 @@
-"""The `tosa-check` command, which `python -m tosa_compliance` also runs."""
+"""`python -m tosa_compliance`: the `tosa-check` command, for when it is not on the path."""
 
 import signal
 import sys
