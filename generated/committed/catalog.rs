@@ -25,6 +25,7 @@ pub static TABLES: Tables = Tables {
             is_profile: true,
             since: V1_0,
             owners: PRO_INT,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "pro_fp",
@@ -32,6 +33,7 @@ pub static TABLES: Tables = Tables {
             is_profile: true,
             since: V1_0,
             owners: PRO_FP,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "int16",
@@ -39,6 +41,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_0,
             owners: PRO_INT,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "int4",
@@ -46,6 +49,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_0,
             owners: PRO_INT,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "bf16",
@@ -53,6 +57,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_0,
             owners: PRO_FP,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "fp8e4m3",
@@ -60,6 +65,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_0,
             owners: PRO_FP,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "fp8e5m2",
@@ -67,6 +73,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_0,
             owners: PRO_FP,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "fft",
@@ -74,6 +81,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_0,
             owners: PRO_FP,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "variable",
@@ -81,6 +89,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_0,
             owners: PRO_INT.union(PRO_FP),
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "controlflow",
@@ -88,6 +97,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_0,
             owners: PRO_INT.union(PRO_FP),
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "dynamic",
@@ -95,6 +105,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_0,
             owners: PRO_INT.union(PRO_FP),
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "doubleround",
@@ -102,6 +113,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_0,
             owners: PRO_INT,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "inexactround",
@@ -109,6 +121,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_0,
             owners: PRO_INT,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "int64",
@@ -116,6 +129,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_1,
             owners: PRO_INT.union(PRO_FP),
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "mx_common",
@@ -123,6 +137,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_1,
             owners: PRO_FP,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "mx_fp4e2m1",
@@ -130,6 +145,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_1,
             owners: PRO_FP,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "mx_fp6e2m3",
@@ -137,6 +153,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_1,
             owners: PRO_FP,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "mx_fp6e3m2",
@@ -144,6 +161,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_1,
             owners: PRO_FP,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "mx_fp8e4m3",
@@ -151,6 +169,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_1,
             owners: PRO_FP,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "mx_fp8e5m2",
@@ -158,6 +177,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_1,
             owners: PRO_FP,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "mx_int8",
@@ -165,6 +185,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_1,
             owners: PRO_FP,
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "shape",
@@ -172,6 +193,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_1,
             owners: PRO_INT.union(PRO_FP),
+            is_withdrawn: false,
         },
         FeatureInfo {
             name: "mxfp_conv",
@@ -179,6 +201,7 @@ pub static TABLES: Tables = Tables {
             is_profile: false,
             since: V1_1,
             owners: PRO_FP,
+            is_withdrawn: false,
         },
     ],
     aliases: &[

@@ -2,7 +2,6 @@
 // Refresh with `cargo run -p tosa-codegen -- generate`.
 
 pub use catalog::TABLES;
-#[allow(deprecated, non_upper_case_globals)]
 pub mod enums {
     include!("enums.rs");
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::SpecChecker;
 use super::load::Files;
 use super::restrictions::operators_called;
-use super::tuples::MOST_ROWS;
+use super::rows::TupleExpander;
 use crate::model::{Constness, DeviceId, Devices, Gap, Operator, Restriction, Row, TypeId};
 use crate::syntax::{self, Entries, Item, Spanned};
 
@@ -129,12 +129,12 @@ fn named_rows(checker: &mut SpecChecker, index: usize, item: &Spanned<Item>) -> 
     let named = match (item.get_ref(), Item::text(item)) {
         (Item::List(cells), _) => {
             let tuple = Spanned::new(item.span(), cells.clone());
-            let expanded = checker.expand(&operators[index], &tuple, &mut MOST_ROWS.clone());
+            let expanded = TupleExpander::new(checker).expand(&operators[index], &tuple);
             let expanded = Tuples::from_iter(expanded.into_iter().map(|(types, _)| types));
             rows.filter(|types| expanded.contains(types)).collect()
         }
         (_, Some(name)) => {
-            let first = checker.types_named(&name);
+            let first = TupleExpander::new(checker).types_named(&name);
             rows.filter(|types| matches!(types[..], [Some(ty), ..] if first.contains(&ty)))
                 .collect()
         }

@@ -78,7 +78,7 @@ pub fn load(sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Files> {
     {
         report_no_format(root, diagnostics);
     }
-    files.give_up_operators();
+    files.give_up_operators(diagnostics);
     readable.then_some(files)
 }
 

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::SpecChecker;
 use crate::diagnostic::Diagnostics;
-use crate::model::{FeatureId, Features, LimitId, TypeId, VersionId};
 use crate::source::Span;
 use crate::syntax::Text;
 
@@ -71,9 +69,14 @@ pub fn vet(diagnostics: &mut Diagnostics, what: &str, name: &Text, style: Style)
     };
     let is_good = starts_well && text.len() <= LONGEST_NAME && text.split(separator).all(is_word);
     if !is_good {
+        let start = if starts_well || matches!(style, Style::Version) {
+            ""
+        } else {
+            ", with a letter first"
+        };
         diagnostics
             .error(name.span(), format!("`{name}` cannot name {what}"))
-            .help(format!("use {form}, up to {LONGEST_NAME} in all"));
+            .help(format!("use {form}{start}, up to {LONGEST_NAME} in all"));
     }
     is_good
 }
@@ -131,41 +134,5 @@ impl Namespace {
                 .related(first.clone(), "by this");
         }
         is_new
-    }
-}
-
-impl SpecChecker {
-    pub(super) fn version(&mut self, name: &Text) -> Option<VersionId> {
-        find(
-            &mut self.diagnostics,
-            "version",
-            name,
-            self.model.versions.iter().map(|version| &version.name),
-        )
-        .map(VersionId)
-    }
-
-    pub(super) fn version_or(&mut self, name: Option<&Text>, default: VersionId) -> VersionId {
-        name.and_then(|name| self.version(name)).unwrap_or(default)
-    }
-
-    pub(super) fn feature(&mut self, name: &Text) -> Option<FeatureId> {
-        let name = self.current_feature_name(name);
-        let names = self.model.features.iter().map(|feature| &feature.name);
-        find(&mut self.diagnostics, "profile or extension", &name, names).map(FeatureId)
-    }
-
-    pub(super) fn features<'a>(&mut self, names: impl IntoIterator<Item = &'a Text>) -> Features {
-        names.into_iter().filter_map(|name| self.feature(name)).collect()
-    }
-
-    pub(super) fn element_type(&mut self, name: &Text) -> Option<TypeId> {
-        let names = self.model.types.iter().map(|ty| &ty.name);
-        let known = self.model.type_named(name.get_ref());
-        known.or_else(|| find(&mut self.diagnostics, "type", name, names).map(TypeId))
-    }
-
-    pub(super) fn limit(&mut self, name: &Text) -> Option<LimitId> {
-        find(&mut self.diagnostics, "limit", name, self.model.limits.iter()).map(LimitId)
     }
 }

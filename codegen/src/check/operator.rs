@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::arguments::patterns;
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, find, vet};
 use super::renames::former_names;
-use super::{SpecChecker, plan};
+use super::rows::{self, Record};
+use super::signature::{self, patterns};
+use super::{SpecChecker, examples, plan};
 use crate::diagnostic::Severity;
 use crate::model::{self, Operator, Role, Variable, VersionId};
 use crate::syntax::{Item, OperatorFile, Text};
@@ -18,146 +19,143 @@ const MOST_EXPRESSIONS: usize = 256;
 const MOST_DIMENSIONS: usize = 256;
 const MOST_SIZES: usize = 8;
 
-impl SpecChecker {
-    pub(super) fn operators(&mut self, files: &Files) {
-        for part in files.shared.values().flatten() {
-            self.declare("shared file", &part.name);
-            if let Some(include) = part.file.include.first() {
-                self.diagnostics.error(include.span(), "a shared file cannot include another");
-            }
-            if let Some(operator) = &part.file.example_of {
-                find(&mut self.diagnostics, "operator", operator, files.operators.keys());
-            }
+pub fn check_all(checker: &mut SpecChecker, files: &Files) {
+    for part in files.shared.values().flatten() {
+        checker.declare("shared file", &part.name);
+        if let Some(include) = part.file.include.first() {
+            checker.diagnostics.error(include.span(), "a shared file cannot include another");
         }
-        let mut names = Namespace::default();
-        let (mut sources, mut sound) = (Vec::new(), Vec::new());
-        for parts in files.operators.values() {
-            let Some(parts) = parts.iter().map(Option::as_ref).collect::<Option<Vec<&Part>>>()
-            else {
-                continue;
-            };
-            let first = parts[0];
-            vet(&mut self.diagnostics, "an operator", &first.name, Style::Lower);
-            names.claim_loosely(&mut self.diagnostics, &first.name);
-            if let Some(file) = self.assemble(&parts, files) {
-                let formerly =
-                    former_names(&mut self.diagnostics, &first.name, &file.formerly, &mut names);
-                let (operator, is_sound) = self.operator(first, formerly, &file, files);
-                sound.extend(is_sound.then_some(sources.len()));
-                self.model.operators.push(operator);
-                sources.push((first, file));
-            }
+        if let Some(operator) = &part.file.example_of {
+            find(&mut checker.diagnostics, "operator", operator, files.operators.keys());
         }
-        let errors_before = self.diagnostics.count(Severity::Error);
-        sound.into_iter().for_each(|index| plan::compile(self, index, &sources[index].1));
-        self.expression_errors = self.diagnostics.count(Severity::Error) - errors_before;
-        self.downgrades(&sources, files);
-        self.examples(&sources, files);
-        self.restrictions(&sources, files);
     }
-
-    /// Each part's includes and then the part itself, as one file.
-    fn assemble(&mut self, parts: &[&Part], files: &Files) -> Option<OperatorFile> {
-        let mut whole = OperatorFile::default();
-        let (mut included, mut is_complete) = (BTreeSet::new(), true);
-        for part in parts {
-            for include in &part.file.include {
-                if !included.insert(include) {
-                    self.diagnostics
-                        .error(include.span(), format!("`{include}` is included twice"));
-                    continue;
-                }
-                find(&mut self.diagnostics, "shared file", include, files.shared.keys());
-                match files.shared.get(include.get_ref()) {
-                    Some(Some(shared)) => {
-                        self.mark_used(&shared.name.span());
-                        merge(&mut whole, shared.file.clone());
-                    }
-                    _ => is_complete = false,
-                }
-            }
-            merge(&mut whole, part.file.clone());
-        }
-        is_complete.then_some(whole)
-    }
-
-    /// With whether its arguments are sound enough for its expressions to be checked.
-    fn operator(
-        &mut self,
-        part: &Part,
-        formerly: Vec<String>,
-        file: &OperatorFile,
-        files: &Files,
-    ) -> (Operator, bool) {
-        let mut operator = Operator {
-            name: part.name.get_ref().clone(),
-            group: part.group.clone(),
-            summary: file.summary.as_ref().map(Text::to_string).unwrap_or_default(),
-            since: self.version_or(file.since.as_ref(), VersionId(0)),
-            effect: file.effect.as_ref().map(|effect| *effect.get_ref()),
-            formerly,
-            withdrawn: file.withdrawn.clone(),
-            ..Operator::default()
+    let (released, mut names) = (Record::read(checker, &files.catalogs), Namespace::default());
+    let (mut sources, mut sound) = (Vec::new(), Vec::new());
+    for parts in files.operators.values() {
+        let Some(parts) = parts.iter().map(Option::as_ref).collect::<Option<Vec<&Part>>>() else {
+            continue;
         };
-        if let Some(excess) = excess(file) {
-            self.diagnostics.error(part.name.span(), format!("an operator may have {excess}"));
-            return (operator, false);
+        let first = parts[0];
+        vet(&mut checker.diagnostics, "an operator", &first.name, Style::Lower);
+        names.claim_loosely(&mut checker.diagnostics, &first.name);
+        if let Some(file) = assemble(checker, &parts, files) {
+            let formerly =
+                former_names(&mut checker.diagnostics, &first.name, &file.formerly, &mut names);
+            let (operator, is_sound) = check(checker, &released, first, formerly, &file, files);
+            sound.extend(is_sound.then_some(sources.len()));
+            checker.model.operators.push(operator);
+            sources.push((first, file));
         }
-        let has_no_arguments =
-            file.outputs.is_empty() && file.inputs.is_empty() && file.attributes.is_empty();
-        if (file.supports.is_empty() || has_no_arguments) && file.withdrawn.is_none() {
-            let lacking = if file.supports.is_empty() { "`[[supports]]`" } else { "arguments" };
-            let error = self
-                .diagnostics
-                .error(part.name.span(), format!("the operator `{}` has no {lacking}", part.name));
-            if part.layer > 0 {
-                error.suggest(
-                    &operator.name,
-                    files
-                        .operators
-                        .keys()
-                        .map(String::as_str)
-                        .filter(|name| *name != operator.name),
-                );
+    }
+    let errors_before = checker.diagnostics.count(Severity::Error);
+    sound.into_iter().for_each(|index| plan::compile(checker, index, &sources[index].1));
+    checker.expression_errors = checker.diagnostics.count(Severity::Error) - errors_before;
+    checker.downgrades(&sources, files);
+    examples::gather(checker, &sources, files);
+    checker.restrictions(&sources, files);
+}
+
+/// Each part's includes and then the part itself, as one file.
+fn assemble(checker: &mut SpecChecker, parts: &[&Part], files: &Files) -> Option<OperatorFile> {
+    let mut whole = OperatorFile::default();
+    let (mut included, mut is_complete) = (BTreeSet::new(), true);
+    for part in parts {
+        for include in &part.file.include {
+            if !included.insert(include) {
+                checker.diagnostics.error(include.span(), format!("`{include}` is included twice"));
+                continue;
+            }
+            find(&mut checker.diagnostics, "shared file", include, files.shared.keys());
+            match files.shared.get(include.get_ref()) {
+                Some(Some(shared)) => {
+                    checker.mark_used(&shared.name.span());
+                    merge(&mut whole, shared.file.clone());
+                }
+                _ => is_complete = false,
             }
         }
-        self.variables(&mut operator, file);
-        self.rows(&mut operator, file);
-        let has_arguments = self.arguments(&mut operator, file);
-        let arguments = file
-            .inputs
-            .keys()
-            .chain(file.attributes.keys())
-            .chain(file.outputs.keys())
-            .map(Text::get_ref);
-        for correction in &file.corrections {
-            find(&mut self.diagnostics, "argument", &correction.argument, arguments.clone());
-            let (argument, reason) = (correction.argument.to_string(), correction.reason.clone());
-            operator.corrections.push(model::Correction { argument, of: correction.of, reason });
-        }
-        (operator, has_arguments)
+        merge(&mut whole, part.file.clone());
     }
+    is_complete.then_some(whole)
+}
 
-    fn variables(&mut self, operator: &mut Operator, file: &OperatorFile) {
-        let types = &file.types;
-        let mut variables: Vec<(&Text, Role)> =
-            types.columns.iter().map(|name| (name, Role::Written)).collect();
-        for (name, column) in &types.element_of {
-            let column = find(
-                &mut self.diagnostics,
-                "column",
-                column,
-                types.columns.iter().map(Text::get_ref),
-            );
-            variables.push((name, column.map_or(Role::Free, Role::ElementOf)));
-        }
-        variables.extend(types.free.iter().map(|name| (name, Role::Free)));
-        operator.variables = variables
-            .into_iter()
-            .map(|(name, role)| Variable { name: name.to_string(), role })
-            .collect();
-        operator.sizes = types.sizes.iter().map(Text::to_string).collect();
+/// With whether its arguments are sound enough for its expressions to be checked.
+fn check(
+    checker: &mut SpecChecker,
+    released: &Record,
+    part: &Part,
+    formerly: Vec<String>,
+    file: &OperatorFile,
+    files: &Files,
+) -> (Operator, bool) {
+    let mut operator = Operator {
+        name: part.name.get_ref().clone(),
+        group: part.group.clone(),
+        summary: file.summary.as_ref().map(Text::to_string).unwrap_or_default(),
+        since: checker.version_or(file.since.as_ref(), VersionId(0)),
+        effect: file.effect.as_ref().map(|effect| *effect.get_ref()),
+        formerly,
+        withdrawn: file.withdrawn.clone(),
+        ..Operator::default()
+    };
+    // Nothing need be left of a withdrawn operator's file but that word.
+    if file.withdrawn.is_some() && file.since.is_none() {
+        operator.since = released.first_version_of(&checker.model, &operator);
     }
+    if let Some(excess) = excess(file) {
+        checker.diagnostics.error(part.name.span(), format!("an operator may have {excess}"));
+        return (operator, false);
+    }
+    let has_no_arguments =
+        file.outputs.is_empty() && file.inputs.is_empty() && file.attributes.is_empty();
+    if (file.supports.is_empty() || has_no_arguments) && file.withdrawn.is_none() {
+        let lacking = if file.supports.is_empty() { "`[[supports]]`" } else { "arguments" };
+        let error = checker
+            .diagnostics
+            .error(part.name.span(), format!("the operator `{}` has no {lacking}", part.name));
+        if part.layer > 0 {
+            error.suggest(
+                &operator.name,
+                files.operators.keys().map(String::as_str).filter(|name| *name != operator.name),
+            );
+        }
+    }
+    declare_variables(checker, &mut operator, file);
+    rows::check(checker, released, &mut operator, file);
+    let has_arguments = signature::check(checker, &mut operator, file);
+    let arguments = file
+        .inputs
+        .keys()
+        .chain(file.attributes.keys())
+        .chain(file.outputs.keys())
+        .map(Text::get_ref);
+    for correction in &file.corrections {
+        find(&mut checker.diagnostics, "argument", &correction.argument, arguments.clone());
+        let (argument, reason) = (correction.argument.to_string(), correction.reason.clone());
+        operator.corrections.push(model::Correction { argument, of: correction.of, reason });
+    }
+    (operator, has_arguments)
+}
+
+fn declare_variables(checker: &mut SpecChecker, operator: &mut Operator, file: &OperatorFile) {
+    let types = &file.types;
+    let mut variables: Vec<(&Text, Role)> =
+        types.columns.iter().map(|name| (name, Role::Written)).collect();
+    for (name, column) in &types.element_of {
+        let column = find(
+            &mut checker.diagnostics,
+            "column",
+            column,
+            types.columns.iter().map(Text::get_ref),
+        );
+        variables.push((name, column.map_or(Role::Free, Role::ElementOf)));
+    }
+    variables.extend(types.free.iter().map(|name| (name, Role::Free)));
+    operator.variables = variables
+        .into_iter()
+        .map(|(name, role)| Variable { name: name.to_string(), role })
+        .collect();
+    operator.sizes = types.sizes.iter().map(Text::to_string).collect();
 }
 
 /// The first bound on an operator that `file` goes beyond.
@@ -189,6 +187,7 @@ fn merge(whole: &mut OperatorFile, part: OperatorFile) {
         since,
         formerly,
         withdrawn,
+        needs,
         replaceable: _,
         include: _,
         example_of: _,
@@ -213,6 +212,7 @@ fn merge(whole: &mut OperatorFile, part: OperatorFile) {
     whole.since = since.or(whole.since.take());
     whole.formerly.extend(formerly);
     whole.withdrawn = withdrawn.or(whole.withdrawn.take());
+    whole.needs.extend(needs);
     whole.effect = effect.or(whole.effect.take());
     whole.inputs.extend(inputs);
     whole.attributes.extend(attributes);

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
-use super::SpecChecker;
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, loosely, vet};
 use crate::diagnostic::Diagnostics;
@@ -24,13 +23,6 @@ pub fn former_names(
         }
     }
     formerly.iter().map(Text::to_string).collect()
-}
-
-impl SpecChecker {
-    pub(super) fn current_feature_name(&self, name: &Text) -> Text {
-        let known = self.model.feature_named(name.get_ref());
-        Spanned::new(name.span(), known.map_or(name.get_ref(), |id| &self.model[id].name).clone())
-    }
 }
 
 impl Files {

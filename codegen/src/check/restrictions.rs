@@ -120,7 +120,9 @@ impl SpecChecker {
                 .first()
                 .filter(|_| is_shown && table.devices.first() == devices.first())
             {
-                Some(device) => self.device_examples(index, source, *device, rules),
+                Some(device) => {
+                    super::examples::of_device_rules(self, index, source, *device, rules)
+                }
                 None => Vec::new(),
             };
             let rule_list = rules.iter().map(|rule| described(rule, &limits)).collect();

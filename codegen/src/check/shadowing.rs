@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::load::{Files, Part};
 use super::names::loosely;
+use crate::diagnostic::Diagnostics;
 use crate::syntax::{CatalogFile, Spanned};
 
 pub fn give_up_aliases(base: &mut [CatalogFile], overlay: &CatalogFile) {
@@ -43,19 +44,28 @@ impl Files {
         }
     }
 
-    /// Drops each `replaceable` operator that an overlay defines whole, so that they do not merge.
-    pub(super) fn give_up_operators(&mut self) {
+    /// Drops each `replaceable` or withdrawn operator that an overlay defines whole, so that they do
+    /// not merge. What an overlay adds to an operator of which only the name is left is dropped.
+    pub(super) fn give_up_operators(&mut self, diagnostics: &mut Diagnostics) {
         for parts in self.operators.values_mut() {
             let [Some(base), Some(overlay), ..] = &parts[..] else { continue };
             let included = overlay.file.include.iter();
             let included = included.filter_map(|name| self.shared.get(name.get_ref())?.as_ref());
             let files = Vec::from_iter(included.chain([overlay]).map(|part| &part.file));
-            if base.file.replaceable
-                && files.iter().any(|file| !file.supports.is_empty())
+            let is_whole = files.iter().any(|file| !file.supports.is_empty())
                 && files.iter().any(|file| !file.inputs.is_empty())
-                && files.iter().any(|file| !file.outputs.is_empty())
-            {
+                && files.iter().any(|file| !file.outputs.is_empty());
+            let is_withdrawn = base.file.withdrawn.is_some();
+            if is_whole && (base.file.replaceable || is_withdrawn) {
                 parts.remove(0);
+            } else if is_withdrawn && base.file.supports.is_empty() && base.file.include.is_empty()
+            {
+                let message = format!(
+                    "`{}` has left the specification, so this file does nothing",
+                    base.name
+                );
+                diagnostics.warning(overlay.name.span(), message).help("remove the file");
+                parts.truncate(1);
             }
         }
     }

@@ -53,8 +53,8 @@ pub fn tables(model: &Model) -> TokenStream {
         let (name, is_profile) = (&feature.name, feature.is_profile);
         let (since, owners) =
             (idents::version(model, feature.since), features(model, &feature.owners));
-        let formerly = &feature.formerly;
-        quote!(FeatureInfo { name: #name, formerly: &[#(#formerly),*], is_profile: #is_profile, since: #since, owners: #owners })
+        let (formerly, is_withdrawn) = (&feature.formerly, feature.is_withdrawn);
+        quote!(FeatureInfo { name: #name, formerly: &[#(#formerly),*], is_profile: #is_profile, since: #since, owners: #owners, is_withdrawn: #is_withdrawn })
     });
     let aliases = model.aliases.iter().map(|(name, members)| {
         let members = features(model, members);

@@ -12,8 +12,6 @@ struct Variant<'a> {
     name: &'a str,
     summary: &'a str,
     formerly: &'a [String],
-    /// What to use instead, if it has left the specification.
-    instead: Option<&'a str>,
 }
 
 type Variants<'a> = Vec<Variant<'a>>;
@@ -25,20 +23,6 @@ impl<'a> Variant<'a> {
 
     fn names(self) -> impl Iterator<Item = &'a str> {
         [self.name].into_iter().chain(self.formerly.iter().map(String::as_str))
-    }
-
-    /// The documentation of one of its names, and what to use if that one is out of date.
-    fn attributes(self, name: &str, initial: char) -> TokenStream {
-        let doc = doc(self.name, self.summary);
-        let current = variant(self.name, initial);
-        let note = match self.instead {
-            Some(instead) => {
-                Some(format!("it has left the specification; use {}", as_text(instead)))
-            }
-            None => (variant(name, initial) != current).then(|| format!("renamed to `{current}`")),
-        };
-        let note = note.into_iter();
-        quote!(#[doc = #doc] #(#[deprecated(note = #note)])*)
     }
 }
 
@@ -96,8 +80,11 @@ fn enums(model: &Model) -> impl Iterator<Item = Enum<'_>> {
     };
     let operators = model.operators.iter().map(|operator| Variant {
         formerly: &operator.formerly,
-        instead: operator.withdrawn.as_ref().map(|withdrawal| &*withdrawal.instead),
-        ..Variant::new(&operator.name, &operator.summary)
+        name: &operator.name,
+        summary: match operator.withdrawn {
+            Some(_) => "It has left the specification.",
+            None => &operator.summary,
+        },
     });
     let fixed: [(&str, &str, Variants<'_>); 7] = [
         (
@@ -154,19 +141,9 @@ fn one(model: &Model, declared: &Enum<'_>) -> TokenStream {
         if name == "op" { "operator".to_owned() } else { name.replace('_', " ") },
     );
     let initial = name.chars().next().unwrap_or('V').to_ascii_uppercase();
-    // A variant keeps the name on record, and any other is a constant, since `use` can import only
-    // a variant.
-    let recorded = |one: &Variant<'_>| by_value[value_of(one)];
-    let idents = idents::variants(variants.iter().map(recorded), initial);
+    let idents = idents::variants(variants.iter().map(|one| one.name), initial);
     let names = variants.iter().map(|one| one.name);
-    let attributes = variants.iter().map(|one| one.attributes(recorded(one), initial));
-    let aliases = variants.iter().zip(&idents).flat_map(|(one, ident)| {
-        let others = one.names().map(move |name| (name, variant(name, initial)));
-        others.filter(|(_, alias)| !idents.contains(alias)).map(move |(name, alias)| {
-            let attributes = one.attributes(name, initial);
-            quote!(#attributes pub const #alias: Self = Self::#ident;)
-        })
-    });
+    let docs = variants.iter().map(|one| doc(one.name, one.summary));
     let former_names = variants.iter().zip(&idents).flat_map(|(one, ident)| {
         one.formerly.iter().map(move |name| quote!((#name, Self::#ident)))
     });
@@ -190,13 +167,12 @@ fn one(model: &Model, declared: &Enum<'_>) -> TokenStream {
         #[doc = #summary]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
-        pub enum #ty { #(#attributes #idents = #values),* }
+        pub enum #ty { #(#[doc = #docs] #idents = #values),* }
 
         impl #ty {
             /// Every value.
             pub const ALL: &'static [Self] = &[#(Self::#idents),*];
             const FORMER_NAMES: &'static [(&'static str, Self)] = &[#(#former_names),*];
-            #(#aliases)*
 
             /// The name that `Display` writes and `FromStr` reads.
             pub const fn name(self) -> &'static str {

@@ -35,7 +35,6 @@ pub fn files(model: &Model, with_enums: bool) -> Files {
     let enums = with_enums.then(|| {
         files.insert("enums.rs".into(), format::file(enums::all(model), &[]));
         quote!(
-            #[allow(deprecated, non_upper_case_globals)]
             pub mod enums {
                 include!("enums.rs");
             }

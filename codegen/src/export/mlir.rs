@@ -172,6 +172,12 @@ impl Writer<'_> {
                 format!("#tosa.{}<{word}>", self.model.mlir.enums.get(name).unwrap_or(name))
             }
             (_, Setting::Word(word)) => quoted(word),
+            // `true` and `false` take no type.
+            (AttributeKind::Number(_), Setting::Tensor(number))
+                if self.model[number.element].class == TypeClass::Bool =>
+            {
+                self.literals(number).concat()
+            }
             (AttributeKind::Number(_), Setting::Tensor(number)) => {
                 format!("{} : {}", self.literals(number).concat(), self.spelling(number.element))
             }

@@ -55,7 +55,8 @@ fn add_keys(keys: &mut Value, more: &Value) {
 /// Names, and the keys that take them.
 fn completions(model: &Model) -> [(Vec<&str>, &'static [&'static str]); 6] {
     let versions = model.versions.iter().map(|version| &*version.name);
-    let features = model.features.iter().map(|feature| &*feature.name);
+    let features =
+        model.features.iter().filter(|one| !one.is_withdrawn).map(|feature| &*feature.name);
     let profiles = model.features.iter().filter(|feature| feature.is_profile);
     let types = model.types.iter().map(|ty| &*ty.name);
     let enums = model.enums.iter().map(|declared| &*declared.name);

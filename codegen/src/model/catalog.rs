@@ -18,6 +18,9 @@ pub struct Feature {
     /// no owner.
     pub owners: Features,
     pub experimental: bool,
+    /// It has left the specification, and only its name is left.
+    pub is_withdrawn: bool,
+    pub is_of_overlay: bool,
     /// Its earlier names.
     pub formerly: Vec<String>,
 }

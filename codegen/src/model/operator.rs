@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{
-    Corrected, Devices, Downgrade, Effect, EnumId, Expression, FeatureId, LimitId, Model,
+    Corrected, Devices, Downgrade, Effect, EnumId, Expression, FeatureId, Features, LimitId, Model,
     Requirement, Restriction, RuleKind, Step, Template, TypeId, VersionId, Withdrawal,
 };
 
@@ -26,6 +26,8 @@ pub struct Operator {
     pub variables: Vec<Variable>,
     /// Names of the numbers that rows carry.
     pub sizes: Vec<String>,
+    /// What the TOML states once for all its rows. Each row has it too.
+    pub needs: Features,
     /// Sorted and unique.
     pub rows: Vec<Row>,
     /// Each row of `[[supports]]`, with the position of the tuple that gives it.

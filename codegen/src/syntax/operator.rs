@@ -17,6 +17,8 @@ pub struct OperatorFile {
     pub formerly: Vec<Text>,
     /// It has left the specification. Its rows are then legacy rows.
     pub withdrawn: Option<Withdrawal>,
+    /// Extensions that all its rows need, beside what each block asks for.
+    pub needs: Vec<Text>,
     /// An overlay that has inputs, outputs and rows under this name replaces it, and does not merge.
     pub replaceable: bool,
     /// Files of `shared/` to start from. An argument given again here replaces theirs in place.

@@ -103,3 +103,26 @@ fn a_released_version_keeps_the_ranks_that_a_draft_widens() {
     assert!(toy.read(SMEAR).contains(rule), "{}", toy.read(SMEAR));
     assert_snapshot!(toy.run("diff old new").out);
 }
+
+#[test]
+fn an_extension_that_every_row_gains_is_stated_once_and_may_go_again() {
+    let toy = Toy::new();
+    let (before, smear) = (toy.read(SMEAR), XML.find("<name>SMEAR").unwrap());
+    let needy = XML[smear..]
+        .replace(
+            r#"<op_profile name="PRO-INT"/><op"#,
+            r#"<op_profile name="PRO-INT" and_name="EXT-DYNAMIC"/><op"#,
+        )
+        .replace(
+            r#""PRO-FP"/></typesupport>"#,
+            r#""PRO-FP" and_name="EXT-DYNAMIC"/></typesupport>"#,
+        );
+    toy.write("new.xml", [&XML[..smear], &needy].concat());
+    import(&toy);
+    assert_eq!(toy.read(SMEAR).replace("needs = [\"dynamic\"]\n", ""), before);
+    assert_ne!(toy.read(SMEAR), before);
+
+    toy.write("new.xml", XML);
+    import(&toy);
+    assert_eq!(toy.read(SMEAR), before);
+}

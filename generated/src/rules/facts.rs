@@ -120,7 +120,12 @@ impl<'a> Facts<'a> {
             Presence::DefaultInt(value) => Some(Num::Int(value)),
             _ => None,
         };
-        self.attribute(index, AttributeValue::number, default).unwrap_or(Num::Unknown)
+        // Where its type variable is bool, it is given as a flag.
+        let number = |value: &AttributeValue<'a>| match *value {
+            AttributeValue::Bool(flag) => Some(Num::Int(flag.into())),
+            _ => value.number(),
+        };
+        self.attribute(index, number, default).unwrap_or(Num::Unknown)
     }
 
     pub fn choice(&self, index: usize) -> Choice {

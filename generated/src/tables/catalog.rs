@@ -220,6 +220,8 @@ pub struct FeatureInfo {
     /// The profiles beside which it counts. A profile owns itself; what an overlay took away has
     /// no owner.
     pub owners: Features,
+    /// It has left the specification, and only its name is left.
+    pub is_withdrawn: bool,
 }
 
 pub struct LevelInfo {

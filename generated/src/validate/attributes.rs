@@ -6,7 +6,7 @@ use super::arguments::{check_tensor, is_plain_tensor};
 use super::extent::demand_dynamic_shapes;
 use super::needs::Need;
 use super::types::Bindings;
-use super::{Check, Kind, Problem};
+use super::{Check, Element, Kind, Problem};
 use crate::AttributeValue;
 use crate::rules::{ArgumentSlot, LONGEST_SHORT, List, Num, Numbers, Reporter};
 use crate::tables::{
@@ -168,6 +168,10 @@ fn check_value(
             AttributeKind::Number(ty @ ArgumentType::Variable(_)),
             AttributeValue::Typed(_, stated),
         ) => bindings.check_element(place(), *stated, *ty, reporter),
+        (AttributeKind::Number(ty @ ArgumentType::Variable(_)), AttributeValue::Bool(_)) => {
+            let bool = reporter.tables.find_type(|ty| ty.class == TypeClass::Bool);
+            bool.is_none_or(|id| bindings.check_element(place(), Element::Known(id), *ty, reporter))
+        }
         (AttributeKind::Number(ty), _) if value.number().is_some() => {
             check_range(name, value.number().into_iter(), *ty, bindings, reporter)
         }

@@ -8,6 +8,7 @@ mod requires;
 mod threads;
 mod variables;
 mod warnings;
+mod withdrawn;
 
 pub use container::not_compiled;
 pub use findings::Findings;
@@ -99,6 +100,7 @@ pub fn run<P: Divisible>(graph: &Graph<'_>, targets: &Targets, pass: &mut P) -> 
         judge(graph.schedule(), pass, true);
     }
     threads::share(graph.schedule(), pass, |nodes, pass| judge(nodes, pass, false));
+    withdrawn::check(graph, targets, pass);
     variables::check(graph, pass);
     boundaries::check(graph, targets, pass);
     folds

@@ -25,7 +25,7 @@ lower! {
         fields!(version => VersionInfo { name, draft, dynamic_shapes })
     };
     model::Feature => tables::FeatureInfo: |feature| {
-        fields!(feature => FeatureInfo { name, formerly, is_profile, since, owners })
+        fields!(feature => FeatureInfo { name, formerly, is_profile, since, owners, is_withdrawn })
     };
     model::Device => tables::DeviceInfo: |device| fields!(device => DeviceInfo {
         name, summary, aliases, configurations, version, features, returns_inputs;

@@ -67,6 +67,7 @@ fn fixture(name: &str) -> PathBuf {
 
 fn next_draft() -> Files {
     let mut spec = excerpt(&[]);
+    spec.insert("variants.toml".into(), "variants.extension = [\"runs\"]".into());
     for entry in fs::read_dir(fixture("next_draft")).unwrap().map(Result::unwrap) {
         let name = entry.file_name().to_string_lossy().into_owned();
         let path = if name == "catalog.toml" { name } else { format!("ops/tensor/{name}") };

@@ -164,3 +164,33 @@ fn an_overlay_gets_tests_of_its_own_operators_and_levels() {
     }
     assert!(labels.iter().all(|label| !label.contains("pro_fp")));
 }
+
+/// Exports with an overlay of these files, and checks each label. Returns how many there are.
+fn assert_overlay_agrees(files: &[(&str, &str)], options: &[&str]) -> usize {
+    let files = files.iter().map(|(path, text)| (path.to_string(), text.to_string()));
+    let (overlay, out) = (crate::excerpts::write(&files.collect()), tempfile::tempdir().unwrap());
+    let run =
+        export(out.path(), &[&["--overlay", overlay.path().to_str().unwrap()], options].concat());
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    let checker = Checker::new().overlay(overlay.path()).unwrap();
+    assert_agreement(out.path(), || checker.clone());
+    labels(out.path()).len()
+}
+
+#[test]
+fn a_device_gets_only_those_examples_of_its_parent_that_hold_for_it() {
+    let device = r#"format = 1
+        devices.plain = { like = "ethos-u55", target = "1.0,pro_int,8k" }
+        [[restrictions]]
+        devices = ["plain"]
+        operators = ["conv2d"]
+        rules = [{ id = "wide", require = "dim(input, 3) > 999", message = "too narrow" }]"#;
+    assert!(assert_overlay_agrees(&[("spec.toml", device)], &["--target", "plain"]) > 10);
+}
+
+#[test]
+fn an_attribute_may_have_the_type_of_a_variable_that_is_bool() {
+    let files =
+        [("spec.toml", "format = 1"), ("ops/logical_or.toml", "attributes.fill.type = 'in_out_t'")];
+    assert!(assert_overlay_agrees(&files, &["--op", "logical_or"]) > 5);
+}

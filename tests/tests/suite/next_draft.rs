@@ -125,6 +125,36 @@ fn an_old_name_is_read_in_targets_and_questions() {
 }
 
 #[test]
+fn an_extension_that_is_only_on_record_has_been_withdrawn() {
+    let environment =
+        r#"specification_version = "1.1", level = "8k", profiles = [pro_fp], extensions = [runs]"#;
+    let function = pick(&[], "2x3xf32");
+    let model = format!(
+        "module attributes {{tosa.target_env = #tosa.target_env<{environment}>}} {{\n{function}}}"
+    );
+    let report = NEXT_DRAFT.checker.validate(&model);
+    assert_eq!(found(&report), [(Kind::Extension, "withdrawn-extension".to_owned())], "{report}");
+    assert!(report.findings()[0].message().contains("runs has left the specification"));
+
+    let report = NEXT_DRAFT.checker.clone().allow_legacy_rows(true).validate(&model);
+    assert_eq!((report.verdict(), report.warnings().len()), (Verdict::Pass, 1), "{report}");
+    assert_passes("1.1,pro_fp,runs", &model);
+}
+
+#[test]
+fn a_withdrawn_operator_is_read_with_attributes_whose_enum_is_gone() {
+    for attributes in [
+        "order<LAST> count(2)",
+        "{order = LAST}",
+        "{order = #tosa.order<LAST>}",
+        "{order = #tosa.order<LAST> : i32}",
+    ] {
+        let model = one_operation("pick_last", &["4xf32"], attributes, "4xf32");
+        assert_finds("all", &model, Kind::Structure, "withdrawn-operator");
+    }
+}
+
+#[test]
 fn a_withdrawn_operator_says_what_to_use() {
     let model = one_operation("pick_runs", &["4xf32"], "", "4xf32");
     let report = assert_finds("all", &model, Kind::Structure, "withdrawn-operator");

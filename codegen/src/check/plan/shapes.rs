@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{PlanBuilder, argument, claim};
-use crate::check::arguments::patterns;
 use crate::check::names::Namespace;
+use crate::check::signature::patterns;
 use crate::language::{Scope, Sort, Syntax, Typed};
 use crate::model::{
     Expr, Function, Message, OfList, OfNumber, OfTensor, OfTensors, Part, Shape, Step,

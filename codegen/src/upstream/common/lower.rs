@@ -13,8 +13,11 @@ use crate::model::{
 impl CommonSpec {
     pub fn of(model: &Model) -> Self {
         let versions = model.versions.iter().enumerate();
-        let (profiles, extensions): (Vec<_>, Vec<_>) =
-            model.features.iter().partition(|feature| feature.is_profile);
+        let (profiles, extensions): (Vec<_>, Vec<_>) = model
+            .features
+            .iter()
+            .filter(|one| !one.is_withdrawn)
+            .partition(|feature| feature.is_profile);
         let extension = |feature: &model::Feature| Extension {
             profiles: model.feature_names(&feature.owners),
             experimental: feature.experimental,

@@ -41,6 +41,14 @@ impl fmt::Display for Version {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Requirement(pub BTreeSet<Names>);
 
+impl Row {
+    /// As its block gives it, in an operator that `needs` these extensions.
+    pub fn without(&self, needs: &Names) -> Self {
+        let ways = self.requirement.0.iter().map(|way| way - needs);
+        Self { requirement: Requirement(ways.collect()), ..self.clone() }
+    }
+}
+
 impl Requirement {
     /// With `implied` added to every way, and `fallback` to a way that would need nothing.
     pub fn with_implied(&self, implied: &Names, fallback: Option<&str>) -> Self {

@@ -34,7 +34,7 @@ impl Inventory {
             self.item(None, Subject::Version, model.number(VersionId(id)))
                 .set("dynamic_shapes", Value::graded(allowed, allowed));
         }
-        for extension in model.features.iter().filter(|feature| !feature.is_profile) {
+        for extension in model.features.iter().filter(|one| !one.is_profile && !one.is_withdrawn) {
             let since = model.number(extension.since);
             self.item(None, Subject::Extension, &extension.name)
                 .since(Some(since))

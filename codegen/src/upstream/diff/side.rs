@@ -56,7 +56,7 @@ impl Side {
 
 fn names_of(model: &Model) -> Vec<(Subject, Called)> {
     let types = model.types.iter().map(|one| (Subject::Type, &one.name, &one.formerly));
-    let features = model.features.iter().map(|one| {
+    let features = model.features.iter().filter(|one| !one.is_withdrawn).map(|one| {
         (
             if one.is_profile { Subject::Profile } else { Subject::Extension },
             &one.name,

@@ -109,7 +109,7 @@ impl Catalog<'_> {
     /// The XML does not date an extension, but no row may be older than one that it needs.
     fn new_since(&self, extension: &str) -> Option<Version> {
         let first_use = self.new.first_use(extension);
-        match self.model.features.iter().find(|feature| feature.name == extension) {
+        match self.model.features.iter().find(|one| one.name == extension && !one.is_withdrawn) {
             Some(feature) => first_use.filter(|since| *since < self.model.number(feature.since)),
             None if self.old.versions.is_empty() => first_use,
             None => first_use.or(self.new.versions.keys().last().copied()),

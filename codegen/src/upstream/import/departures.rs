@@ -31,7 +31,17 @@ pub fn remove_unwanted(
         if existing.model[existing.checked.since].draft {
             let withdrawal = [("reason", "it has left the draft"), ("instead", "another operator")];
             let withdrawal = Value::from(InlineTable::from_iter(withdrawal));
-            set(draft.open(existing.own.path).as_table_mut(), "withdrawn", withdrawal);
+            let document = draft.open(existing.own.path).as_table_mut();
+            let is_gone =
+                |ty: &String| present.spec.enums.contains_key(ty) && !wanted.enums.contains_key(ty);
+            if let Some(argument) = existing.spec.arguments.iter().find(|one| is_gone(&one.ty)) {
+                document.clear();
+                let gone = &argument.ty;
+                remarks.notes.push(format!(
+                    "the enum `{gone}` goes too, so only the name of `{name}` stays"
+                ));
+            }
+            set(document, "withdrawn", withdrawal);
             remarks.to_do.push(format!(
                 "the XML has no `{name}`, so it is `withdrawn`; say there why, and what to use instead"
             ));

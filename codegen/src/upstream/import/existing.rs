@@ -16,7 +16,9 @@ pub struct Existing<'a> {
     pub own: Part<'a>,
     /// In the order of `include`.
     pub shared: Vec<Part<'a>>,
-    /// By the position of the tuple that gives them.
+    /// What its files say that all its rows need.
+    pub needs: Names,
+    /// By the position of the tuple that gives them, and without `needs`.
     rows: BTreeMap<usize, Vec<Row>>,
 }
 
@@ -36,13 +38,15 @@ impl<'a> Existing<'a> {
         let own = part("ops/", name)?;
         let model = &present.model;
         let checked = model.operators.iter().find(|operator| operator.name == name)?;
+        let needs = model.feature_names(&checked.needs);
         let mut rows: BTreeMap<usize, Vec<Row>> = BTreeMap::new();
         for (position, row) in &checked.origins {
-            rows.entry(*position).or_default().push(Row::of(model, checked, row));
+            rows.entry(*position).or_default().push(Row::of(model, checked, row).without(&needs));
         }
         Some(Self {
             model,
             checked,
+            needs,
             rows,
             spec: present.spec.operators.get(name)?,
             shared: own

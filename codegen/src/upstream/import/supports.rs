@@ -40,7 +40,7 @@ impl<'a> Wanted<'a> {
     pub fn new(update: &'a Update<'a>) -> Self {
         // With other columns, no tuple means what it did.
         let fits = update.old_layout().written().eq(update.layout.written());
-        let rows = update.wanted.rows.iter().filter(|_| fits);
+        let rows = update.rows.iter().filter(|_| fits);
         Self { update, rows: rows.map(|row| (update.layout.written_part(row), row)).collect() }
     }
 
@@ -53,6 +53,9 @@ pub fn update(document: &mut Table, update: &Update<'_>) {
     let is_current = update.existing.is_some_and(|one| one.spec.rows == update.wanted.rows);
     if is_current && update.old_layout().written().eq(update.layout.written()) {
         return;
+    }
+    if update.existing.is_some_and(|existing| existing.needs != update.needs) {
+        set(document, "needs", edit::nonempty_array(&update.needs));
     }
     let wanted = Wanted::new(update);
     let blocks = plan(&wanted);
@@ -91,8 +94,7 @@ fn plan<'a>(wanted: &Wanted<'a>) -> Vec<Block<'a>> {
         let cut = block.written.iter().filter(|written| !written.is_whole);
         homes.extend(cut.flat_map(|written| &written.kept).map(|row| (*row, index)));
     }
-    let loose =
-        update.wanted.rows.iter().filter(|row| homes.contains_key(row) || !present.contains(row));
+    let loose = update.rows.iter().filter(|row| homes.contains_key(row) || !present.contains(row));
     let loose =
         Vec::from_iter(loose.map(|row| (row, homes.get(row).map(|home| &spellings[*home]))));
     for (spelling, rows) in spelling::group(&loose, &spellings, update.vocabulary) {
@@ -196,9 +198,9 @@ struct Redundancy<'a> {
 }
 
 impl<'a> Redundancy<'a> {
-    fn new(blocks: &[Block<'a>], update: &Update<'a>) -> Self {
+    fn new(blocks: &[Block<'a>], update: &'a Update<'a>) -> Self {
         let mut by_tuple: BTreeMap<&Tuple, Vec<&Row>> = BTreeMap::new();
-        for row in &update.wanted.rows {
+        for row in &update.rows {
             by_tuple.entry(&row.tuple).or_default().push(row);
         }
         let covers = |wide: &Row, narrow: &Row| update.vocabulary.wanted.covers(wide, narrow);
@@ -206,7 +208,7 @@ impl<'a> Redundancy<'a> {
             |row: &&Row| by_tuple[&row.tuple].iter().any(|wide| wide != row && covers(wide, row));
         let mut seen = BTreeSet::new();
         Self {
-            covered: update.wanted.rows.iter().filter(is_covered).collect(),
+            covered: update.rows.iter().filter(is_covered).collect(),
             repeated: blocks
                 .iter()
                 .flat_map(Block::rows)

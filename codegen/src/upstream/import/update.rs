@@ -1,15 +1,21 @@
 //! One operator, as it is and as it should be.
 
+use std::collections::BTreeSet;
+
 use super::existing::Existing;
 use super::layout::Layout;
 use super::vocabulary::Vocabulary;
-use crate::upstream::common::{Argument, Operator, Version};
+use crate::upstream::common::{Argument, Names, Operator, Row, Version};
 
 pub struct Update<'a> {
     pub wanted: &'a Operator,
     pub existing: Option<&'a Existing<'a>>,
     pub vocabulary: &'a Vocabulary<'a>,
     pub layout: Layout,
+    /// The extensions that the file is to state once, for all its rows.
+    pub needs: Names,
+    /// The wanted rows, as blocks give them: without `needs`.
+    pub rows: BTreeSet<Row>,
 }
 
 impl<'a> Update<'a> {
@@ -19,7 +25,10 @@ impl<'a> Update<'a> {
         vocabulary: &'a Vocabulary<'a>,
     ) -> Self {
         let old = existing.map(|existing| Layout::of(existing.checked)).unwrap_or_default();
-        Self { wanted, existing, vocabulary, layout: old.adapted(wanted, &vocabulary.types) }
+        let layout = old.adapted(wanted, &vocabulary.types);
+        let needs = existing.map(|one| needs(one, wanted, vocabulary)).unwrap_or_default();
+        let rows = wanted.rows.iter().map(|row| row.without(&needs)).collect();
+        Self { wanted, existing, vocabulary, layout, needs, rows }
     }
 
     pub fn old_layout(&self) -> Layout {
@@ -69,6 +78,21 @@ impl<'a> Update<'a> {
         }
         id
     }
+}
+
+/// The extensions that every wanted row needs, and that no block of the file names yet.
+fn needs(existing: &Existing<'_>, wanted: &Operator, vocabulary: &Vocabulary<'_>) -> Names {
+    let ways = |operator: &Operator| {
+        Vec::from_iter(operator.rows.iter().flat_map(|row| row.requirement.0.iter().cloned()))
+    };
+    let (old, new) = (ways(existing.spec), ways(wanted));
+    let is_needed = |name: &&String| {
+        new.iter().all(|way| way.contains(*name))
+            && (existing.needs.contains(*name) || old.iter().all(|way| !way.contains(*name)))
+    };
+    let needs: Names = vocabulary.wanted.extensions.keys().filter(is_needed).cloned().collect();
+    // A block is left with something to ask for.
+    if new.contains(&needs) { &needs & &existing.needs } else { needs }
 }
 
 /// Only an argument that may be left out can have a `since`.

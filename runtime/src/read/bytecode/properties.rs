@@ -58,6 +58,9 @@ impl Layouts {
         builder: &mut Builder<'a>,
     ) -> Built<()> {
         let (file, operator) = (attributes.file, builder.operation().operator);
+        if operator.is_withdrawn && operator.attributes.is_empty() {
+            return Ok(());
+        }
         let mut stream = file.properties(index)?;
         let layout = self.0.iter().find(|layout| {
             let mut ahead = stream;

@@ -229,6 +229,10 @@ impl<'a> TosaOperation<'a> {
         let (before, name) = (parser.cursor, parser.cursor.word());
         let has_value = matches!(parser.cursor.peek(), b'(' | b'<');
         if !has_value || self.operator.attribute_index(name).is_none() {
+            // The tables need not know the attributes of an operator that has left.
+            if has_value && self.operator.is_withdrawn {
+                return parser.cursor.skip_brackets();
+            }
             let known = self.operator.attributes.iter().map(|attribute| attribute.name);
             let error = before.expected("an attribute of this operator, or `:`");
             return Err(Box::new(error.help_if(did_you_mean(&lossy(name), known))));

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::SpecChecker;
-use super::names::find;
+use crate::check::SpecChecker;
+use crate::check::names::find;
 use crate::model::{Operator, Role, TypeId};
 use crate::syntax::{Entries, Item, Spanned, Text, Tuple};
 
 /// Cells multiply, so a short file could otherwise ask for any number of rows.
-pub const MOST_ROWS: usize = 20_000;
+const MOST_ROWS: usize = 20_000;
 
 /// The types and the sizes of one row.
 pub type Cells = (Vec<Option<TypeId>>, Vec<i64>);
@@ -28,24 +28,44 @@ impl Cell {
     }
 }
 
-impl SpecChecker {
-    /// A set may hold the sets declared before it.
-    pub(super) fn declare_sets(&mut self, sets: &Entries<Vec<Text>>) {
-        for (name, members) in sets {
-            self.declare("set", name);
-            let types: BTreeSet<TypeId> =
-                members.iter().flat_map(|member| self.types_named(member)).collect();
-            self.sets.push((name.clone(), types.into_iter().collect()));
-        }
+/// Expands the tuples of one operator.
+pub struct TupleExpander<'a> {
+    pub checker: &'a mut SpecChecker,
+    /// The catalog's, then the operator's own. A later one hides an earlier one.
+    sets: Vec<(Text, Vec<TypeId>)>,
+    /// How many more rows the operator may have.
+    room: usize,
+}
+
+impl<'a> TupleExpander<'a> {
+    pub fn new(checker: &'a mut SpecChecker) -> Self {
+        Self { sets: checker.sets.clone(), checker, room: MOST_ROWS }
     }
 
-    pub(super) fn types_named(&mut self, name: &Text) -> Vec<TypeId> {
+    /// With more sets, each of which may hold those before it.
+    pub fn with_sets(checker: &'a mut SpecChecker, sets: &Entries<Vec<Text>>) -> Self {
+        let mut expander = Self::new(checker);
+        for (name, members) in sets {
+            expander.checker.declare("set", name);
+            let types: BTreeSet<TypeId> =
+                members.iter().flat_map(|member| expander.types_named(member)).collect();
+            expander.sets.push((name.clone(), types.into_iter().collect()));
+        }
+        expander
+    }
+
+    pub fn into_sets(self) -> Vec<(Text, Vec<TypeId>)> {
+        self.sets
+    }
+
+    /// A type, or the members of `@set`.
+    pub fn types_named(&mut self, name: &Text) -> Vec<TypeId> {
         let Some(set) = name.get_ref().strip_prefix('@') else {
-            return Vec::from_iter(self.element_type(name));
+            return Vec::from_iter(self.checker.element_type(name));
         };
         let set = Spanned::new(name.span(), set.to_owned());
         let found = find(
-            &mut self.diagnostics,
+            &mut self.checker.diagnostics,
             "set",
             &set,
             self.sets.iter().rev().map(|(name, _)| name.get_ref()),
@@ -55,17 +75,12 @@ impl SpecChecker {
         else {
             return Vec::new();
         };
-        self.mark_used(&declaration.span());
+        self.checker.mark_used(&declaration.span());
         types
     }
 
     /// Every combination of the tuple's cells, with the derived columns filled in.
-    pub(super) fn expand(
-        &mut self,
-        operator: &Operator,
-        tuple: &Tuple,
-        room: &mut usize,
-    ) -> Vec<Cells> {
+    pub fn expand(&mut self, operator: &Operator, tuple: &Tuple) -> Vec<Cells> {
         let columns: Vec<&String> = operator
             .variables
             .iter()
@@ -76,7 +91,8 @@ impl SpecChecker {
         if items.len() != wanted {
             let names: Vec<&str> =
                 columns.iter().copied().chain(&operator.sizes).map(String::as_str).collect();
-            self.diagnostics
+            self.checker
+                .diagnostics
                 .error(
                     tuple.span(),
                     format!("expected a tuple of length {wanted}, found length {}", items.len()),
@@ -89,7 +105,7 @@ impl SpecChecker {
         for item in size_items {
             match item.get_ref() {
                 Item::Int(size) => sizes.push(*size),
-                _ => _ = self.diagnostics.error(item.span(), "expected an integer"),
+                _ => _ = self.checker.diagnostics.error(item.span(), "expected an integer"),
             }
         }
 
@@ -97,20 +113,24 @@ impl SpecChecker {
         let cells: Vec<Cell> =
             cells.map(|(column, item)| self.cell(item, &columns[..column])).collect();
         let count = cells.iter().map(Cell::choices).fold(1, usize::saturating_mul);
-        let Some(left) = room.checked_sub(count) else {
-            self.diagnostics.error(tuple.span(), format!("an operator may have {MOST_ROWS} rows"));
+        let Some(left) = self.room.checked_sub(count) else {
+            self.checker
+                .diagnostics
+                .error(tuple.span(), format!("an operator may have {MOST_ROWS} rows"));
             return Vec::new();
         };
-        *room = left;
+        self.room = left;
         let mut rows = if count == 0 { Vec::new() } else { product(&cells) };
         for row in &mut rows {
             for variable in &operator.variables {
                 if let Role::ElementOf(column) = variable.role {
-                    row.push(row[column].map(|ty| self.model.element_of(ty)));
+                    row.push(row[column].map(|ty| self.checker.model.element_of(ty)));
                 }
             }
             if !row.is_sorted_by_key(Option::is_none) {
-                self.diagnostics.error(tuple.span(), "`-` may stand only in the last columns");
+                self.checker
+                    .diagnostics
+                    .error(tuple.span(), "`-` may stand only in the last columns");
             }
         }
         rows.into_iter().map(|types| (types, sizes.clone())).collect()
@@ -124,7 +144,7 @@ impl SpecChecker {
             if let Some(column) = text.strip_prefix('=') {
                 let column = Spanned::new(item.span(), column.to_owned());
                 let found = find(
-                    &mut self.diagnostics,
+                    &mut self.checker.diagnostics,
                     "earlier column",
                     &column,
                     earlier_columns.iter().copied(),
@@ -137,7 +157,8 @@ impl SpecChecker {
                 Cell::Types(names.iter().flat_map(|name| self.types_named(name)).collect())
             }
             _ => {
-                self.diagnostics
+                self.checker
+                    .diagnostics
                     .error(item.span(), "expected a type, a `@set`, or an array of them");
                 Cell::Types(Vec::new())
             }
