@@ -22,15 +22,8 @@ impl SpecChecker {
                 let each = attributes.iter().map(|one| (name.to_string(), one.to_string()));
                 format.i32_arrays.extend(each);
             }
-            format.retired_operators.extend(mlir.retired_operators.iter().cloned());
-            format.retired_attributes.extend(
-                mlir.retired_attributes.iter().map(|(name, old)| (name.to_string(), old.clone())),
-            );
             format.foreign_types.extend(
                 mlir.foreign_types.iter().map(|(name, help)| (name.to_string(), help.clone())),
-            );
-            format.retired_operand_counts.extend(
-                mlir.retired_operand_counts.iter().map(|(name, old)| (name.to_string(), *old)),
             );
         }
         self.flatbuffer_operators(files);

@@ -15,6 +15,7 @@ mod formats;
 mod llvm;
 mod load;
 mod names;
+mod older;
 mod operator;
 mod plan;
 mod removals;
@@ -64,6 +65,7 @@ fn run(sources: &Sources) -> SpecChecker {
             checker.devices(&files);
             operator::check_all(&mut checker, &files);
             checker.formats(&files.catalogs);
+            older::forms(&mut checker.model, &mut checker.diagnostics, &files.catalogs);
             checker.spirv(&files);
             let SpecChecker { model, diagnostics, .. } = &mut checker;
             model.executorch = executorch::format(&files.catalogs, &model.operators, diagnostics);

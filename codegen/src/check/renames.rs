@@ -84,8 +84,6 @@ impl Renames {
     fn apply_to_catalog(&self, catalog: &mut CatalogFile) {
         self.apply(&mut catalog.remove.operators);
         self.apply(&mut catalog.spirv.drops_axis);
-        self.apply_to_keys(&mut catalog.mlir.retired_attributes);
-        self.apply_to_keys(&mut catalog.mlir.retired_operand_counts);
         self.apply_to_keys(&mut catalog.mlir.i32_arrays);
         self.apply_to_keys(&mut catalog.flatbuffer.operators);
         self.apply_to_keys(&mut catalog.flatbuffer.fields);

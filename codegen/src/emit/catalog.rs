@@ -119,13 +119,8 @@ fn type_info(ty: &Type) -> TokenStream {
 }
 
 fn mlir(model: &Model) -> TokenStream {
-    let operators = &model.mlir.retired_operators;
-    let attributes =
-        model.mlir.retired_attributes.iter().map(|(name, old)| quote!((#name, &[#(#old),*])));
-    let counts = model.mlir.retired_operand_counts.iter().map(|(name, count)| {
-        let count = number(*count);
-        quote!((#name, #count))
-    });
+    let (older, groups) =
+        (model.mlir.older.iter().map(super::older::form), &model.mlir.older_groups);
     let foreign = model.mlir.foreign_types.iter().map(|(name, help)| quote!((#name, #help)));
     let arrays = model.mlir.i32_arrays.iter().map(|(name, attribute)| quote!((#name, #attribute)));
     let enums = model.mlir.enums.iter().map(|(name, spelling)| quote!((#name, #spelling)));
@@ -135,9 +130,8 @@ fn mlir(model: &Model) -> TokenStream {
         i32_arrays: &[#(#arrays),*],
         enums: &[#(#enums),*],
         foreign_types: &[#(#foreign),*],
-        retired_operators: &[#(#operators),*],
-        retired_attributes: &[#(#attributes),*],
-        retired_operand_counts: &[#(#counts),*],
+        older: &[#(#older),*],
+        older_groups: &[#(#groups),*],
     })
 }
 

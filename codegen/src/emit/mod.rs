@@ -8,6 +8,7 @@ mod executorch;
 mod format;
 mod help;
 mod idents;
+mod older;
 mod operator;
 mod rules;
 mod spirv;

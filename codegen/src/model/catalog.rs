@@ -65,9 +65,8 @@ pub struct EnumValue {
 #[derive(Default)]
 pub struct MlirFormat {
     pub inert_operations: Vec<String>,
-    pub retired_operators: Vec<String>,
-    pub retired_attributes: Vec<(String, Vec<String>)>,
-    pub retired_operand_counts: Vec<(String, usize)>,
+    pub older: Vec<super::OlderForm>,
+    pub older_groups: Vec<String>,
     /// Spelling and help.
     pub foreign_types: Vec<(String, String)>,
     /// Each as the name of an operator and of its attribute.

@@ -1,8 +1,9 @@
 //! The files outside `ops/` and `shared/`. Any of them may hold any of these tables.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use super::{Device, Entries, Executorch, Llvm, Restriction, Spanned, Spirv, Text};
+use super::{Device, Entries, Executorch, Llvm, OlderForm, Restriction, Spanned, Spirv, Text};
 
 /// Versions, profiles, extensions, levels, types, enums, and what file formats call them.
 #[derive(Default, Deserialize)]
@@ -222,12 +223,17 @@ pub struct Mlir {
     /// Operations of other dialects that compute nothing, and so are not counted. A name may start
     /// or end with `*`, and may have any letter case.
     pub inert_operations: Vec<String>,
-    /// Operators that 1.0 removed.
-    pub retired_operators: Vec<String>,
-    /// Attributes that 1.0 removed, by operator.
-    pub retired_attributes: Entries<Vec<String>>,
-    /// How many operands an operator had before 1.0.
-    pub retired_operand_counts: Entries<usize>,
+    /// The operations from before TOSA 1.0, by the names that they had.
+    pub older: Entries<OlderForm>,
+    /// Their attributes whose members count as attributes.
+    pub older_groups: Vec<String>,
+    // Stored specifications have these three, which `older` replaces.
+    #[cfg_attr(feature = "cli", schemars(skip))]
+    retired_operators: IgnoredAny,
+    #[cfg_attr(feature = "cli", schemars(skip))]
+    retired_attributes: IgnoredAny,
+    #[cfg_attr(feature = "cli", schemars(skip))]
+    retired_operand_counts: IgnoredAny,
     /// By operator, the list attributes that are an `array<i32>`; the others are an `array<i64>`.
     pub i32_arrays: Entries<Vec<Text>>,
     /// What to do about each of these element types, which TOSA lacks.

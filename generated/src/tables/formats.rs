@@ -1,6 +1,6 @@
 //! What the file formats call the things of the specification.
 
-use super::TypeId;
+use super::{OlderForm, TypeId};
 
 pub struct MlirFormat {
     /// Operations of other dialects that compute nothing. A name may start or end with `*`.
@@ -11,12 +11,10 @@ pub struct MlirFormat {
     pub i32_arrays: &'static [(&'static str, &'static str)],
     /// By enum, the name in `#tosa.NAME<VALUE>` where it is not the enum's own.
     pub enums: &'static [(&'static str, &'static str)],
-    /// Operators that TOSA 1.0 removed.
-    pub retired_operators: &'static [&'static str],
-    /// Attributes that TOSA 1.0 removed, by operator.
-    pub retired_attributes: &'static [(&'static str, &'static [&'static str])],
-    /// How many operands an operator had before TOSA 1.0.
-    pub retired_operand_counts: &'static [(&'static str, usize)],
+    /// The operations from before TOSA 1.0.
+    pub older: &'static [OlderForm],
+    /// Their attributes whose members count as attributes.
+    pub older_groups: &'static [&'static str],
 }
 
 pub struct FlatbufferFormat {

@@ -80,19 +80,10 @@ impl<'g> Findings<'g> {
     }
 
     fn help(&self, check: Check) -> Option<String> {
-        let node = self.node()?;
-        let mut old_counts = self.graph.tables.mlir.retired_operand_counts.iter();
+        self.node()?;
         match check {
             Check::Unranked | Check::DynamicShape => {
                 Some(if self.has_inputs { INFERRED } else { INFER }.to_owned())
-            }
-            Check::Count
-                if old_counts.any(|old| *old == (node.operator.name, node.operands.len())) =>
-            {
-                Some(
-                    "it had that many before TOSA 1.0; if the model is that old, export it again"
-                        .to_owned(),
-                )
             }
             _ => None,
         }

@@ -43,8 +43,21 @@ lower! {
     };
     model::MlirFormat => tables::MlirFormat: |format| fields!(format => MlirFormat {
         inert_operations,
-        foreign_types, i32_arrays, enums, retired_operators, retired_attributes, retired_operand_counts
+        foreign_types, i32_arrays, enums, older, older_groups
     });
+    model::OlderForm => tables::OlderForm: |form| fields!(form => OlderForm {
+        name, operator, operands, properties, shapes, sources;
+        pads_to: form.pads_to.as_ref().map(|names| names.each_ref().map(String::as_str)),
+    });
+    model::OlderSource => tables::OlderSource: |source| {
+        fields!(source => OlderSource { argument, conditions, from, value, ty, is_unsigned })
+    };
+    model::OlderValue => tables::OlderValue: |value| match value {
+        model::OlderValue::Bool(flag) => tables::OlderValue::Bool(*flag),
+        model::OlderValue::Int(number) => tables::OlderValue::Int(*number),
+        model::OlderValue::Text(text) => tables::OlderValue::Text(text),
+        model::OlderValue::List(items) => tables::OlderValue::List(items),
+    };
     model::FlatbufferFormat => tables::FlatbufferFormat: |format| {
         fields!(format => FlatbufferFormat { operators, types })
     };

@@ -5,6 +5,7 @@ pub mod container;
 pub mod flatbuffer;
 mod format;
 pub mod mlir;
+pub mod older;
 mod prefetch;
 mod source;
 mod spirv;

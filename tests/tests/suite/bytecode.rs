@@ -121,13 +121,6 @@ fn what_a_later_release_may_write_is_refused() {
 }
 
 #[test]
-fn other_properties_from_an_old_release_are_those_before_one_point_zero() {
-    let mut bytes = edited("recent.llvm24", b"\0clamp\0", b"\0table\0");
-    bytes[5..11].copy_from_slice(b"MLIR19");
-    assert_eq!(refusal(&bytes), "this model is written for the operator set before TOSA 1.0");
-}
-
-#[test]
 fn bytecode_is_one_model_and_is_not_rewritten() {
     let marked = edited("classifier.llvm22", b"MLIR22", b"\n// -----\n");
     let run = check(&["validate", "--split-input-file", "-"], &marked);

@@ -20,6 +20,7 @@ mod limits;
 mod loaded;
 mod manual;
 mod next_draft;
+mod older;
 mod origins;
 mod other_dialects;
 mod output_file;

@@ -45,8 +45,7 @@ impl Renames {
         operators.apply(model.operators.iter_mut().map(|one| &mut one.name));
 
         let Model { mlir, flatbuffer, spirv, .. } = model;
-        operators.apply(mlir.retired_attributes.iter_mut().map(|(name, _)| name));
-        operators.apply(mlir.retired_operand_counts.iter_mut().map(|(name, _)| name));
+        operators.apply(mlir.older.iter_mut().map(|form| &mut form.operator));
         operators.apply(flatbuffer.operators.iter_mut().map(|one| &mut one.name));
         let instructions = spirv.instructions.values_mut().flat_map(|set| set.values_mut());
         let binary = instructions.map(|(one, _)| one).chain(&mut spirv.implicit);

@@ -76,19 +76,12 @@ impl Inventory {
     }
 
     fn mlir(&mut self, model: &Model) {
-        let mlir = &model.mlir;
-        for name in &mlir.inert_operations {
+        for name in &model.mlir.inert_operations {
             self.item(None, Subject::FileFormat, format!("mlir: inert operation {name}"));
         }
-        let operators = mlir.retired_operators.iter().map(|name| format!("operator {name}"));
-        let attributes = mlir.retired_attributes.iter().flat_map(|(operator, names)| {
-            names.iter().map(move |name| format!("attribute {name} of {operator}"))
-        });
-        let counts = mlir.retired_operand_counts.iter();
-        let counts = counts.map(|(operator, count)| format!("{operator} with {count} operands"));
-        for retired in operators.chain(attributes).chain(counts) {
-            self.item(None, Subject::FileFormat, format!("mlir: retired {retired}")).if_removed =
-                Effect::Neutral;
+        for form in &model.mlir.older {
+            let name = format!("mlir: {} as before 1.0", form.name);
+            self.item(None, Subject::FileFormat, name).if_removed = Effect::Neutral;
         }
     }
 

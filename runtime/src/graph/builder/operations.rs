@@ -6,7 +6,7 @@ use tosa_tables::tables::{Constness, Operator};
 use tosa_tables::validate::Check;
 
 use super::{Builder, Built, Subject};
-use crate::graph::{Attribute, Constant, ConstantId, Node, NodeId, Run, ValueId};
+use crate::graph::{Attribute, Constant, ConstantId, Graph, Node, NodeId, Run, ValueId};
 use crate::limits;
 use crate::report::diagnostic::{Diagnostic, Site};
 
@@ -41,7 +41,7 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    pub(super) fn open(&self) -> NodeId {
+    pub fn open(&self) -> NodeId {
         let Subject::Open(id, _) = self.subject else { unreachable!("no operation is begun") };
         id
     }
@@ -108,12 +108,38 @@ impl<'a> Builder<'a> {
     /// Takes back the present operation, which has no nested graph, and keeps its findings. For one
     /// that makes too little sense to be judged.
     pub fn abandon_operation(&mut self) -> Built<()> {
+        self.take_operation_back();
+        self.graph.rejected_operations += 1;
+        self.check_limits()
+    }
+
+    /// Takes back the present operation, which has no nested graph, so that others can be built in
+    /// its place. Its findings are kept, and its results stay defined.
+    pub fn take_operation_back(&mut self) {
         let (name, site) = self.name_and_site();
         self.release_findings(site);
         self.graph.nodes.truncate(self.open().index());
         self.set_subject(name, site);
-        self.graph.rejected_operations += 1;
-        self.check_limits()
+    }
+
+    /// Drops the constant operations that give one of `values` to nothing. Nodes get other ids, so
+    /// call this last before [`finish`](Self::finish).
+    pub fn drop_unused_constants(&mut self, values: &[ValueId]) {
+        let mut is_unused = vec![false; self.graph.values.len()];
+        values.iter().for_each(|value| is_unused[value.index()] = true);
+        let Graph { nodes, scopes, links, casts, .. } = &mut self.graph;
+        let uses = nodes.iter().map(|node| node.operands).chain(scopes.iter().map(|it| it.outputs));
+        let used = uses.flat_map(|run| &links[run.range()]).chain(casts.iter().map(|it| &it.from));
+        used.for_each(|value| is_unused[value.index()] = false);
+        nodes.retain(|node| {
+            let is_dead = matches!(links[node.results.range()], [it] if is_unused[it.index()]);
+            !(is_dead && node.operator.is_tensor_constant())
+        });
+    }
+
+    /// The node may have been taken back since.
+    pub fn mark_derived(&mut self, id: NodeId) {
+        self.graph.nodes.get_mut(id.index()).into_iter().for_each(|node| node.is_derived = true);
     }
 
     /// Counts a TOSA operation that cannot be begun, for the reason in `diagnostic`.

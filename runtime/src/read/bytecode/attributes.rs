@@ -134,7 +134,7 @@ impl<'a, 'f> Attributes<'a, 'f> {
     }
 
     /// The index of the attribute `wanted` in a dictionary.
-    fn look_up(&mut self, dictionary: Option<u64>, wanted: &[u8]) -> Built<Option<u64>> {
+    pub fn look_up(&mut self, dictionary: Option<u64>, wanted: &[u8]) -> Built<Option<u64>> {
         let mut found = None;
         if let Some(dictionary) = dictionary {
             self.dictionary(dictionary, |_, name, value| {
@@ -189,7 +189,7 @@ impl<'a, 'f> Attributes<'a, 'f> {
 }
 
 /// A number of the type `ty`. One that does not fit a word is left unread.
-fn bits(file: &File<'_>, ty: u64, mut stream: Stream<'_>) -> Built<(Primitive, u64)> {
+pub fn bits(file: &File<'_>, ty: u64, mut stream: Stream<'_>) -> Built<(Primitive, u64)> {
     let primitive = Primitive::of(file, ty)?.ok_or_else(|| file.unknown("a number of a type"))?;
     let word = match primitive.bits {
         ..=8 => stream.byte()?.into(),

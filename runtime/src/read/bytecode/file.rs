@@ -38,6 +38,8 @@ pub struct File<'a> {
     pub version: u64,
     /// As in `MLIR22.1.8`.
     pub producer: &'a [u8],
+    /// The release of LLVM, if the producer names one.
+    pub release: Option<u32>,
     pub operations: Stream<'a>,
     pub names: Vec<OperationName<'a>>,
     pub attribute_count: usize,
@@ -77,7 +79,9 @@ impl<'a> File<'a> {
     pub fn open(bytes: &'a [u8]) -> Built<Self> {
         let mut stream = Stream::new(bytes, MAGIC.len(), bytes.len());
         let (version, producer) = (stream.number()?, stream.text()?);
-        let mut file = Self { bytes, version, producer, ..Self::default() };
+        let named = str::from_utf8(producer).ok().and_then(|it| it.strip_prefix("MLIR"));
+        let release = named.and_then(|it| it.split('.').next()?.parse().ok());
+        let mut file = Self { bytes, version, producer, release, ..Self::default() };
         if version > NEWEST_VERSION {
             return Err(file.unknown(&format!("a version of the format, {version},")));
         }

@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 
 use super::builtin;
 use super::file::{Encoding, File};
+use super::locations::Expansion;
 use super::operations::Operation;
 use super::stream::Stream;
 use crate::graph::Built;
@@ -24,6 +25,8 @@ pub struct Locator<'a> {
     origins: HashMap<u64, Origin>,
     /// What each name says, by its address: locations may share one, and it may be long.
     names: HashMap<*const [u8], Origin>,
+    /// How much more text locations may be written out to.
+    allowance: usize,
 }
 
 impl Locate for Locator<'_> {
@@ -39,10 +42,13 @@ impl Locate for Locator<'_> {
     }
 
     fn origin(&mut self, site: Site) -> Origin {
-        let mut stream = Stream::new(self.file.bytes, site.start, self.file.bytes.len());
-        match Operation::read(&self.file, &mut stream) {
-            Ok(operation) if site.start > 0 => self.location(operation.location, 0),
-            _ => Origin::default(),
+        self.location_at(site).map(|index| self.location(index, 0)).unwrap_or_default()
+    }
+
+    fn write_location(&mut self, site: Site, out: &mut Vec<u8>) {
+        let Some(index) = self.location_at(site) else { return };
+        if !(Expansion { file: &self.file, allowance: &mut self.allowance, out }).append(index) {
+            self.origin(site).write_location(out);
         }
     }
 
@@ -60,7 +66,15 @@ impl Locate for Locator<'_> {
 
 impl<'a> Locator<'a> {
     pub fn new(file: File<'a>, functions: Vec<(usize, &'a [u8])>) -> Self {
-        Self { file, functions, origins: HashMap::new(), names: HashMap::new() }
+        let allowance = limits::location_bytes(file.bytes.len());
+        Self { file, functions, origins: HashMap::new(), names: HashMap::new(), allowance }
+    }
+
+    /// The index of the location of the operation at `site`.
+    fn location_at(&self, site: Site) -> Option<u64> {
+        let mut stream = Stream::new(self.file.bytes, site.start, self.file.bytes.len());
+        let operation = Operation::read(&self.file, &mut stream).ok().filter(|_| site.start > 0)?;
+        Some(operation.location)
     }
 
     /// What the location `index` says, which is inside `depth` others. A damaged one says nothing.

@@ -6,10 +6,11 @@
 use tosa_tables::tables::{self, AttributeKind, Operator, Presence};
 
 use super::attributes::Attributes;
-use super::file::File;
+use super::older;
+use super::stream::Stream;
 use crate::graph::{Attribute, Builder, Built};
 use crate::read::mlir::dialects;
-use crate::report::diagnostic::Diagnostic;
+use crate::read::older::Parts;
 
 /// The properties that the releases of MLIR give one operator. No two lists have the same length.
 #[derive(Default)]
@@ -49,29 +50,50 @@ impl Layouts {
         Self(layouts)
     }
 
-    /// Gives the builder's present operation the set of properties that has this index.
+    /// Gives the builder's present operation the set of properties that has this index. A layout from
+    /// before TOSA 1.0 may look like today's, so the release that wrote the file says which to try first.
     #[inline]
     pub fn apply<'a>(
         &self,
         index: u64,
         attributes: &mut Attributes<'a, '_>,
         builder: &mut Builder<'a>,
+        parts: &mut Parts<'a>,
     ) -> Built<()> {
-        let (file, operator) = (attributes.file, builder.operation().operator);
+        let operator = builder.operation().operator;
         if operator.is_withdrawn && operator.attributes.is_empty() {
             return Ok(());
         }
-        let mut stream = file.properties(index)?;
-        let layout = self.0.iter().find(|layout| {
-            let mut ahead = stream;
-            ahead.skip_numbers(layout.len() as u64).is_ok() && ahead.at_end()
-        });
-        for property in layout.ok_or_else(|| unknown_layout(file, builder))? {
+        let (file, stream) = (attributes.file, attributes.file.properties(index)?);
+        let release = file.release.filter(|release| *release < FIRST_RELEASE);
+        let is_known = release.is_some()
+            && older::properties(stream, release, attributes, builder, parts)?
+            || self.apply_own(stream, attributes, builder)?
+            || older::properties(stream, None, attributes, builder, parts)?;
+        let name = operator.name;
+        if is_known {
+            Ok(())
+        } else {
+            Err(file.unknown(&format!("a layout of the properties of `{name}`")))
+        }
+    }
+
+    /// Returns whether one of today's layouts fits.
+    #[inline]
+    fn apply_own<'a>(
+        &self,
+        mut stream: Stream<'a>,
+        attributes: &mut Attributes<'a, '_>,
+        builder: &mut Builder<'a>,
+    ) -> Built<bool> {
+        let operator = builder.operation().operator;
+        let Some(layout) = self.0.iter().find(|layout| has_length(stream, layout.len())) else {
+            return Ok(false);
+        };
+        for property in layout {
             let (index, is_present) = stream.flagged(property.is_optional)?;
             let slot = match property.slot {
-                _ if property.is_optional && !is_present && index != 0 => {
-                    return Err(unknown_layout(file, builder));
-                }
+                _ if property.is_optional && !is_present && index != 0 => return Ok(false),
                 Some(slot) if is_present || !property.is_optional => slot,
                 _ => continue,
             };
@@ -79,31 +101,28 @@ impl Layouts {
                 Ok(value) if fits(&operator.attributes[slot], value) => {
                     builder.set_attribute(slot, value)
                 }
-                Err(error) if index < file.attribute_count as u64 => return Err(error),
-                _ => return Err(unknown_layout(file, builder)),
+                Err(error) if index < attributes.file.attribute_count as u64 => return Err(error),
+                _ => return Ok(false),
             }
         }
-        Ok(())
+        Ok(true)
     }
 }
 
+/// The first release of LLVM whose TOSA dialect is that of 1.0.
+const FIRST_RELEASE: u32 = 21;
+
 pub const SYMBOL_NAME: &str = "sym_name";
 
-#[cold]
-fn unknown_layout(file: &File<'_>, builder: &Builder<'_>) -> Box<Diagnostic> {
-    /// The first whose TOSA dialect is that of 1.0.
-    const FIRST_RELEASE: u32 = 21;
-    let (node, producer) = (builder.operation(), str::from_utf8(file.producer).unwrap_or_default());
-    match producer.strip_prefix("MLIR").and_then(|it| it.split('.').next()?.parse().ok()) {
-        Some(0..FIRST_RELEASE) => dialects::before_one_point_zero(node.site),
-        _ => file.unknown(&format!("a layout of the properties of `{}`", node.operator.name)),
-    }
+#[inline]
+pub fn has_length(mut properties: Stream<'_>, length: usize) -> bool {
+    properties.skip_numbers(length as u64).is_ok() && properties.at_end()
 }
 
 /// MLIR's properties have types, so even a faulty model has the right kind of attribute in each.
 /// Any other kind shows that the layout is not the one that the tables imply.
 #[inline]
-fn fits(attribute: &tables::Attribute, value: Attribute<'_>) -> bool {
+pub fn fits(attribute: &tables::Attribute, value: Attribute<'_>) -> bool {
     match (&attribute.kind, value) {
         (AttributeKind::Bool, Attribute::Bool(_))
         | (AttributeKind::Text, Attribute::Text(_))

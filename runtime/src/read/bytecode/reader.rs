@@ -6,13 +6,16 @@ use tosa_tables::tables::{Operator, SpirvFormat};
 
 use super::attributes::Attributes;
 use super::file::{Encoding, File, OperationName};
+use super::older;
 use super::operations::Operation;
-use super::properties::{Layouts, SYMBOL_NAME};
+use super::ports;
+use super::properties::Layouts;
 use super::regions::{Boundary, Walk};
 use super::values::{UNNAMED, Values};
 use crate::graph::{Attribute, Builder, Built, ScopeKind, TypeRef, ValueId};
 use crate::read::mlir::dialects::{self, Role};
 use crate::read::mlir::{Fragment, lossy};
+use crate::read::older::{Older, Parts};
 use crate::read::spirv::{Translation, dialect as spirv};
 use crate::report::diagnostic::Site;
 
@@ -27,6 +30,7 @@ pub struct Reader<'a, 'f> {
     /// Where each function starts or resumes, and its name.
     pub functions: Vec<(usize, &'a [u8])>,
     open: Vec<Open<'a>>,
+    older: Older,
     /// Whether the last operation was the `tosa.yield` of a graph, which nothing may follow.
     has_yielded: bool,
 }
@@ -42,7 +46,6 @@ enum Owner<'a> {
     /// Each region is a graph. So many have been read.
     Tosa {
         graphs: usize,
-        has_retired_attribute: bool,
     },
     /// With the name of the function around it, and how many operations that has had.
     Function(&'a [u8], usize),
@@ -55,6 +58,7 @@ struct Kind {
     role: Role,
     /// If it stands for one that the tables have.
     operator: Option<&'static Operator>,
+    old_parts: Parts<'static>,
     layouts: Layouts,
 }
 
@@ -72,17 +76,33 @@ impl Kind {
             }
             _ => None,
         };
-        let operator = operator.and_then(|operator| builder.operator(operator));
+        let (operator, old_parts) = operator.and_then(|name| Parts::of_name(builder, name)).unzip();
         let layouts = operator.map(|it| Layouts::of(it, matches!(role, Role::Spirv(..))));
-        Self { name, role, operator, layouts: layouts.unwrap_or_default() }
+        Self {
+            name,
+            role,
+            operator,
+            old_parts: old_parts.unwrap_or_default(),
+            layouts: layouts.unwrap_or_default(),
+        }
     }
 }
 
 impl<'a, 'f> Reader<'a, 'f> {
     pub fn new(file: &'f File<'a>, builder: &'f mut Builder<'a>) -> Self {
-        let (values, site, functions, open) = Default::default();
+        let (values, site, functions, open, older) = Default::default();
         let attributes = Attributes::new(file);
-        Self { builder, attributes, values, site, count: 0, functions, open, has_yielded: false }
+        Self {
+            builder,
+            attributes,
+            values,
+            site,
+            count: 0,
+            functions,
+            open,
+            older,
+            has_yielded: false,
+        }
     }
 
     pub fn read_file(&mut self) -> Built<()> {
@@ -109,6 +129,7 @@ impl<'a, 'f> Reader<'a, 'f> {
         }
         self.site = Site::default();
         walk.stream.expect_end("the section of operations")?;
+        std::mem::take(&mut self.older).finish(self.builder, false);
         self.attributes.note_calls(self.builder)
     }
 
@@ -142,9 +163,7 @@ impl<'a, 'f> Reader<'a, 'f> {
     fn close_operation(&mut self, position: usize) -> Built<()> {
         let Some(Open { operation, owner, .. }) = self.open.pop() else { return Ok(()) };
         match owner {
-            Owner::Tosa { has_retired_attribute, .. } => {
-                return self.end_tosa(&operation, has_retired_attribute);
-            }
+            Owner::Tosa { .. } => return self.end_tosa(&operation, &Parts::default()),
             Owner::Function(outer, count) => {
                 self.functions.push((position, outer));
                 self.count = count;
@@ -182,41 +201,44 @@ impl<'a, 'f> Reader<'a, 'f> {
             let value = self.resolve(operand)?;
             self.builder.operand(value, &UNNAMED)?;
         }
-        let has_retired_attribute = self.set_attributes(operation, &kind.layouts)?;
+        let mut parts = kind.old_parts.clone();
+        self.set_attributes(operation, &kind.layouts, &mut parts)?;
         if operation.regions == 0 {
-            return self.end_tosa(operation, has_retired_attribute);
+            return self.end_tosa(operation, &parts);
         }
-        let owner = Owner::Tosa { graphs: 0, has_retired_attribute };
+        let owner = Owner::Tosa { graphs: 0 };
         self.open.push(Open { operation: *operation, site: self.site, owner });
         Ok(())
     }
 
     #[inline(always)]
-    fn end_tosa(&mut self, operation: &Operation<'a>, has_retired_attribute: bool) -> Built<()> {
+    fn end_tosa(&mut self, operation: &Operation<'a>, parts: &Parts<'a>) -> Built<()> {
         for ty in operation.result_types {
             let (value, _) = self.define(ty)?;
             self.builder.result(value)?;
         }
-        if has_retired_attribute {
-            dialects::refuse_if_incomplete(self.builder)?;
-        }
-        self.builder.end_operation()
+        self.older.end_operation(self.builder, parts).map(drop)
     }
 
-    /// Gives the builder's present operation its attributes. Returns whether TOSA 1.0 removed one.
+    /// Gives the builder's present operation its attributes. Those that its operator had before
+    /// TOSA 1.0 go in `parts`.
     #[inline(always)]
-    fn set_attributes(&mut self, operation: &Operation<'a>, layouts: &Layouts) -> Built<bool> {
-        let (builder, mut has_retired) = (&mut *self.builder, false);
+    fn set_attributes(
+        &mut self,
+        operation: &Operation<'a>,
+        layouts: &Layouts,
+        parts: &mut Parts<'a>,
+    ) -> Built<()> {
+        let builder = &mut *self.builder;
         if let Some(properties) = operation.properties {
-            layouts.apply(properties, &mut self.attributes, builder)?;
+            layouts.apply(properties, &mut self.attributes, builder, parts)?;
         }
         for dictionary in [operation.named_properties, operation.dictionary] {
             let Some(dictionary) = dictionary else { continue };
             self.attributes.dictionary(dictionary, |attributes, name, value| {
                 let node = builder.operation();
                 let Some(slot) = node.operator.attribute_index(name) else {
-                    has_retired |= dialects::unknown_attribute(builder, name);
-                    return Ok(());
+                    return older::attribute(attributes, name, value, builder, parts);
                 };
                 if !matches!(builder.attributes_of(node)[slot], Attribute::Absent) {
                     return Err(dialects::given_twice(name, node.site));
@@ -224,7 +246,7 @@ impl<'a, 'f> Reader<'a, 'f> {
                 attributes.get(value, builder).map(|value| builder.set_attribute(slot, value))
             })?;
         }
-        Ok(has_retired)
+        Ok(())
     }
 
     /// An operation that is not one of the tables' operators in the TOSA dialect.
@@ -238,7 +260,7 @@ impl<'a, 'f> Reader<'a, 'f> {
             return Err(walk.stream.damaged(&format!("`{}` has a region", kind.name)));
         }
         match kind.role {
-            Role::Tosa(start) => dialects::unknown_operator(self.builder, &name[start..], site)?,
+            Role::Tosa(start) => self.builder.unknown_operator(&kind.name[start..], site)?,
             Role::Spirv(start, format) if has_one_result => {
                 return self.spirv(format, &name[start..], &kind.layouts, operation);
             }
@@ -284,13 +306,10 @@ impl<'a, 'f> Reader<'a, 'f> {
         operation: &Operation<'a>,
         position: usize,
     ) -> Built<()> {
-        /// Among a function's properties: after the attributes of the arguments and of the results,
-        /// the type and one flag.
-        const NAME_POSITION: u64 = 4;
         self.builder.open_scope(kind, self.site)?;
         let mut owner = Owner::Foreign;
         if kind == ScopeKind::Function {
-            let name = self.attributes.of_foreign(operation, SYMBOL_NAME, NAME_POSITION)?;
+            let name = ports::describe_function(&mut self.attributes, operation, self.builder)?;
             let name = name.and_then(|name| self.attributes.file.string_attribute(name).ok());
             let name = name.unwrap_or_default();
             self.attributes.budget.spend(name.len())?;
@@ -350,7 +369,7 @@ impl<'a, 'f> Reader<'a, 'f> {
         };
         let operands = operation.operands.map(|operand| Ok((self.resolve(operand)?, UNNAMED)));
         let operands: Vec<_> = operands.collect::<Built<_>>()?;
-        self.set_attributes(operation, layouts)?;
+        self.set_attributes(operation, layouts, &mut Parts::default())?;
         let (result, _) = self.define(operation.only_result_type())?;
         let has_several = self.builder.operation().operator.outputs.len() != 1;
         let members = match self.attributes.file.ty(operation.only_result_type())? {

@@ -50,7 +50,7 @@ impl<'a> Attributes<'a> {
             _ => match cursor.peek_word() {
                 b"" => return Err(cursor.expected("the value of an attribute")),
                 word @ (b"true" | b"false") => Attribute::Bool(cursor.take(word.len()) == b"true"),
-                word @ (b"dense" | b"dense_resource" | b"sparse") => {
+                word @ (b"dense" | b"dense_resource" | b"sparse" | b"opaque") => {
                     let (keyword, resources) = (cursor.take(word.len()), &mut self.resources);
                     Attribute::Tensor(constants::read(keyword, cursor, types, resources, builder)?)
                 }

@@ -19,6 +19,13 @@ pub fn read<'a>(
 ) -> Parsed<Value> {
     let opening = cursor.position;
     cursor.expect(b'<')?;
+    // Up to LLVM 15, a constant that was left out.
+    if keyword == b"opaque" {
+        *cursor = Cursor::at(cursor.text, opening);
+        cursor.skip_brackets()?;
+        let ty = type_after_data(cursor, types, builder)?;
+        return Ok(builder.constant(ty, Data::Elsewhere));
+    }
     if keyword == b"dense_resource" {
         let name = cursor.word_or_string()?;
         cursor.expect(b'>')?;

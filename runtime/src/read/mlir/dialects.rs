@@ -2,7 +2,7 @@
 //! bytecode share this.
 
 use tosa_tables::rules::Num;
-use tosa_tables::tables::{Arity, Presence, SpirvFormat, Tables};
+use tosa_tables::tables::{SpirvFormat, Tables};
 use tosa_tables::validate::{Element, Side};
 
 use super::lossy;
@@ -21,7 +21,8 @@ pub const TARGET_ENV: &[u8] = b"tosa.target_env";
 pub const PORT_ATTRIBUTES: [(&str, Side); 2] =
     [("arg_attrs", Side::Inputs), ("res_attrs", Side::Outputs)];
 /// The attributes that name an input or an output: of Arm's tools, and of IREE's importers.
-pub const PORT_NAMES: [&[u8]; 2] = [b"tosa.tensor_name", b"ml_program.identifier"];
+pub const PORT_NAMES: [&[u8]; 3] =
+    [b"tosa.tensor_name", b"ml_program.identifier", b"iree.identifier"];
 /// TensorFlow's attribute of a function, a dictionary that names them all.
 pub const ENTRY_FUNCTION: &[u8] = b"tf.entry_function";
 
@@ -65,8 +66,9 @@ impl Role {
             [b't', b'o', b's', b'a', b'.', operator @ ..] => {
                 Self::Tosa(name.len() - operator.len())
             }
-            b"func.func" => Self::Function,
-            b"func.return" | b"return" => Self::Return,
+            // The others are its names up to LLVM 14.
+            b"func.func" | b"func" | b"builtin.func" => Self::Function,
+            b"func.return" | b"return" | b"std.return" => Self::Return,
             b"builtin.module" | b"module" => Self::Module,
             b"arith.constant" => Self::Constant,
             b"tensor.cast" => Self::Cast,
@@ -156,48 +158,17 @@ pub fn foreign_constant(builder: &Builder<'_>, value: Attribute<'_>) -> Value {
     }
 }
 
-/// Notes a TOSA operation whose operator the tables lack.
-pub fn unknown_operator(builder: &mut Builder<'_>, name: &[u8], site: Site) -> Built<()> {
-    let name = lossy(name);
-    if builder.tables.mlir.retired_operators.contains(&&*name) {
-        return Err(before_one_point_zero(site));
-    }
-    builder.unknown_operator(&name, site)
-}
-
-/// Notes an attribute that the present operation's operator lacks. Returns whether TOSA 1.0 removed it.
-pub fn unknown_attribute(builder: &mut Builder<'_>, name: &[u8]) -> bool {
-    let operator = builder.operation().operator;
+/// Notes an attribute that the present operation's operator neither has nor had.
+pub fn unknown_attribute(builder: &mut Builder<'_>, name: &[u8]) {
+    let is_symbol = builder.operation().operator.effect.is_some();
     // MLIR lets any operation carry a dialect's attribute, and any symbol a visibility.
-    if name.contains(&b'.') || (name == VISIBILITY.as_bytes() && operator.effect.is_some()) {
-        return false;
+    if !(name.contains(&b'.') || (name == VISIBILITY.as_bytes() && is_symbol)) {
+        builder.unknown_attribute(&lossy(name));
     }
-    let (name, retired) = (lossy(name), builder.tables.mlir.retired_attributes.iter());
-    builder.unknown_attribute(&name);
-    retired.filter(|(of, _)| *of == operator.name).any(|(_, names)| names.contains(&&*name))
 }
 
 /// What an operation that is a symbol may have beside its name.
 pub const VISIBILITY: &str = "sym_visibility";
-
-/// Call this if the present operation has an attribute that TOSA 1.0 removed. If the operation also
-/// lacks something that 1.0 requires, the model is older than 1.0; otherwise the attribute is ignored.
-pub fn refuse_if_incomplete(builder: &Builder<'_>) -> Built<()> {
-    let node = builder.operation();
-    let mut attributes = node.operator.attributes.iter().zip(builder.attributes_of(node));
-    let inputs = node.operator.inputs.iter();
-    let is_incomplete = attributes.any(|(attribute, value)| {
-        attribute.presence == Presence::Required && matches!(value, Attribute::Absent)
-    }) || node.operands.len()
-        < inputs.filter(|input| input.arity != Arity::List && !input.is_optional).count();
-    if is_incomplete { Err(before_one_point_zero(node.site)) } else { Ok(()) }
-}
-
-pub fn before_one_point_zero(site: Site) -> Box<Diagnostic> {
-    let message = "this model is written for the operator set before TOSA 1.0";
-    let help = "export it again with a converter built on LLVM 21 or later";
-    Box::new(Diagnostic::unreadable(Some(site), message).help(help))
-}
 
 #[cold]
 pub fn given_twice(name: &[u8], site: Site) -> Box<Diagnostic> {

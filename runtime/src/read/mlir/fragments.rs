@@ -24,6 +24,11 @@ impl<'a> Fragment<'a> {
         Types::default().element(Cursor::new(self.0), builder)
     }
 
+    /// The named integers of an attribute from before TOSA 1.0.
+    pub fn members(self) -> Option<Vec<(&'a [u8], i64)>> {
+        super::older::members(&mut Cursor::new(self.0))
+    }
+
     /// What a `#tosa.target_env` says, as `--target` would take it.
     pub fn target(self) -> Parsed<Arc<str>> {
         Ok(Attributes::default().target(&mut Cursor::new(self.0))?.0)

@@ -23,6 +23,7 @@ mod locations;
 mod locator;
 mod mentions;
 mod names;
+mod older;
 mod operations;
 mod parser;
 mod regions;

@@ -10,8 +10,9 @@ use super::attributes::Attributes;
 use super::cursor::{Cursor, Parsed, error_at, site_at};
 use super::types::{Stated, Types};
 use super::values::{Definition, Use, Values};
-use super::{Mentions, dialects};
+use super::{Mentions, dialects, older};
 use crate::graph::{Attribute, Builder, Run, TypeRef, ValueId};
+use crate::read::older::{Older, Parts};
 
 pub struct Parser<'a, 'b> {
     pub cursor: Cursor<'a>,
@@ -24,6 +25,7 @@ pub struct Parser<'a, 'b> {
     /// In a foreign operation, the search for a `>` has failed from somewhere before this. It is not
     /// tried again over the same text, which would take quadratic time.
     pub unpaired_before: usize,
+    pub older: Older,
     /// Given only if the text is to be edited.
     pub mentions: Option<&'b mut Mentions<'a>>,
 }
@@ -52,12 +54,14 @@ impl<'a, 'b> Parser<'a, 'b> {
             values,
             result_names,
             unpaired_before: 0,
+            older: Older::default(),
             mentions,
         }
     }
 
     /// Completes the mentions. Returns the aliases of attributes, among which are the locations.
     pub fn finish(self) -> Aliases<'a> {
+        self.older.finish(self.builder, self.mentions.is_some());
         if let Some(mentions) = self.mentions {
             mentions.elements = self.types.elements.unwrap_or_default();
             mentions.foreign_uses = self.values.foreign_uses.unwrap_or_default();
@@ -116,21 +120,29 @@ impl<'a, 'b> Parser<'a, 'b> {
         if self.cursor.peek() == b'{' { self.dictionary(entry) } else { Ok(()) }
     }
 
-    /// Reads the value of the attribute `name` of the builder's present operation. Returns whether
-    /// it is one that TOSA 1.0 removed.
+    /// Reads the value of the attribute `name` of the builder's present operation, or of its old
+    /// `parts`.
     #[inline]
-    pub fn operation_attribute(&mut self, name: &[u8], has_value: bool) -> Parsed<bool> {
+    pub fn operation_attribute(
+        &mut self,
+        name: &[u8],
+        has_value: bool,
+        parts: &mut Parts<'a>,
+    ) -> Parsed<()> {
         let node = self.builder.operation();
         let Some(slot) = node.operator.attribute_index(name) else {
-            let is_retired = dialects::unknown_attribute(self.builder, name);
-            return self.cursor.skip_value().map(|()| is_retired);
+            return older::attribute(self, name, has_value, parts);
         };
         if !matches!(self.builder.attributes_of(node)[slot], Attribute::Absent) {
             return Err(dialects::given_twice(name, site_at(self.cursor.position)));
         }
+        let (first, kind) = (self.cursor.peek(), &node.operator.attributes[slot].kind);
         let value = if has_value { self.attribute()? } else { Attribute::Other };
+        if self.mentions.is_some() && older::is_old_spelling(self.builder, kind, first, value) {
+            self.older.note_spelling(self.builder);
+        }
         self.builder.set_attribute(slot, value);
-        Ok(false)
+        Ok(())
     }
 
     /// Reads a `#tosa.target_env` as the target of the builder's present scope.

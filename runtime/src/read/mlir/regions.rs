@@ -6,12 +6,14 @@
 
 use super::cursor::{Parsed, error_at};
 use super::dialects::{self, Role};
+use super::lossy;
 use super::operations::{
     ForeignOperation, FunctionOperation, Head, Step, TosaOperation, spirv, standard,
 };
 use super::parser::{Parameter, Parser};
 use super::values::Definition;
 use crate::graph::ScopeKind;
+use crate::read::older::Parts;
 
 /// An operation that waits for the end of one of its regions.
 enum Owner<'a> {
@@ -77,7 +79,7 @@ impl<'a> Regions<'a> {
         }
         let head = Head::read(parser)?;
         let foreign = match Role::of(parser.builder.tables, &head.name) {
-            Role::Tosa(start) => match parser.builder.operator(&head.name[start..]) {
+            Role::Tosa(start) => match Parts::of_name(parser.builder, &head.name[start..]) {
                 Some(operator) => {
                     let mut operation = TosaOperation::begin(parser, &head, operator);
                     return match operation.read(parser, &head)? {
@@ -86,7 +88,7 @@ impl<'a> Regions<'a> {
                     };
                 }
                 None => {
-                    dialects::unknown_operator(parser.builder, &head.name[start..], head.site())?;
+                    parser.builder.unknown_operator(&lossy(&head.name[start..]), head.site())?;
                     ForeignOperation::new(ScopeKind::Foreign)
                 }
             },

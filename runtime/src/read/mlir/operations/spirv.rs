@@ -45,7 +45,7 @@ fn arguments<'a>(parser: &mut Parser<'a, '_>, head: &Head<'a>) -> Parsed<Vec<(Va
     } else {
         while let name @ [_, ..] = parser.cursor.word() {
             parser.cursor.expect(b'=')?;
-            parser.operation_attribute(name, true)?;
+            parser.operation_attribute(name, true, &mut Default::default())?;
             parser.cursor.expect(b',')?;
         }
     }
@@ -58,7 +58,7 @@ fn arguments<'a>(parser: &mut Parser<'a, '_>, head: &Head<'a>) -> Parsed<Vec<(Va
         parser.cursor.expect(b')')?;
     }
     parser.properties_and_attributes(|parser, name, has_value| {
-        parser.operation_attribute(name, has_value).map(drop)
+        parser.operation_attribute(name, has_value, &mut Default::default())
     })?;
     Ok(operands)
 }

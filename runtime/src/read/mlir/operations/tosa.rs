@@ -13,10 +13,11 @@ use super::foreign::opens_region;
 use super::{Head, Step, names_operation};
 use crate::graph::{Attribute, NodeId, ScopeKind, ValueId};
 use crate::read::mlir::cursor::Parsed;
+use crate::read::mlir::lossy;
 use crate::read::mlir::mentions::{Assignment, Spelling, Statement};
 use crate::read::mlir::parser::{Parameter, Parser, miscount};
 use crate::read::mlir::types::Stated;
-use crate::read::mlir::{dialects, lossy};
+use crate::read::older::Parts;
 use crate::suggest::did_you_mean;
 
 /// An operation while it is being read.
@@ -31,8 +32,7 @@ pub struct TosaOperation<'a> {
     operand_types: usize,
     result_types: usize,
     spelling: Spelling,
-    /// Whether it has an attribute that TOSA 1.0 removed.
-    has_retired_attribute: bool,
+    old_parts: Parts<'a>,
 }
 
 impl<'a> TosaOperation<'a> {
@@ -40,7 +40,7 @@ impl<'a> TosaOperation<'a> {
     pub fn begin(
         parser: &mut Parser<'a, '_>,
         head: &Head<'a>,
-        operator: &'static Operator,
+        (operator, old_parts): (&'static Operator, Parts<'a>),
     ) -> Self {
         Self {
             node: parser.builder.begin_operation(operator, head.site()),
@@ -50,7 +50,7 @@ impl<'a> TosaOperation<'a> {
             operand_types: parser.types.stack.len(),
             result_types: parser.types.stack.len(),
             spelling: if head.is_generic { Spelling::Generic } else { Spelling::Either },
-            has_retired_attribute: false,
+            old_parts,
         }
     }
 
@@ -212,8 +212,7 @@ impl<'a> TosaOperation<'a> {
 
     fn dictionary(&mut self, parser: &mut Parser<'a, '_>) -> Parsed<()> {
         parser.dictionary(|parser, name, has_value| {
-            self.has_retired_attribute |= parser.operation_attribute(name, has_value)?;
-            Ok(())
+            parser.operation_attribute(name, has_value, &mut self.old_parts)
         })
     }
 
@@ -238,7 +237,7 @@ impl<'a> TosaOperation<'a> {
             return Err(Box::new(error.help_if(did_you_mean(&lossy(name), known))));
         }
         let is_parenthesized = parser.cursor.eat(b'(');
-        parser.operation_attribute(name, true)?;
+        parser.operation_attribute(name, true, &mut Parts::default())?;
         if is_parenthesized { parser.cursor.expect(b')') } else { Ok(()) }
     }
 
@@ -301,17 +300,16 @@ impl<'a> TosaOperation<'a> {
         parser.builder.extend_site(parser.cursor.last_end);
         self.define_results(parser, head)?;
         parser.types.stack.truncate(self.operand_types);
-        if self.has_retired_attribute {
-            dialects::refuse_if_incomplete(parser.builder)?;
-        }
+        let results = parser.builder[self.node].results;
+        let node = parser.older.end_operation(parser.builder, &self.old_parts)?;
         if let Some(mentions) = &mut parser.mentions {
             parser.cursor.skip_location()?;
-            let span = head.start..parser.cursor.last_end;
-            let results = parser.builder.linked(parser.builder[self.node].results);
+            let (span, results) =
+                (head.start..parser.cursor.last_end, parser.builder.linked(results));
             mentions.defined_at.extend(results.iter().map(|it| (*it, (span.end, span.start))));
-            mentions.statements.insert(self.node, Statement { span, spelling: self.spelling });
+            mentions.statements.extend(node.zip(Some(Statement { span, spelling: self.spelling })));
         }
-        parser.builder.end_operation().map(|()| Step::Done)
+        Ok(Step::Done)
     }
 
     #[inline]
