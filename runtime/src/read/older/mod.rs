@@ -21,7 +21,7 @@ use crate::graph::{Attribute, Builder, Built, NodeId, ValueId};
 use crate::report::diagnostic::{Diagnostic, Site};
 
 /// The rule of the one finding that an old model gets.
-pub const RULE: Check = Check::Rule("before-1.0");
+pub const RULE: Check = Check::Rule("older-form");
 
 /// What a model has shown of the old forms so far.
 #[derive(Default)]
