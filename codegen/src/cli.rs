@@ -1,6 +1,7 @@
 //! The `tosa-codegen` command line.
 
 use std::error::Error;
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -31,7 +32,7 @@ struct Cli {
 enum Command {
     /// Report every mistake and warning in the TOML
     Check(Spec),
-    /// Refresh the committed copy of the generated Rust
+    /// Refresh the committed copy of the generated Rust, and the schema
     Generate {
         #[command(flatten)]
         spec: Spec,
@@ -188,6 +189,13 @@ fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
     let record = if is_base { variants::extended(&model, &spec.sources()?) } else { None };
     let mut stale = output::rust_changes(&out, &files)?;
     let changed = stale.len();
+    // A directory that has a schema keeps it fresh, since it lists the catalog's names.
+    let schema = export::schema::render(&model);
+    let schema_path = spec.directory().filter(|_| is_base).map(|base| base.join("schema.json"));
+    let is_stale = |path: &PathBuf| {
+        fs::read_to_string(path).is_ok_and(|text| text.replace("\r\n", "\n") != schema)
+    };
+    stale.extend(schema_path.filter(is_stale).map(|path| (path, Some(schema.as_str()))));
     stale.extend(record.iter().map(|(path, text)| (path.clone(), Some(text.as_str()))));
     if !check_only {
         output::write_together(&stale)?;

@@ -10,7 +10,7 @@ mod mlir;
 mod reference;
 mod released;
 mod rows;
-mod schema;
+pub mod schema;
 pub mod tests;
 
 use crate::model::{LlvmFormat, Model};

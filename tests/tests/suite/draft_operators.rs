@@ -2,7 +2,7 @@
 
 use tosa_compliance::{Checker, Kind, Report, Verdict};
 
-use crate::support::one_operation;
+use crate::support::{one_operation, with_needs};
 
 fn checker(target: &str) -> Checker {
     Checker::new().target(target).unwrap()
@@ -36,8 +36,10 @@ fn broadcast(a: &[usize], b: &[usize]) -> Option<Vec<usize>> {
 fn batches_are_aligned_at_the_right_and_broadcast_from_1_1() {
     let batches: [&[usize]; 9] =
         [&[], &[1], &[2], &[3], &[1, 1], &[2, 1], &[1, 3], &[2, 3], &[3, 1, 1]];
-    let [draft, released] = ["1.1,pro_fp,dynamic", "1.0,pro_fp,dynamic"].map(checker);
+    let released = checker("1.0,pro_fp,dynamic");
     for op in ["matmul", "matmul_t"] {
+        let target = with_needs("1.1,pro_fp,dynamic", op);
+        let draft = checker(&target);
         for (a, b) in batches.iter().flat_map(|a| batches.map(|b| (*a, b))) {
             let Some(result) = broadcast(a, b) else {
                 let longer = if a.len() < b.len() { b } else { a };
@@ -58,7 +60,7 @@ fn batches_are_aligned_at_the_right_and_broadcast_from_1_1() {
                 assert_eq!(kinds(&report), [], "{model}");
             } else {
                 assert_eq!(kinds(&report), [Kind::Version], "{model}");
-                assert_eq!(report.passes_with(), Some("1.1,pro_fp,dynamic"));
+                assert_eq!(report.passes_with(), Some(&*target));
             }
             let older = released.downgrade(&model).unwrap_or_else(|report| panic!("{report}"));
             assert_eq!(released.validate(older).verdict(), Verdict::Pass, "{model}");
@@ -92,11 +94,9 @@ fn argmin_becomes_argmax_where_that_is_exact() {
 }
 
 #[test]
-fn a_target_may_name_argmin_and_need_not() {
+fn a_target_may_name_argmin() {
     let model = one_operation("argmin", &["4xi8"], "{axis = 0 : i32}", "i32");
-    for target in
-        ["1.1,pro_int", "1.1,pro_int,argmin", "EXT-ARGMIN,1.1,pro_int", "TOSA-1.1+INT+argmin"]
-    {
+    for target in ["1.1,pro_int,argmin", "EXT-ARGMIN,1.1,pro_int", "TOSA-1.1+INT+argmin"] {
         assert_eq!(checker(target).validate(&model).verdict(), Verdict::Pass, "{target}");
     }
     let environment = r#"specification_version = "1.1.draft", level = "8k", profiles = [pro_int], extensions = [argmin]"#;

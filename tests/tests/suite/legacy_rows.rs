@@ -2,7 +2,7 @@
 
 use tosa_compliance::{Checker, Kind, Report, Verdict};
 
-use crate::support::check;
+use crate::support::{check, with_needs};
 
 struct Shipped {
     model: String,
@@ -25,7 +25,7 @@ fn shipped() -> impl Iterator<Item = Shipped> {
         Shipped {
             model: model(operator, &Vec::from_iter(types.split(',').map(in_mlir))),
             // `dynamic` lets every operand be an argument of the function.
-            target: format!("1.1,{features},dynamic"),
+            target: with_needs(&format!("1.1,{features},dynamic"), operator),
             is_legacy: standing == "legacy",
         }
     })

@@ -9,13 +9,6 @@ fn the_committed_copy_is_fresh() {
     let run = codegen(&["generate", "--check"]);
     // The message lists the stale files, and the command that refreshes them.
     assert!(run.status == 0, "{}", run.stderr);
-
-    let schema = fs::read_to_string(root().join("spec/schema.json")).unwrap();
-    assert!(
-        schema.replace("\r\n", "\n") == codegen(&["export", "schema"]).stdout,
-        "spec/schema.json is stale; refresh it with \
-         `cargo run -p tosa-codegen -- export schema > spec/schema.json`"
-    );
 }
 
 #[test]

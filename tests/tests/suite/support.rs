@@ -60,6 +60,15 @@ pub fn run(command: &mut Command, input: &[u8]) -> Run {
     Run { status, stdout, stderr }
 }
 
+/// `target`, with the extensions that all rows of `operator` need. A draft may change those.
+pub fn with_needs(target: &str, operator: &str) -> String {
+    let operator: tosa_tables::Op = operator.parse().unwrap();
+    let ways = || operator.rows().flat_map(|row| row.requirements());
+    let is_needed = |one: &_| ways().all(|way| way.extensions().any(|other| other == *one));
+    let needs = operator.extensions().filter(is_needed);
+    needs.fold(target.to_owned(), |target, extension| format!("{target},{extension}"))
+}
+
 /// A function of one operation, whose operands have these tensor types. One that is written
 /// `TYPE = VALUE` is a constant.
 pub fn one_operation(name: &str, operands: &[&str], attributes: &str, result: &str) -> String {

@@ -117,9 +117,8 @@ fn each_example_breaks_the_rules_that_the_checker_finds() {
     for example in ["valid", "passes", "breaks"].into_iter().flat_map(examples) {
         let Some((operation, outputs)) = operation(example) else { continue };
         // Only MLIR lets -1 stand for a size that is to be worked out.
-        let has_wildcards = [Op::Reshape, Op::ReshapeBlockScaled, Op::Slice]
-            .iter()
-            .any(|op| op.name() == example.operator);
+        let has_wildcards =
+            ["reshape", "slice"].iter().any(|name| example.operator.starts_with(name));
         if has_wildcards && example.mlir.contains("-1") {
             continue;
         }

@@ -27,7 +27,7 @@ fn a_type_tells_its_width_and_class() {
     let told = |ty: ElementType| (ty.bits(), ty.class(), ty.block_size());
     assert_eq!(told(Bool), (1, Class::Bool, 1));
     assert_eq!(told(Bf16), (16, Class::Float, 1));
-    assert_eq!(told(Bs32Fp8ue8m0Fp4e2m1), (4, Class::BlockScaled, 32));
+    assert_eq!(told(Bs32Fp8ue8m0Mxint8), (8, Class::BlockScaled, 32));
 }
 
 #[test]

@@ -30,8 +30,6 @@ fn every_enum_reads_what_it_writes() {
     assert_round_trips(ResizeMode::ALL);
     assert_round_trips(NanPropagationMode::ALL);
     assert_round_trips(RoundingMode::ALL);
-    assert_round_trips(BlockSize::ALL);
-    assert_round_trips(BlockShape::ALL);
     assert_round_trips(AccType::ALL);
     assert_round_trips(Var::ALL);
 }
@@ -72,10 +70,9 @@ fn a_target_is_read_in_any_order_case_and_spelling() {
 }
 
 #[test]
-fn mxfp_brings_the_convolution_only_as_executorch_writes_it() {
-    let plain: Target = "1.1,pro_fp,mxfp".parse().unwrap();
-    assert!(plain.extensions().all(|extension| extension != Extension::MxfpConv));
-    assert_eq!("TOSA-1.1+FP+mxfp".parse(), Ok(plain.with_extension(Extension::MxfpConv)));
+fn a_word_may_hold_only_after_a_plus() {
+    assert_eq!("TOSA-1.0+FP+random".parse::<Target>(), "1.0,pro_fp".parse());
+    assert_eq!("1.0,pro_fp,random".parse::<Target>().unwrap_err().word(), "random");
 }
 
 #[test]
@@ -113,10 +110,10 @@ fn a_wrong_target_says_what_is_wrong() {
     assert_eq!(long.parse::<Target>().unwrap_err().word(), &long[..39]);
 }
 
-/// An insertion or a removal anywhere before it would move the last.
+/// An insertion or a removal anywhere before it would move the last one of TOSA 1.0.
 #[test]
 fn the_last_variants_of_the_first_release_keep_their_values() {
     assert_eq!(Op::WhileLoop as usize, 99);
-    assert_eq!(Extension::MxfpConv as usize, 20);
-    assert_eq!(ElementType::Bs32Fp8ue8m0Mxint8 as usize, 23);
+    assert_eq!(Extension::Inexactround as usize, 10);
+    assert_eq!(ElementType::Fp32 as usize, 11);
 }

@@ -172,12 +172,7 @@ fn a_refusal_says_what_is_missing() {
         (Op::Exp, &[Bf16], "1.0,pro_int,bf16", "the pro_fp profile"),
         (Op::Exp, &[Bf16], "1.0,pro_int", "the pro_fp profile and the bf16 extension"),
         (Op::Add, &[I64], "1.0,pro_int,int64", "TOSA 1.1"),
-        (
-            Op::AvgPool2dAdaptive,
-            &[I16, I32],
-            "1.0,pro_fp",
-            "TOSA 1.1, the pro_int profile and the int16 extension",
-        ),
+        (Op::Argmax, &[I16, I64], "1.0,pro_fp", "TOSA 1.1 and the int64 extension"),
     ] {
         let refusal = op.check(types, target.parse().unwrap()).unwrap_err();
         assert_eq!(refusal.to_string(), format!("these types need {needs}"));
