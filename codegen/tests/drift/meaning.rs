@@ -79,3 +79,90 @@ tuples = [[["bool", "i8", "i32", "fp16"], ["bool", "i8", "i16", "i32"]]]
 ";
     assert_eq!(toy.run("diff old new").out, expected);
 }
+
+#[test]
+fn a_comment_hides_no_change_and_is_none() {
+    let commented = (SMEAR, "\"gain != 0\"", "\"\"\"gain != 0 // or it would vanish\n\"\"\"");
+    assert_eq!(totals(&[commented]), "");
+    let more = (SMEAR, "vanish\n", "vanish\n && H > 1");
+    assert_eq!(totals(&[commented, more]), "1 change: 1 breaking, 1 to a released version");
+    assert_eq!(totals(&[(SMEAR, "W * span_x", "W * span_x // OW, the new width")]), "");
+}
+
+#[test]
+fn a_symbol_may_be_renamed_or_split_from_a_rule() {
+    for edits in [
+        &[(SMEAR, "OW =", "width ="), (SMEAR, "\"OW\"", "\"width\"")][..],
+        &[(SMEAR, "\"W\"", "\"IW\""), (SMEAR, "W * span_x", "IW * span_x")],
+        &[
+            (SMEAR, "\"gain != 0\"", "\"lit\""),
+            (SMEAR, "[equations]", "[equations]\nlit = \"gain != 0\""),
+        ],
+    ] {
+        assert!(totals(edits).ends_with(": 0 breaking, 0 to a released version"), "{edits:?}");
+    }
+}
+
+/// The totals if `smear` gains a flag and a count in 1.1, and has this edit.
+fn with_options(from: &str, to: &str) -> String {
+    let options = r#"[attributes]
+count = { type = "i32", default = 1, since = "1.1" }
+sharp = { type = "bool", default = false, since = "1.1" }"#;
+    let line = totals(&[(SMEAR, "[attributes]", options), (SMEAR, from, to)]);
+    line.split_once(": ").unwrap().1.to_owned()
+}
+
+#[test]
+fn a_new_argument_counts_at_its_default() {
+    for (from, to) in [
+        ("W * span_x", "W * span_x * count"),
+        ("W * span_x", "if sharp { W } else { W * span_x }"),
+        ("\"gain != 0\"", "\"gain != 0 && (!sharp || H > 1)\""),
+    ] {
+        assert_eq!(with_options(from, to), "0 breaking, 0 to a released version", "{to}");
+    }
+    let rule = |condition: &str| {
+        with_options(
+            "[equations]",
+            &format!("[[rules]]\nid = 'r'\nmessage = 'no'\nrequire = '{condition}'\n[equations]"),
+        )
+    };
+    assert_eq!(rule("count >= 1 && count <= H"), "0 breaking, 0 to a released version");
+    for condition in ["count < H", "count <= span_x", "sharp || H > 1"] {
+        assert_eq!(rule(condition), "1 breaking, 1 to a released version", "{condition}");
+    }
+    assert_eq!(
+        with_options("W * span_x", "W * span_x + count"),
+        "1 breaking, 1 to a released version"
+    );
+}
+
+#[test]
+fn comparisons_are_simplified_only_between_integers() {
+    let totals = |old: &str, new: &str| {
+        let toy = Toy::new();
+        toy.edit(&SMEAR.replace("new/", "old/"), "gain != 0", old).edit(SMEAR, "gain != 0", new);
+        toy.run("diff old new").out.lines().last().unwrap().to_owned()
+    };
+    assert_eq!(
+        totals("span_x < W", "span_x + 1 <= W"),
+        "1 change: 0 breaking, 0 to a released version"
+    );
+    assert_eq!(totals("gain > 0", "gain >= 1"), "1 change: 1 breaking, 1 to a released version");
+}
+
+#[test]
+fn a_device_equation_that_hides_a_symbol_is_a_change() {
+    let toy = Toy::new();
+    let device = r#"devices.npu.target = "1.0,pro_int"
+[[restrictions]]
+devices = ["npu"]
+operators = ["smear"]
+rules = [{ id = "low", require = "H < 9", message = "" }]
+"#;
+    toy.write("old/npu.toml", device);
+    toy.write("new/npu.toml", format!("{device}equations.H = \"W\""));
+    assert!(
+        toy.run("diff old new").out.ends_with("1 change: 1 breaking, 0 to a released version\n")
+    );
+}

@@ -4,7 +4,7 @@ use super::change::Subject;
 use super::inventory::Inventory;
 use super::label::Label;
 use super::value::{Value, listed};
-use crate::model::{Model, Operator, Restriction};
+use crate::model::{Expression, Model, Operator, Restriction};
 
 impl Inventory {
     pub(super) fn devices(&mut self, model: &Model) {
@@ -48,15 +48,22 @@ impl Inventory {
                 .set("help", Value::note(listed(&gap.help)));
         }
         for rule in &restriction.rule_list {
+            // An equation that comes or goes may hide a symbol of the operator, so a use of one
+            // differs from a use of that symbol.
+            let equations = restriction.equations_of(rule);
+            let qualified = |expression: &Expression| {
+                let mut expression = expression.clone();
+                equations.iter().for_each(|(name, _)| expression.rename(name, &format!("{name}'")));
+                expression
+            };
             let severity = if rule.is_warning { "warning" } else { "error" };
             let item = self.item(name, Subject::Restriction, format!("{prefix}{}", rule.id));
             item.describe(rule.summary.as_deref().unwrap_or(rule.require.as_str()))
-                .set("require", Value::Condition(rule.require.clone()));
+                .set("require", Value::Condition(qualified(&rule.require)));
             let leniency = rule.is_warning.into();
             item.set("severity", Value::Graded { text: severity.to_owned().into(), leniency });
-            // A limit or an equation that comes or goes shows in the text that names it.
-            for (symbol, value) in restriction.equations_of(rule) {
-                item.set(symbol, Value::exact(Label::of(value)));
+            for (symbol, value) in &equations {
+                item.set(symbol, Value::exact(Label::of(&qualified(value))));
             }
             if !model.is_device_view {
                 item.set("help", Value::note(listed(&rule.help)));

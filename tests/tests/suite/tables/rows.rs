@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tosa_tables::ElementType::{self, Bf16, Fp32, I8, I16, I32, I48, I64};
+use tosa_tables::ElementType::{self, Bf16, Fp32, I8, I16, I48, I64};
 use tosa_tables::{Extension, Op, Profile, Refusal, Version};
 
 use super::oracle::{self, Feature, ROWS, Terms, Tuple};
