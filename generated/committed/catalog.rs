@@ -407,7 +407,9 @@ pub static TABLES: Tables = Tables {
             bits: 64,
             block: 1,
             mlir: &["i64", "si64", "ui64"],
-            help: Some("narrow i64 to i32 in the framework, if the values fit"),
+            help: Some(
+                "narrow i64 to i32 if the values fit, in the framework or with `fix --narrow`",
+            ),
         },
         TypeInfo {
             name: "fp8e4m3",
@@ -693,6 +695,7 @@ pub static TABLES: Tables = Tables {
         &ops::variable_write::OPERATOR,
         &ops::while_loop::OPERATOR,
     ],
+    narrowings: &[("i64", I32), ("f64", FP32)],
     mlir: MlirFormat {
         inert_operations: &[
             "builtin.*",
@@ -741,7 +744,7 @@ pub static TABLES: Tables = Tables {
         i32_arrays: &[("transpose", "perms")],
         enums: &[("nan_propagation_mode", "nan_mode")],
         foreign_types: &[
-            ("f64", "narrow f64 to f32 in the framework, before converting the model"),
+            ("f64", "narrow f64 to f32, in the framework or with `fix --narrow`"),
         ],
         older: &[
             OlderForm {

@@ -8,11 +8,11 @@ use tosa_tables::{Kind, ParseError, Tables};
 
 use crate::check::{self, Findings, Targets};
 use crate::graph::Graph;
-use crate::infer::InputShape;
 use crate::read::{self, Document, Source, Unreadable};
-use crate::report::diagnostic::Diagnostic;
+use crate::report::diagnostic::{Diagnostic, Diagnostics};
 use crate::report::location::{Locate, Nowhere};
 use crate::report::{Contents, Foreign, Report};
+use crate::rewrite::{self, infer, infer::InputShape};
 
 /// Checks and rewrites models. Set it up once and use it for any number of them, on any thread.
 #[derive(Clone)]
@@ -27,6 +27,8 @@ pub struct Checker {
     /// Whether a report may name a target that the model passes.
     pub(crate) names_other_target: bool,
     pub(crate) inputs: Vec<InputShape>,
+    pub(crate) may_narrow: bool,
+    pub(crate) part: Option<String>,
     /// Set if the tables were loaded.
     #[cfg(feature = "load")]
     pub(crate) directories: Option<crate::load::Directories>,
@@ -54,6 +56,8 @@ impl Checker {
             max_ram: None,
             names_other_target: true,
             inputs: Vec::new(),
+            may_narrow: false,
+            part: None,
             #[cfg(feature = "load")]
             directories: None,
         }
@@ -138,16 +142,25 @@ impl Checker {
             return self.validate_container(container);
         }
         match read::read(self.tables, source) {
-            Ok(document) => self.validate_document(document),
+            Ok(document) => self.validate_document(document, source),
             Err(unreadable) => self.unreadable(*unreadable),
         }
     }
 
-    pub(crate) fn validate_document(&self, document: Document<'_>) -> Report {
-        match self.with_inputs(document) {
-            Ok(Document { graph, mut locator }) => self.validate_graph(&graph, &mut *locator),
-            Err(unreadable) => self.unreadable(*unreadable),
+    /// `source` is what the document was read from. Findings that `fix` would cure say so.
+    pub(crate) fn validate_document(&self, document: Document<'_>, source: Source<'_>) -> Report {
+        if self.max_ram.is_some() {
+            return self.refusal(check::not_compiled());
         }
+        let Document { graph, mut locator } = match self.with_inputs(document) {
+            Ok(document) => document,
+            Err(unreadable) => return self.unreadable(*unreadable),
+        };
+        let (contents, found) = match self.targets_of(&graph) {
+            Ok(targets) => self.judge(&graph, &targets),
+            Err(diagnostic) => return self.unreadable(Unreadable(*diagnostic, locator)),
+        };
+        Report::new(contents, rewrite::with_hints(self, graph, source, found), &mut *locator)
     }
 
     pub(crate) fn validate_graph(&self, graph: &Graph<'_>, locator: &mut dyn Locate) -> Report {
@@ -236,6 +249,11 @@ impl Checker {
     }
 
     fn report(&self, graph: &Graph<'_>, locator: &mut dyn Locate, targets: &Targets) -> Report {
+        let (contents, found) = self.judge(graph, targets);
+        Report::new(contents, found, locator)
+    }
+
+    fn judge(&self, graph: &Graph<'_>, targets: &Targets) -> (Contents, Diagnostics) {
         let mut findings = Findings::new(graph, self.list_skipped);
         findings.has_inputs = !self.inputs.is_empty();
         check::run(graph, targets, &mut findings);
@@ -272,7 +290,14 @@ impl Checker {
         };
         let mut diagnostics = graph.defects().clone();
         diagnostics.append(findings.diagnostics);
-        Report::new(contents, diagnostics, locator)
+        (
+            contents,
+            if self.inputs.is_empty() {
+                diagnostics
+            } else {
+                infer::without_effects(graph, diagnostics)
+            },
+        )
     }
 }
 

@@ -31,9 +31,7 @@ mod check;
 mod checker;
 #[cfg(feature = "cli")]
 pub mod cli;
-mod downgrade;
 mod graph;
-mod infer;
 mod limits;
 #[cfg(feature = "load")]
 mod load;
@@ -46,11 +44,9 @@ mod read;
 mod report;
 mod rewrite;
 mod suggest;
-#[allow(dead_code, unused_imports, reason = "`fix` is about to call it")]
 mod write;
 
 pub use checker::Checker;
-pub use infer::InputError;
 #[cfg(feature = "load")]
 pub use load::LoadError;
 pub use network::{NestedGraph, Network, NetworkBuilder, NetworkValue, OperationBuilder};
@@ -59,4 +55,6 @@ pub use report::location::SourceLine;
 #[cfg(feature = "render")]
 pub use report::render::{Format, Printer};
 pub use report::{CpuOperation, Finding, Memory, Missing, Placement, Ram, Report, Verdict};
+pub use rewrite::infer::InputError;
+pub use rewrite::{Change, Fixed, ModelFormat};
 pub use tosa_tables::{Kind, ParseError, Tables};

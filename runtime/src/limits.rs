@@ -38,9 +38,31 @@ pub const FILE_BYTES: u64 = 64 << 30;
 /// A pipe cannot be mapped, so all that comes through it is held in memory.
 pub const STREAM_BYTES: u64 = 1 << 30;
 
-/// How much text `infer` and `downgrade` may add to a file of `size` bytes.
+/// How many times over the steps of a rewrite are rewritten in turn.
+pub const REWRITE_DEPTH: usize = 48;
+/// How often `fix` goes over the operations that still fail.
+pub const REWRITE_ROUNDS: usize = 8;
+/// The ways in which one rewrite is tried on one operation.
+pub const REWRITE_CHOICES: usize = 256;
+/// The items of a list in a rewrite, such as a range or the elements of a constant.
+pub const FORMULA_LENGTH: usize = 1 << 18;
+/// For a device, `fix` may multiply a network's steps by this, or take them up to `FREE_STEPS`.
+pub const WORK_FACTOR: u64 = 10;
+pub const FREE_STEPS: u64 = 10_000_000;
+
+/// How many operations `fix` may make for a model that has `count`, those that it discards included.
+pub fn added_operations(count: usize) -> usize {
+    count.saturating_mul(32).saturating_add(200_000).min(OPERATIONS)
+}
+
+/// The same for the bytes of constants, and a file of `size` bytes.
+pub fn added_constant_bytes(size: usize) -> usize {
+    size.saturating_mul(16).saturating_add(32 << 20)
+}
+
+/// How much text a rewrite may add to a file of `size` bytes.
 pub fn rewritten_bytes(size: usize) -> usize {
-    size.saturating_mul(8).saturating_add(16 << 20)
+    size.saturating_mul(32).saturating_add(64 << 20)
 }
 
 /// How much of a file of `size` bytes may be read to write its locations out, where they share parts.

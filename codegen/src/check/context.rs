@@ -22,8 +22,6 @@ pub struct SpecChecker {
     pub sets: Vec<(Text, Vec<TypeId>)>,
     /// By operator, its names, for other plans over its operations.
     pub symbols: BTreeMap<usize, plan::Symbols>,
-    /// By operator, the expressions of its downgrades, which wait for all operators to be known.
-    pub formulas: BTreeMap<String, plan::Formulas>,
     /// By position, each declaration that ought to be used, and what to say if it is not.
     declared: BTreeMap<usize, (Span, String)>,
     used: BTreeSet<usize>,

@@ -50,7 +50,7 @@ pub fn check_all(checker: &mut SpecChecker, files: &Files) {
     let errors_before = checker.diagnostics.count(Severity::Error);
     sound.into_iter().for_each(|index| plan::compile(checker, index, &sources[index].1));
     checker.expression_errors = checker.diagnostics.count(Severity::Error) - errors_before;
-    checker.downgrades(&sources, files);
+    super::rewrites::check(checker, &sources, files);
     examples::gather(checker, &sources, files);
     checker.restrictions(&sources, files);
 }
@@ -204,6 +204,10 @@ fn merge(whole: &mut OperatorFile, part: OperatorFile) {
         equations,
         limits,
         rules,
+        range,
+        moves,
+        costs,
+        rewrites,
         downgrades,
         corrections,
         example,
@@ -231,7 +235,10 @@ fn merge(whole: &mut OperatorFile, part: OperatorFile) {
     whole.equations.extend(equations);
     whole.limits.extend(limits);
     whole.rules.extend(rules);
-    whole.downgrades.extend(downgrades);
+    whole.range = range.or(whole.range.take());
+    whole.moves = moves.or(whole.moves.take());
+    whole.costs.extend(costs);
+    whole.rewrites.extend(rewrites.into_iter().chain(downgrades));
     whole.corrections.extend(corrections);
     whole.example.extend(example);
 }

@@ -49,8 +49,7 @@ impl Files {
         }
         let parts = self.operators.values_mut().flatten().chain(self.shared.values_mut());
         for file in parts.flatten().map(|part| &mut part.file) {
-            let steps = file.downgrades.iter_mut().flat_map(|one| one.steps.values_mut());
-            renames.apply(steps.map(|step| &mut step.op).chain(&mut file.example_of));
+            renames.apply(&mut file.example_of);
         }
         self.catalogs.iter_mut().for_each(|catalog| renames.apply_to_catalog(catalog));
         for shared in self.shared.values().flatten() {

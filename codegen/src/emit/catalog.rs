@@ -68,6 +68,10 @@ pub fn tables(model: &Model) -> TokenStream {
     });
     let default_device = devices::set(model, &model.default_device.into_iter().collect());
     let (devices, types) = (devices::infos(model), model.types.iter().map(type_info));
+    let narrowings = model.narrowings.iter().map(|(wide, narrow)| {
+        let narrow = idents::ty(model, *narrow);
+        quote!((#wide, #narrow))
+    });
     let operators = model.operators.iter().map(|operator| idents::module(&operator.name));
     let (mlir, flatbuffer, spirv) = (mlir(model), flatbuffer(model), spirv::format(model));
     let executorch = executorch::format(&model.executorch);
@@ -85,6 +89,7 @@ pub fn tables(model: &Model) -> TokenStream {
             default_device: #default_device,
             types: &[#(#types),*],
             operators: &[#(&ops::#operators::OPERATOR),*],
+            narrowings: &[#(#narrowings),*],
             mlir: #mlir,
             flatbuffer: #flatbuffer,
             spirv: #spirv,

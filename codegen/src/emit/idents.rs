@@ -8,7 +8,7 @@ use quote::{format_ident, quote};
 use crate::model::{EnumId, FeatureId, Features, Model, TypeId, VersionId};
 
 /// The lower-case names that generated rules use.
-const TAKEN: [&str; 5] = ["facts", "reporter", "f", "list", "give_items"];
+const TAKEN: [&str; 7] = ["facts", "reporter", "f", "list", "matched", "which", "answer"];
 
 /// `name`, with a `_` after it if it is a keyword or `is_taken`. No name in the TOML ends in `_`.
 fn escaped(name: &str, is_taken: bool) -> Ident {
@@ -26,7 +26,7 @@ fn is_reserved(constant: &str) -> bool {
     let is_version = matches!(constant.as_bytes(), [b'V', b'0'..=b'9', ..]);
     is_version
         || prefixes.iter().any(|prefix| constant.starts_with(prefix))
-        || ["DOWNGRADES", "OPERATOR", "ROWS", "TABLES"].contains(&constant)
+        || ["OPERATOR", "REWRITING", "ROWS", "TABLES"].contains(&constant)
 }
 
 /// A variable cannot have the name of a constant in scope, or of a constructor such as `Some`.

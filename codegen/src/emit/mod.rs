@@ -2,7 +2,6 @@
 
 mod catalog;
 mod devices;
-mod downgrades;
 mod enums;
 mod executorch;
 mod format;
@@ -10,6 +9,7 @@ mod help;
 mod idents;
 mod older;
 mod operator;
+mod rewriting;
 mod rules;
 mod spirv;
 

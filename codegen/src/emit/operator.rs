@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::idents::{self, features, number, option};
-use super::{devices, downgrades, format, help, rules};
+use super::{devices, format, help, rewriting, rules};
 use crate::model::{
     Argument, ArgumentType, Arity, Attribute, AttributeKind, Constness, Effect, Model, Operator,
     Presence, Rank, Row, VersionId,
@@ -34,7 +34,7 @@ pub fn file(model: &Model, operator: &Operator) -> String {
     });
     let (own_rows, legacy_rows) =
         (format::table(0), (1..=operator.legacy.len()).map(format::table));
-    let (downgrades, downgrade_table) = downgrades::table(model, operator);
+    let (rewriting, rewriting_items) = rewriting::table(model, &operator.rewriting);
     let rules = rules::function(model, &format_ident!("rules"), &operator.plan);
     let (restrictions, device_rules) = devices::restrictions(model, operator);
     let (formerly, is_withdrawn) = (&operator.formerly, operator.withdrawn.is_some());
@@ -63,7 +63,7 @@ pub fn file(model: &Model, operator: &Operator) -> String {
             legacy: &[#(#legacy),*],
             remedies: #remedies,
             effect: #effect,
-            downgrades: #downgrades,
+            rewriting: #rewriting,
             rule_list: #rule_list,
             restrictions: #restrictions,
             rules: &rules,
@@ -72,7 +72,7 @@ pub fn file(model: &Model, operator: &Operator) -> String {
         #(static #legacy_names: &[Row] = #legacy_rows;)*
         #rules
         #device_rules
-        #downgrade_table
+        #rewriting_items
     };
     let tables =
         [&operator.rows].into_iter().chain(operator.legacy.iter().map(|legacy| &legacy.rows));

@@ -25,7 +25,12 @@ impl Model {
         });
         for operator in &mut self.operators {
             operator.legacy.clear();
-            operator.downgrades.clear();
+            operator.rewriting.costs.clear();
+            operator.rewriting.rewrites.retain_mut(|rewrite| {
+                let is_own = rewrite.devices.contains(&id);
+                rewrite.devices = Devices::from([DeviceId(0)]);
+                is_own
+            });
             operator.examples.clear();
             operator.rows.retain_mut(|row| {
                 row.any_of.retain(|way| way.is_subset(&counted));

@@ -5,13 +5,13 @@ mod catalog;
 mod device;
 #[cfg(feature = "cli")]
 mod device_view;
-mod downgrade;
 mod executorch;
 mod expr;
 mod llvm;
 mod older;
 mod operator;
 mod plan;
+mod rewrite;
 mod spirv;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,13 +19,13 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use case::*;
 pub use catalog::*;
 pub use device::*;
-pub use downgrade::*;
 pub use executorch::*;
 pub use expr::*;
 pub use llvm::{LlvmDifference, LlvmFormat};
 pub use older::*;
 pub use operator::*;
 pub use plan::*;
+pub use rewrite::*;
 pub use spirv::*;
 
 pub use crate::language::{
@@ -56,6 +56,8 @@ pub struct Model {
     pub enums: Vec<Enum>,
     /// Sorted by name.
     pub operators: Vec<Operator>,
+    /// The name of each wide type, and the type that `fix` narrows it to.
+    pub narrowings: Vec<(String, TypeId)>,
     /// By Rust enum, the names that have a value, which is the position.
     pub variants: BTreeMap<String, Vec<String>>,
     /// Where the TOML lists them, if it does.

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::{
-    Corrected, Devices, Downgrade, Effect, EnumId, Expression, FeatureId, Features, LimitId, Model,
-    Requirement, Restriction, RuleKind, Step, Template, TypeId, VersionId, Withdrawal,
+    Corrected, Devices, Effect, EnumId, Expression, FeatureId, Features, LimitId, Model,
+    Requirement, Restriction, Rewriting, RuleKind, Step, Template, TypeId, VersionId, Withdrawal,
 };
 
 #[derive(Default)]
@@ -37,7 +37,7 @@ pub struct Operator {
     pub equations: Vec<(String, Expression)>,
     pub limits: Vec<Limit>,
     pub rules: Vec<Rule>,
-    pub downgrades: Vec<Downgrade>,
+    pub rewriting: Rewriting,
     pub corrections: Vec<Correction>,
     /// The shapes, equations, limits and rules, compiled and in the order that they run.
     pub plan: Vec<Step>,

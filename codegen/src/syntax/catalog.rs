@@ -3,7 +3,9 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Device, Entries, Executorch, Llvm, OlderForm, Restriction, Spanned, Spirv, Text};
+use super::{
+    Cost, Device, Entries, Executorch, Llvm, OlderForm, Restriction, Rewrite, Spanned, Spirv, Text,
+};
 
 /// Versions, profiles, extensions, levels, types, enums, and what file formats call them.
 #[derive(Default, Deserialize)]
@@ -36,6 +38,12 @@ pub struct CatalogFile {
     pub devices: Entries<Device>,
     /// What devices lack.
     pub restrictions: Vec<Restriction>,
+    /// Ways to write operations with others.
+    pub rewrites: Vec<Rewrite>,
+    /// The work that operations take.
+    pub costs: Vec<Cost>,
+    /// For a wide type, by its name here or in MLIR, the type that `fix` narrows it to.
+    pub narrows: Entries<Text>,
     /// What an overlay takes away.
     pub remove: Remove,
     /// MLIR text.

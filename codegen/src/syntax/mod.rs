@@ -2,24 +2,24 @@
 
 mod catalog;
 mod device;
-mod downgrade;
 mod executorch;
 mod item;
 mod llvm;
 mod older;
 mod operator;
+mod rewrite;
 mod size;
 mod spanned;
 mod spirv;
 
 pub use catalog::*;
 pub use device::*;
-pub use downgrade::*;
 pub use executorch::*;
 pub use item::{Code, Entries, Item, MessageText, Text};
 pub use llvm::Llvm;
 pub use older::*;
 pub use operator::*;
+pub use rewrite::*;
 use serde::de::DeserializeOwned;
 pub use spanned::Spanned;
 pub use spirv::{Spirv, SpirvDialect, SpirvInstruction};

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Code, Downgrade, Entries, Item, MessageText, Spanned, Text};
+use super::{Code, Cost, Entries, Item, MessageText, Movement, Rewrite, Spanned, Text};
 
 /// One operator, or a part that several include.
 #[derive(Clone, Default, Deserialize)]
@@ -51,8 +51,16 @@ pub struct OperatorFile {
     pub limits: Vec<Limit>,
     /// Conditions that every use must meet.
     pub rules: Vec<Rule>,
-    /// Ways to write the operation with older operators, in the order in which they are tried.
-    pub downgrades: Vec<Downgrade>,
+    /// The least and the greatest value of an integer result, from the `min` and `max` of its inputs.
+    pub range: Option<Code>,
+    /// Where each element of the result comes from, if it only moves or converts them.
+    pub moves: Option<Movement>,
+    /// The work that it takes.
+    pub costs: Vec<Cost>,
+    /// Ways to write the operation with others.
+    pub rewrites: Vec<Rewrite>,
+    /// Another name for `rewrites`.
+    pub downgrades: Vec<Rewrite>,
     /// Where this file departs from `tosa.xml` on purpose.
     pub corrections: Vec<Correction>,
     /// A valid use, which each rule's `passes` and `breaks` start from.

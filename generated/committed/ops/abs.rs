@@ -22,7 +22,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[],
     restrictions: &[],
     rules: &rules,
@@ -41,4 +41,70 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     reporter.shape(output, input1.shape(),
         move |f| write!(f, ": shape(input1), with input1 = {input1}"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: Some((
+        &range_formulas,
+        Formula::new(0, "[0, max(max(input1), -min(input1))]"),
+    )),
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "through-i32",
+            summary: "Computes in i32, between casts.",
+            devices: Devices::NONE,
+            cures: &["types"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "in_out_t == i8 || in_out_t == i16")),
+            steps: &[
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step::new("abs", &[StepInput::Tensor(Source::Step(0, 0))]),
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+            ],
+            formulas: &rewrite_through_i32_formulas,
+        },
+    ],
+};
+
+fn range_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    match which {
+        0 => {
+            answer
+                .list(
+                    list([
+                        Num::Int(0),
+                        input1.greatest().greatest(Num::Int(0) - input1.least()),
+                    ]),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_through_i32_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let in_out_t = facts.variable(0);
+    match which {
+        0 => answer.truth(in_out_t.is(facts.ty(I8)).or(|| in_out_t.is(facts.ty(I16)))),
+        _ => {}
+    }
 }

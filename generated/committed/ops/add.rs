@@ -23,9 +23,14 @@ pub static OPERATOR: Operator = Operator {
     rows: ROWS,
     index: index::<{ slot_count(ROWS) }>(ROWS, &[]).view(),
     legacy: &[],
-    remedies: &[],
+    remedies: &[
+        Remedy {
+            tuples: &[Tuple::of(&[BOOL])],
+            help: "write `logical_or` if true and true make true, as in PyTorch, or `logical_xor` if they make false, as in LLVM",
+        },
+    ],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("same-rank", Kind::Shape, "rank(input1) == rank(input2)")
             .help("`reshape` the input of lower rank, with sizes of 1 in front"),
@@ -57,4 +62,217 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "{} and {} do not broadcast; each pair of sizes must be equal or hold a 1", input1.shape().show(), input2.shape().show()));
     reporter.shape(output, input1.shape().broadcast(input2.shape()),
         move |f| write!(f, ": broadcast(shape(input1), shape(input2)), with input1 = {input1}, input2 = {input2}"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: Some((
+        &range_formulas,
+        Formula::new(0, "[min(input1) + min(input2), max(input1) + max(input2)]"),
+    )),
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "through-i32",
+            summary: "Computes in i32, between casts.",
+            devices: Devices::NONE,
+            cures: &["types"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "(in_out_t == i8 || in_out_t == i16) && rank(input1) == rank(input2)",
+                ),
+            ),
+            steps: &[
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 1))])
+                },
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new(
+                        "add",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(1, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(2, 0))])
+                },
+            ],
+            formulas: &rewrite_through_i32_formulas,
+        },
+        Rewrite {
+            id: "or",
+            summary: "Takes the `logical_or`, since one input is all false.",
+            devices: Devices::NONE,
+            cures: &["types"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "in_out_t == bool && (max(input1) == 0 || max(input2) == 0)",
+                ),
+            ),
+            steps: &[
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "logical_or",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_or_formulas,
+        },
+        Rewrite {
+            id: "equal-ranks",
+            summary: "Reshapes the input of lower rank.",
+            devices: Devices::NONE,
+            cures: &["same-rank"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "more != 0")),
+            steps: &[
+                Step {
+                    when: Some(Formula::new(2, "more > 0")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(1, "concat(repeat(1, more), shape(input1))"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    when: Some(Formula::new(4, "more < 0")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Shape(
+                                Formula::new(3, "concat(repeat(1, -more), shape(input2))"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "add",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(1, 0)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_equal_ranks_formulas,
+        },
+    ],
+};
+
+fn range_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let input2 = facts.input(1);
+    match which {
+        0 => {
+            answer
+                .list(
+                    list([
+                        input1.least() + input2.least(),
+                        input1.greatest() + input2.greatest(),
+                    ]),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_through_i32_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let input2 = facts.input(1);
+    let in_out_t = facts.variable(0);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    in_out_t
+                        .is(facts.ty(I8))
+                        .or(|| in_out_t.is(facts.ty(I16)))
+                        .and(|| input1.rank().is(input2.rank())),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_or_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let input2 = facts.input(1);
+    let in_out_t = facts.variable(0);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    in_out_t
+                        .is(facts.ty(BOOL))
+                        .and(|| input1.greatest().is(0).or(|| input2.greatest().is(0))),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_equal_ranks_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let input2 = facts.input(1);
+    let more = input2.rank() - input1.rank();
+    match which {
+        0 => answer.truth(!more.is(0)),
+        1 => answer.list(Num::Int(1).repeat(more).concat(input1.shape())),
+        2 => answer.truth(more.above(0)),
+        3 => answer.list(Num::Int(1).repeat(Num::Int(0) - more).concat(input2.shape())),
+        4 => answer.truth(more.below(0)),
+        _ => {}
+    }
 }

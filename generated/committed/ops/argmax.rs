@@ -26,7 +26,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input)"),
     ],
@@ -132,4 +132,267 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let MAX_AXIS = Num::Int(65536);
     reporter.require("listed-size", Kind::Device, input.rank().at_most(4).and(|| (input.size() / input.dim(axis)).at_most(MAX_AXIS)),
         move |f| write!(f, "input is {input}; Vela lists limits of 4 for its rank and {MAX_AXIS} for the size of the result, and does not enforce them"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: Some((&range_formulas, Formula::new(0, "[0, dim(input, axis) - 1]"))),
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: None,
+            steps: Some(Formula::new(0, "size(input)")),
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[
+        Rewrite {
+            id: "argmax-of-rows",
+            summary: "Moves the axis to the end of a matrix.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: true,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(0, "in_t == i8 && dim(input, axis) <= MAX_ARGMAX_AXIS"),
+            ),
+            steps: &[
+                Step {
+                    when: Some(Formula::new(2, "behind > 1")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(1, "[size(output) / behind, length, behind]"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(3, "[0, 2, 1]"))),
+                    ],
+                    when: Some(Formula::new(4, "behind > 1")),
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(1, 0)),
+                        StepInput::Shape(Formula::new(5, "[size(output), length]")),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(6, "1"))),
+                        (1, StepAttribute::Copy(0, 1)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    ..Step::new("argmax", &[StepInput::Tensor(Source::Step(2, 0))])
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Shape(Formula::new(7, "shape(output)")),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_argmax_of_rows_formulas,
+        },
+        Rewrite {
+            id: "least-index",
+            summary: "Finds the greatest value, and then the least index that holds it.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(0, "in_t == i16 || in_t == i8 && length > MAX_ARGMAX_AXIS"),
+            ),
+            steps: &[
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ..Step::new("reduce_max", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step::new(
+                    "sub",
+                    &[
+                        StepInput::Tensor(Source::Step(1, 0)),
+                        StepInput::Tensor(Source::Step(2, 0)),
+                    ],
+                ),
+                Step::new(
+                    "minimum",
+                    &[
+                        StepInput::Tensor(Source::Step(3, 0)),
+                        StepInput::Scalar(
+                            Formula::new(1, "1"),
+                            StepType::Like(Source::Step(3, 0)),
+                            Some(Source::Step(3, 0)),
+                        ),
+                    ],
+                ),
+                Step::new(
+                    "mul",
+                    &[
+                        StepInput::Tensor(Source::Step(4, 0)),
+                        StepInput::Scalar(
+                            Formula::new(2, "length"),
+                            StepType::Like(Source::Step(4, 0)),
+                            Some(Source::Step(4, 0)),
+                        ),
+                        StepInput::Scalar(Formula::new(3, "0"), StepType::Of(I8), None),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(4, "0..length"))),
+                    ],
+                    ty: StepType::Of(I32),
+                    shape: Some(
+                        Formula::new(5, "with(repeat(1, rank(input)), axis, length)"),
+                    ),
+                    ..Step::new("const", &[])
+                },
+                Step::new(
+                    "maximum",
+                    &[
+                        StepInput::Tensor(Source::Step(5, 0)),
+                        StepInput::Tensor(Source::Step(6, 0)),
+                    ],
+                ),
+                Step {
+                    ty: StepType::Of(I16),
+                    when: Some(Formula::new(6, "length < 32768")),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(7, 0))])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ..Step::new("reduce_min", &[StepInput::Tensor(Source::Step(8, 0))])
+                },
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(9, 0))])
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(10, 0)),
+                            StepInput::Shape(Formula::new(7, "shape(output)")),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_least_index_formulas,
+        },
+    ],
+};
+
+fn range_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let axis = facts.number(0);
+    match which {
+        0 => answer.list(list([Num::Int(0), input.dim(axis) - 1])),
+        _ => {}
+    }
+}
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    match which {
+        0 => answer.number(input.size()),
+        _ => {}
+    }
+}
+
+fn rewrite_argmax_of_rows_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let axis = facts.number(0);
+    let output = facts.output(0);
+    let in_t = facts.variable(0);
+    let MAX_ARGMAX_AXIS = Num::Int(127);
+    let behind = input.shape().skip(axis + 1).product();
+    let length = input.dim(axis);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    in_t
+                        .is(facts.ty(I8))
+                        .and(|| input.dim(axis).at_most(MAX_ARGMAX_AXIS)),
+                )
+        }
+        1 => answer.list(list([output.size() / behind, length, behind])),
+        2 => answer.truth(behind.above(1)),
+        3 => answer.list(list([Num::Int(0), Num::Int(2), Num::Int(1)])),
+        4 => answer.truth(behind.above(1)),
+        5 => answer.list(list([output.size(), length])),
+        6 => answer.number(Num::Int(1)),
+        7 => answer.list(output.shape()),
+        _ => {}
+    }
+}
+
+fn rewrite_least_index_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let axis = facts.number(0);
+    let output = facts.output(0);
+    let in_t = facts.variable(0);
+    let MAX_ARGMAX_AXIS = Num::Int(127);
+    let length = input.dim(axis);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    in_t
+                        .is(facts.ty(I16))
+                        .or(|| {
+                            in_t.is(facts.ty(I8)).and(|| length.above(MAX_ARGMAX_AXIS))
+                        }),
+                )
+        }
+        1 => answer.number(Num::Int(1)),
+        2 => answer.number(length),
+        3 => answer.number(Num::Int(0)),
+        4 => answer.list(Num::Int(0).until(length)),
+        5 => answer.list(Num::Int(1).repeat(input.rank()).with(axis, length)),
+        6 => answer.truth(length.below(32768)),
+        7 => answer.list(output.shape()),
+        _ => {}
+    }
 }

@@ -26,7 +26,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: DOWNGRADES,
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input)"),
     ],
@@ -63,100 +63,146 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, ": without(shape(input), axis), with input = {input}, axis = {axis}"));
 }
 
-static DOWNGRADES: &[Downgrade] = &[
-    Downgrade {
-        id: "flip",
-        when: Some(Formula {
-            text: "is_integer(in_t)",
-            evaluate: &|facts| {
-                let in_t = facts.variable(0);
-                in_t.is_integer()
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::bitwise_not::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(0)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::argmax::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(0)],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-    Downgrade {
-        id: "negate",
-        when: Some(Formula {
-            text: "is_float(in_t) && bits(in_t) > 8",
-            evaluate: &|facts| {
-                let in_t = facts.variable(0);
-                in_t.is_float().and(|| in_t.bits().above(8))
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::const_::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[(0, StepAttribute::Fill(0))],
-                result: StepResult::OfInput(0),
-                shape: Some(Formula {
-                    text: "[1]",
-                    evaluate: &|facts, f| { give_items(list([Num::Int(1)]), f) },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::negate::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(0), StepInput::Step(0), StepInput::Step(0)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::argmax::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(1)],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-    Downgrade {
-        id: "widen",
-        when: Some(Formula {
-            text: "is_float(in_t) && bits(in_t) == 8",
-            evaluate: &|facts| {
-                let in_t = facts.variable(0);
-                in_t.is_float().and(|| in_t.bits().is(8))
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(0)],
-                attributes: &[],
-                result: StepResult::Of(FP32),
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::argmin::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(0)],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-];
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: Some((&range_formulas, Formula::new(0, "[0, dim(input, axis) - 1]"))),
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "flip",
+            summary: "Takes the `argmax` of the complement.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "is_integer(in_t)")),
+            steps: &[
+                Step::new("bitwise_not", &[StepInput::Tensor(Source::Input(0, 0))]),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("argmax", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_flip_formulas,
+        },
+        Rewrite {
+            id: "negate",
+            summary: "Takes the `argmax` of the negation.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "is_float(in_t) && bits(in_t) > 8")),
+            steps: &[
+                Step::new(
+                    "negate",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Scalar(
+                            Formula::new(1, "0"),
+                            StepType::Like(Source::Input(0, 0)),
+                            None,
+                        ),
+                        StepInput::Scalar(
+                            Formula::new(2, "0"),
+                            StepType::Like(Source::Input(0, 0)),
+                            None,
+                        ),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("argmax", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_negate_formulas,
+        },
+        Rewrite {
+            id: "widen",
+            summary: "Casts to fp32 first.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "is_float(in_t) && bits(in_t) == 8")),
+            steps: &[
+                Step {
+                    ty: StepType::Of(FP32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("argmin", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_widen_formulas,
+        },
+    ],
+};
+
+fn range_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let axis = facts.number(0);
+    match which {
+        0 => answer.list(list([Num::Int(0), input.dim(axis) - 1])),
+        _ => {}
+    }
+}
+
+fn rewrite_flip_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let in_t = facts.variable(0);
+    match which {
+        0 => answer.truth(in_t.is_integer()),
+        _ => {}
+    }
+}
+
+fn rewrite_negate_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let in_t = facts.variable(0);
+    match which {
+        0 => answer.truth(in_t.is_float().and(|| in_t.bits().above(8))),
+        1 => answer.number(Num::Int(0)),
+        2 => answer.number(Num::Int(0)),
+        _ => {}
+    }
+}
+
+fn rewrite_widen_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let in_t = facts.variable(0);
+    match which {
+        0 => answer.truth(in_t.is_float().and(|| in_t.bits().is(8))),
+        _ => {}
+    }
+}

@@ -27,7 +27,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: DOWNGRADES,
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("same-length", Kind::Shape, "len(input1) == len(input2)"),
         RuleInfo::new(
@@ -63,22 +63,53 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "len(input2) is {}; level {} allows at most {} (MAX_SHAPE_LEN)", input2.values().length(), facts.level(), facts.limit(LIMIT_MAX_SHAPE_LEN)));
 }
 
-static DOWNGRADES: &[Downgrade] = &[
-    Downgrade {
-        id: "known-to-hold",
-        when: Some(Formula {
-            text: "if allow_broadcast { broadcasts_with(input1, input2) } else { input1 == input2 }",
-            evaluate: &|facts| {
-                let input1 = facts.input(0);
-                let input2 = facts.input(1);
-                let allow_broadcast = facts.flag(0);
-                allow_broadcast
-                    .decide(
-                        || input1.values().broadcasts_with(input2.values()),
-                        || input1.values().is(input2.values()),
-                    )
-            },
-        }),
-        steps: &[],
-    },
-];
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "known-to-hold",
+            summary: "Takes out an assertion that is known to hold.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "if allow_broadcast { broadcasts_with(input1, input2) } else { input1 == input2 }",
+                ),
+            ),
+            steps: &[],
+            formulas: &rewrite_known_to_hold_formulas,
+        },
+    ],
+};
+
+fn rewrite_known_to_hold_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let input2 = facts.input(1);
+    let allow_broadcast = facts.flag(0);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    allow_broadcast
+                        .decide(
+                            || input1.values().broadcasts_with(input2.values()),
+                            || input1.values().is(input2.values()),
+                        ),
+                )
+        }
+        _ => {}
+    }
+}

@@ -25,7 +25,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("same-rank", Kind::Shape, "rank(input1) == rank(input2)")
             .help("`reshape` the input of lower rank, with sizes of 1 in front"),
@@ -67,4 +67,275 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "{} and {} do not broadcast; each pair of sizes must be equal or hold a 1", input1.shape().show(), input2.shape().show()));
     reporter.shape(output, input1.shape().broadcast(input2.shape()),
         move |f| write!(f, ": broadcast(shape(input1), shape(input2)), with input1 = {input1}, input2 = {input2}"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "bit-by-bit",
+            summary: "Takes the values apart into bits, and adds those that both have.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..bits(in_out_t)")],
+            when: None,
+            steps: &[
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 1))])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(2, "false")))],
+                    each: Some(0),
+                    ..Step::new(
+                        "arithmetic_right_shift",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Scalar(
+                                Formula::new(1, "k"),
+                                StepType::Like(Source::Step(0, 0)),
+                                Some(Source::Step(0, 0)),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(4, "false")))],
+                    each: Some(0),
+                    ..Step::new(
+                        "arithmetic_right_shift",
+                        &[
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Scalar(
+                                Formula::new(3, "1"),
+                                StepType::Like(Source::Step(2, 0)),
+                                Some(Source::Step(2, 0)),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "add",
+                        &[
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Tensor(Source::Step(3, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    when: Some(Formula::new(5, "is_low")),
+                    each: Some(0),
+                    ..Step::new(
+                        "sub",
+                        &[
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Tensor(Source::Step(4, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(7, "false")))],
+                    each: Some(0),
+                    ..Step::new(
+                        "arithmetic_right_shift",
+                        &[
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Scalar(
+                                Formula::new(6, "k"),
+                                StepType::Like(Source::Step(1, 0)),
+                                Some(Source::Step(1, 0)),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(9, "false")))],
+                    each: Some(0),
+                    ..Step::new(
+                        "arithmetic_right_shift",
+                        &[
+                            StepInput::Tensor(Source::Step(6, 0)),
+                            StepInput::Scalar(
+                                Formula::new(8, "1"),
+                                StepType::Like(Source::Step(6, 0)),
+                                Some(Source::Step(6, 0)),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "add",
+                        &[
+                            StepInput::Tensor(Source::Step(7, 0)),
+                            StepInput::Tensor(Source::Step(7, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    when: Some(Formula::new(10, "is_low")),
+                    each: Some(0),
+                    ..Step::new(
+                        "sub",
+                        &[
+                            StepInput::Tensor(Source::Step(6, 0)),
+                            StepInput::Tensor(Source::Step(8, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "mul",
+                        &[
+                            StepInput::Tensor(Source::Step(5, 0)),
+                            StepInput::Tensor(Source::Step(9, 0)),
+                            StepInput::Scalar(
+                                Formula::new(11, "0"),
+                                StepType::Of(I8),
+                                None,
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "mul",
+                        &[
+                            StepInput::Tensor(Source::Step(10, 0)),
+                            StepInput::Scalar(
+                                Formula::new(12, "worth"),
+                                StepType::Like(Source::Step(10, 0)),
+                                Some(Source::Step(10, 0)),
+                            ),
+                            StepInput::Scalar(
+                                Formula::new(13, "0"),
+                                StepType::Of(I8),
+                                None,
+                            ),
+                        ],
+                    )
+                },
+                Step::new("add", &[StepInput::Tensor(Source::Step(11, 0))]),
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(12, 0))])
+                },
+            ],
+            formulas: &rewrite_bit_by_bit_formulas,
+        },
+        Rewrite {
+            id: "equal-ranks",
+            summary: "Reshapes the input of lower rank.",
+            devices: Devices::NONE,
+            cures: &["same-rank"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "more != 0")),
+            steps: &[
+                Step {
+                    when: Some(Formula::new(2, "more > 0")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(1, "concat(repeat(1, more), shape(input1))"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    when: Some(Formula::new(4, "more < 0")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Shape(
+                                Formula::new(3, "concat(repeat(1, -more), shape(input2))"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "bitwise_and",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(1, 0)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_equal_ranks_formulas,
+        },
+    ],
+};
+
+fn rewrite_bit_by_bit_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let in_out_t = facts.variable(0);
+    let k = matched.numbers[0];
+    let is_low = k.below(in_out_t.bits() - 1);
+    let worth = is_low.choose(|| k.pow2(), || Num::Int(0) - k.pow2());
+    match which {
+        0 => answer.list(Num::Int(0).until(in_out_t.bits())),
+        1 => answer.number(k),
+        2 => answer.truth(Truth::False),
+        3 => answer.number(Num::Int(1)),
+        4 => answer.truth(Truth::False),
+        5 => answer.truth(is_low),
+        6 => answer.number(k),
+        7 => answer.truth(Truth::False),
+        8 => answer.number(Num::Int(1)),
+        9 => answer.truth(Truth::False),
+        10 => answer.truth(is_low),
+        11 => answer.number(Num::Int(0)),
+        12 => answer.number(worth),
+        13 => answer.number(Num::Int(0)),
+        _ => {}
+    }
+}
+
+fn rewrite_equal_ranks_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let input2 = facts.input(1);
+    let more = input2.rank() - input1.rank();
+    match which {
+        0 => answer.truth(!more.is(0)),
+        1 => answer.list(Num::Int(1).repeat(more).concat(input1.shape())),
+        2 => answer.truth(more.above(0)),
+        3 => answer.list(Num::Int(1).repeat(Num::Int(0) - more).concat(input2.shape())),
+        4 => answer.truth(more.below(0)),
+        _ => {}
+    }
 }

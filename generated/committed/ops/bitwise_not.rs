@@ -22,7 +22,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[],
     restrictions: &[
         Restriction {
@@ -51,4 +51,62 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let output = facts.output(0);
     reporter.shape(output, input1.shape(),
         move |f| write!(f, ": shape(input1), with input1 = {input1}"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "from-minus-one",
+            summary: "Subtracts the value from -1.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: None,
+            steps: &[
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new(
+                        "sub",
+                        &[
+                            StepInput::Scalar(
+                                Formula::new(0, "-1"),
+                                StepType::Like(Source::Step(0, 0)),
+                                Some(Source::Step(0, 0)),
+                            ),
+                            StepInput::Tensor(Source::Step(0, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+            ],
+            formulas: &rewrite_from_minus_one_formulas,
+        },
+    ],
+};
+
+fn rewrite_from_minus_one_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    match which {
+        0 => answer.number(Num::Int(-1)),
+        _ => {}
+    }
 }

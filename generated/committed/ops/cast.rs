@@ -26,7 +26,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: DOWNGRADES,
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "unsigned-integers",
@@ -191,106 +191,206 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "input is i32; Vela lists no cast that narrows it, and compiles it all the same"));
 }
 
-static DOWNGRADES: &[Downgrade] = &[
-    Downgrade {
-        id: "compare",
-        when: Some(Formula {
-            text: "in_t == fp32 && out_t == bool",
-            evaluate: &|facts| {
-                let in_t = facts.variable(0);
-                let out_t = facts.variable(1);
-                in_t.is(facts.ty(FP32)).and(|| out_t.is(facts.ty(BOOL)))
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::const_::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[(0, StepAttribute::Fill(0))],
-                result: StepResult::Of(FP32),
-                shape: Some(Formula {
-                    text: "map(0..rank(input), |axis| 1)",
-                    evaluate: &|facts, f| {
-                        let input = facts.input(0);
-                        give_items(
-                            Num::Int(0).until(input.rank()).map(|axis| Num::Int(1)),
-                            f,
-                        )
-                    },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::equal::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(0), StepInput::Step(0)],
-                attributes: &[],
-                result: StepResult::Of(BOOL),
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::logical_not::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(1)],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-    Downgrade {
-        id: "select",
-        when: Some(Formula {
-            text: "in_t == bool && out_t == fp32",
-            evaluate: &|facts| {
-                let in_t = facts.variable(0);
-                let out_t = facts.variable(1);
-                in_t.is(facts.ty(BOOL)).and(|| out_t.is(facts.ty(FP32)))
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::const_::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[(0, StepAttribute::Fill(1))],
-                result: StepResult::Of(FP32),
-                shape: Some(Formula {
-                    text: "map(0..rank(input), |axis| 1)",
-                    evaluate: &|facts, f| {
-                        let input = facts.input(0);
-                        give_items(
-                            Num::Int(0).until(input.rank()).map(|axis| Num::Int(1)),
-                            f,
-                        )
-                    },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::const_::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[(0, StepAttribute::Fill(0))],
-                result: StepResult::Of(FP32),
-                shape: Some(Formula {
-                    text: "map(0..rank(input), |axis| 1)",
-                    evaluate: &|facts, f| {
-                        let input = facts.input(0);
-                        give_items(
-                            Num::Int(0).until(input.rank()).map(|axis| Num::Int(1)),
-                            f,
-                        )
-                    },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::select::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(0), StepInput::Step(0), StepInput::Step(1)],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-];
+static REWRITING: Rewriting = Rewriting {
+    movement: Some(Movement {
+        from: 0,
+        axes: None,
+        start: None,
+        step: None,
+        wraps: false,
+        fill: None,
+        along: None,
+        indices: None,
+        formulas: &no_formulas,
+    }),
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "compare",
+            summary: "Compares the value with zero.",
+            devices: Devices::NONE,
+            cures: &["types"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "is_float(in_t) && out_t == bool")),
+            steps: &[
+                Step {
+                    ty: StepType::Of(BOOL),
+                    ..Step::new(
+                        "equal",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Scalar(
+                                Formula::new(1, "0"),
+                                StepType::Like(Source::Input(0, 0)),
+                                Some(Source::Input(0, 0)),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("logical_not", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_compare_formulas,
+        },
+        Rewrite {
+            id: "select",
+            summary: "Selects 1 or 0.",
+            devices: Devices::NONE,
+            cures: &["types"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "in_t == bool && is_float(out_t)")),
+            steps: &[
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "select",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Scalar(
+                                Formula::new(1, "1"),
+                                StepType::Like(Source::Output(0, 0)),
+                                Some(Source::Input(0, 0)),
+                            ),
+                            StepInput::Scalar(
+                                Formula::new(2, "0"),
+                                StepType::Like(Source::Output(0, 0)),
+                                Some(Source::Input(0, 0)),
+                            ),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_select_formulas,
+        },
+        Rewrite {
+            id: "same-type",
+            summary: "Copies the tensor, which has the type already.",
+            devices: Devices::NONE,
+            cures: &["types"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "in_t == out_t")),
+            steps: &[
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("identity", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+            ],
+            formulas: &rewrite_same_type_formulas,
+        },
+        Rewrite {
+            id: "through-fp32",
+            summary: "Casts through fp32.",
+            devices: Devices::NONE,
+            cures: &["types"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "in_t == fp16 && out_t == bf16 || in_t == bf16 && out_t == fp16",
+                ),
+            ),
+            steps: &[
+                Step {
+                    ty: StepType::Of(FP32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_through_fp32_formulas,
+        },
+    ],
+};
+
+fn rewrite_compare_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let in_t = facts.variable(0);
+    let out_t = facts.variable(1);
+    match which {
+        0 => answer.truth(in_t.is_float().and(|| out_t.is(facts.ty(BOOL)))),
+        1 => answer.number(Num::Int(0)),
+        _ => {}
+    }
+}
+
+fn rewrite_select_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let in_t = facts.variable(0);
+    let out_t = facts.variable(1);
+    match which {
+        0 => answer.truth(in_t.is(facts.ty(BOOL)).and(|| out_t.is_float())),
+        1 => answer.number(Num::Int(1)),
+        2 => answer.number(Num::Int(0)),
+        _ => {}
+    }
+}
+
+fn rewrite_same_type_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let in_t = facts.variable(0);
+    let out_t = facts.variable(1);
+    match which {
+        0 => answer.truth(in_t.is(out_t)),
+        _ => {}
+    }
+}
+
+fn rewrite_through_fp32_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let in_t = facts.variable(0);
+    let out_t = facts.variable(1);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    in_t
+                        .is(facts.ty(FP16))
+                        .and(|| out_t.is(facts.ty(BF16)))
+                        .or(|| in_t.is(facts.ty(BF16)).and(|| out_t.is(facts.ty(FP16)))),
+                )
+        }
+        _ => {}
+    }
+}

@@ -32,7 +32,7 @@ pub static OPERATOR: Operator = Operator {
         },
     ],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("bounds-ordered", Kind::Attribute, "!(max_val < min_val)"),
         RuleInfo::new(
@@ -64,4 +64,71 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "min_val is {min_val} and max_val {max_val}; neither may be NaN"));
     reporter.shape(output, input.shape(),
         move |f| write!(f, ": shape(input), with input = {input}"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "between-bounds",
+            summary: "Takes the `maximum` with the lower bound, then the `minimum` with the upper.",
+            devices: Devices::NONE,
+            cures: &["types"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "in_out_t == i32")),
+            steps: &[
+                Step::new(
+                    "maximum",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Scalar(
+                            Formula::new(1, "min_val"),
+                            StepType::Like(Source::Input(0, 0)),
+                            Some(Source::Input(0, 0)),
+                        ),
+                    ],
+                ),
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 2))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "minimum",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Scalar(
+                                Formula::new(2, "max_val"),
+                                StepType::Like(Source::Step(0, 0)),
+                                Some(Source::Step(0, 0)),
+                            ),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_between_bounds_formulas,
+        },
+    ],
+};
+
+fn rewrite_between_bounds_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let min_val = facts.number(0);
+    let max_val = facts.number(1);
+    let in_out_t = facts.variable(0);
+    match which {
+        0 => answer.truth(in_out_t.is(facts.ty(I32))),
+        1 => answer.number(min_val),
+        2 => answer.number(max_val),
+        _ => {}
+    }
 }

@@ -25,7 +25,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("not-empty", Kind::Structure, "len(input1) >= 1"),
         RuleInfo::new("same-rank", Kind::Shape, "all_equal(ranks)")
@@ -95,4 +95,233 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let total = input1.map(|item| item.dim(axis)).sum();
     reporter.shape(output, others.with(axis, total),
         move |f| write!(f, ": with(others, axis, total), with others = {}, axis = {axis}, total = {total}", others.show()));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: Some(Movement {
+        from: 0,
+        axes: None,
+        start: None,
+        step: None,
+        wraps: false,
+        fill: None,
+        along: Some(Formula::new(0, "axis")),
+        indices: None,
+        formulas: &movement_formulas,
+    }),
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "in-groups",
+            summary: "Joins the inputs in groups, and then the groups.",
+            devices: Devices::NONE,
+            cures: &["list-limit"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..ceil_div(len(input1), MAX_TENSOR_LIST_SIZE)")],
+            when: Some(Formula::new(1, "len(input1) > MAX_TENSOR_LIST_SIZE")),
+            steps: &[
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    items: Some(
+                        Formula::new(
+                            2,
+                            "k * MAX_TENSOR_LIST_SIZE..min((k + 1) * MAX_TENSOR_LIST_SIZE, len(input1))",
+                        ),
+                    ),
+                    each: Some(0),
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_in_groups_formulas,
+        },
+        Rewrite {
+            id: "without-empty",
+            summary: "Leaves out the inputs that are empty.",
+            devices: Devices::NONE,
+            cures: &["extent"],
+            once: true,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "any(input1, |item| size(item) == 0)")),
+            steps: &[
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+            ],
+            formulas: &rewrite_without_empty_formulas,
+        },
+        Rewrite {
+            id: "rescale-first",
+            summary: "Rescales the values before they are joined.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[
+                Neighbour {
+                    operator: "rescale",
+                    at: Source::Output(0, 0),
+                },
+            ],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..len(input1)")],
+            when: Some(Formula::new(1, "in_out_t == i48")),
+            steps: &[
+                Step {
+                    when: Some(Formula::new(4, "splits")),
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(1, 1)),
+                            StepInput::Shape(Formula::new(2, "start")),
+                            StepInput::Shape(Formula::new(3, "length")),
+                        ],
+                    )
+                },
+                Step {
+                    when: Some(Formula::new(7, "splits")),
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(1, 2)),
+                            StepInput::Shape(Formula::new(5, "start")),
+                            StepInput::Shape(Formula::new(6, "length")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(1, 0)),
+                        (1, StepAttribute::Copy(1, 1)),
+                        (2, StepAttribute::Copy(1, 2)),
+                        (3, StepAttribute::Copy(1, 3)),
+                        (4, StepAttribute::Copy(1, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(1, 0)),
+                    items: Some(Formula::new(8, "[k]")),
+                    each: Some(0),
+                    ..Step::new(
+                        "rescale",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Tensor(Source::Input(1, 3)),
+                            StepInput::Tensor(Source::Input(1, 4)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ty: StepType::Like(Source::Output(1, 0)),
+                    defines: Some(Source::Output(1, 0)),
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(2, 0))])
+                },
+            ],
+            formulas: &rewrite_rescale_first_formulas,
+        },
+    ],
+};
+
+fn movement_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let axis = facts.number(0);
+    match which {
+        0 => answer.number(axis),
+        _ => {}
+    }
+}
+
+fn rewrite_in_groups_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input1 = facts.input_list(0);
+    let k = matched.numbers[0];
+    match which {
+        0 => {
+            answer
+                .list(
+                    Num::Int(0)
+                        .until(
+                            input1
+                                .length()
+                                .ceil_div(facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE)),
+                        ),
+                )
+        }
+        1 => answer.truth(input1.length().above(facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE))),
+        2 => {
+            answer
+                .list(
+                    (k * facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE))
+                        .until(
+                            ((k + 1) * facts.limit(LIMIT_MAX_TENSOR_LIST_SIZE))
+                                .least(input1.length()),
+                        ),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_without_empty_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input1 = facts.input_list(0);
+    match which {
+        0 => answer.truth(input1.any(|item| item.size().is(0))),
+        _ => {}
+    }
+}
+
+fn rewrite_rescale_first_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input1 = facts.input_list(0);
+    let axis = facts.number(0);
+    let output = facts.output(0);
+    let in_out_t = facts.variable(0);
+    let after = matched.operations[1];
+    let k = matched.numbers[0];
+    let start = list([Num::Int(0).until(k).map(|i| input1.at(i).dim(axis)).sum()]);
+    let length = list([input1.at(k).dim(axis)]);
+    let splits = after.flag(2).and(|| axis.is(output.rank() - 1));
+    match which {
+        0 => answer.list(Num::Int(0).until(input1.length())),
+        1 => answer.truth(in_out_t.is(facts.ty(I48))),
+        2 => answer.list(start),
+        3 => answer.list(length),
+        4 => answer.truth(splits),
+        5 => answer.list(start),
+        6 => answer.list(length),
+        7 => answer.truth(splits),
+        8 => answer.list(list([k])),
+        _ => {}
+    }
 }

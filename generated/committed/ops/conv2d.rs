@@ -55,7 +55,7 @@ pub static OPERATOR: Operator = Operator {
     ],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "dilation-positive",
@@ -970,4 +970,1361 @@ fn device_rules_6(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let MAX_FILTER_HEIGHT = Num::Int(64);
     reporter.require("listed-kernel", Kind::Device, KH.at_most(MAX_FILTER_HEIGHT).and(|| (KH * KW).at_most(MAX_FILTER_AREA)),
         move |f| write!(f, "the kernel is {KH}x{KW}; Vela lists limits of {MAX_FILTER_HEIGHT} for its height and {MAX_FILTER_AREA} for its area, and does not enforce them"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: Some(Formula::new(0, "size(output) * KH * KW * IC")),
+            steps: None,
+            formulas: &cost_formulas,
+        },
+        Cost {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            multiplications: None,
+            steps: Some(
+                Formula::new(
+                    0,
+                    "if OH > 1 && stride_y > MAX_STEP || OW > 1 && stride_x > MAX_STEP { 64 * KH * KW * size(output) } else { 0 }",
+                ),
+            ),
+            formulas: &cost_formulas_2,
+        },
+    ],
+    rewrites: &[
+        Rewrite {
+            id: "pad-by-concat",
+            summary: "Joins the padding to the input with `concat`.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "max(stride) > MAX_STEP && sum(pad) > 0 && dilation == [1, 1]",
+                ),
+            ),
+            steps: &[
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(1, "input_zp"))),
+                    ],
+                    ty: StepType::Like(Source::Input(0, 0)),
+                    shape: Some(Formula::new(2, "[N, pad_top, IW, IC]")),
+                    ..Step::new("const", &[])
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(3, "input_zp"))),
+                    ],
+                    ty: StepType::Like(Source::Input(0, 0)),
+                    shape: Some(Formula::new(4, "[N, pad_bottom, IW, IC]")),
+                    ..Step::new("const", &[])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(5, "1")))],
+                    ..Step::new(
+                        "concat",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Step(1, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(6, "input_zp"))),
+                    ],
+                    ty: StepType::Like(Source::Input(0, 0)),
+                    shape: Some(Formula::new(7, "[N, height, pad_left, IC]")),
+                    ..Step::new("const", &[])
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(8, "input_zp"))),
+                    ],
+                    ty: StepType::Like(Source::Input(0, 0)),
+                    shape: Some(Formula::new(9, "[N, height, pad_right, IC]")),
+                    ..Step::new("const", &[])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(10, "2")))],
+                    ..Step::new(
+                        "concat",
+                        &[
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Tensor(Source::Step(4, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(11, "[0, 0, 0, 0]"))),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "conv2d",
+                        &[
+                            StepInput::Tensor(Source::Step(5, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_pad_by_concat_formulas,
+        },
+        Rewrite {
+            id: "stride-into-channels",
+            summary: "Folds the stride into the channels.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "max(fold_y, fold_x) > 1 && (fold_y == 1 || KH == 1 || dilation_y == 1) && (fold_x == 1 || KW == 1 || dilation_x == 1) && (out_t == i48 || KH * KW * IC <= 32768 || max(abs_sums(weight, 0, weight_zp)) < pow2(23))",
+                ),
+            ),
+            steps: &[
+                Step::new(
+                    "pad",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                1,
+                                "[0, 0, top, blocks_y * fold_y - IH - top, left, blocks_x * fold_x - IW - left, 0, 0]",
+                            ),
+                        ),
+                        StepInput::Tensor(Source::Input(0, 3)),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                2,
+                                "[N * blocks_y, fold_y, blocks_x, fold_x * IC]",
+                            ),
+                        ),
+                    ],
+                ),
+                Step::new(
+                    "slice",
+                    &[
+                        StepInput::Tensor(Source::Step(1, 0)),
+                        StepInput::Shape(Formula::new(3, "[0, 0, 0, 0]")),
+                        StepInput::Shape(
+                            Formula::new(
+                                4,
+                                "[N * blocks_y, used_y, blocks_x, used_x * IC]",
+                            ),
+                        ),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(5, "[0, 2, 1, 3]"))),
+                    ],
+                    when: Some(Formula::new(6, "used_y > 1")),
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(2, 0))])
+                },
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(3, 0)),
+                        StepInput::Shape(
+                            Formula::new(7, "[N, blocks_y, blocks_x, channels]"),
+                        ),
+                    ],
+                ),
+                Step::new(
+                    "pad",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 1)),
+                        StepInput::Shape(
+                            Formula::new(
+                                8,
+                                "[0, 0, 0, taps_y * used_y - KH, 0, taps_x * used_x - KW, 0, 0]",
+                            ),
+                        ),
+                        StepInput::Tensor(Source::Input(0, 4)),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(5, 0)),
+                        StepInput::Shape(
+                            Formula::new(9, "[OC * taps_y, used_y, taps_x, used_x * IC]"),
+                        ),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(10, "[0, 2, 1, 3]"))),
+                    ],
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(6, 0))])
+                },
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(7, 0)),
+                        StepInput::Shape(
+                            Formula::new(11, "[OC, taps_y, taps_x, channels]"),
+                        ),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(12, "padding"))),
+                        (
+                            1,
+                            StepAttribute::Formula(
+                                Formula::new(13, "[stride_y / fold_y, stride_x / fold_x]"),
+                            ),
+                        ),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "conv2d",
+                        &[
+                            StepInput::Tensor(Source::Step(4, 0)),
+                            StepInput::Tensor(Source::Step(8, 0)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_stride_into_channels_formulas,
+        },
+        Rewrite {
+            id: "skip-gaps",
+            summary: "Slices away the pixels between the windows.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "skips_y || skips_x")),
+            steps: &[
+                Step::new(
+                    "pad",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(Formula::new(1, "padding")),
+                        StepInput::Tensor(Source::Input(0, 3)),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                2,
+                                "[N * along_y[0], along_y[1], along_x[0], along_x[1] * channels]",
+                            ),
+                        ),
+                    ],
+                ),
+                Step::new(
+                    "slice",
+                    &[
+                        StepInput::Tensor(Source::Step(1, 0)),
+                        StepInput::Shape(Formula::new(3, "[0, 0, 0, 0]")),
+                        StepInput::Shape(
+                            Formula::new(
+                                4,
+                                "[N * along_y[0], along_y[2], along_x[0], along_x[2] * channels]",
+                            ),
+                        ),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(2, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                5,
+                                "[N, along_y[0] * along_y[2], along_x[0] * along_x[2], channels]",
+                            ),
+                        ),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(6, "[0, 0, 0, 0]"))),
+                        (1, StepAttribute::Formula(Formula::new(7, "strides"))),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "conv2d",
+                        &[
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_skip_gaps_formulas,
+        },
+        Rewrite {
+            id: "short-stride-then-thin",
+            summary: "Convolves with a shorter stride, and thins the result.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "short != stride && if out_t == i48 { is_rescale_safe } else { greatest < pow2(31) }",
+                ),
+            ),
+            steps: &[
+                Step {
+                    attributes: &[
+                        (1, StepAttribute::Formula(Formula::new(1, "short"))),
+                        (0, StepAttribute::Copy(0, 0)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    ..Step::new(
+                        "conv2d",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(2, "[1, 1]"))),
+                        (
+                            1,
+                            StepAttribute::Formula(
+                                Formula::new(
+                                    3,
+                                    "[stride_y / short[0], stride_x / short[1]]",
+                                ),
+                            ),
+                        ),
+                        (2, StepAttribute::Formula(Formula::new(4, "[0, 0, 0, 0]"))),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("max_pool2d", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_short_stride_then_thin_formulas,
+        },
+        Rewrite {
+            id: "channels-in-slices",
+            summary: "Convolves slices of the channels, and adds the results.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..ceil_div(IC, MAX_AXIS)")],
+            when: Some(
+                Formula::new(
+                    1,
+                    "IC > MAX_AXIS && out_t == i32 && max(abs_sums(weight, 0, weight_zp)) < pow2(23)",
+                ),
+            ),
+            steps: &[
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(Formula::new(2, "start")),
+                            StepInput::Shape(Formula::new(3, "[N, IH, IW, length]")),
+                        ],
+                    )
+                },
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Shape(Formula::new(4, "start")),
+                            StepInput::Shape(Formula::new(5, "[OC, KH, KW, length]")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    each: Some(0),
+                    ..Step::new(
+                        "conv2d",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Scalar(
+                                Formula::new(6, "0"),
+                                StepType::Like(Source::Output(0, 0)),
+                                None,
+                            ),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+                Step::new("add", &[StepInput::Tensor(Source::Step(2, 0))]),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 2)),
+                        StepInput::Shape(Formula::new(7, "[1, 1, 1, BC]")),
+                    ],
+                ),
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "add",
+                        &[
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Tensor(Source::Step(4, 0)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_channels_in_slices_formulas,
+        },
+        Rewrite {
+            id: "as-matmul",
+            summary: "Multiplies the windows by the weights with `matmul`, which takes computed weights.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..KH * KW")],
+            when: Some(
+                Formula::new(
+                    1,
+                    "!(is_constant(weight) && is_constant(bias)) && in_t == i8 && weight_t == i8",
+                ),
+            ),
+            steps: &[
+                Step::new(
+                    "pad",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                2,
+                                "[0, 0, pad_top, pad_bottom, pad_left, pad_right, 0, 0]",
+                            ),
+                        ),
+                        StepInput::Tensor(Source::Input(0, 3)),
+                    ],
+                ),
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Shape(Formula::new(3, "start")),
+                            StepInput::Shape(Formula::new(4, "reach")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(5, "[1, 1]"))),
+                        (2, StepAttribute::Formula(Formula::new(6, "[0, 0, 0, 0]"))),
+                        (1, StepAttribute::Copy(0, 1)),
+                    ],
+                    when: Some(Formula::new(7, "stride != [1, 1]")),
+                    each: Some(0),
+                    ..Step::new("max_pool2d", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(8, "3")))],
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(2, 0))])
+                },
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(3, 0)),
+                        StepInput::Shape(
+                            Formula::new(9, "[1, N * OH * OW, KH * KW * IC]"),
+                        ),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 1)),
+                        StepInput::Shape(Formula::new(10, "[1, OC, KH * KW * IC]")),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(11, "[0, 2, 1]"))),
+                    ],
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(5, 0))])
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    ..Step::new(
+                        "matmul",
+                        &[
+                            StepInput::Tensor(Source::Step(4, 0)),
+                            StepInput::Tensor(Source::Step(6, 0)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(7, 0)),
+                        StepInput::Shape(Formula::new(12, "shape(output)")),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 2)),
+                        StepInput::Shape(Formula::new(13, "[1, 1, 1, BC]")),
+                    ],
+                ),
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "add",
+                        &[
+                            StepInput::Tensor(Source::Step(8, 0)),
+                            StepInput::Tensor(Source::Step(9, 0)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_as_matmul_formulas,
+        },
+        Rewrite {
+            id: "one-for-each-rescale",
+            summary: "Repeats the convolution for each rescale that takes its result.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[
+                Neighbour {
+                    operator: "rescale",
+                    at: Source::Output(0, 0),
+                },
+            ],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "out_t == i48 && users(output) > 1 && users(output, rescale) == users(output)",
+                ),
+            ),
+            steps: &[
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    ..Step::new(
+                        "conv2d",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(1, 0)),
+                        (1, StepAttribute::Copy(1, 1)),
+                        (2, StepAttribute::Copy(1, 2)),
+                        (3, StepAttribute::Copy(1, 3)),
+                        (4, StepAttribute::Copy(1, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(1, 0)),
+                    defines: Some(Source::Output(1, 0)),
+                    ..Step::new(
+                        "rescale",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Input(1, 1)),
+                            StepInput::Tensor(Source::Input(1, 2)),
+                            StepInput::Tensor(Source::Input(1, 3)),
+                            StepInput::Tensor(Source::Input(1, 4)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_one_for_each_rescale_formulas,
+        },
+        Rewrite {
+            id: "drop-remainder",
+            summary: "Takes off the padding and the input that no window reaches.",
+            devices: Devices::NONE,
+            cures: &["shape-of-output"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "spare_y > 0 || spare_x > 0")),
+            steps: &[
+                Step {
+                    when: Some(
+                        Formula::new(3, "spare_y > pad_bottom || spare_x > pad_right"),
+                    ),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(Formula::new(1, "[0, 0, 0, 0]")),
+                            StepInput::Shape(Formula::new(2, "read")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(4, "padding"))),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "conv2d",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_drop_remainder_formulas,
+        },
+    ],
+};
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let output = facts.output(0);
+    let IC = input.dim(3);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let IC = IC.or(weight.dim(3));
+    match which {
+        0 => answer.number(output.size() * KH * KW * IC),
+        _ => {}
+    }
+}
+
+fn cost_formulas_2(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let output = facts.output(0);
+    let pad_top = facts.tensor(0).values().at(0);
+    let pad_bottom = facts.tensor(0).values().at(1);
+    let pad_left = facts.tensor(0).values().at(2);
+    let pad_right = facts.tensor(0).values().at(3);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let dilation_y = facts.tensor(2).values().at(0);
+    let dilation_x = facts.tensor(2).values().at(1);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
+        + 1;
+    let OH = OH.or(output.dim(1));
+    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x)
+        + 1;
+    let OW = OW.or(output.dim(2));
+    let MAX_STEP = Num::Int(3);
+    match which {
+        0 => {
+            answer
+                .number(
+                    OH
+                        .above(1)
+                        .and(|| stride_y.above(MAX_STEP))
+                        .or(|| OW.above(1).and(|| stride_x.above(MAX_STEP)))
+                        .choose(
+                            || Num::Int(64) * KH * KW * output.size(),
+                            || Num::Int(0),
+                        ),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_pad_by_concat_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let input_zp = facts.input(3);
+    let pad = facts.tensor(0);
+    let stride = facts.tensor(1);
+    let dilation = facts.tensor(2);
+    let output = facts.output(0);
+    let pad_top = facts.tensor(0).values().at(0);
+    let pad_bottom = facts.tensor(0).values().at(1);
+    let pad_left = facts.tensor(0).values().at(2);
+    let pad_right = facts.tensor(0).values().at(3);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let IC = input.dim(3);
+    let IC = IC.or(weight.dim(3));
+    let N = N.or(output.dim(0));
+    let N = N.or(output.dim(0));
+    let MAX_STEP = Num::Int(3);
+    let height = pad_top + IH + pad_bottom;
+    match which {
+        0 => {
+            answer
+                .truth(
+                    stride
+                        .greatest()
+                        .above(MAX_STEP)
+                        .and(|| pad.values().sum().above(0))
+                        .and(|| dilation.values().is(list([Num::Int(1), Num::Int(1)]))),
+                )
+        }
+        1 => answer.number(input_zp.value()),
+        2 => answer.list(list([N, pad_top, IW, IC])),
+        3 => answer.number(input_zp.value()),
+        4 => answer.list(list([N, pad_bottom, IW, IC])),
+        5 => answer.number(Num::Int(1)),
+        6 => answer.number(input_zp.value()),
+        7 => answer.list(list([N, height, pad_left, IC])),
+        8 => answer.number(input_zp.value()),
+        9 => answer.list(list([N, height, pad_right, IC])),
+        10 => answer.number(Num::Int(2)),
+        11 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        _ => {}
+    }
+}
+
+fn rewrite_stride_into_channels_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let weight_zp = facts.input(4);
+    let pad = facts.tensor(0);
+    let output = facts.output(0);
+    let out_t = facts.variable(2);
+    let pad_top = facts.tensor(0).values().at(0);
+    let pad_bottom = facts.tensor(0).values().at(1);
+    let pad_left = facts.tensor(0).values().at(2);
+    let pad_right = facts.tensor(0).values().at(3);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let dilation_y = facts.tensor(2).values().at(0);
+    let dilation_x = facts.tensor(2).values().at(1);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let IC = input.dim(3);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let IC = IC.or(weight.dim(3));
+    let BC = bias.dim(0);
+    let N = N.or(output.dim(0));
+    let OC = list([weight.dim(0), BC.is(1).choose(|| weight.dim(0), || BC)]).common();
+    let OC = OC.or(weight.dim(0));
+    let N = N.or(output.dim(0));
+    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
+        + 1;
+    let OH = OH.or(output.dim(1));
+    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x)
+        + 1;
+    let OW = OW.or(output.dim(2));
+    let OC = OC.or(output.dim(3));
+    let MAX_STEP = Num::Int(3);
+    let fold_y = OH
+        .above(1)
+        .and(|| stride_y.above(MAX_STEP))
+        .choose(|| stride_y, || Num::Int(1));
+    let fold_x = OW
+        .above(1)
+        .and(|| stride_x.above(MAX_STEP))
+        .choose(|| stride_x, || Num::Int(1));
+    let top = fold_y.above(1).choose(|| pad_top, || Num::Int(0));
+    let taps_y = KH.ceil_div(fold_y);
+    let blocks_y = fold_y.above(1).choose(|| OH - 1 + taps_y, || IH);
+    let left = fold_x.above(1).choose(|| pad_left, || Num::Int(0));
+    let taps_x = KW.ceil_div(fold_x);
+    let blocks_x = fold_x.above(1).choose(|| OW - 1 + taps_x, || IW);
+    let used_y = KH.least(fold_y);
+    let used_x = KW.least(fold_x);
+    let channels = used_y * used_x * IC;
+    let padding = Num::Int(0)
+        .until(4)
+        .map(|i| {
+            list([fold_y, fold_x])
+                .at(i / 2)
+                .above(1)
+                .choose(|| Num::Int(0), || pad.values().at(i))
+        });
+    match which {
+        0 => {
+            answer
+                .truth(
+                    fold_y
+                        .greatest(fold_x)
+                        .above(1)
+                        .and(|| fold_y.is(1).or(|| KH.is(1)).or(|| dilation_y.is(1)))
+                        .and(|| fold_x.is(1).or(|| KW.is(1)).or(|| dilation_x.is(1)))
+                        .and(|| {
+                            out_t
+                                .is(facts.ty(I48))
+                                .or(|| (KH * KW * IC).at_most(32768))
+                                .or(|| {
+                                    weight
+                                        .abs_sums(0, weight_zp.value())
+                                        .greatest()
+                                        .below(Num::Int(23).pow2())
+                                })
+                        }),
+                )
+        }
+        1 => {
+            answer
+                .list(
+                    list([
+                        Num::Int(0),
+                        Num::Int(0),
+                        top,
+                        blocks_y * fold_y - IH - top,
+                        left,
+                        blocks_x * fold_x - IW - left,
+                        Num::Int(0),
+                        Num::Int(0),
+                    ]),
+                )
+        }
+        2 => answer.list(list([N * blocks_y, fold_y, blocks_x, fold_x * IC])),
+        3 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        4 => answer.list(list([N * blocks_y, used_y, blocks_x, used_x * IC])),
+        5 => answer.list(list([Num::Int(0), Num::Int(2), Num::Int(1), Num::Int(3)])),
+        6 => answer.truth(used_y.above(1)),
+        7 => answer.list(list([N, blocks_y, blocks_x, channels])),
+        8 => {
+            answer
+                .list(
+                    list([
+                        Num::Int(0),
+                        Num::Int(0),
+                        Num::Int(0),
+                        taps_y * used_y - KH,
+                        Num::Int(0),
+                        taps_x * used_x - KW,
+                        Num::Int(0),
+                        Num::Int(0),
+                    ]),
+                )
+        }
+        9 => answer.list(list([OC * taps_y, used_y, taps_x, used_x * IC])),
+        10 => answer.list(list([Num::Int(0), Num::Int(2), Num::Int(1), Num::Int(3)])),
+        11 => answer.list(list([OC, taps_y, taps_x, channels])),
+        12 => answer.list(padding),
+        13 => answer.list(list([stride_y / fold_y, stride_x / fold_x])),
+        _ => {}
+    }
+}
+
+fn rewrite_skip_gaps_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let output = facts.output(0);
+    let pad_top = facts.tensor(0).values().at(0);
+    let pad_bottom = facts.tensor(0).values().at(1);
+    let pad_left = facts.tensor(0).values().at(2);
+    let pad_right = facts.tensor(0).values().at(3);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let dilation_y = facts.tensor(2).values().at(0);
+    let dilation_x = facts.tensor(2).values().at(1);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let N = N.or(output.dim(0));
+    let N = N.or(output.dim(0));
+    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
+        + 1;
+    let OH = OH.or(output.dim(1));
+    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x)
+        + 1;
+    let OW = OW.or(output.dim(2));
+    let MAX_STEP = Num::Int(3);
+    let span_y = (KH - 1) * dilation_y + 1;
+    let skips_y = OH
+        .above(1)
+        .and(|| stride_y.above(MAX_STEP))
+        .and(|| span_y.at_most(MAX_STEP));
+    let span_x = (KW - 1) * dilation_x + 1;
+    let skips_x = OW
+        .above(1)
+        .and(|| stride_x.above(MAX_STEP))
+        .and(|| span_x.at_most(MAX_STEP));
+    let along_y = skips_y
+        .pick(
+            list([OH, stride_y, span_y]),
+            list([pad_top + IH + pad_bottom, Num::Int(1), Num::Int(1)]),
+        );
+    let along_x = skips_x
+        .pick(
+            list([OW, stride_x, span_x]),
+            list([pad_left + IW + pad_right, Num::Int(1), Num::Int(1)]),
+        );
+    let padding = list([
+        Num::Int(0),
+        Num::Int(0),
+        pad_top,
+        along_y.at(0) * along_y.at(1) - IH - pad_top,
+        pad_left,
+        along_x.at(0) * along_x.at(1) - IW - pad_left,
+        Num::Int(0),
+        Num::Int(0),
+    ]);
+    let channels = input.dim(3);
+    let strides = list([
+        skips_y.choose(|| span_y, || stride_y),
+        skips_x.choose(|| span_x, || stride_x),
+    ]);
+    match which {
+        0 => answer.truth(skips_y.or(|| skips_x)),
+        1 => answer.list(padding),
+        2 => {
+            answer
+                .list(
+                    list([
+                        N * along_y.at(0),
+                        along_y.at(1),
+                        along_x.at(0),
+                        along_x.at(1) * channels,
+                    ]),
+                )
+        }
+        3 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        4 => {
+            answer
+                .list(
+                    list([
+                        N * along_y.at(0),
+                        along_y.at(2),
+                        along_x.at(0),
+                        along_x.at(2) * channels,
+                    ]),
+                )
+        }
+        5 => {
+            answer
+                .list(
+                    list([
+                        N,
+                        along_y.at(0) * along_y.at(2),
+                        along_x.at(0) * along_x.at(2),
+                        channels,
+                    ]),
+                )
+        }
+        6 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        7 => answer.list(strides),
+        _ => {}
+    }
+}
+
+fn rewrite_short_stride_then_thin_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let stride = facts.tensor(1);
+    let output = facts.output(0);
+    let in_t = facts.variable(0);
+    let out_t = facts.variable(2);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let BC = bias.dim(0);
+    let OC = list([weight.dim(0), BC.is(1).choose(|| weight.dim(0), || BC)]).common();
+    let OC = OC.or(weight.dim(0));
+    let OC = OC.or(output.dim(3));
+    let MAX_STEP = Num::Int(3);
+    let short = Num::Int(0)
+        .until(2)
+        .map(|a| {
+            output
+                .dim(a + 1)
+                .is(1)
+                .choose(
+                    || stride.values().at(a),
+                    || {
+                        facts
+                            .metered(
+                                Num::Int(1)
+                                    .until(MAX_STEP + 1)
+                                    .map(|s| {
+                                        (stride.values().at(a) % s)
+                                            .is(0)
+                                            .choose(|| s, || Num::Int(1))
+                                    }),
+                            )
+                            .greatest()
+                    },
+                )
+        });
+    let greatest = weight.size() / OC * 255 * in_t.bits().pow2()
+        + bias.greatest().greatest(Num::Int(0) - bias.least());
+    let is_rescale_safe = output
+        .users(
+            "rescale",
+            |r| {
+                ((greatest / r.input(2).least().pow2() + 1) * r.input(1).greatest())
+                    .below(Num::Int(31).pow2())
+            },
+        )
+        .is(output.uses());
+    match which {
+        0 => {
+            answer
+                .truth(
+                    (!short.is(stride.values()))
+                        .and(|| {
+                            out_t
+                                .is(facts.ty(I48))
+                                .decide(
+                                    || is_rescale_safe,
+                                    || greatest.below(Num::Int(31).pow2()),
+                                )
+                        }),
+                )
+        }
+        1 => answer.list(short),
+        2 => answer.list(list([Num::Int(1), Num::Int(1)])),
+        3 => answer.list(list([stride_y / short.at(0), stride_x / short.at(1)])),
+        4 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        _ => {}
+    }
+}
+
+fn rewrite_channels_in_slices_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let weight_zp = facts.input(4);
+    let output = facts.output(0);
+    let out_t = facts.variable(2);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let IC = input.dim(3);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let IC = IC.or(weight.dim(3));
+    let BC = bias.dim(0);
+    let N = N.or(output.dim(0));
+    let OC = list([weight.dim(0), BC.is(1).choose(|| weight.dim(0), || BC)]).common();
+    let OC = OC.or(weight.dim(0));
+    let N = N.or(output.dim(0));
+    let OC = OC.or(output.dim(3));
+    let MAX_AXIS = Num::Int(65536);
+    let k = matched.numbers[0];
+    let start = list([Num::Int(0), Num::Int(0), Num::Int(0), k * MAX_AXIS]);
+    let length = (IC - k * MAX_AXIS).least(MAX_AXIS);
+    match which {
+        0 => answer.list(Num::Int(0).until(IC.ceil_div(MAX_AXIS))),
+        1 => {
+            answer
+                .truth(
+                    IC
+                        .above(MAX_AXIS)
+                        .and(|| out_t.is(facts.ty(I32)))
+                        .and(|| {
+                            weight
+                                .abs_sums(0, weight_zp.value())
+                                .greatest()
+                                .below(Num::Int(23).pow2())
+                        }),
+                )
+        }
+        2 => answer.list(start),
+        3 => answer.list(list([N, IH, IW, length])),
+        4 => answer.list(start),
+        5 => answer.list(list([OC, KH, KW, length])),
+        6 => answer.number(Num::Int(0)),
+        7 => answer.list(list([Num::Int(1), Num::Int(1), Num::Int(1), BC])),
+        _ => {}
+    }
+}
+
+fn rewrite_as_matmul_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let stride = facts.tensor(1);
+    let output = facts.output(0);
+    let in_t = facts.variable(0);
+    let weight_t = facts.variable(1);
+    let pad_top = facts.tensor(0).values().at(0);
+    let pad_bottom = facts.tensor(0).values().at(1);
+    let pad_left = facts.tensor(0).values().at(2);
+    let pad_right = facts.tensor(0).values().at(3);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let dilation_y = facts.tensor(2).values().at(0);
+    let dilation_x = facts.tensor(2).values().at(1);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let IC = input.dim(3);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let IC = IC.or(weight.dim(3));
+    let BC = bias.dim(0);
+    let N = N.or(output.dim(0));
+    let OC = list([weight.dim(0), BC.is(1).choose(|| weight.dim(0), || BC)]).common();
+    let OC = OC.or(weight.dim(0));
+    let N = N.or(output.dim(0));
+    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
+        + 1;
+    let OH = OH.or(output.dim(1));
+    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x)
+        + 1;
+    let OW = OW.or(output.dim(2));
+    let OC = OC.or(output.dim(3));
+    let k = matched.numbers[0];
+    let start = list([
+        Num::Int(0),
+        k / KW * dilation_y,
+        k % KW * dilation_x,
+        Num::Int(0),
+    ]);
+    let reach = list([N, (OH - 1) * stride_y + 1, (OW - 1) * stride_x + 1, IC]);
+    match which {
+        0 => answer.list(Num::Int(0).until(KH * KW)),
+        1 => {
+            answer
+                .truth(
+                    (!weight.is_constant().and(|| bias.is_constant()))
+                        .and(|| in_t.is(facts.ty(I8)))
+                        .and(|| weight_t.is(facts.ty(I8))),
+                )
+        }
+        2 => {
+            answer
+                .list(
+                    list([
+                        Num::Int(0),
+                        Num::Int(0),
+                        pad_top,
+                        pad_bottom,
+                        pad_left,
+                        pad_right,
+                        Num::Int(0),
+                        Num::Int(0),
+                    ]),
+                )
+        }
+        3 => answer.list(start),
+        4 => answer.list(reach),
+        5 => answer.list(list([Num::Int(1), Num::Int(1)])),
+        6 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        7 => answer.truth(!stride.values().is(list([Num::Int(1), Num::Int(1)]))),
+        8 => answer.number(Num::Int(3)),
+        9 => answer.list(list([Num::Int(1), N * OH * OW, KH * KW * IC])),
+        10 => answer.list(list([Num::Int(1), OC, KH * KW * IC])),
+        11 => answer.list(list([Num::Int(0), Num::Int(2), Num::Int(1)])),
+        12 => answer.list(output.shape()),
+        13 => answer.list(list([Num::Int(1), Num::Int(1), Num::Int(1), BC])),
+        _ => {}
+    }
+}
+
+fn rewrite_one_for_each_rescale_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    let out_t = facts.variable(2);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    out_t
+                        .is(facts.ty(I48))
+                        .and(|| output.uses().above(1))
+                        .and(|| {
+                            output.users("rescale", |__| Truth::True).is(output.uses())
+                        }),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_drop_remainder_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let output = facts.output(0);
+    let pad_top = facts.tensor(0).values().at(0);
+    let pad_bottom = facts.tensor(0).values().at(1);
+    let pad_left = facts.tensor(0).values().at(2);
+    let pad_right = facts.tensor(0).values().at(3);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let dilation_y = facts.tensor(2).values().at(0);
+    let dilation_x = facts.tensor(2).values().at(1);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let N = N.or(output.dim(0));
+    let N = N.or(output.dim(0));
+    let spare_y = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y) % stride_y;
+    let spare_x = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x) % stride_x;
+    let read = list([
+        N,
+        IH - (spare_y - pad_bottom).greatest(0),
+        IW - (spare_x - pad_right).greatest(0),
+        input.dim(3),
+    ]);
+    let padding = list([
+        pad_top,
+        (pad_bottom - spare_y).greatest(0),
+        pad_left,
+        (pad_right - spare_x).greatest(0),
+    ]);
+    match which {
+        0 => answer.truth(spare_y.above(0).or(|| spare_x.above(0))),
+        1 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        2 => answer.list(read),
+        3 => answer.truth(spare_y.above(pad_bottom).or(|| spare_x.above(pad_right))),
+        4 => answer.list(padding),
+        _ => {}
+    }
 }

@@ -49,7 +49,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "dilation-positive",
@@ -943,4 +943,366 @@ fn device_rules_9(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let MAX_FILTER_HEIGHT = Num::Int(64);
     reporter.require("listed-kernel", Kind::Device, KH.at_most(MAX_FILTER_HEIGHT).and(|| (KH * KW).at_most(MAX_FILTER_AREA)),
         move |f| write!(f, "the kernel is {KH}x{KW}; Vela lists limits of {MAX_FILTER_HEIGHT} for its height and {MAX_FILTER_AREA} for its area, and does not enforce them"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: Some(Formula::new(0, "size(output) * KD * KH * KW * IC")),
+            steps: None,
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[
+        Rewrite {
+            id: "depth-into-channels",
+            summary: "Folds the kernel's depth into the channels of a `conv2d`.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..KD")],
+            when: Some(
+                Formula::new(
+                    1,
+                    "out_t == i48 || KD * KH * KW * IC <= 32768 || max(abs_sums(weight, 0, weight_zp)) < pow2(23)",
+                ),
+            ),
+            steps: &[
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(Formula::new(2, "[N, ID, IH * IW, IC]")),
+                    ],
+                ),
+                Step::new(
+                    "pad",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                3,
+                                "[0, 0, pad_d0, depth - pad_d0 - ID, 0, 0, 0, 0]",
+                            ),
+                        ),
+                        StepInput::Tensor(Source::Input(0, 3)),
+                    ],
+                ),
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Shape(
+                                Formula::new(4, "[0, k * dilation_d, 0, 0]"),
+                            ),
+                            StepInput::Shape(
+                                Formula::new(5, "[N, OD * step, IH * IW, IC]"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(6, "3")))],
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(2, 0))])
+                },
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(3, 0)),
+                        StepInput::Shape(
+                            Formula::new(7, "[N * OD, step * IH, IW, KD * IC]"),
+                        ),
+                    ],
+                ),
+                Step::new(
+                    "slice",
+                    &[
+                        StepInput::Tensor(Source::Step(4, 0)),
+                        StepInput::Shape(Formula::new(8, "[0, 0, 0, 0]")),
+                        StepInput::Shape(Formula::new(9, "[N * OD, IH, IW, KD * IC]")),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(10, "[0, 2, 3, 1, 4]"))),
+                    ],
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Input(0, 1))])
+                },
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(6, 0)),
+                        StepInput::Shape(Formula::new(11, "[OC, KH, KW, KD * IC]")),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(12, "pad[2..]"))),
+                        (1, StepAttribute::Formula(Formula::new(13, "stride[1..]"))),
+                        (2, StepAttribute::Formula(Formula::new(14, "dilation[1..]"))),
+                        (3, StepAttribute::Copy(0, 3)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    ..Step::new(
+                        "conv2d",
+                        &[
+                            StepInput::Tensor(Source::Step(5, 0)),
+                            StepInput::Tensor(Source::Step(7, 0)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(8, 0)),
+                            StepInput::Shape(Formula::new(15, "shape(output)")),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_depth_into_channels_formulas,
+        },
+        Rewrite {
+            id: "drop-remainder",
+            summary: "Takes off the padding and the input that no window reaches.",
+            devices: Devices::NONE,
+            cures: &["shape-of-output"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "max(spare) > 0")),
+            steps: &[
+                Step {
+                    when: Some(Formula::new(3, "max(unread) > 0")),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(Formula::new(1, "repeat(0, 5)")),
+                            StepInput::Shape(
+                                Formula::new(
+                                    2,
+                                    "[N, ID - unread[0], IH - unread[1], IW - unread[2], IC]",
+                                ),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(4, "padding"))),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "conv3d",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_drop_remainder_formulas,
+        },
+    ],
+};
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let output = facts.output(0);
+    let IC = input.dim(4);
+    let KD = weight.dim(1);
+    let KH = weight.dim(2);
+    let KW = weight.dim(3);
+    let IC = IC.or(weight.dim(4));
+    match which {
+        0 => answer.number(output.size() * KD * KH * KW * IC),
+        _ => {}
+    }
+}
+
+fn rewrite_depth_into_channels_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let weight_zp = facts.input(4);
+    let pad = facts.tensor(0);
+    let stride = facts.tensor(1);
+    let dilation = facts.tensor(2);
+    let output = facts.output(0);
+    let out_t = facts.variable(2);
+    let pad_d0 = facts.tensor(0).values().at(0);
+    let pad_d1 = facts.tensor(0).values().at(1);
+    let stride_d = facts.tensor(1).values().at(0);
+    let dilation_d = facts.tensor(2).values().at(0);
+    let N = input.dim(0);
+    let ID = input.dim(1);
+    let IH = input.dim(2);
+    let IW = input.dim(3);
+    let IC = input.dim(4);
+    let KD = weight.dim(1);
+    let KH = weight.dim(2);
+    let KW = weight.dim(3);
+    let IC = IC.or(weight.dim(4));
+    let BC = bias.dim(0);
+    let N = N.or(output.dim(0));
+    let OC = list([weight.dim(0), BC.is(1).choose(|| weight.dim(0), || BC)]).common();
+    let OC = OC.or(weight.dim(0));
+    let N = N.or(output.dim(0));
+    let OD = (ID - 1 + pad_d0 + pad_d1 - (KD - 1) * dilation_d).exact_div(stride_d) + 1;
+    let OD = OD.or(output.dim(1));
+    let OC = OC.or(output.dim(4));
+    let k = matched.numbers[0];
+    let step = OD.above(1).choose(|| stride_d, || Num::Int(1));
+    let depth = pad_d0 + ID + pad_d1 + step - 1;
+    match which {
+        0 => answer.list(Num::Int(0).until(KD)),
+        1 => {
+            answer
+                .truth(
+                    out_t
+                        .is(facts.ty(I48))
+                        .or(|| (KD * KH * KW * IC).at_most(32768))
+                        .or(|| {
+                            weight
+                                .abs_sums(0, weight_zp.value())
+                                .greatest()
+                                .below(Num::Int(23).pow2())
+                        }),
+                )
+        }
+        2 => answer.list(list([N, ID, IH * IW, IC])),
+        3 => {
+            answer
+                .list(
+                    list([
+                        Num::Int(0),
+                        Num::Int(0),
+                        pad_d0,
+                        depth - pad_d0 - ID,
+                        Num::Int(0),
+                        Num::Int(0),
+                        Num::Int(0),
+                        Num::Int(0),
+                    ]),
+                )
+        }
+        4 => answer.list(list([Num::Int(0), k * dilation_d, Num::Int(0), Num::Int(0)])),
+        5 => answer.list(list([N, OD * step, IH * IW, IC])),
+        6 => answer.number(Num::Int(3)),
+        7 => answer.list(list([N * OD, step * IH, IW, KD * IC])),
+        8 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        9 => answer.list(list([N * OD, IH, IW, KD * IC])),
+        10 => {
+            answer
+                .list(
+                    list([
+                        Num::Int(0),
+                        Num::Int(2),
+                        Num::Int(3),
+                        Num::Int(1),
+                        Num::Int(4),
+                    ]),
+                )
+        }
+        11 => answer.list(list([OC, KH, KW, KD * IC])),
+        12 => answer.list(pad.values().skip(2)),
+        13 => answer.list(stride.values().skip(1)),
+        14 => answer.list(dilation.values().skip(1)),
+        15 => answer.list(output.shape()),
+        _ => {}
+    }
+}
+
+fn rewrite_drop_remainder_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let pad = facts.tensor(0);
+    let stride = facts.tensor(1);
+    let dilation = facts.tensor(2);
+    let output = facts.output(0);
+    let N = input.dim(0);
+    let ID = input.dim(1);
+    let IH = input.dim(2);
+    let IW = input.dim(3);
+    let IC = input.dim(4);
+    let IC = IC.or(weight.dim(4));
+    let N = N.or(output.dim(0));
+    let N = N.or(output.dim(0));
+    let spare = Num::Int(0)
+        .until(3)
+        .map(|a| {
+            (input.dim(a + 1) - 1 + pad.values().at(Num::Int(2) * a)
+                + pad.values().at(Num::Int(2) * a + 1)
+                - (weight.dim(a + 1) - 1) * dilation.values().at(a))
+                % stride.values().at(a)
+        });
+    let unread = Num::Int(0)
+        .until(3)
+        .map(|a| (spare.at(a) - pad.values().at(Num::Int(2) * a + 1)).greatest(0));
+    let padding = Num::Int(0)
+        .until(6)
+        .map(|i| {
+            (i % 2)
+                .is(0)
+                .choose(
+                    || pad.values().at(i),
+                    || (pad.values().at(i) - spare.at(i / 2)).greatest(0),
+                )
+        });
+    match which {
+        0 => answer.truth(spare.greatest().above(0)),
+        1 => answer.list(Num::Int(0).repeat(5)),
+        2 => {
+            answer
+                .list(
+                    list([
+                        N,
+                        ID - unread.at(0),
+                        IH - unread.at(1),
+                        IW - unread.at(2),
+                        IC,
+                    ]),
+                )
+        }
+        3 => answer.truth(unread.greatest().above(0)),
+        4 => answer.list(padding),
+        _ => {}
+    }
 }

@@ -52,7 +52,7 @@ pub static OPERATOR: Operator = Operator {
     ],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "dilation-positive",
@@ -481,4 +481,759 @@ fn device_rules_7(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let MAX_FILTER_HEIGHT = Num::Int(64);
     reporter.require("listed-kernel", Kind::Device, KH.at_most(MAX_FILTER_HEIGHT).and(|| (KH * KW).at_most(MAX_FILTER_AREA)),
         move |f| write!(f, "the kernel is {KH}x{KW}; Vela lists limits of {MAX_FILTER_HEIGHT} for its height and {MAX_FILTER_AREA} for its area, and does not enforce them"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: Some(Formula::new(0, "size(output) * KH * KW")),
+            steps: None,
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[
+        Rewrite {
+            id: "skip-gaps",
+            summary: "Slices away the pixels between the windows.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "skips_y || skips_x")),
+            steps: &[
+                Step::new(
+                    "pad",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(Formula::new(1, "padding")),
+                        StepInput::Tensor(Source::Input(0, 3)),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                2,
+                                "[N * along_y[0], along_y[1], along_x[0], along_x[1] * channels]",
+                            ),
+                        ),
+                    ],
+                ),
+                Step::new(
+                    "slice",
+                    &[
+                        StepInput::Tensor(Source::Step(1, 0)),
+                        StepInput::Shape(Formula::new(3, "[0, 0, 0, 0]")),
+                        StepInput::Shape(
+                            Formula::new(
+                                4,
+                                "[N * along_y[0], along_y[2], along_x[0], along_x[2] * channels]",
+                            ),
+                        ),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(2, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                5,
+                                "[N, along_y[0] * along_y[2], along_x[0] * along_x[2], channels]",
+                            ),
+                        ),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(6, "[0, 0, 0, 0]"))),
+                        (1, StepAttribute::Formula(Formula::new(7, "strides"))),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "depthwise_conv2d",
+                        &[
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_skip_gaps_formulas,
+        },
+        Rewrite {
+            id: "short-stride-then-thin",
+            summary: "Convolves with a shorter stride, and thins the result.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "short != stride && if out_t == i48 { is_rescale_safe } else { greatest < pow2(31) }",
+                ),
+            ),
+            steps: &[
+                Step {
+                    attributes: &[
+                        (1, StepAttribute::Formula(Formula::new(1, "short"))),
+                        (0, StepAttribute::Copy(0, 0)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    ..Step::new(
+                        "depthwise_conv2d",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(2, "[1, 1]"))),
+                        (
+                            1,
+                            StepAttribute::Formula(
+                                Formula::new(
+                                    3,
+                                    "[stride_y / short[0], stride_x / short[1]]",
+                                ),
+                            ),
+                        ),
+                        (2, StepAttribute::Formula(Formula::new(4, "[0, 0, 0, 0]"))),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("max_pool2d", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_short_stride_then_thin_formulas,
+        },
+        Rewrite {
+            id: "repeat-channels",
+            summary: "Repeats each channel, so that the multiplier is 1.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "M > 1 && C > 1")),
+            steps: &[
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(Formula::new(1, "[N * IH, IW * C, 1]")),
+                    ],
+                ),
+                Step::new(
+                    "tile",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Shape(Formula::new(2, "[1, 1, M]")),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(1, 0)),
+                        StepInput::Shape(Formula::new(3, "[N, IH, IW, C * M]")),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 1)),
+                        StepInput::Shape(Formula::new(4, "[KH, KW, C * M, 1]")),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "depthwise_conv2d",
+                        &[
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_repeat_channels_formulas,
+        },
+        Rewrite {
+            id: "channels-in-slices",
+            summary: "Convolves slices of the channels, and joins the results.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..ceil_div(C, MAX_AXIS)")],
+            when: Some(Formula::new(1, "C > MAX_AXIS")),
+            steps: &[
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(Formula::new(2, "[0, 0, 0, first]")),
+                            StepInput::Shape(Formula::new(3, "[N, IH, IW, length]")),
+                        ],
+                    )
+                },
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Shape(Formula::new(4, "[0, 0, first, 0]")),
+                            StepInput::Shape(Formula::new(5, "[KH, KW, length, M]")),
+                        ],
+                    )
+                },
+                Step {
+                    when: Some(Formula::new(8, "BC > 1")),
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Shape(Formula::new(6, "[first * M]")),
+                            StepInput::Shape(Formula::new(7, "[length * M]")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    each: Some(0),
+                    ..Step::new(
+                        "depthwise_conv2d",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(9, "3")))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(3, 0))])
+                },
+            ],
+            formulas: &rewrite_channels_in_slices_formulas,
+        },
+        Rewrite {
+            id: "one-for-each-rescale",
+            summary: "Repeats the convolution for each rescale that takes its result.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[
+                Neighbour {
+                    operator: "rescale",
+                    at: Source::Output(0, 0),
+                },
+            ],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "out_t == i48 && users(output) > 1 && users(output, rescale) == users(output)",
+                ),
+            ),
+            steps: &[
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    ..Step::new(
+                        "depthwise_conv2d",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(1, 0)),
+                        (1, StepAttribute::Copy(1, 1)),
+                        (2, StepAttribute::Copy(1, 2)),
+                        (3, StepAttribute::Copy(1, 3)),
+                        (4, StepAttribute::Copy(1, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(1, 0)),
+                    defines: Some(Source::Output(1, 0)),
+                    ..Step::new(
+                        "rescale",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Input(1, 1)),
+                            StepInput::Tensor(Source::Input(1, 2)),
+                            StepInput::Tensor(Source::Input(1, 3)),
+                            StepInput::Tensor(Source::Input(1, 4)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_one_for_each_rescale_formulas,
+        },
+        Rewrite {
+            id: "drop-remainder",
+            summary: "Takes off the padding and the input that no window reaches.",
+            devices: Devices::NONE,
+            cures: &["shape-of-output"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "spare_y > 0 || spare_x > 0")),
+            steps: &[
+                Step {
+                    when: Some(
+                        Formula::new(3, "spare_y > pad_bottom || spare_x > pad_right"),
+                    ),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(Formula::new(1, "[0, 0, 0, 0]")),
+                            StepInput::Shape(Formula::new(2, "read")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(4, "padding"))),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                        (4, StepAttribute::Copy(0, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "depthwise_conv2d",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_drop_remainder_formulas,
+        },
+    ],
+};
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let weight = facts.input(1);
+    let output = facts.output(0);
+    let KH = weight.dim(0);
+    let KW = weight.dim(1);
+    match which {
+        0 => answer.number(output.size() * KH * KW),
+        _ => {}
+    }
+}
+
+fn rewrite_skip_gaps_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let output = facts.output(0);
+    let pad_top = facts.tensor(0).values().at(0);
+    let pad_bottom = facts.tensor(0).values().at(1);
+    let pad_left = facts.tensor(0).values().at(2);
+    let pad_right = facts.tensor(0).values().at(3);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let dilation_y = facts.tensor(2).values().at(0);
+    let dilation_x = facts.tensor(2).values().at(1);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let KH = weight.dim(0);
+    let KW = weight.dim(1);
+    let N = N.or(output.dim(0));
+    let N = N.or(output.dim(0));
+    let OH = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y).exact_div(stride_y)
+        + 1;
+    let OH = OH.or(output.dim(1));
+    let OW = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x).exact_div(stride_x)
+        + 1;
+    let OW = OW.or(output.dim(2));
+    let MAX_STEP = Num::Int(3);
+    let span_y = (KH - 1) * dilation_y + 1;
+    let skips_y = OH
+        .above(1)
+        .and(|| stride_y.above(MAX_STEP))
+        .and(|| span_y.at_most(MAX_STEP));
+    let span_x = (KW - 1) * dilation_x + 1;
+    let skips_x = OW
+        .above(1)
+        .and(|| stride_x.above(MAX_STEP))
+        .and(|| span_x.at_most(MAX_STEP));
+    let along_y = skips_y
+        .pick(
+            list([OH, stride_y, span_y]),
+            list([pad_top + IH + pad_bottom, Num::Int(1), Num::Int(1)]),
+        );
+    let along_x = skips_x
+        .pick(
+            list([OW, stride_x, span_x]),
+            list([pad_left + IW + pad_right, Num::Int(1), Num::Int(1)]),
+        );
+    let padding = list([
+        Num::Int(0),
+        Num::Int(0),
+        pad_top,
+        along_y.at(0) * along_y.at(1) - IH - pad_top,
+        pad_left,
+        along_x.at(0) * along_x.at(1) - IW - pad_left,
+        Num::Int(0),
+        Num::Int(0),
+    ]);
+    let channels = input.dim(3);
+    let strides = list([
+        skips_y.choose(|| span_y, || stride_y),
+        skips_x.choose(|| span_x, || stride_x),
+    ]);
+    match which {
+        0 => answer.truth(skips_y.or(|| skips_x)),
+        1 => answer.list(padding),
+        2 => {
+            answer
+                .list(
+                    list([
+                        N * along_y.at(0),
+                        along_y.at(1),
+                        along_x.at(0),
+                        along_x.at(1) * channels,
+                    ]),
+                )
+        }
+        3 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        4 => {
+            answer
+                .list(
+                    list([
+                        N * along_y.at(0),
+                        along_y.at(2),
+                        along_x.at(0),
+                        along_x.at(2) * channels,
+                    ]),
+                )
+        }
+        5 => {
+            answer
+                .list(
+                    list([
+                        N,
+                        along_y.at(0) * along_y.at(2),
+                        along_x.at(0) * along_x.at(2),
+                        channels,
+                    ]),
+                )
+        }
+        6 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        7 => answer.list(strides),
+        _ => {}
+    }
+}
+
+fn rewrite_short_stride_then_thin_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let stride = facts.tensor(1);
+    let output = facts.output(0);
+    let in_t = facts.variable(0);
+    let out_t = facts.variable(2);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let C = input.dim(3);
+    let C = C.or(weight.dim(2));
+    let BC = bias.dim(0);
+    let M = list([weight.dim(3), BC.is(1).choose(|| weight.dim(3), || BC / C)]).common();
+    let M = M.or(weight.dim(3));
+    let OC = C * M;
+    let OC = OC.or(output.dim(3));
+    let MAX_STEP = Num::Int(3);
+    let short = Num::Int(0)
+        .until(2)
+        .map(|a| {
+            output
+                .dim(a + 1)
+                .is(1)
+                .choose(
+                    || stride.values().at(a),
+                    || {
+                        facts
+                            .metered(
+                                Num::Int(1)
+                                    .until(MAX_STEP + 1)
+                                    .map(|s| {
+                                        (stride.values().at(a) % s)
+                                            .is(0)
+                                            .choose(|| s, || Num::Int(1))
+                                    }),
+                            )
+                            .greatest()
+                    },
+                )
+        });
+    let greatest = weight.size() / OC * 255 * in_t.bits().pow2()
+        + bias.greatest().greatest(Num::Int(0) - bias.least());
+    let is_rescale_safe = output
+        .users(
+            "rescale",
+            |r| {
+                ((greatest / r.input(2).least().pow2() + 1) * r.input(1).greatest())
+                    .below(Num::Int(31).pow2())
+            },
+        )
+        .is(output.uses());
+    match which {
+        0 => {
+            answer
+                .truth(
+                    (!short.is(stride.values()))
+                        .and(|| {
+                            out_t
+                                .is(facts.ty(I48))
+                                .decide(
+                                    || is_rescale_safe,
+                                    || greatest.below(Num::Int(31).pow2()),
+                                )
+                        }),
+                )
+        }
+        1 => answer.list(short),
+        2 => answer.list(list([Num::Int(1), Num::Int(1)])),
+        3 => answer.list(list([stride_y / short.at(0), stride_x / short.at(1)])),
+        4 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        _ => {}
+    }
+}
+
+fn rewrite_repeat_channels_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let output = facts.output(0);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let C = input.dim(3);
+    let KH = weight.dim(0);
+    let KW = weight.dim(1);
+    let C = C.or(weight.dim(2));
+    let BC = bias.dim(0);
+    let N = N.or(output.dim(0));
+    let M = list([weight.dim(3), BC.is(1).choose(|| weight.dim(3), || BC / C)]).common();
+    let M = M.or(weight.dim(3));
+    let N = N.or(output.dim(0));
+    match which {
+        0 => answer.truth(M.above(1).and(|| C.above(1))),
+        1 => answer.list(list([N * IH, IW * C, Num::Int(1)])),
+        2 => answer.list(list([Num::Int(1), Num::Int(1), M])),
+        3 => answer.list(list([N, IH, IW, C * M])),
+        4 => answer.list(list([KH, KW, C * M, Num::Int(1)])),
+        _ => {}
+    }
+}
+
+fn rewrite_channels_in_slices_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let output = facts.output(0);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let C = input.dim(3);
+    let KH = weight.dim(0);
+    let KW = weight.dim(1);
+    let C = C.or(weight.dim(2));
+    let BC = bias.dim(0);
+    let N = N.or(output.dim(0));
+    let M = list([weight.dim(3), BC.is(1).choose(|| weight.dim(3), || BC / C)]).common();
+    let M = M.or(weight.dim(3));
+    let N = N.or(output.dim(0));
+    let MAX_AXIS = Num::Int(65536);
+    let k = matched.numbers[0];
+    let first = k * MAX_AXIS;
+    let length = (C - first).least(MAX_AXIS);
+    match which {
+        0 => answer.list(Num::Int(0).until(C.ceil_div(MAX_AXIS))),
+        1 => answer.truth(C.above(MAX_AXIS)),
+        2 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), first])),
+        3 => answer.list(list([N, IH, IW, length])),
+        4 => answer.list(list([Num::Int(0), Num::Int(0), first, Num::Int(0)])),
+        5 => answer.list(list([KH, KW, length, M])),
+        6 => answer.list(list([first * M])),
+        7 => answer.list(list([length * M])),
+        8 => answer.truth(BC.above(1)),
+        9 => answer.number(Num::Int(3)),
+        _ => {}
+    }
+}
+
+fn rewrite_one_for_each_rescale_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    let out_t = facts.variable(2);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    out_t
+                        .is(facts.ty(I48))
+                        .and(|| output.uses().above(1))
+                        .and(|| {
+                            output.users("rescale", |__| Truth::True).is(output.uses())
+                        }),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_drop_remainder_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let output = facts.output(0);
+    let pad_top = facts.tensor(0).values().at(0);
+    let pad_bottom = facts.tensor(0).values().at(1);
+    let pad_left = facts.tensor(0).values().at(2);
+    let pad_right = facts.tensor(0).values().at(3);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let dilation_y = facts.tensor(2).values().at(0);
+    let dilation_x = facts.tensor(2).values().at(1);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let KH = weight.dim(0);
+    let KW = weight.dim(1);
+    let N = N.or(output.dim(0));
+    let N = N.or(output.dim(0));
+    let spare_y = (IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation_y) % stride_y;
+    let spare_x = (IW - 1 + pad_left + pad_right - (KW - 1) * dilation_x) % stride_x;
+    let read = list([
+        N,
+        IH - (spare_y - pad_bottom).greatest(0),
+        IW - (spare_x - pad_right).greatest(0),
+        input.dim(3),
+    ]);
+    let padding = list([
+        pad_top,
+        (pad_bottom - spare_y).greatest(0),
+        pad_left,
+        (pad_right - spare_x).greatest(0),
+    ]);
+    match which {
+        0 => answer.truth(spare_y.above(0).or(|| spare_x.above(0))),
+        1 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        2 => answer.list(read),
+        3 => answer.truth(spare_y.above(pad_bottom).or(|| spare_x.above(pad_right))),
+        4 => answer.list(padding),
+        _ => {}
+    }
 }

@@ -25,7 +25,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: DOWNGRADES,
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "index-range",
@@ -119,80 +119,318 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, ": C, as in values"));
 }
 
-static DOWNGRADES: &[Downgrade] = &[
-    Downgrade {
-        id: "through-i8",
-        when: Some(Formula {
-            text: "in_out_t == bool",
-            evaluate: &|facts| {
-                let in_out_t = facts.variable(0);
-                in_out_t.is(facts.ty(BOOL))
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(0)],
-                attributes: &[],
-                result: StepResult::Of(I8),
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::gather::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(0), StepInput::Input(1)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(1)],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-    Downgrade {
-        id: "through-fp32",
-        when: Some(Formula {
-            text: "in_out_t == bool || in_out_t == i8 || in_out_t == i16",
-            evaluate: &|facts| {
-                let in_out_t = facts.variable(0);
-                in_out_t
-                    .is(facts.ty(BOOL))
-                    .or(|| in_out_t.is(facts.ty(I8)))
-                    .or(|| in_out_t.is(facts.ty(I16)))
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(0)],
-                attributes: &[],
-                result: StepResult::Of(FP32),
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::gather::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(0), StepInput::Input(1)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(1)],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-];
+static REWRITING: Rewriting = Rewriting {
+    movement: Some(Movement {
+        from: 0,
+        axes: None,
+        start: None,
+        step: None,
+        wraps: false,
+        fill: None,
+        along: None,
+        indices: Some(1),
+        formulas: &no_formulas,
+    }),
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "through-i8",
+            summary: "Moves the values as i8, between casts.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "in_out_t == bool")),
+            steps: &[
+                Step {
+                    ty: StepType::Of(I8),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step::new(
+                    "gather",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Tensor(Source::Input(0, 1)),
+                    ],
+                ),
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+            ],
+            formulas: &rewrite_through_i8_formulas,
+        },
+        Rewrite {
+            id: "through-fp32",
+            summary: "Moves the values as fp32, between casts.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(0, "in_out_t == bool || in_out_t == i8 || in_out_t == i16"),
+            ),
+            steps: &[
+                Step {
+                    ty: StepType::Of(FP32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step::new(
+                    "gather",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Tensor(Source::Input(0, 1)),
+                    ],
+                ),
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+            ],
+            formulas: &rewrite_through_fp32_formulas,
+        },
+        Rewrite {
+            id: "slice-each-row",
+            summary: "Slices out the row of each constant index.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..N * W")],
+            when: Some(Formula::new(1, "is_constant(indices) && N * W <= 1024")),
+            steps: &[
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(2, "[k / W, values(indices)[k], 0]"),
+                            ),
+                            StepInput::Shape(Formula::new(3, "[1, 1, C]")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(4, "1")))],
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Shape(Formula::new(5, "[N, W, C]")),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_slice_each_row_formulas,
+        },
+        Rewrite {
+            id: "one-hot",
+            summary: "Multiplies the values by a matrix with a 1 at each index.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "in_out_t == i8 && element(indices) == i32")),
+            steps: &[
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 1)),
+                        StepInput::Shape(Formula::new(1, "[N, W, 1]")),
+                    ],
+                ),
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(2, "0..K")))],
+                    ty: StepType::Of(I32),
+                    shape: Some(Formula::new(3, "[1, 1, K]")),
+                    ..Step::new("const", &[])
+                },
+                Step::new(
+                    "sub",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Tensor(Source::Step(1, 0)),
+                    ],
+                ),
+                Step::new("abs", &[StepInput::Tensor(Source::Step(2, 0))]),
+                Step::new(
+                    "minimum",
+                    &[
+                        StepInput::Tensor(Source::Step(3, 0)),
+                        StepInput::Scalar(
+                            Formula::new(4, "1"),
+                            StepType::Like(Source::Step(3, 0)),
+                            Some(Source::Step(3, 0)),
+                        ),
+                    ],
+                ),
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new(
+                        "sub",
+                        &[
+                            StepInput::Scalar(
+                                Formula::new(5, "1"),
+                                StepType::Like(Source::Step(4, 0)),
+                                Some(Source::Step(4, 0)),
+                            ),
+                            StepInput::Tensor(Source::Step(4, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Of(I8),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(5, 0))])
+                },
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new(
+                        "matmul",
+                        &[
+                            StepInput::Tensor(Source::Step(6, 0)),
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Scalar(
+                                Formula::new(6, "0"),
+                                StepType::Like(Source::Step(6, 0)),
+                                None,
+                            ),
+                            StepInput::Scalar(
+                                Formula::new(7, "0"),
+                                StepType::Like(Source::Input(0, 0)),
+                                None,
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(7, 0))])
+                },
+            ],
+            formulas: &rewrite_one_hot_formulas,
+        },
+    ],
+};
+
+fn rewrite_through_i8_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let in_out_t = facts.variable(0);
+    match which {
+        0 => answer.truth(in_out_t.is(facts.ty(BOOL))),
+        _ => {}
+    }
+}
+
+fn rewrite_through_fp32_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let in_out_t = facts.variable(0);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    in_out_t
+                        .is(facts.ty(BOOL))
+                        .or(|| in_out_t.is(facts.ty(I8)))
+                        .or(|| in_out_t.is(facts.ty(I16))),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_slice_each_row_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let values = facts.input(0);
+    let indices = facts.input(1);
+    let output = facts.output(0);
+    let N = values.dim(0);
+    let C = values.dim(2);
+    let N = N.or(indices.dim(0));
+    let W = indices.dim(1);
+    let N = N.or(output.dim(0));
+    let W = W.or(output.dim(1));
+    let C = C.or(output.dim(2));
+    let N = N.or(output.dim(0));
+    let W = W.or(output.dim(1));
+    let C = C.or(output.dim(2));
+    let k = matched.numbers[0];
+    match which {
+        0 => answer.list(Num::Int(0).until(N * W)),
+        1 => answer.truth(indices.is_constant().and(|| (N * W).at_most(1024))),
+        2 => answer.list(list([k / W, indices.values().at(k), Num::Int(0)])),
+        3 => answer.list(list([Num::Int(1), Num::Int(1), C])),
+        4 => answer.number(Num::Int(1)),
+        5 => answer.list(list([N, W, C])),
+        _ => {}
+    }
+}
+
+fn rewrite_one_hot_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let values = facts.input(0);
+    let indices = facts.input(1);
+    let output = facts.output(0);
+    let in_out_t = facts.variable(0);
+    let N = values.dim(0);
+    let K = values.dim(1);
+    let N = N.or(indices.dim(0));
+    let W = indices.dim(1);
+    let N = N.or(output.dim(0));
+    let W = W.or(output.dim(1));
+    let N = N.or(output.dim(0));
+    let W = W.or(output.dim(1));
+    match which {
+        0 => {
+            answer
+                .truth(
+                    in_out_t.is(facts.ty(I8)).and(|| indices.element().is(facts.ty(I32))),
+                )
+        }
+        1 => answer.list(list([N, W, Num::Int(1)])),
+        2 => answer.list(Num::Int(0).until(K)),
+        3 => answer.list(list([Num::Int(1), Num::Int(1), K])),
+        4 => answer.number(Num::Int(1)),
+        5 => answer.number(Num::Int(1)),
+        6 => answer.number(Num::Int(0)),
+        7 => answer.number(Num::Int(0)),
+        _ => {}
+    }
+}

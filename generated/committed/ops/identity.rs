@@ -22,7 +22,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[],
     restrictions: &[
         Restriction {
@@ -66,3 +66,20 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     reporter.shape(output, input1.shape(),
         move |f| write!(f, ": shape(input1), with input1 = {input1}"));
 }
+
+static REWRITING: Rewriting = Rewriting {
+    movement: Some(Movement {
+        from: 0,
+        axes: None,
+        start: None,
+        step: None,
+        wraps: false,
+        fill: None,
+        along: None,
+        indices: None,
+        formulas: &no_formulas,
+    }),
+    range: None,
+    costs: &[],
+    rewrites: &[],
+};

@@ -22,7 +22,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &Rewriting::NONE,
     rule_list: &[],
     restrictions: &[],
     rules: &rules,

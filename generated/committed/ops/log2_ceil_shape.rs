@@ -28,7 +28,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: DOWNGRADES,
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("positive", Kind::Shape, "all(input, |value| value >= 1)"),
         RuleInfo::new("length-limit", Kind::Level, "len(input) <= MAX_SHAPE_LEN"),
@@ -51,33 +51,42 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     reporter.fold(output, input.values().map(|size| size.log2_ceil()));
 }
 
-static DOWNGRADES: &[Downgrade] = &[
-    Downgrade {
-        id: "fold",
-        when: None,
-        steps: &[
-            DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "output",
-                                evaluate: &|facts, f| {
-                                    let output = facts.output(0);
-                                    give_items(output.values(), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-];
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "fold",
+            summary: "Writes the shape as a constant.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: None,
+            steps: &[
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(0, "output"))),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("const_shape", &[])
+                },
+            ],
+            formulas: &rewrite_fold_formulas,
+        },
+    ],
+};
+
+fn rewrite_fold_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    match which {
+        0 => answer.list(output.values()),
+        _ => {}
+    }
+}

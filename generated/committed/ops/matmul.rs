@@ -29,7 +29,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: DOWNGRADES,
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("inner-dimensions", Kind::Shape, "C == B_inner"),
         RuleInfo::new(
@@ -155,795 +155,513 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "A is {A}; Vela lists a limit of {MAX_AXIS} for its rows, and does not enforce it"));
 }
 
-static DOWNGRADES: &[Downgrade] = &[
-    Downgrade {
-        id: "widen",
-        when: Some(Formula {
-            text: "out_t == fp32 && bits(A_t) == 8",
-            evaluate: &|facts| {
-                let A_t = facts.variable(0);
-                let out_t = facts.variable(2);
-                out_t.is(facts.ty(FP32)).and(|| A_t.bits().is(8))
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(0)],
-                attributes: &[],
-                result: StepResult::Of(FP32),
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(1)],
-                attributes: &[],
-                result: StepResult::Of(FP32),
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::const_::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[(0, StepAttribute::Fill(0))],
-                result: StepResult::Of(FP32),
-                shape: Some(Formula {
-                    text: "[1]",
-                    evaluate: &|facts, f| { give_items(list([Num::Int(1)]), f) },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::matmul::OPERATOR,
-                when: None,
-                inputs: &[
-                    StepInput::Step(0),
-                    StepInput::Step(1),
-                    StepInput::Step(2),
-                    StepInput::Step(2),
-                ],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-    Downgrade {
-        id: "tile",
-        when: Some(Formula {
-            text: "rank(A) == 3 && rank(B) == 3 && dim(A, 0) != dim(B, 0)",
-            evaluate: &|facts| {
-                let A = facts.input(0);
-                let B = facts.input(1);
-                A.rank().is(3).and(|| B.rank().is(3)).and(|| !A.dim(0).is(B.dim(0)))
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "[N, 1, 1]",
-                                evaluate: &|facts, f| {
-                                    let A = facts.input(0);
-                                    let B = facts.input(1);
-                                    let A_batch_dims = Num::Int(1)
-                                        .repeat(B.rank() - A.rank())
-                                        .concat(A.shape().slice(0, A.rank() - 2));
-                                    let B_batch_dims = Num::Int(1)
-                                        .repeat(A.rank() - B.rank())
-                                        .concat(B.shape().slice(0, B.rank() - 2));
-                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                                    let N = batch_dims.product();
-                                    give_items(list([N, Num::Int(1), Num::Int(1)]), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Of(TENSOR_SIZE),
-                shape: Some(Formula {
-                    text: "[3]",
-                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::tile::OPERATOR,
-                when: Some(Formula {
-                    text: "dim(A, 0) != N",
-                    evaluate: &|facts| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let A_batch_dims = Num::Int(1)
-                            .repeat(B.rank() - A.rank())
-                            .concat(A.shape().slice(0, A.rank() - 2));
-                        let B_batch_dims = Num::Int(1)
-                            .repeat(A.rank() - B.rank())
-                            .concat(B.shape().slice(0, B.rank() - 2));
-                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                        let N = batch_dims.product();
-                        !A.dim(0).is(N)
-                    },
-                }),
-                inputs: &[StepInput::Input(0), StepInput::Step(0)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::tile::OPERATOR,
-                when: Some(Formula {
-                    text: "dim(B, 0) != N",
-                    evaluate: &|facts| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let A_batch_dims = Num::Int(1)
-                            .repeat(B.rank() - A.rank())
-                            .concat(A.shape().slice(0, A.rank() - 2));
-                        let B_batch_dims = Num::Int(1)
-                            .repeat(A.rank() - B.rank())
-                            .concat(B.shape().slice(0, B.rank() - 2));
-                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                        let N = batch_dims.product();
-                        !B.dim(0).is(N)
-                    },
-                }),
-                inputs: &[StepInput::Input(1), StepInput::Step(0)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::matmul::OPERATOR,
-                when: None,
-                inputs: &[
-                    StepInput::Step(1),
-                    StepInput::Step(2),
-                    StepInput::Input(2),
-                    StepInput::Input(3),
-                ],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-    Downgrade {
-        id: "stack",
-        when: Some(Formula {
-            text: "(rank(A) != 3 || rank(B) != 3) && D == 1",
-            evaluate: &|facts| {
-                let A = facts.input(0);
-                let B = facts.input(1);
-                let B_batch_dims = Num::Int(1)
-                    .repeat(A.rank() - B.rank())
-                    .concat(B.shape().slice(0, B.rank() - 2));
-                let D = B_batch_dims.product();
-                (!A.rank().is(3)).or(|| !B.rank().is(3)).and(|| D.is(1))
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "[1, N * H, C]",
-                                evaluate: &|facts, f| {
-                                    let A = facts.input(0);
-                                    let B = facts.input(1);
-                                    let C = A.dim(A.rank() - 1);
-                                    let A_batch_dims = Num::Int(1)
-                                        .repeat(B.rank() - A.rank())
-                                        .concat(A.shape().slice(0, A.rank() - 2));
-                                    let B_batch_dims = Num::Int(1)
-                                        .repeat(A.rank() - B.rank())
-                                        .concat(B.shape().slice(0, B.rank() - 2));
-                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                                    let H = A.dim(A.rank() - 2);
-                                    let N = batch_dims.product();
-                                    give_items(list([Num::Int(1), N * H, C]), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Of(TENSOR_SIZE),
-                shape: Some(Formula {
-                    text: "[3]",
-                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::reshape::OPERATOR,
-                when: Some(Formula {
-                    text: "shape(A) != [1, N * H, C]",
-                    evaluate: &|facts| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let C = A.dim(A.rank() - 1);
-                        let A_batch_dims = Num::Int(1)
-                            .repeat(B.rank() - A.rank())
-                            .concat(A.shape().slice(0, A.rank() - 2));
-                        let B_batch_dims = Num::Int(1)
-                            .repeat(A.rank() - B.rank())
-                            .concat(B.shape().slice(0, B.rank() - 2));
-                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                        let H = A.dim(A.rank() - 2);
-                        let N = batch_dims.product();
-                        !A.shape().is(list([Num::Int(1), N * H, C]))
-                    },
-                }),
-                inputs: &[StepInput::Input(0), StepInput::Step(0)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "[1, C, W]",
-                                evaluate: &|facts, f| {
-                                    let A = facts.input(0);
-                                    let B = facts.input(1);
-                                    let C = A.dim(A.rank() - 1);
-                                    let W = B.dim(B.rank() - 1);
-                                    give_items(list([Num::Int(1), C, W]), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Of(TENSOR_SIZE),
-                shape: Some(Formula {
-                    text: "[3]",
-                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::reshape::OPERATOR,
-                when: Some(Formula {
-                    text: "rank(B) != 3",
-                    evaluate: &|facts| {
-                        let B = facts.input(1);
-                        !B.rank().is(3)
-                    },
-                }),
-                inputs: &[StepInput::Input(1), StepInput::Step(2)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::matmul::OPERATOR,
-                when: None,
-                inputs: &[
-                    StepInput::Step(1),
-                    StepInput::Step(3),
-                    StepInput::Input(2),
-                    StepInput::Input(3),
-                ],
-                attributes: &[],
-                result: StepResult::OfOutput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "concat(batch_dims, [H, W])",
-                                evaluate: &|facts, f| {
-                                    let A = facts.input(0);
-                                    let B = facts.input(1);
-                                    let A_batch_dims = Num::Int(1)
-                                        .repeat(B.rank() - A.rank())
-                                        .concat(A.shape().slice(0, A.rank() - 2));
-                                    let B_batch_dims = Num::Int(1)
-                                        .repeat(A.rank() - B.rank())
-                                        .concat(B.shape().slice(0, B.rank() - 2));
-                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                                    let H = A.dim(A.rank() - 2);
-                                    let W = B.dim(B.rank() - 1);
-                                    give_items(batch_dims.concat(list([H, W])), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Of(TENSOR_SIZE),
-                shape: Some(Formula {
-                    text: "[len(batch_dims) + 2]",
-                    evaluate: &|facts, f| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let A_batch_dims = Num::Int(1)
-                            .repeat(B.rank() - A.rank())
-                            .concat(A.shape().slice(0, A.rank() - 2));
-                        let B_batch_dims = Num::Int(1)
-                            .repeat(A.rank() - B.rank())
-                            .concat(B.shape().slice(0, B.rank() - 2));
-                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                        give_items(list([batch_dims.length() + 2]), f)
-                    },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::reshape::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(4), StepInput::Step(5)],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-    Downgrade {
-        id: "flatten",
-        when: Some(Formula {
-            text: "(rank(A) != 3 || rank(B) != 3) && D != 1",
-            evaluate: &|facts| {
-                let A = facts.input(0);
-                let B = facts.input(1);
-                let B_batch_dims = Num::Int(1)
-                    .repeat(A.rank() - B.rank())
-                    .concat(B.shape().slice(0, B.rank() - 2));
-                let D = B_batch_dims.product();
-                (!A.rank().is(3)).or(|| !B.rank().is(3)).and(|| !D.is(1))
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "concat(map(0..len(batch_dims), |axis| batch_dims[axis] / A_batch_dims[axis]), [1, 1])",
-                                evaluate: &|facts, f| {
-                                    let A = facts.input(0);
-                                    let B = facts.input(1);
-                                    let A_batch_dims = Num::Int(1)
-                                        .repeat(B.rank() - A.rank())
-                                        .concat(A.shape().slice(0, A.rank() - 2));
-                                    let B_batch_dims = Num::Int(1)
-                                        .repeat(A.rank() - B.rank())
-                                        .concat(B.shape().slice(0, B.rank() - 2));
-                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                                    give_items(
-                                        Num::Int(0)
-                                            .until(batch_dims.length())
-                                            .map(|axis| batch_dims.at(axis) / A_batch_dims.at(axis))
-                                            .concat(list([Num::Int(1), Num::Int(1)])),
-                                        f,
-                                    )
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Of(TENSOR_SIZE),
-                shape: Some(Formula {
-                    text: "[len(batch_dims) + 2]",
-                    evaluate: &|facts, f| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let A_batch_dims = Num::Int(1)
-                            .repeat(B.rank() - A.rank())
-                            .concat(A.shape().slice(0, A.rank() - 2));
-                        let B_batch_dims = Num::Int(1)
-                            .repeat(A.rank() - B.rank())
-                            .concat(B.shape().slice(0, B.rank() - 2));
-                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                        give_items(list([batch_dims.length() + 2]), f)
-                    },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "concat(A_batch_dims, [H, C])",
-                                evaluate: &|facts, f| {
-                                    let A = facts.input(0);
-                                    let B = facts.input(1);
-                                    let C = A.dim(A.rank() - 1);
-                                    let A_batch_dims = Num::Int(1)
-                                        .repeat(B.rank() - A.rank())
-                                        .concat(A.shape().slice(0, A.rank() - 2));
-                                    let H = A.dim(A.rank() - 2);
-                                    give_items(A_batch_dims.concat(list([H, C])), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Of(TENSOR_SIZE),
-                shape: Some(Formula {
-                    text: "[len(batch_dims) + 2]",
-                    evaluate: &|facts, f| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let A_batch_dims = Num::Int(1)
-                            .repeat(B.rank() - A.rank())
-                            .concat(A.shape().slice(0, A.rank() - 2));
-                        let B_batch_dims = Num::Int(1)
-                            .repeat(A.rank() - B.rank())
-                            .concat(B.shape().slice(0, B.rank() - 2));
-                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                        give_items(list([batch_dims.length() + 2]), f)
-                    },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::reshape::OPERATOR,
-                when: Some(Formula {
-                    text: "rank(A) < rank(B) && A_batch_dims != batch_dims",
-                    evaluate: &|facts| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let A_batch_dims = Num::Int(1)
-                            .repeat(B.rank() - A.rank())
-                            .concat(A.shape().slice(0, A.rank() - 2));
-                        let B_batch_dims = Num::Int(1)
-                            .repeat(A.rank() - B.rank())
-                            .concat(B.shape().slice(0, B.rank() - 2));
-                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                        A.rank().below(B.rank()).and(|| !A_batch_dims.is(batch_dims))
-                    },
-                }),
-                inputs: &[StepInput::Input(0), StepInput::Step(1)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::tile::OPERATOR,
-                when: Some(Formula {
-                    text: "A_batch_dims != batch_dims",
-                    evaluate: &|facts| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let A_batch_dims = Num::Int(1)
-                            .repeat(B.rank() - A.rank())
-                            .concat(A.shape().slice(0, A.rank() - 2));
-                        let B_batch_dims = Num::Int(1)
-                            .repeat(A.rank() - B.rank())
-                            .concat(B.shape().slice(0, B.rank() - 2));
-                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                        !A_batch_dims.is(batch_dims)
-                    },
-                }),
-                inputs: &[StepInput::Step(2), StepInput::Step(0)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "[N, H, C]",
-                                evaluate: &|facts, f| {
-                                    let A = facts.input(0);
-                                    let B = facts.input(1);
-                                    let C = A.dim(A.rank() - 1);
-                                    let A_batch_dims = Num::Int(1)
-                                        .repeat(B.rank() - A.rank())
-                                        .concat(A.shape().slice(0, A.rank() - 2));
-                                    let B_batch_dims = Num::Int(1)
-                                        .repeat(A.rank() - B.rank())
-                                        .concat(B.shape().slice(0, B.rank() - 2));
-                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                                    let H = A.dim(A.rank() - 2);
-                                    let N = batch_dims.product();
-                                    give_items(list([N, H, C]), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Of(TENSOR_SIZE),
-                shape: Some(Formula {
-                    text: "[3]",
-                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::reshape::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(3), StepInput::Step(4)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "concat(map(0..len(batch_dims), |axis| batch_dims[axis] / B_batch_dims[axis]), [1, 1])",
-                                evaluate: &|facts, f| {
-                                    let A = facts.input(0);
-                                    let B = facts.input(1);
-                                    let A_batch_dims = Num::Int(1)
-                                        .repeat(B.rank() - A.rank())
-                                        .concat(A.shape().slice(0, A.rank() - 2));
-                                    let B_batch_dims = Num::Int(1)
-                                        .repeat(A.rank() - B.rank())
-                                        .concat(B.shape().slice(0, B.rank() - 2));
-                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                                    give_items(
-                                        Num::Int(0)
-                                            .until(batch_dims.length())
-                                            .map(|axis| batch_dims.at(axis) / B_batch_dims.at(axis))
-                                            .concat(list([Num::Int(1), Num::Int(1)])),
-                                        f,
-                                    )
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Of(TENSOR_SIZE),
-                shape: Some(Formula {
-                    text: "[len(batch_dims) + 2]",
-                    evaluate: &|facts, f| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let A_batch_dims = Num::Int(1)
-                            .repeat(B.rank() - A.rank())
-                            .concat(A.shape().slice(0, A.rank() - 2));
-                        let B_batch_dims = Num::Int(1)
-                            .repeat(A.rank() - B.rank())
-                            .concat(B.shape().slice(0, B.rank() - 2));
-                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                        give_items(list([batch_dims.length() + 2]), f)
-                    },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "concat(B_batch_dims, [C, W])",
-                                evaluate: &|facts, f| {
-                                    let A = facts.input(0);
-                                    let B = facts.input(1);
-                                    let C = A.dim(A.rank() - 1);
-                                    let B_batch_dims = Num::Int(1)
-                                        .repeat(A.rank() - B.rank())
-                                        .concat(B.shape().slice(0, B.rank() - 2));
-                                    let W = B.dim(B.rank() - 1);
-                                    give_items(B_batch_dims.concat(list([C, W])), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Of(TENSOR_SIZE),
-                shape: Some(Formula {
-                    text: "[len(batch_dims) + 2]",
-                    evaluate: &|facts, f| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let A_batch_dims = Num::Int(1)
-                            .repeat(B.rank() - A.rank())
-                            .concat(A.shape().slice(0, A.rank() - 2));
-                        let B_batch_dims = Num::Int(1)
-                            .repeat(A.rank() - B.rank())
-                            .concat(B.shape().slice(0, B.rank() - 2));
-                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                        give_items(list([batch_dims.length() + 2]), f)
-                    },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::reshape::OPERATOR,
-                when: Some(Formula {
-                    text: "rank(B) < rank(A) && B_batch_dims != batch_dims",
-                    evaluate: &|facts| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let A_batch_dims = Num::Int(1)
-                            .repeat(B.rank() - A.rank())
-                            .concat(A.shape().slice(0, A.rank() - 2));
-                        let B_batch_dims = Num::Int(1)
-                            .repeat(A.rank() - B.rank())
-                            .concat(B.shape().slice(0, B.rank() - 2));
-                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                        B.rank().below(A.rank()).and(|| !B_batch_dims.is(batch_dims))
-                    },
-                }),
-                inputs: &[StepInput::Input(1), StepInput::Step(7)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::tile::OPERATOR,
-                when: Some(Formula {
-                    text: "B_batch_dims != batch_dims",
-                    evaluate: &|facts| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let A_batch_dims = Num::Int(1)
-                            .repeat(B.rank() - A.rank())
-                            .concat(A.shape().slice(0, A.rank() - 2));
-                        let B_batch_dims = Num::Int(1)
-                            .repeat(A.rank() - B.rank())
-                            .concat(B.shape().slice(0, B.rank() - 2));
-                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                        !B_batch_dims.is(batch_dims)
-                    },
-                }),
-                inputs: &[StepInput::Step(8), StepInput::Step(6)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "[N, C, W]",
-                                evaluate: &|facts, f| {
-                                    let A = facts.input(0);
-                                    let B = facts.input(1);
-                                    let C = A.dim(A.rank() - 1);
-                                    let A_batch_dims = Num::Int(1)
-                                        .repeat(B.rank() - A.rank())
-                                        .concat(A.shape().slice(0, A.rank() - 2));
-                                    let B_batch_dims = Num::Int(1)
-                                        .repeat(A.rank() - B.rank())
-                                        .concat(B.shape().slice(0, B.rank() - 2));
-                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                                    let W = B.dim(B.rank() - 1);
-                                    let N = batch_dims.product();
-                                    give_items(list([N, C, W]), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Of(TENSOR_SIZE),
-                shape: Some(Formula {
-                    text: "[3]",
-                    evaluate: &|facts, f| { give_items(list([Num::Int(3)]), f) },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::reshape::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(9), StepInput::Step(10)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::matmul::OPERATOR,
-                when: None,
-                inputs: &[
-                    StepInput::Step(5),
-                    StepInput::Step(11),
-                    StepInput::Input(2),
-                    StepInput::Input(3),
-                ],
-                attributes: &[],
-                result: StepResult::OfOutput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::const_shape::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "concat(batch_dims, [H, W])",
-                                evaluate: &|facts, f| {
-                                    let A = facts.input(0);
-                                    let B = facts.input(1);
-                                    let A_batch_dims = Num::Int(1)
-                                        .repeat(B.rank() - A.rank())
-                                        .concat(A.shape().slice(0, A.rank() - 2));
-                                    let B_batch_dims = Num::Int(1)
-                                        .repeat(A.rank() - B.rank())
-                                        .concat(B.shape().slice(0, B.rank() - 2));
-                                    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                                    let H = A.dim(A.rank() - 2);
-                                    let W = B.dim(B.rank() - 1);
-                                    give_items(batch_dims.concat(list([H, W])), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Of(TENSOR_SIZE),
-                shape: Some(Formula {
-                    text: "[len(batch_dims) + 2]",
-                    evaluate: &|facts, f| {
-                        let A = facts.input(0);
-                        let B = facts.input(1);
-                        let A_batch_dims = Num::Int(1)
-                            .repeat(B.rank() - A.rank())
-                            .concat(A.shape().slice(0, A.rank() - 2));
-                        let B_batch_dims = Num::Int(1)
-                            .repeat(A.rank() - B.rank())
-                            .concat(B.shape().slice(0, B.rank() - 2));
-                        let batch_dims = A_batch_dims.broadcast(B_batch_dims);
-                        give_items(list([batch_dims.length() + 2]), f)
-                    },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::reshape::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(12), StepInput::Step(13)],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-];
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: Some(Formula::new(0, "size(output) * C")),
+            steps: None,
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[
+        Rewrite {
+            id: "widen",
+            summary: "Casts to fp32 first.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "out_t == fp32 && bits(A_t) == 8")),
+            steps: &[
+                Step {
+                    ty: StepType::Of(FP32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step {
+                    ty: StepType::Of(FP32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 1))])
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "matmul",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Scalar(
+                                Formula::new(1, "0"),
+                                StepType::Like(Source::Step(0, 0)),
+                                None,
+                            ),
+                            StepInput::Scalar(
+                                Formula::new(2, "0"),
+                                StepType::Like(Source::Step(1, 0)),
+                                None,
+                            ),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_widen_formulas,
+        },
+        Rewrite {
+            id: "tile",
+            summary: "Repeats the matrix that every batch shares.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(0, "rank(A) == 3 && rank(B) == 3 && dim(A, 0) != dim(B, 0)"),
+            ),
+            steps: &[
+                Step {
+                    when: Some(Formula::new(2, "dim(A, 0) != N")),
+                    ..Step::new(
+                        "tile",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(Formula::new(1, "[N, 1, 1]")),
+                        ],
+                    )
+                },
+                Step {
+                    when: Some(Formula::new(4, "dim(B, 0) != N")),
+                    ..Step::new(
+                        "tile",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Shape(Formula::new(3, "[N, 1, 1]")),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "matmul",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_tile_formulas,
+        },
+        Rewrite {
+            id: "stack",
+            summary: "Stacks the matrices of A, since one B serves them all.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "(rank(A) != 3 || rank(B) != 3) && D == 1")),
+            steps: &[
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(Formula::new(1, "[1, N * H, C]")),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 1)),
+                        StepInput::Shape(Formula::new(2, "[1, C, W]")),
+                    ],
+                ),
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    ..Step::new(
+                        "matmul",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Shape(
+                                Formula::new(3, "concat(batch_dims, [H, W])"),
+                            ),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_stack_formulas,
+        },
+        Rewrite {
+            id: "flatten",
+            summary: "Tiles each input to the batches of the result, and makes those one dimension.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "(rank(A) != 3 || rank(B) != 3) && D != 1")),
+            steps: &[
+                Step {
+                    when: Some(Formula::new(2, "A_batch_dims != batch_dims")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(1, "concat(A_batch_dims, [H, C])"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    when: Some(Formula::new(4, "A_batch_dims != batch_dims")),
+                    ..Step::new(
+                        "tile",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Shape(Formula::new(3, "A_multiples")),
+                        ],
+                    )
+                },
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(1, 0)),
+                        StepInput::Shape(Formula::new(5, "[N, H, C]")),
+                    ],
+                ),
+                Step {
+                    when: Some(Formula::new(7, "B_batch_dims != batch_dims")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Shape(
+                                Formula::new(6, "concat(B_batch_dims, [C, W])"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    when: Some(Formula::new(9, "B_batch_dims != batch_dims")),
+                    ..Step::new(
+                        "tile",
+                        &[
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Shape(Formula::new(8, "B_multiples")),
+                        ],
+                    )
+                },
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(4, 0)),
+                        StepInput::Shape(Formula::new(10, "[N, C, W]")),
+                    ],
+                ),
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    ..Step::new(
+                        "matmul",
+                        &[
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Tensor(Source::Step(5, 0)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(6, 0)),
+                            StepInput::Shape(
+                                Formula::new(11, "concat(batch_dims, [H, W])"),
+                            ),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_flatten_formulas,
+        },
+        Rewrite {
+            id: "columns-in-slices",
+            summary: "Multiplies by slices of B, and joins the results.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..ceil_div(dim(B, 2), MAX_AXIS)")],
+            when: Some(Formula::new(1, "rank(B) == 3 && dim(B, 2) > MAX_AXIS")),
+            steps: &[
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Shape(Formula::new(2, "[0, 0, k * MAX_AXIS]")),
+                            StepInput::Shape(
+                                Formula::new(
+                                    3,
+                                    "with(shape(B), 2, min(dim(B, 2) - k * MAX_AXIS, MAX_AXIS))",
+                                ),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    each: Some(0),
+                    ..Step::new(
+                        "matmul",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(4, "2")))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+            ],
+            formulas: &rewrite_columns_in_slices_formulas,
+        },
+        Rewrite {
+            id: "narrow-result",
+            summary: "Gives an i32 result, and casts it.",
+            devices: Devices::NONE,
+            cures: &["types"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "(out_t == i8 || out_t == i16) && is_integer(element(operands[0])) && bits(element(operands[0])) <= bits(out_t)",
+                ),
+            ),
+            steps: &[
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new(
+                        "matmul",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_narrow_result_formulas,
+        },
+    ],
+};
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let A = facts.input(0);
+    let output = facts.output(0);
+    let C = A.dim(A.rank() - 1);
+    match which {
+        0 => answer.number(output.size() * C),
+        _ => {}
+    }
+}
+
+fn rewrite_widen_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let A_t = facts.variable(0);
+    let out_t = facts.variable(2);
+    match which {
+        0 => answer.truth(out_t.is(facts.ty(FP32)).and(|| A_t.bits().is(8))),
+        1 => answer.number(Num::Int(0)),
+        2 => answer.number(Num::Int(0)),
+        _ => {}
+    }
+}
+
+fn rewrite_tile_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let A = facts.input(0);
+    let B = facts.input(1);
+    let A_batch_dims = Num::Int(1)
+        .repeat(B.rank() - A.rank())
+        .concat(A.shape().slice(0, A.rank() - 2));
+    let B_batch_dims = Num::Int(1)
+        .repeat(A.rank() - B.rank())
+        .concat(B.shape().slice(0, B.rank() - 2));
+    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+    let N = batch_dims.product();
+    match which {
+        0 => {
+            answer
+                .truth(
+                    A.rank().is(3).and(|| B.rank().is(3)).and(|| !A.dim(0).is(B.dim(0))),
+                )
+        }
+        1 => answer.list(list([N, Num::Int(1), Num::Int(1)])),
+        2 => answer.truth(!A.dim(0).is(N)),
+        3 => answer.list(list([N, Num::Int(1), Num::Int(1)])),
+        4 => answer.truth(!B.dim(0).is(N)),
+        _ => {}
+    }
+}
+
+fn rewrite_stack_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let A = facts.input(0);
+    let B = facts.input(1);
+    let C = A.dim(A.rank() - 1);
+    let A_batch_dims = Num::Int(1)
+        .repeat(B.rank() - A.rank())
+        .concat(A.shape().slice(0, A.rank() - 2));
+    let B_batch_dims = Num::Int(1)
+        .repeat(A.rank() - B.rank())
+        .concat(B.shape().slice(0, B.rank() - 2));
+    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+    let H = A.dim(A.rank() - 2);
+    let W = B.dim(B.rank() - 1);
+    let N = batch_dims.product();
+    let D = B_batch_dims.product();
+    match which {
+        0 => answer.truth((!A.rank().is(3)).or(|| !B.rank().is(3)).and(|| D.is(1))),
+        1 => answer.list(list([Num::Int(1), N * H, C])),
+        2 => answer.list(list([Num::Int(1), C, W])),
+        3 => answer.list(batch_dims.concat(list([H, W]))),
+        _ => {}
+    }
+}
+
+fn rewrite_flatten_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let A = facts.input(0);
+    let B = facts.input(1);
+    let C = A.dim(A.rank() - 1);
+    let A_batch_dims = Num::Int(1)
+        .repeat(B.rank() - A.rank())
+        .concat(A.shape().slice(0, A.rank() - 2));
+    let B_batch_dims = Num::Int(1)
+        .repeat(A.rank() - B.rank())
+        .concat(B.shape().slice(0, B.rank() - 2));
+    let batch_dims = A_batch_dims.broadcast(B_batch_dims);
+    let H = A.dim(A.rank() - 2);
+    let W = B.dim(B.rank() - 1);
+    let N = batch_dims.product();
+    let D = B_batch_dims.product();
+    let A_multiples = Num::Int(0)
+        .until(batch_dims.length())
+        .map(|axis| batch_dims.at(axis) / A_batch_dims.at(axis))
+        .concat(list([Num::Int(1), Num::Int(1)]));
+    let B_multiples = Num::Int(0)
+        .until(batch_dims.length())
+        .map(|axis| batch_dims.at(axis) / B_batch_dims.at(axis))
+        .concat(list([Num::Int(1), Num::Int(1)]));
+    match which {
+        0 => answer.truth((!A.rank().is(3)).or(|| !B.rank().is(3)).and(|| !D.is(1))),
+        1 => answer.list(A_batch_dims.concat(list([H, C]))),
+        2 => answer.truth(!A_batch_dims.is(batch_dims)),
+        3 => answer.list(A_multiples),
+        4 => answer.truth(!A_batch_dims.is(batch_dims)),
+        5 => answer.list(list([N, H, C])),
+        6 => answer.list(B_batch_dims.concat(list([C, W]))),
+        7 => answer.truth(!B_batch_dims.is(batch_dims)),
+        8 => answer.list(B_multiples),
+        9 => answer.truth(!B_batch_dims.is(batch_dims)),
+        10 => answer.list(list([N, C, W])),
+        11 => answer.list(batch_dims.concat(list([H, W]))),
+        _ => {}
+    }
+}
+
+fn rewrite_columns_in_slices_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let B = facts.input(1);
+    let MAX_AXIS = Num::Int(65536);
+    let k = matched.numbers[0];
+    match which {
+        0 => answer.list(Num::Int(0).until(B.dim(2).ceil_div(MAX_AXIS))),
+        1 => answer.truth(B.rank().is(3).and(|| B.dim(2).above(MAX_AXIS))),
+        2 => answer.list(list([Num::Int(0), Num::Int(0), k * MAX_AXIS])),
+        3 => answer.list(B.shape().with(2, (B.dim(2) - k * MAX_AXIS).least(MAX_AXIS))),
+        4 => answer.number(Num::Int(2)),
+        _ => {}
+    }
+}
+
+fn rewrite_narrow_result_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let out_t = facts.variable(2);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    out_t
+                        .is(facts.ty(I8))
+                        .or(|| out_t.is(facts.ty(I16)))
+                        .and(|| facts.operands().at(0).element().is_integer())
+                        .and(|| {
+                            facts.operands().at(0).element().bits().at_most(out_t.bits())
+                        }),
+                )
+        }
+        _ => {}
+    }
+}

@@ -35,7 +35,7 @@ pub static OPERATOR: Operator = Operator {
     ],
     remedies: &[],
     effect: None,
-    downgrades: DOWNGRADES,
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("inner-dimensions", Kind::Shape, "C == B_inner"),
         RuleInfo::new(
@@ -407,138 +407,156 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, ": concat(batch_dims, [H, W]), with batch_dims = {}, H = {H}, W = {W}", batch_dims.show()));
 }
 
-static DOWNGRADES: &[Downgrade] = &[
-    Downgrade {
-        id: "transpose",
-        when: None,
-        steps: &[
-            DowngradeStep {
-                operator: &super::transpose::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(1)],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "B_last_two_swapped",
-                                evaluate: &|facts, f| {
-                                    let B = facts.input(1);
-                                    let B_last_two_swapped = Num::Int(0)
-                                        .until(B.rank() - 2)
-                                        .concat(list([B.rank() - 1, B.rank() - 2]));
-                                    give_items(B_last_two_swapped, f)
-                                },
-                            },
-                            32,
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: Some(Formula::new(0, "size(output) * C")),
+            steps: None,
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[
+        Rewrite {
+            id: "transpose",
+            summary: "Transposes B for `matmul`.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: None,
+            steps: &[
+                Step {
+                    attributes: &[
+                        (
+                            0,
+                            StepAttribute::Formula(Formula::new(0, "B_last_two_swapped")),
                         ),
-                    ),
-                ],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::matmul::OPERATOR,
-                when: None,
-                inputs: &[
-                    StepInput::Input(0),
-                    StepInput::Step(0),
-                    StepInput::Input(2),
-                    StepInput::Input(3),
-                ],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-    Downgrade {
-        id: "widen",
-        when: Some(Formula {
-            text: "out_t == fp32",
-            evaluate: &|facts| {
-                let out_t = facts.variable(2);
-                out_t.is(facts.ty(FP32))
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: Some(Formula {
-                    text: "A_t != fp32",
-                    evaluate: &|facts| {
-                        let A_t = facts.variable(0);
-                        !A_t.is(facts.ty(FP32))
-                    },
-                }),
-                inputs: &[StepInput::Input(0)],
-                attributes: &[],
-                result: StepResult::Of(FP32),
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: Some(Formula {
-                    text: "B_t != fp32",
-                    evaluate: &|facts| {
-                        let B_t = facts.variable(1);
-                        !B_t.is(facts.ty(FP32))
-                    },
-                }),
-                inputs: &[StepInput::Input(1)],
-                attributes: &[],
-                result: StepResult::Of(FP32),
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::transpose::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(1)],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "B_last_two_swapped",
-                                evaluate: &|facts, f| {
-                                    let B = facts.input(1);
-                                    let B_last_two_swapped = Num::Int(0)
-                                        .until(B.rank() - 2)
-                                        .concat(list([B.rank() - 1, B.rank() - 2]));
-                                    give_items(B_last_two_swapped, f)
-                                },
-                            },
-                            32,
+                    ],
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Input(0, 1))])
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "matmul",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_transpose_formulas,
+        },
+        Rewrite {
+            id: "widen",
+            summary: "Casts to fp32 first.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "out_t == fp32")),
+            steps: &[
+                Step {
+                    ty: StepType::Of(FP32),
+                    when: Some(Formula::new(1, "A_t != fp32")),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step {
+                    ty: StepType::Of(FP32),
+                    when: Some(Formula::new(2, "B_t != fp32")),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 1))])
+                },
+                Step {
+                    attributes: &[
+                        (
+                            0,
+                            StepAttribute::Formula(Formula::new(3, "B_last_two_swapped")),
                         ),
-                    ),
-                ],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::const_::OPERATOR,
-                when: None,
-                inputs: &[],
-                attributes: &[(0, StepAttribute::Fill(0))],
-                result: StepResult::Of(FP32),
-                shape: Some(Formula {
-                    text: "[1]",
-                    evaluate: &|facts, f| { give_items(list([Num::Int(1)]), f) },
-                }),
-            },
-            DowngradeStep {
-                operator: &super::matmul::OPERATOR,
-                when: None,
-                inputs: &[
-                    StepInput::Step(0),
-                    StepInput::Step(2),
-                    StepInput::Step(3),
-                    StepInput::Step(3),
-                ],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-];
+                    ],
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "matmul",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Scalar(
+                                Formula::new(4, "0"),
+                                StepType::Like(Source::Step(0, 0)),
+                                None,
+                            ),
+                            StepInput::Scalar(
+                                Formula::new(5, "0"),
+                                StepType::Like(Source::Step(2, 0)),
+                                None,
+                            ),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_widen_formulas,
+        },
+    ],
+};
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let A = facts.input(0);
+    let output = facts.output(0);
+    let C = A.dim(A.rank() - 1);
+    match which {
+        0 => answer.number(output.size() * C),
+        _ => {}
+    }
+}
+
+fn rewrite_transpose_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let B = facts.input(1);
+    let B_last_two_swapped = Num::Int(0)
+        .until(B.rank() - 2)
+        .concat(list([B.rank() - 1, B.rank() - 2]));
+    match which {
+        0 => answer.list(B_last_two_swapped),
+        _ => {}
+    }
+}
+
+fn rewrite_widen_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let B = facts.input(1);
+    let A_t = facts.variable(0);
+    let B_t = facts.variable(1);
+    let out_t = facts.variable(2);
+    let B_last_two_swapped = Num::Int(0)
+        .until(B.rank() - 2)
+        .concat(list([B.rank() - 1, B.rank() - 2]));
+    match which {
+        0 => answer.truth(out_t.is(facts.ty(FP32))),
+        1 => answer.truth(!A_t.is(facts.ty(FP32))),
+        2 => answer.truth(!B_t.is(facts.ty(FP32))),
+        3 => answer.list(B_last_two_swapped),
+        4 => answer.number(Num::Int(0)),
+        5 => answer.number(Num::Int(0)),
+        _ => {}
+    }
+}

@@ -27,7 +27,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &Rewriting::NONE,
     rule_list: &[
         RuleInfo::new("block-size", Kind::Attribute, "block_size != BLOCK_SIZE_1"),
         RuleInfo::new("whole-blocks", Kind::Shape, "C % block_size == 0"),

@@ -37,7 +37,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "kernel-positive",
@@ -258,4 +258,583 @@ fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "stride is {}, with pad {}; with padding, the limit is {MAX_STEP}", stride.values().show(), pad.values().show()));
     reporter.require("listed-stride", Kind::Device, is_step_short.or(|| pad.values().sum().above(0)),
         move |f| write!(f, "stride is {}; Vela lists a limit of {MAX_STEP}, and past it makes many small operations", stride.values().show()));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: None,
+            steps: Some(Formula::new(0, "size(output) * kernel_y * kernel_x")),
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[
+        Rewrite {
+            id: "borders-apart",
+            summary: "Pools the borders apart, so that nothing is padded.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..O - max(inner - 1, 0)")],
+            when: Some(Formula::new(1, "sum(pad) > 0")),
+            steps: &[
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(2, "with([0, 0, 0, 0], a + 1, low)"),
+                            ),
+                            StepInput::Shape(
+                                Formula::new(3, "with(shape(input), a + 1, high - low)"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (
+                            0,
+                            StepAttribute::Formula(
+                                Formula::new(4, "with(kernel, a, high - low - extra)"),
+                            ),
+                        ),
+                        (2, StepAttribute::Formula(Formula::new(5, "padding"))),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (3, StepAttribute::Copy(0, 3)),
+                    ],
+                    each: Some(0),
+                    ..Step::new("max_pool2d", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(6, "a + 1")))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+            ],
+            formulas: &rewrite_borders_apart_formulas,
+        },
+        Rewrite {
+            id: "pad-with-least",
+            summary: "Pads the input with the least value.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "sum(pad) > 0 && is_integer(in_out_t)")),
+            steps: &[
+                Step::new(
+                    "pad",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                1,
+                                "[0, 0, pad_top, pad_bottom, pad_left, pad_right, 0, 0]",
+                            ),
+                        ),
+                        StepInput::Scalar(
+                            Formula::new(2, "-pow2(bits(in_out_t) - 1)"),
+                            StepType::Like(Source::Input(0, 0)),
+                            None,
+                        ),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (2, StepAttribute::Formula(Formula::new(3, "[0, 0, 0, 0]"))),
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (3, StepAttribute::Copy(0, 3)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("max_pool2d", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_pad_with_least_formulas,
+        },
+        Rewrite {
+            id: "channels-in-slices",
+            summary: "Works on slices of the channels, and joins the results.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..ceil_div(C, MAX_AXIS)")],
+            when: Some(Formula::new(1, "C > MAX_AXIS")),
+            steps: &[
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(Formula::new(2, "[0, 0, 0, k * MAX_AXIS]")),
+                            StepInput::Shape(
+                                Formula::new(
+                                    3,
+                                    "[N, IH, IW, min(C - k * MAX_AXIS, MAX_AXIS)]",
+                                ),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                    ],
+                    each: Some(0),
+                    ..Step::new("max_pool2d", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(4, "3")))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+            ],
+            formulas: &rewrite_channels_in_slices_formulas,
+        },
+        Rewrite {
+            id: "rescale-first",
+            summary: "Rescales the values before they are thinned.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[
+                Neighbour {
+                    operator: "rescale",
+                    at: Source::Output(0, 0),
+                },
+            ],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "kernel == [1, 1] && !after.output_unsigned && (in_out_t == i48 || in_out_t == i32 && min(after.shift) >= 32)",
+                ),
+            ),
+            steps: &[
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(1, 0)),
+                        (1, StepAttribute::Copy(1, 1)),
+                        (2, StepAttribute::Copy(1, 2)),
+                        (3, StepAttribute::Copy(1, 3)),
+                        (4, StepAttribute::Copy(1, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(1, 0)),
+                    ..Step::new(
+                        "rescale",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Input(1, 1)),
+                            StepInput::Tensor(Source::Input(1, 2)),
+                            StepInput::Tensor(Source::Input(1, 3)),
+                            StepInput::Tensor(Source::Input(1, 4)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                    ],
+                    ty: StepType::Like(Source::Output(1, 0)),
+                    defines: Some(Source::Output(1, 0)),
+                    ..Step::new("max_pool2d", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_rescale_first_formulas,
+        },
+        Rewrite {
+            id: "thin-by-slice",
+            summary: "Keeps the first pixel of each block.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "kernel == [1, 1] && in_out_t == i32")),
+            steps: &[
+                Step::new(
+                    "pad",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                1,
+                                "[0, 0, 0, stride_y - 1, 0, stride_x - 1, 0, 0]",
+                            ),
+                        ),
+                        StepInput::Scalar(
+                            Formula::new(2, "0"),
+                            StepType::Like(Source::Input(0, 0)),
+                            None,
+                        ),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Shape(
+                            Formula::new(3, "[N * OH, stride_y, OW, stride_x * C]"),
+                        ),
+                    ],
+                ),
+                Step::new(
+                    "slice",
+                    &[
+                        StepInput::Tensor(Source::Step(1, 0)),
+                        StepInput::Shape(Formula::new(4, "[0, 0, 0, 0]")),
+                        StepInput::Shape(Formula::new(5, "[N * OH, 1, OW, C]")),
+                    ],
+                ),
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Shape(Formula::new(6, "shape(output)")),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_thin_by_slice_formulas,
+        },
+        Rewrite {
+            id: "drop-remainder",
+            summary: "Takes off the padding and the input that no window reaches.",
+            devices: Devices::NONE,
+            cures: &["shape-of-output"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "spare_y > 0 || spare_x > 0")),
+            steps: &[
+                Step {
+                    when: Some(
+                        Formula::new(3, "spare_y > pad_bottom || spare_x > pad_right"),
+                    ),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(Formula::new(1, "[0, 0, 0, 0]")),
+                            StepInput::Shape(Formula::new(2, "read")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (2, StepAttribute::Formula(Formula::new(4, "padding"))),
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (3, StepAttribute::Copy(0, 3)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("max_pool2d", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_drop_remainder_formulas,
+        },
+    ],
+};
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    let kernel_y = facts.tensor(0).values().at(0);
+    let kernel_x = facts.tensor(0).values().at(1);
+    match which {
+        0 => answer.number(output.size() * kernel_y * kernel_x),
+        _ => {}
+    }
+}
+
+fn rewrite_borders_apart_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let kernel = facts.tensor(0);
+    let stride = facts.tensor(1);
+    let pad = facts.tensor(2);
+    let output = facts.output(0);
+    let pad_top = facts.tensor(2).values().at(0);
+    let pad_bottom = facts.tensor(2).values().at(1);
+    let k = matched.numbers[0];
+    let a = (pad_top + pad_bottom).above(0).choose(|| Num::Int(0), || Num::Int(1));
+    let O = output.dim(a + 1);
+    let I = input.dim(a + 1);
+    let lead = pad.values().at(Num::Int(2) * a);
+    let head = lead.ceil_div(stride.values().at(a)).least(O);
+    let inner = ((I + lead - kernel.values().at(a) + 1)
+        .greatest(0)
+        .ceil_div(stride.values().at(a))
+        .least(O) - head)
+        .greatest(0);
+    let first_row = k.at_most(head).choose(|| k, || k + (inner - 1).greatest(0));
+    let low = (first_row * stride.values().at(a) - lead).greatest(0);
+    let extra = k
+        .is(head)
+        .choose(|| (inner - 1).greatest(0) * stride.values().at(a), || Num::Int(0));
+    let high = (first_row * stride.values().at(a) + extra - lead + kernel.values().at(a))
+        .least(I);
+    let padding = pad.values().with(Num::Int(2) * a, 0).with(Num::Int(2) * a + 1, 0);
+    match which {
+        0 => answer.list(Num::Int(0).until(O - (inner - 1).greatest(0))),
+        1 => answer.truth(pad.values().sum().above(0)),
+        2 => {
+            answer
+                .list(
+                    list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])
+                        .with(a + 1, low),
+                )
+        }
+        3 => answer.list(input.shape().with(a + 1, high - low)),
+        4 => answer.list(kernel.values().with(a, high - low - extra)),
+        5 => answer.list(padding),
+        6 => answer.number(a + 1),
+        _ => {}
+    }
+}
+
+fn rewrite_pad_with_least_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let pad = facts.tensor(2);
+    let in_out_t = facts.variable(0);
+    let pad_top = facts.tensor(2).values().at(0);
+    let pad_bottom = facts.tensor(2).values().at(1);
+    let pad_left = facts.tensor(2).values().at(2);
+    let pad_right = facts.tensor(2).values().at(3);
+    match which {
+        0 => answer.truth(pad.values().sum().above(0).and(|| in_out_t.is_integer())),
+        1 => {
+            answer
+                .list(
+                    list([
+                        Num::Int(0),
+                        Num::Int(0),
+                        pad_top,
+                        pad_bottom,
+                        pad_left,
+                        pad_right,
+                        Num::Int(0),
+                        Num::Int(0),
+                    ]),
+                )
+        }
+        2 => answer.number(Num::Int(0) - (in_out_t.bits() - 1).pow2()),
+        3 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        _ => {}
+    }
+}
+
+fn rewrite_channels_in_slices_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let output = facts.output(0);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let C = input.dim(3);
+    let N = N.or(output.dim(0));
+    let C = C.or(output.dim(3));
+    let N = N.or(output.dim(0));
+    let C = C.or(output.dim(3));
+    let MAX_AXIS = Num::Int(65536);
+    let k = matched.numbers[0];
+    match which {
+        0 => answer.list(Num::Int(0).until(C.ceil_div(MAX_AXIS))),
+        1 => answer.truth(C.above(MAX_AXIS)),
+        2 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), k * MAX_AXIS])),
+        3 => answer.list(list([N, IH, IW, (C - k * MAX_AXIS).least(MAX_AXIS)])),
+        4 => answer.number(Num::Int(3)),
+        _ => {}
+    }
+}
+
+fn rewrite_rescale_first_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let kernel = facts.tensor(0);
+    let in_out_t = facts.variable(0);
+    let after = matched.operations[1];
+    match which {
+        0 => {
+            answer
+                .truth(
+                    kernel
+                        .values()
+                        .is(list([Num::Int(1), Num::Int(1)]))
+                        .and(|| !after.flag(4))
+                        .and(|| {
+                            in_out_t
+                                .is(facts.ty(I48))
+                                .or(|| {
+                                    in_out_t
+                                        .is(facts.ty(I32))
+                                        .and(|| after.input(2).least().at_least(32))
+                                })
+                        }),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_thin_by_slice_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let kernel = facts.tensor(0);
+    let output = facts.output(0);
+    let in_out_t = facts.variable(0);
+    let kernel_y = facts.tensor(0).values().at(0);
+    let kernel_x = facts.tensor(0).values().at(1);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let pad_top = facts.tensor(2).values().at(0);
+    let pad_bottom = facts.tensor(2).values().at(1);
+    let pad_left = facts.tensor(2).values().at(2);
+    let pad_right = facts.tensor(2).values().at(3);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let C = input.dim(3);
+    let N = N.or(output.dim(0));
+    let C = C.or(output.dim(3));
+    let N = N.or(output.dim(0));
+    let OH = (IH + pad_top + pad_bottom - kernel_y).exact_div(stride_y) + 1;
+    let OH = OH.or(output.dim(1));
+    let OW = (IW + pad_left + pad_right - kernel_x).exact_div(stride_x) + 1;
+    let OW = OW.or(output.dim(2));
+    let C = C.or(output.dim(3));
+    match which {
+        0 => {
+            answer
+                .truth(
+                    kernel
+                        .values()
+                        .is(list([Num::Int(1), Num::Int(1)]))
+                        .and(|| in_out_t.is(facts.ty(I32))),
+                )
+        }
+        1 => {
+            answer
+                .list(
+                    list([
+                        Num::Int(0),
+                        Num::Int(0),
+                        Num::Int(0),
+                        stride_y - 1,
+                        Num::Int(0),
+                        stride_x - 1,
+                        Num::Int(0),
+                        Num::Int(0),
+                    ]),
+                )
+        }
+        2 => answer.number(Num::Int(0)),
+        3 => answer.list(list([N * OH, stride_y, OW, stride_x * C])),
+        4 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        5 => answer.list(list([N * OH, Num::Int(1), OW, C])),
+        6 => answer.list(output.shape()),
+        _ => {}
+    }
+}
+
+fn rewrite_drop_remainder_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let output = facts.output(0);
+    let kernel_y = facts.tensor(0).values().at(0);
+    let kernel_x = facts.tensor(0).values().at(1);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let pad_top = facts.tensor(2).values().at(0);
+    let pad_bottom = facts.tensor(2).values().at(1);
+    let pad_left = facts.tensor(2).values().at(2);
+    let pad_right = facts.tensor(2).values().at(3);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let C = input.dim(3);
+    let N = N.or(output.dim(0));
+    let C = C.or(output.dim(3));
+    let N = N.or(output.dim(0));
+    let C = C.or(output.dim(3));
+    let spare_y = (IH + pad_top + pad_bottom - kernel_y) % stride_y;
+    let spare_x = (IW + pad_left + pad_right - kernel_x) % stride_x;
+    let read = list([
+        N,
+        IH - (spare_y - pad_bottom).greatest(0),
+        IW - (spare_x - pad_right).greatest(0),
+        C,
+    ]);
+    let padding = list([
+        pad_top,
+        (pad_bottom - spare_y).greatest(0),
+        pad_left,
+        (pad_right - spare_x).greatest(0),
+    ]);
+    match which {
+        0 => answer.truth(spare_y.above(0).or(|| spare_x.above(0))),
+        1 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        2 => answer.list(read),
+        3 => answer.truth(spare_y.above(pad_bottom).or(|| spare_x.above(pad_right))),
+        4 => answer.list(padding),
+        _ => {}
+    }
 }

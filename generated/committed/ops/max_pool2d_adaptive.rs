@@ -33,7 +33,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: DOWNGRADES,
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "kernel-positive",
@@ -140,59 +140,53 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, ": C, as in input"));
 }
 
-static DOWNGRADES: &[Downgrade] = &[
-    Downgrade {
-        id: "fixed-window",
-        when: None,
-        steps: &[
-            DowngradeStep {
-                operator: &super::max_pool2d::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(0)],
-                attributes: &[
-                    (
-                        0,
-                        StepAttribute::List(
-                            Formula {
-                                text: "kernel",
-                                evaluate: &|facts, f| {
-                                    let kernel = facts.input(1);
-                                    give_items(kernel.values(), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                    (
-                        1,
-                        StepAttribute::List(
-                            Formula {
-                                text: "stride",
-                                evaluate: &|facts, f| {
-                                    let stride = facts.input(2);
-                                    give_items(stride.values(), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                    (
-                        2,
-                        StepAttribute::List(
-                            Formula {
-                                text: "pad",
-                                evaluate: &|facts, f| {
-                                    let pad = facts.input(3);
-                                    give_items(pad.values(), f)
-                                },
-                            },
-                            64,
-                        ),
-                    ),
-                ],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-];
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "fixed-window",
+            summary: "Makes the constant window into attributes.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: None,
+            steps: &[
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(0, "kernel"))),
+                        (1, StepAttribute::Formula(Formula::new(1, "stride"))),
+                        (2, StepAttribute::Formula(Formula::new(2, "pad"))),
+                        (3, StepAttribute::Copy(0, 0)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("max_pool2d", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+            ],
+            formulas: &rewrite_fixed_window_formulas,
+        },
+    ],
+};
+
+fn rewrite_fixed_window_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let kernel = facts.input(1);
+    let stride = facts.input(2);
+    let pad = facts.input(3);
+    match which {
+        0 => answer.list(kernel.values()),
+        1 => answer.list(stride.values()),
+        2 => answer.list(pad.values()),
+        _ => {}
+    }
+}

@@ -27,7 +27,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("same-rank", Kind::Shape, "rank(input1) == rank(input2)")
             .help("`reshape` the input of lower rank, with sizes of 1 in front"),
@@ -70,4 +70,184 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "shift is {}; only a product of i32 may be shifted, and this is of {in_t}", shift.value()));
     reporter.shape(output, input1.shape().broadcast(input2.shape()),
         move |f| write!(f, ": broadcast(shape(input1), shape(input2)), with input1 = {input1}, input2 = {input2}"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: Some((
+        &range_formulas,
+        Formula::new(
+            0,
+            "map([-1, 1], |sign| sign * max(max(input1), -min(input1)) * max(max(input2), -min(input2)))",
+        ),
+    )),
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: Some(Formula::new(0, "size(output)")),
+            steps: None,
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[
+        Rewrite {
+            id: "narrow-result",
+            summary: "Gives an i32 result, and casts it.",
+            devices: Devices::NONE,
+            cures: &["types"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "(out_t == i8 || out_t == i16) && is_integer(element(operands[0])) && bits(element(operands[0])) <= bits(out_t)",
+                ),
+            ),
+            steps: &[
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new(
+                        "mul",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_narrow_result_formulas,
+        },
+        Rewrite {
+            id: "equal-ranks",
+            summary: "Reshapes the input of lower rank.",
+            devices: Devices::NONE,
+            cures: &["same-rank"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "more != 0")),
+            steps: &[
+                Step {
+                    when: Some(Formula::new(2, "more > 0")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(1, "concat(repeat(1, more), shape(input1))"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    when: Some(Formula::new(4, "more < 0")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Shape(
+                                Formula::new(3, "concat(repeat(1, -more), shape(input2))"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "mul",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_equal_ranks_formulas,
+        },
+    ],
+};
+
+fn range_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let input2 = facts.input(1);
+    match which {
+        0 => {
+            answer
+                .list(
+                    list([Num::Int(-1), Num::Int(1)])
+                        .map(|sign| {
+                            sign
+                                * input1.greatest().greatest(Num::Int(0) - input1.least())
+                                * input2.greatest().greatest(Num::Int(0) - input2.least())
+                        }),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    match which {
+        0 => answer.number(output.size()),
+        _ => {}
+    }
+}
+
+fn rewrite_narrow_result_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let out_t = facts.variable(1);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    out_t
+                        .is(facts.ty(I8))
+                        .or(|| out_t.is(facts.ty(I16)))
+                        .and(|| facts.operands().at(0).element().is_integer())
+                        .and(|| {
+                            facts.operands().at(0).element().bits().at_most(out_t.bits())
+                        }),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_equal_ranks_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let input2 = facts.input(1);
+    let more = input2.rank() - input1.rank();
+    match which {
+        0 => answer.truth(!more.is(0)),
+        1 => answer.list(Num::Int(1).repeat(more).concat(input1.shape())),
+        2 => answer.truth(more.above(0)),
+        3 => answer.list(Num::Int(1).repeat(Num::Int(0) - more).concat(input2.shape())),
+        4 => answer.truth(more.below(0)),
+        _ => {}
+    }
 }

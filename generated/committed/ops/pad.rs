@@ -28,7 +28,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "padding-not-negative",
@@ -77,4 +77,38 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let padded = Num::Int(0).until(list([input1.rank(), padding.values().length() / 2]).common()).map(|i| padding.values().at(Num::Int(2) * i) + input1.dim(i) + padding.values().at(Num::Int(2) * i + 1));
     reporter.shape(output, padded,
         move |f| write!(f, ", given input1 = {input1}, padding = {}", padding.values().show()));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: Some(Movement {
+        from: 0,
+        axes: None,
+        start: Some(Formula::new(0, "map(0..rank(input1), |i| -padding[2 * i])")),
+        step: None,
+        wraps: false,
+        fill: Some(2),
+        along: None,
+        indices: None,
+        formulas: &movement_formulas,
+    }),
+    range: None,
+    costs: &[],
+    rewrites: &[],
+};
+
+fn movement_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let padding = facts.input(1);
+    match which {
+        0 => {
+            answer
+                .list(
+                    Num::Int(0)
+                        .until(input1.rank())
+                        .map(|i| Num::Int(0) - padding.values().at(Num::Int(2) * i)),
+                )
+        }
+        _ => {}
+    }
 }

@@ -26,7 +26,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input)"),
     ],
@@ -63,4 +63,259 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "axis is {axis}, but input has rank {}", input.rank()));
     reporter.shape(output, input.shape().with(axis, 1),
         move |f| write!(f, ": with(shape(input), axis, 1), with input = {input}, axis = {axis}"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: Some((&range_formulas, Formula::new(0, "[min(input), max(input)]"))),
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: None,
+            steps: Some(Formula::new(0, "size(input)")),
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[
+        Rewrite {
+            id: "reduce-before-rescale",
+            summary: "Reduces the narrow values, and rescales the result.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[
+                Neighbour {
+                    operator: "rescale",
+                    at: Source::Input(0, 0),
+                },
+            ],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "bits(before.in_t) <= 16 && !before.input_unsigned && !before.output_unsigned && (!before.per_channel || axis < rank(input) - 1)",
+                ),
+            ),
+            steps: &[
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                    ],
+                    ty: StepType::Like(Source::Input(1, 0)),
+                    ..Step::new("reduce_min", &[StepInput::Tensor(Source::Input(1, 0))])
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(1, 0)),
+                        (1, StepAttribute::Copy(1, 1)),
+                        (2, StepAttribute::Copy(1, 2)),
+                        (3, StepAttribute::Copy(1, 3)),
+                        (4, StepAttribute::Copy(1, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "rescale",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Input(1, 1)),
+                            StepInput::Tensor(Source::Input(1, 2)),
+                            StepInput::Tensor(Source::Input(1, 3)),
+                            StepInput::Tensor(Source::Input(1, 4)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_reduce_before_rescale_formulas,
+        },
+        Rewrite {
+            id: "reduce-before-cast",
+            summary: "Reduces the narrow values, and casts the result.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[
+                Neighbour {
+                    operator: "cast",
+                    at: Source::Input(0, 0),
+                },
+            ],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "in_out_t == i32 && (before.in_t == i8 || before.in_t == i16) && !before.input_unsigned",
+                ),
+            ),
+            steps: &[
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                    ],
+                    ty: StepType::Like(Source::Input(1, 0)),
+                    ..Step::new("reduce_min", &[StepInput::Tensor(Source::Input(1, 0))])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(1, 0))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_reduce_before_cast_formulas,
+        },
+        Rewrite {
+            id: "minimum-of-halves",
+            summary: "Takes the `minimum` of the two halves of the axis, until one value is left.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "in_out_t == i32")),
+            steps: &[
+                Step::new(
+                    "slice",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(Formula::new(1, "origin")),
+                        StepInput::Shape(Formula::new(2, "part")),
+                    ],
+                ),
+                Step::new(
+                    "slice",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                3,
+                                "with(origin, axis, dim(input, axis) - half)",
+                            ),
+                        ),
+                        StepInput::Shape(Formula::new(4, "part")),
+                    ],
+                ),
+                Step::new(
+                    "minimum",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Tensor(Source::Step(1, 0)),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    when: Some(Formula::new(5, "half > 1")),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("reduce_min", &[StepInput::Tensor(Source::Step(2, 0))])
+                },
+            ],
+            formulas: &rewrite_minimum_of_halves_formulas,
+        },
+    ],
+};
+
+fn range_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    match which {
+        0 => answer.list(list([input.least(), input.greatest()])),
+        _ => {}
+    }
+}
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    match which {
+        0 => answer.number(input.size()),
+        _ => {}
+    }
+}
+
+fn rewrite_reduce_before_rescale_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let axis = facts.number(0);
+    let before = matched.operations[1];
+    match which {
+        0 => {
+            answer
+                .truth(
+                    before
+                        .variable(0)
+                        .bits()
+                        .at_most(16)
+                        .and(|| !before.flag(3))
+                        .and(|| !before.flag(4))
+                        .and(|| (!before.flag(2)).or(|| axis.below(input.rank() - 1))),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_reduce_before_cast_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let in_out_t = facts.variable(0);
+    let before = matched.operations[1];
+    match which {
+        0 => {
+            answer
+                .truth(
+                    in_out_t
+                        .is(facts.ty(I32))
+                        .and(|| {
+                            before
+                                .variable(0)
+                                .is(facts.ty(I8))
+                                .or(|| before.variable(0).is(facts.ty(I16)))
+                        })
+                        .and(|| !before.flag(0)),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_minimum_of_halves_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let axis = facts.number(0);
+    let in_out_t = facts.variable(0);
+    let origin = Num::Int(0).repeat(input.rank());
+    let half = input.dim(axis).ceil_div(2);
+    let part = input.shape().with(axis, half);
+    match which {
+        0 => answer.truth(in_out_t.is(facts.ty(I32))),
+        1 => answer.list(origin),
+        2 => answer.list(part),
+        3 => answer.list(origin.with(axis, input.dim(axis) - half)),
+        4 => answer.list(part),
+        5 => answer.truth(half.above(1)),
+        _ => {}
+    }
 }

@@ -22,7 +22,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input)"),
     ],
@@ -44,4 +44,27 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "axis is {axis}, but input has rank {}", input.rank()));
     reporter.shape(output, input.shape().with(axis, 1),
         move |f| write!(f, ": with(shape(input), axis, 1), with input = {input}, axis = {axis}"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: None,
+            steps: Some(Formula::new(0, "size(input)")),
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[],
+};
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    match which {
+        0 => answer.number(input.size()),
+        _ => {}
+    }
 }

@@ -22,7 +22,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input)"),
     ],
@@ -94,4 +94,160 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let MAX_AXIS = Num::Int(65536);
     reporter.require("listed-axis", Kind::Device, input.dim(axis).at_most(MAX_AXIS).or(|| axis.below(input.rank() - 1)),
         move |f| write!(f, "axis {axis} has {} values; Vela lists a limit of {MAX_AXIS}, and does not enforce it", input.dim(axis)));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: Some((
+        &range_formulas,
+        Formula::new(
+            0,
+            "[min(min(input), 0) * dim(input, axis), max(max(input), 0) * dim(input, axis)]",
+        ),
+    )),
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: None,
+            steps: Some(Formula::new(0, "size(input)")),
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[
+        Rewrite {
+            id: "sum-in-slices",
+            summary: "Sums slices of the tensor, and joins the results.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: true,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[
+                Formula::new(0, "[0, 2]"),
+                Formula::new(1, "[2, 3, 4, 6, 8, 16, 32, 64]"),
+            ],
+            ranges: &[Formula::new(2, "0..parts")],
+            when: Some(Formula::new(3, "parts <= folded[side]")),
+            steps: &[
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(Formula::new(4, "folded")),
+                    ],
+                ),
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(5, "with([0, 0, 0], side, first)"),
+                            ),
+                            StepInput::Shape(
+                                Formula::new(6, "with(folded, side, length)"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(7, "1")))],
+                    each: Some(0),
+                    ..Step::new("reduce_sum", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(8, "side")))],
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(2, 0))])
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Shape(Formula::new(9, "shape(output)")),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_sum_in_slices_formulas,
+        },
+    ],
+};
+
+fn range_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let axis = facts.number(0);
+    match which {
+        0 => {
+            answer
+                .list(
+                    list([
+                        input.least().least(0) * input.dim(axis),
+                        input.greatest().greatest(0) * input.dim(axis),
+                    ]),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    match which {
+        0 => answer.number(input.size()),
+        _ => {}
+    }
+}
+
+fn rewrite_sum_in_slices_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let axis = facts.number(0);
+    let output = facts.output(0);
+    let side = matched.numbers[0];
+    let parts = matched.numbers[1];
+    let k = matched.numbers[2];
+    let folded = list([
+        input.shape().slice(0, axis).product(),
+        input.dim(axis),
+        input.shape().skip(axis + 1).product(),
+    ]);
+    let first = k * folded.at(side) / parts;
+    let length = (k + 1) * folded.at(side) / parts - first;
+    match which {
+        0 => answer.list(list([Num::Int(0), Num::Int(2)])),
+        1 => {
+            answer
+                .list(
+                    list([
+                        Num::Int(2),
+                        Num::Int(3),
+                        Num::Int(4),
+                        Num::Int(6),
+                        Num::Int(8),
+                        Num::Int(16),
+                        Num::Int(32),
+                        Num::Int(64),
+                    ]),
+                )
+        }
+        2 => answer.list(Num::Int(0).until(parts)),
+        3 => answer.truth(parts.at_most(folded.at(side))),
+        4 => answer.list(folded),
+        5 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0)]).with(side, first)),
+        6 => answer.list(folded.with(side, length)),
+        7 => answer.number(Num::Int(1)),
+        8 => answer.number(side),
+        9 => answer.list(output.shape()),
+        _ => {}
+    }
 }

@@ -38,7 +38,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "multiplier-type",
@@ -175,4 +175,27 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let is_convolved = input.made_by("conv2d", |__| Truth::True).or(|| input.made_by("depthwise_conv2d", |__| Truth::True)).or(|| input.made_by("conv3d", |__| Truth::True)).or(|| input.made_by("transpose_conv2d", |__| Truth::True));
     reporter.require_of_neighbours("i48-convolved", Kind::Device, (!in_t.is(facts.ty(I48))).or(|| is_convolved).or(|| input.made_by("matmul", |__| Truth::True)).or(|| input.made_by("resize", |__| Truth::True)),
         move |f| write!(f, "its i48 input is not the result of a convolution; any other input has at most 32 bits"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: Some(Formula::new(0, "size(output)")),
+            steps: None,
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[],
+};
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    match which {
+        0 => answer.number(output.size()),
+        _ => {}
+    }
 }

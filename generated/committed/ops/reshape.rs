@@ -26,7 +26,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "sizes-positive",
@@ -93,4 +93,122 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let new_shape = new_shape.or(output.shape());
     reporter.require("same-count", Kind::Shape, input1.size().is(list([output.size(), new_shape.product()]).common()),
         move |f| write!(f, "input1 has {} values, but the new shape holds {}", input1.size(), list([output.size(), stated]).common()));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: Some(Movement {
+        from: 0,
+        axes: None,
+        start: None,
+        step: None,
+        wraps: false,
+        fill: None,
+        along: None,
+        indices: None,
+        formulas: &no_formulas,
+    }),
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "rescale-first",
+            summary: "Rescales the values before they are reshaped.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[
+                Neighbour {
+                    operator: "rescale",
+                    at: Source::Output(0, 0),
+                },
+            ],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "in_out_t == i48 && last(shape(input1)) % last(shape) == 0",
+                ),
+            ),
+            steps: &[
+                Step::new(
+                    "tile",
+                    &[
+                        StepInput::Tensor(Source::Input(1, 1)),
+                        StepInput::Shape(Formula::new(1, "times")),
+                    ],
+                ),
+                Step::new(
+                    "tile",
+                    &[
+                        StepInput::Tensor(Source::Input(1, 2)),
+                        StepInput::Shape(Formula::new(2, "times")),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(1, 0)),
+                        (1, StepAttribute::Copy(1, 1)),
+                        (2, StepAttribute::Copy(1, 2)),
+                        (3, StepAttribute::Copy(1, 3)),
+                        (4, StepAttribute::Copy(1, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(1, 0)),
+                    ..Step::new(
+                        "rescale",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Tensor(Source::Input(1, 3)),
+                            StepInput::Tensor(Source::Input(1, 4)),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(1, 0)),
+                    defines: Some(Source::Output(1, 0)),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_rescale_first_formulas,
+        },
+    ],
+};
+
+fn rewrite_rescale_first_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let shape = facts.input(1);
+    let in_out_t = facts.variable(0);
+    let after = matched.operations[1];
+    let times = list([
+        after
+            .flag(2)
+            .choose(|| input1.shape().last() / shape.values().last(), || Num::Int(1)),
+    ]);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    in_out_t
+                        .is(facts.ty(I48))
+                        .and(|| (input1.shape().last() % shape.values().last()).is(0)),
+                )
+        }
+        1 => answer.list(times),
+        2 => answer.list(times),
+        _ => {}
+    }
 }

@@ -30,7 +30,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &Rewriting::NONE,
     rule_list: &[
         RuleInfo::new("same-list-length", Kind::Structure, "len(output) == len(input)"),
         RuleInfo::new(

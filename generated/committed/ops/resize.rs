@@ -30,7 +30,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("scale-positive", Kind::Shape, "all(scale, |term| term >= 1)"),
         RuleInfo::new(
@@ -261,4 +261,1146 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "scale {}, offset {} and border {} align neither the corners nor the pixels' centres", scale.values().show(), offset.values().show(), border.values().show()));
     reporter.require("upscale-batch", Kind::Device, (!is_upscaled).or(|| N.is(1)),
         move |f| write!(f, "the batch is {N}; the limit is 1"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: Some(
+                Formula::new(0, "if mode == BILINEAR { 4 * size(output) } else { 0 }"),
+            ),
+            steps: None,
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[
+        Rewrite {
+            id: "channels-in-slices",
+            summary: "Works on slices of the channels, and joins the results.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..ceil_div(C, MAX_AXIS)")],
+            when: Some(Formula::new(1, "C > MAX_AXIS")),
+            steps: &[
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(Formula::new(2, "[0, 0, 0, k * MAX_AXIS]")),
+                            StepInput::Shape(
+                                Formula::new(
+                                    3,
+                                    "[N, IH, IW, min(C - k * MAX_AXIS, MAX_AXIS)]",
+                                ),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    each: Some(0),
+                    ..Step::new(
+                        "resize",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(4, "3")))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+            ],
+            formulas: &rewrite_channels_in_slices_formulas,
+        },
+        Rewrite {
+            id: "each-image",
+            summary: "Resizes each image of the batch apart.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: true,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..N")],
+            when: Some(Formula::new(1, "mode == NEAREST_NEIGHBOR && N > 1 && N <= 64")),
+            steps: &[
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(Formula::new(2, "[k, 0, 0, 0]")),
+                            StepInput::Shape(Formula::new(3, "[1, IH, IW, C]")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    each: Some(0),
+                    ..Step::new(
+                        "resize",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(4, "0")))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+            ],
+            formulas: &rewrite_each_image_formulas,
+        },
+        Rewrite {
+            id: "repeat-pixels",
+            summary: "Repeats the pixels with `tile`.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "mode == NEAREST_NEIGHBOR && n % d == 0")),
+            steps: &[
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(
+                            Formula::new(1, "[size(input) / behind, 1, behind]"),
+                        ),
+                    ],
+                ),
+                Step::new(
+                    "tile",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Shape(Formula::new(2, "[1, n / d, 1]")),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(1, 0)),
+                        StepInput::Shape(
+                            Formula::new(3, "with(shape(input), a + 1, whole)"),
+                        ),
+                    ],
+                ),
+                Step {
+                    only: Some(Formula::new(6, "kept > 0")),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Shape(
+                                Formula::new(4, "with(origin, a + 1, max(shift, 0))"),
+                            ),
+                            StepInput::Shape(Formula::new(5, "with(edge, a + 1, kept)")),
+                        ],
+                    )
+                },
+                Step::new(
+                    "slice",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(Formula::new(7, "origin")),
+                        StepInput::Shape(Formula::new(8, "edge")),
+                    ],
+                ),
+                Step {
+                    only: Some(Formula::new(10, "lead > 0")),
+                    ..Step::new(
+                        "tile",
+                        &[
+                            StepInput::Tensor(Source::Step(4, 0)),
+                            StepInput::Shape(
+                                Formula::new(9, "with([1, 1, 1, 1], a + 1, lead)"),
+                            ),
+                        ],
+                    )
+                },
+                Step::new(
+                    "slice",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(Formula::new(11, "with(origin, a + 1, I - 1)")),
+                        StepInput::Shape(Formula::new(12, "edge")),
+                    ],
+                ),
+                Step {
+                    only: Some(Formula::new(14, "O > lead + kept")),
+                    ..Step::new(
+                        "tile",
+                        &[
+                            StepInput::Tensor(Source::Step(6, 0)),
+                            StepInput::Shape(
+                                Formula::new(
+                                    13,
+                                    "with([1, 1, 1, 1], a + 1, O - lead - kept)",
+                                ),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(15, "a + 1"))),
+                    ],
+                    ..Step::new(
+                        "concat",
+                        &[
+                            StepInput::Tensor(Source::Step(5, 0)),
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Tensor(Source::Step(7, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    when: Some(Formula::new(19, "has_rest")),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "resize",
+                        &[
+                            StepInput::Tensor(Source::Step(8, 0)),
+                            StepInput::Shape(
+                                Formula::new(16, "[1, 1, scale_x_n, scale_x_d]"),
+                            ),
+                            StepInput::Shape(Formula::new(17, "[0, offset_x]")),
+                            StepInput::Shape(Formula::new(18, "[0, border_x]")),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_repeat_pixels_formulas,
+        },
+        Rewrite {
+            id: "pick-pixels",
+            summary: "Slices out each row, and repeats it as often as it is the nearest.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..I")],
+            when: Some(Formula::new(1, "mode == NEAREST_NEIGHBOR && n % d != 0")),
+            steps: &[
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(2, "with([0, 0, 0, 0], a + 1, k)"),
+                            ),
+                            StepInput::Shape(
+                                Formula::new(3, "with(shape(input), a + 1, 1)"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    only: Some(Formula::new(5, "firsts[k + 1] > firsts[k]")),
+                    each: Some(0),
+                    ..Step::new(
+                        "tile",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(
+                                    4,
+                                    "with([1, 1, 1, 1], a + 1, firsts[k + 1] - firsts[k])",
+                                ),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(6, "a + 1")))],
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    when: Some(Formula::new(10, "has_rest")),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "resize",
+                        &[
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Shape(
+                                Formula::new(7, "[1, 1, scale_x_n, scale_x_d]"),
+                            ),
+                            StepInput::Shape(Formula::new(8, "[0, offset_x]")),
+                            StepInput::Shape(Formula::new(9, "[0, border_x]")),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_pick_pixels_formulas,
+        },
+        Rewrite {
+            id: "nearest-then-filter",
+            summary: "Repeats the pixels and the edges, and blends them with a depthwise filter.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "mode == BILINEAR && bits(in_t) <= 16 && scale_y_n % scale_y_d == 0 && scale_x_n % scale_x_d == 0 && scale_y_d * scale_x_d <= 127 && max(factor_y, factor_x) <= MAX_UPSCALE && min([top, bottom, left, right]) >= 0 && max(top, bottom) <= factor_y && max(left, right) <= factor_x",
+                ),
+            ),
+            steps: &[
+                Step {
+                    attributes: &[(0, StepAttribute::Name("NEAREST_NEIGHBOR"))],
+                    ty: StepType::Like(Source::Input(0, 0)),
+                    ..Step::new(
+                        "resize",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(1, "[2 * factor_y, 2, 2 * factor_x, 2]"),
+                            ),
+                            StepInput::Shape(
+                                Formula::new(2, "[1 - factor_y, 1 - factor_x]"),
+                            ),
+                            StepInput::Shape(
+                                Formula::new(3, "[factor_y - 1, factor_x - 1]"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    only: Some(Formula::new(6, "top > 0")),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Shape(Formula::new(4, "[0, 0, 0, 0]")),
+                            StepInput::Shape(Formula::new(5, "[N, top, width, C]")),
+                        ],
+                    )
+                },
+                Step {
+                    only: Some(Formula::new(9, "bottom > 0")),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(7, "[0, height - bottom, 0, 0]"),
+                            ),
+                            StepInput::Shape(Formula::new(8, "[N, bottom, width, C]")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(10, "1")))],
+                    ..Step::new(
+                        "concat",
+                        &[
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(2, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    only: Some(Formula::new(13, "left > 0")),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Shape(Formula::new(11, "[0, 0, 0, 0]")),
+                            StepInput::Shape(
+                                Formula::new(12, "with(taller_shape, 2, left)"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    only: Some(Formula::new(16, "right > 0")),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Shape(
+                                Formula::new(14, "[0, 0, width - right, 0]"),
+                            ),
+                            StepInput::Shape(
+                                Formula::new(15, "with(taller_shape, 2, right)"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(17, "2")))],
+                    ..Step::new(
+                        "concat",
+                        &[
+                            StepInput::Tensor(Source::Step(4, 0)),
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Tensor(Source::Step(5, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (
+                            0,
+                            StepAttribute::Formula(
+                                Formula::new(
+                                    18,
+                                    "map(0..taps_y * taps_x, |t| weights_y[t / taps_x] * weights_x[t % taps_x])",
+                                ),
+                            ),
+                        ),
+                    ],
+                    ty: StepType::Of(I8),
+                    shape: Some(Formula::new(19, "[taps_y, taps_x, 1, 1]")),
+                    ..Step::new("const", &[])
+                },
+                Step::new(
+                    "tile",
+                    &[
+                        StepInput::Tensor(Source::Step(7, 0)),
+                        StepInput::Shape(Formula::new(20, "[1, 1, C, 1]")),
+                    ],
+                ),
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(24, "[0, 0, 0, 0]"))),
+                        (1, StepAttribute::Formula(Formula::new(25, "[1, 1]"))),
+                        (2, StepAttribute::Formula(Formula::new(26, "[1, 1]"))),
+                        (3, StepAttribute::Type(StepType::Like(Source::Output(0, 0)))),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "depthwise_conv2d",
+                        &[
+                            StepInput::Tensor(Source::Step(6, 0)),
+                            StepInput::Tensor(Source::Step(8, 0)),
+                            StepInput::Scalar(
+                                Formula::new(21, "0"),
+                                StepType::Like(Source::Output(0, 0)),
+                                None,
+                            ),
+                            StepInput::Scalar(
+                                Formula::new(22, "0"),
+                                StepType::Like(Source::Step(6, 0)),
+                                None,
+                            ),
+                            StepInput::Scalar(
+                                Formula::new(23, "0"),
+                                StepType::Like(Source::Step(8, 0)),
+                                None,
+                            ),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_nearest_then_filter_formulas,
+        },
+        Rewrite {
+            id: "blend-rows",
+            summary: "Blends each pair of neighbouring rows with `mul` and `add`.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..I + 1")],
+            when: Some(Formula::new(1, "mode == BILINEAR && out_t == i32")),
+            steps: &[
+                Step {
+                    ty: StepType::Of(I32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(2, "with([0, 0, 0, 0], a + 1, max(k - 1, 0))"),
+                            ),
+                            StepInput::Shape(Formula::new(3, "row_shape")),
+                        ],
+                    )
+                },
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(4, "with([0, 0, 0, 0], a + 1, min(k, I - 1))"),
+                            ),
+                            StepInput::Shape(Formula::new(5, "row_shape")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (
+                            0,
+                            StepAttribute::Formula(
+                                Formula::new(6, "map(results, |o| n - o * d - base)"),
+                            ),
+                        ),
+                    ],
+                    ty: StepType::Of(I32),
+                    shape: Some(Formula::new(7, "weight_shape")),
+                    each: Some(0),
+                    ..Step::new("const", &[])
+                },
+                Step {
+                    attributes: &[
+                        (
+                            0,
+                            StepAttribute::Formula(
+                                Formula::new(8, "map(results, |o| o * d + base)"),
+                            ),
+                        ),
+                    ],
+                    ty: StepType::Of(I32),
+                    shape: Some(Formula::new(9, "weight_shape")),
+                    each: Some(0),
+                    ..Step::new("const", &[])
+                },
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "mul",
+                        &[
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Scalar(
+                                Formula::new(10, "0"),
+                                StepType::Of(I8),
+                                None,
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "mul",
+                        &[
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Tensor(Source::Step(4, 0)),
+                            StepInput::Scalar(
+                                Formula::new(11, "0"),
+                                StepType::Of(I8),
+                                None,
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    only: Some(Formula::new(12, "len(results) > 0")),
+                    each: Some(0),
+                    ..Step::new(
+                        "add",
+                        &[
+                            StepInput::Tensor(Source::Step(5, 0)),
+                            StepInput::Tensor(Source::Step(6, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(13, "a + 1"))),
+                    ],
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(7, 0))])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    when: Some(Formula::new(17, "has_rest")),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "resize",
+                        &[
+                            StepInput::Tensor(Source::Step(8, 0)),
+                            StepInput::Shape(
+                                Formula::new(14, "[1, 1, scale_x_n, scale_x_d]"),
+                            ),
+                            StepInput::Shape(Formula::new(15, "[0, offset_x]")),
+                            StepInput::Shape(Formula::new(16, "[0, border_x]")),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_blend_rows_formulas,
+        },
+        Rewrite {
+            id: "sum-in-i32",
+            summary: "Keeps the sums in i32, which holds them.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[
+                Neighbour {
+                    operator: "rescale",
+                    at: Source::Output(0, 0),
+                },
+            ],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(0, "out_t == i48 && scale_y_n * scale_x_n <= 65536"),
+            ),
+            steps: &[
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ty: StepType::Of(I32),
+                    ..Step::new(
+                        "resize",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(1, 0)),
+                        (1, StepAttribute::Copy(1, 1)),
+                        (2, StepAttribute::Copy(1, 2)),
+                        (3, StepAttribute::Copy(1, 3)),
+                        (4, StepAttribute::Copy(1, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(1, 0)),
+                    defines: Some(Source::Output(1, 0)),
+                    ..Step::new(
+                        "rescale",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Input(1, 1)),
+                            StepInput::Tensor(Source::Input(1, 2)),
+                            StepInput::Scalar(
+                                Formula::new(1, "0"),
+                                StepType::Like(Source::Step(0, 0)),
+                                None,
+                            ),
+                            StepInput::Tensor(Source::Input(1, 4)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_sum_in_i32_formulas,
+        },
+    ],
+};
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let mode = facts.choice(0);
+    let output = facts.output(0);
+    match which {
+        0 => {
+            answer
+                .number(
+                    mode
+                        .is("BILINEAR")
+                        .choose(|| Num::Int(4) * output.size(), || Num::Int(0)),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_channels_in_slices_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let output = facts.output(0);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let C = input.dim(3);
+    let N = N.or(output.dim(0));
+    let C = C.or(output.dim(3));
+    let N = N.or(output.dim(0));
+    let C = C.or(output.dim(3));
+    let MAX_AXIS = Num::Int(65536);
+    let k = matched.numbers[0];
+    match which {
+        0 => answer.list(Num::Int(0).until(C.ceil_div(MAX_AXIS))),
+        1 => answer.truth(C.above(MAX_AXIS)),
+        2 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), k * MAX_AXIS])),
+        3 => answer.list(list([N, IH, IW, (C - k * MAX_AXIS).least(MAX_AXIS)])),
+        4 => answer.number(Num::Int(3)),
+        _ => {}
+    }
+}
+
+fn rewrite_each_image_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let mode = facts.choice(0);
+    let output = facts.output(0);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let C = input.dim(3);
+    let N = N.or(output.dim(0));
+    let C = C.or(output.dim(3));
+    let N = N.or(output.dim(0));
+    let C = C.or(output.dim(3));
+    let k = matched.numbers[0];
+    match which {
+        0 => answer.list(Num::Int(0).until(N)),
+        1 => {
+            answer
+                .truth(
+                    mode.is("NEAREST_NEIGHBOR").and(|| N.above(1)).and(|| N.at_most(64)),
+                )
+        }
+        2 => answer.list(list([k, Num::Int(0), Num::Int(0), Num::Int(0)])),
+        3 => answer.list(list([Num::Int(1), IH, IW, C])),
+        4 => answer.number(Num::Int(0)),
+        _ => {}
+    }
+}
+
+fn rewrite_repeat_pixels_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let scale = facts.input(1);
+    let offset = facts.input(2);
+    let mode = facts.choice(0);
+    let output = facts.output(0);
+    let scale_y_n = facts.input(1).values().at(0);
+    let scale_y_d = facts.input(1).values().at(1);
+    let scale_x_n = facts.input(1).values().at(2);
+    let scale_x_d = facts.input(1).values().at(3);
+    let offset_y = facts.input(2).values().at(0);
+    let offset_x = facts.input(2).values().at(1);
+    let border_y = facts.input(3).values().at(0);
+    let border_x = facts.input(3).values().at(1);
+    let a = scale_y_n
+        .is(scale_y_d)
+        .and(|| offset_y.is(0))
+        .and(|| border_y.is(0))
+        .choose(|| Num::Int(1), || Num::Int(0));
+    let n = scale.values().at(Num::Int(2) * a);
+    let d = scale.values().at(Num::Int(2) * a + 1);
+    let behind = input.shape().skip(a + 2).product();
+    let I = input.dim(a + 1);
+    let whole = I * n / d;
+    let origin = list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)]);
+    let shift = (Num::Int(2) * offset.values().at(a) + n + Num::Int(2) * n)
+        / (Num::Int(2) * d) - n / d;
+    let edge = input.shape().with(a + 1, 1);
+    let O = output.dim(a + 1);
+    let lead = (Num::Int(0) - shift).greatest(0).least(O);
+    let kept = (O - lead).least(whole - shift.greatest(0)).greatest(0);
+    let has_rest = a
+        .is(0)
+        .and(|| !scale_x_n.is(scale_x_d).and(|| offset_x.is(0)).and(|| border_x.is(0)));
+    match which {
+        0 => answer.truth(mode.is("NEAREST_NEIGHBOR").and(|| (n % d).is(0))),
+        1 => answer.list(list([input.size() / behind, Num::Int(1), behind])),
+        2 => answer.list(list([Num::Int(1), n / d, Num::Int(1)])),
+        3 => answer.list(input.shape().with(a + 1, whole)),
+        4 => answer.list(origin.with(a + 1, shift.greatest(0))),
+        5 => answer.list(edge.with(a + 1, kept)),
+        6 => answer.truth(kept.above(0)),
+        7 => answer.list(origin),
+        8 => answer.list(edge),
+        9 => {
+            answer
+                .list(
+                    list([Num::Int(1), Num::Int(1), Num::Int(1), Num::Int(1)])
+                        .with(a + 1, lead),
+                )
+        }
+        10 => answer.truth(lead.above(0)),
+        11 => answer.list(origin.with(a + 1, I - 1)),
+        12 => answer.list(edge),
+        13 => {
+            answer
+                .list(
+                    list([Num::Int(1), Num::Int(1), Num::Int(1), Num::Int(1)])
+                        .with(a + 1, O - lead - kept),
+                )
+        }
+        14 => answer.truth(O.above(lead + kept)),
+        15 => answer.number(a + 1),
+        16 => answer.list(list([Num::Int(1), Num::Int(1), scale_x_n, scale_x_d])),
+        17 => answer.list(list([Num::Int(0), offset_x])),
+        18 => answer.list(list([Num::Int(0), border_x])),
+        19 => answer.truth(has_rest),
+        _ => {}
+    }
+}
+
+fn rewrite_pick_pixels_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let scale = facts.input(1);
+    let offset = facts.input(2);
+    let mode = facts.choice(0);
+    let output = facts.output(0);
+    let scale_y_n = facts.input(1).values().at(0);
+    let scale_y_d = facts.input(1).values().at(1);
+    let scale_x_n = facts.input(1).values().at(2);
+    let scale_x_d = facts.input(1).values().at(3);
+    let offset_y = facts.input(2).values().at(0);
+    let offset_x = facts.input(2).values().at(1);
+    let border_y = facts.input(3).values().at(0);
+    let border_x = facts.input(3).values().at(1);
+    let k = matched.numbers[0];
+    let a = scale_y_n
+        .is(scale_y_d)
+        .and(|| offset_y.is(0))
+        .and(|| border_y.is(0))
+        .choose(|| Num::Int(1), || Num::Int(0));
+    let I = input.dim(a + 1);
+    let n = scale.values().at(Num::Int(2) * a);
+    let d = scale.values().at(Num::Int(2) * a + 1);
+    let O = output.dim(a + 1);
+    let firsts = Num::Int(0)
+        .until(I + 1)
+        .map(|i| {
+            i
+                .is(0)
+                .choose(
+                    || Num::Int(0),
+                    || {
+                        i
+                            .is(I)
+                            .choose(
+                                || O,
+                                || {
+                                    (Num::Int(2) * i * n - n
+                                        - Num::Int(2) * offset.values().at(a))
+                                        .greatest(0)
+                                        .ceil_div(Num::Int(2) * d)
+                                        .least(O)
+                                },
+                            )
+                    },
+                )
+        });
+    let has_rest = a
+        .is(0)
+        .and(|| !scale_x_n.is(scale_x_d).and(|| offset_x.is(0)).and(|| border_x.is(0)));
+    match which {
+        0 => answer.list(Num::Int(0).until(I)),
+        1 => answer.truth(mode.is("NEAREST_NEIGHBOR").and(|| !(n % d).is(0))),
+        2 => {
+            answer
+                .list(
+                    list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])
+                        .with(a + 1, k),
+                )
+        }
+        3 => answer.list(input.shape().with(a + 1, 1)),
+        4 => {
+            answer
+                .list(
+                    list([Num::Int(1), Num::Int(1), Num::Int(1), Num::Int(1)])
+                        .with(a + 1, firsts.at(k + 1) - firsts.at(k)),
+                )
+        }
+        5 => answer.truth(firsts.at(k + 1).above(firsts.at(k))),
+        6 => answer.number(a + 1),
+        7 => answer.list(list([Num::Int(1), Num::Int(1), scale_x_n, scale_x_d])),
+        8 => answer.list(list([Num::Int(0), offset_x])),
+        9 => answer.list(list([Num::Int(0), border_x])),
+        10 => answer.truth(has_rest),
+        _ => {}
+    }
+}
+
+fn rewrite_nearest_then_filter_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let mode = facts.choice(0);
+    let output = facts.output(0);
+    let in_t = facts.variable(0);
+    let scale_y_n = facts.input(1).values().at(0);
+    let scale_y_d = facts.input(1).values().at(1);
+    let scale_x_n = facts.input(1).values().at(2);
+    let scale_x_d = facts.input(1).values().at(3);
+    let offset_y = facts.input(2).values().at(0);
+    let offset_x = facts.input(2).values().at(1);
+    let border_y = facts.input(3).values().at(0);
+    let border_x = facts.input(3).values().at(1);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let C = input.dim(3);
+    let N = N.or(output.dim(0));
+    let C = C.or(output.dim(3));
+    let N = N.or(output.dim(0));
+    let OH = ((IH - 1) * scale_y_n - offset_y + border_y).exact_div(scale_y_d) + 1;
+    let OH = OH.or(output.dim(1));
+    let OW = ((IW - 1) * scale_x_n - offset_x + border_x).exact_div(scale_x_d) + 1;
+    let OW = OW.or(output.dim(2));
+    let C = C.or(output.dim(3));
+    let MAX_UPSCALE = Num::Int(8);
+    let factor_y = scale_y_n / scale_y_d;
+    let factor_x = scale_x_n / scale_x_d;
+    let rest_y = (offset_y + scale_y_n) % scale_y_d;
+    let top = (rest_y - offset_y) / scale_y_d;
+    let taps_y = factor_y + rest_y.least(1);
+    let height = IH * factor_y;
+    let bottom = OH + taps_y - 1 - top - height;
+    let rest_x = (offset_x + scale_x_n) % scale_x_d;
+    let left = (rest_x - offset_x) / scale_x_d;
+    let taps_x = factor_x + rest_x.least(1);
+    let width = IW * factor_x;
+    let right = OW + taps_x - 1 - left - width;
+    let taller_shape = list([N, top + height + bottom, Num::Int(1), C]);
+    let weights_y = Num::Int(0)
+        .until(taps_y)
+        .map(|t| {
+            t
+                .is(factor_y)
+                .choose(
+                    || rest_y,
+                    || t.is(0).choose(|| scale_y_d - rest_y, || scale_y_d),
+                )
+        });
+    let weights_x = Num::Int(0)
+        .until(taps_x)
+        .map(|t| {
+            t
+                .is(factor_x)
+                .choose(
+                    || rest_x,
+                    || t.is(0).choose(|| scale_x_d - rest_x, || scale_x_d),
+                )
+        });
+    match which {
+        0 => {
+            answer
+                .truth(
+                    mode
+                        .is("BILINEAR")
+                        .and(|| in_t.bits().at_most(16))
+                        .and(|| (scale_y_n % scale_y_d).is(0))
+                        .and(|| (scale_x_n % scale_x_d).is(0))
+                        .and(|| (scale_y_d * scale_x_d).at_most(127))
+                        .and(|| factor_y.greatest(factor_x).at_most(MAX_UPSCALE))
+                        .and(|| list([top, bottom, left, right]).least().at_least(0))
+                        .and(|| top.greatest(bottom).at_most(factor_y))
+                        .and(|| left.greatest(right).at_most(factor_x)),
+                )
+        }
+        1 => {
+            answer
+                .list(
+                    list([
+                        Num::Int(2) * factor_y,
+                        Num::Int(2),
+                        Num::Int(2) * factor_x,
+                        Num::Int(2),
+                    ]),
+                )
+        }
+        2 => answer.list(list([Num::Int(1) - factor_y, Num::Int(1) - factor_x])),
+        3 => answer.list(list([factor_y - 1, factor_x - 1])),
+        4 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        5 => answer.list(list([N, top, width, C])),
+        6 => answer.truth(top.above(0)),
+        7 => answer.list(list([Num::Int(0), height - bottom, Num::Int(0), Num::Int(0)])),
+        8 => answer.list(list([N, bottom, width, C])),
+        9 => answer.truth(bottom.above(0)),
+        10 => answer.number(Num::Int(1)),
+        11 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        12 => answer.list(taller_shape.with(2, left)),
+        13 => answer.truth(left.above(0)),
+        14 => answer.list(list([Num::Int(0), Num::Int(0), width - right, Num::Int(0)])),
+        15 => answer.list(taller_shape.with(2, right)),
+        16 => answer.truth(right.above(0)),
+        17 => answer.number(Num::Int(2)),
+        18 => {
+            answer
+                .list(
+                    Num::Int(0)
+                        .until(taps_y * taps_x)
+                        .map(|t| weights_y.at(t / taps_x) * weights_x.at(t % taps_x)),
+                )
+        }
+        19 => answer.list(list([taps_y, taps_x, Num::Int(1), Num::Int(1)])),
+        20 => answer.list(list([Num::Int(1), Num::Int(1), C, Num::Int(1)])),
+        21 => answer.number(Num::Int(0)),
+        22 => answer.number(Num::Int(0)),
+        23 => answer.number(Num::Int(0)),
+        24 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
+        25 => answer.list(list([Num::Int(1), Num::Int(1)])),
+        26 => answer.list(list([Num::Int(1), Num::Int(1)])),
+        _ => {}
+    }
+}
+
+fn rewrite_blend_rows_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let scale = facts.input(1);
+    let offset = facts.input(2);
+    let mode = facts.choice(0);
+    let output = facts.output(0);
+    let out_t = facts.variable(1);
+    let scale_y_n = facts.input(1).values().at(0);
+    let scale_y_d = facts.input(1).values().at(1);
+    let scale_x_n = facts.input(1).values().at(2);
+    let scale_x_d = facts.input(1).values().at(3);
+    let offset_y = facts.input(2).values().at(0);
+    let offset_x = facts.input(2).values().at(1);
+    let border_y = facts.input(3).values().at(0);
+    let border_x = facts.input(3).values().at(1);
+    let k = matched.numbers[0];
+    let a = scale_y_n
+        .is(1)
+        .and(|| scale_y_d.is(1))
+        .and(|| offset_y.is(0))
+        .and(|| border_y.is(0))
+        .choose(|| Num::Int(1), || Num::Int(0));
+    let I = input.dim(a + 1);
+    let row_shape = input.shape().with(a + 1, 1);
+    let n = scale.values().at(Num::Int(2) * a);
+    let base = offset.values().at(a) - (k - 1) * n;
+    let d = scale.values().at(Num::Int(2) * a + 1);
+    let results = (Num::Int(0) - base)
+        .greatest(0)
+        .ceil_div(d)
+        .least(output.dim(a + 1))
+        .until((n - base).greatest(0).ceil_div(d).least(output.dim(a + 1)));
+    let weight_shape = list([Num::Int(1), Num::Int(1), Num::Int(1), Num::Int(1)])
+        .with(a + 1, results.length());
+    let has_rest = a
+        .is(0)
+        .and(|| {
+            !scale_x_n
+                .is(1)
+                .and(|| scale_x_d.is(1))
+                .and(|| offset_x.is(0))
+                .and(|| border_x.is(0))
+        });
+    match which {
+        0 => answer.list(Num::Int(0).until(I + 1)),
+        1 => answer.truth(mode.is("BILINEAR").and(|| out_t.is(facts.ty(I32)))),
+        2 => {
+            answer
+                .list(
+                    list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])
+                        .with(a + 1, (k - 1).greatest(0)),
+                )
+        }
+        3 => answer.list(row_shape),
+        4 => {
+            answer
+                .list(
+                    list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])
+                        .with(a + 1, k.least(I - 1)),
+                )
+        }
+        5 => answer.list(row_shape),
+        6 => answer.list(results.map(|o| n - o * d - base)),
+        7 => answer.list(weight_shape),
+        8 => answer.list(results.map(|o| o * d + base)),
+        9 => answer.list(weight_shape),
+        10 => answer.number(Num::Int(0)),
+        11 => answer.number(Num::Int(0)),
+        12 => answer.truth(results.length().above(0)),
+        13 => answer.number(a + 1),
+        14 => answer.list(list([Num::Int(1), Num::Int(1), scale_x_n, scale_x_d])),
+        15 => answer.list(list([Num::Int(0), offset_x])),
+        16 => answer.list(list([Num::Int(0), border_x])),
+        17 => answer.truth(has_rest),
+        _ => {}
+    }
+}
+
+fn rewrite_sum_in_i32_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let out_t = facts.variable(1);
+    let scale_y_n = facts.input(1).values().at(0);
+    let scale_x_n = facts.input(1).values().at(2);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    out_t
+                        .is(facts.ty(I48))
+                        .and(|| (scale_y_n * scale_x_n).at_most(65536)),
+                )
+        }
+        1 => answer.number(Num::Int(0)),
+        _ => {}
+    }
 }

@@ -22,7 +22,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("axis-range", Kind::Attribute, "axis >= 0 && axis < rank(input1)"),
     ],
@@ -107,4 +107,106 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let in_out_t = facts.variable(0);
     reporter.require("listed-type", Kind::Device, !in_out_t.is(facts.ty(I32)),
         move |f| write!(f, "input1 is i32; Vela lists only i8 and i16, and compiles it all the same"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: Some(Movement {
+        from: 0,
+        axes: None,
+        start: Some(
+            Formula::new(0, "with(repeat(0, rank(input1)), axis, dim(input1, axis) - 1)"),
+        ),
+        step: Some(Formula::new(1, "with(repeat(1, rank(input1)), axis, -1)")),
+        wraps: false,
+        fill: None,
+        along: None,
+        indices: None,
+        formulas: &movement_formulas,
+    }),
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "reverse-as-width",
+            summary: "Reshapes the tensor so that the axis is not the last.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: true,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: None,
+            steps: &[
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                0,
+                                "[product(shape(input1)[..axis]), dim(input1, axis), product(shape(input1)[axis + 1..])]",
+                            ),
+                        ),
+                    ],
+                ),
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(1, "1")))],
+                    ..Step::new("reverse", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Shape(Formula::new(2, "shape(output)")),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_reverse_as_width_formulas,
+        },
+    ],
+};
+
+fn movement_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let axis = facts.number(0);
+    match which {
+        0 => {
+            answer
+                .list(Num::Int(0).repeat(input1.rank()).with(axis, input1.dim(axis) - 1))
+        }
+        1 => answer.list(Num::Int(1).repeat(input1.rank()).with(axis, -1)),
+        _ => {}
+    }
+}
+
+fn rewrite_reverse_as_width_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let axis = facts.number(0);
+    let output = facts.output(0);
+    match which {
+        0 => {
+            answer
+                .list(
+                    list([
+                        input1.shape().slice(0, axis).product(),
+                        input1.dim(axis),
+                        input1.shape().skip(axis + 1).product(),
+                    ]),
+                )
+        }
+        1 => answer.number(Num::Int(1)),
+        2 => answer.list(output.shape()),
+        _ => {}
+    }
 }

@@ -27,7 +27,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: DOWNGRADES,
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("row-count", Kind::Attribute, "row_count >= 1 && row_count <= K"),
         RuleInfo::new(
@@ -123,25 +123,49 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, ": C, as in values"));
 }
 
-static DOWNGRADES: &[Downgrade] = &[
-    Downgrade {
-        id: "single-rows",
-        when: Some(Formula {
-            text: "row_count == 1",
-            evaluate: &|facts| {
-                let row_count = facts.input(2);
-                row_count.value().is(1)
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::gather::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(0), StepInput::Input(1)],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-];
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "single-rows",
+            summary: "Takes single rows with `gather`.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "row_count == 1")),
+            steps: &[
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "gather",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_single_rows_formulas,
+        },
+    ],
+};
+
+fn rewrite_single_rows_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let row_count = facts.input(2);
+    match which {
+        0 => answer.truth(row_count.value().is(1)),
+        _ => {}
+    }
+}

@@ -31,7 +31,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &Rewriting::NONE,
     rule_list: &[
         RuleInfo::new("row-count", Kind::Attribute, "row_count >= 1 && row_count <= K"),
         RuleInfo::new(

@@ -26,7 +26,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: DOWNGRADES,
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "index-range",
@@ -136,96 +136,118 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, ": C, as in values_in"));
 }
 
-static DOWNGRADES: &[Downgrade] = &[
-    Downgrade {
-        id: "through-i8",
-        when: Some(Formula {
-            text: "in_out_t == bool",
-            evaluate: &|facts| {
-                let in_out_t = facts.variable(0);
-                in_out_t.is(facts.ty(BOOL))
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(0)],
-                attributes: &[],
-                result: StepResult::Of(I8),
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(2)],
-                attributes: &[],
-                result: StepResult::Of(I8),
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::scatter::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(0), StepInput::Input(1), StepInput::Step(1)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(2)],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-    Downgrade {
-        id: "through-fp32",
-        when: Some(Formula {
-            text: "in_out_t == bool || in_out_t == i8 || in_out_t == i16",
-            evaluate: &|facts| {
-                let in_out_t = facts.variable(0);
-                in_out_t
-                    .is(facts.ty(BOOL))
-                    .or(|| in_out_t.is(facts.ty(I8)))
-                    .or(|| in_out_t.is(facts.ty(I16)))
-            },
-        }),
-        steps: &[
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(0)],
-                attributes: &[],
-                result: StepResult::Of(FP32),
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Input(2)],
-                attributes: &[],
-                result: StepResult::Of(FP32),
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::scatter::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(0), StepInput::Input(1), StepInput::Step(1)],
-                attributes: &[],
-                result: StepResult::LikeInput,
-                shape: None,
-            },
-            DowngradeStep {
-                operator: &super::cast::OPERATOR,
-                when: None,
-                inputs: &[StepInput::Step(2)],
-                attributes: &[],
-                result: StepResult::Output,
-                shape: None,
-            },
-        ],
-    },
-];
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "through-i8",
+            summary: "Moves the values as i8, between casts.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "in_out_t == bool")),
+            steps: &[
+                Step {
+                    ty: StepType::Of(I8),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step {
+                    ty: StepType::Of(I8),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 2))])
+                },
+                Step::new(
+                    "scatter",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Tensor(Source::Input(0, 1)),
+                        StepInput::Tensor(Source::Step(1, 0)),
+                    ],
+                ),
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(2, 0))])
+                },
+            ],
+            formulas: &rewrite_through_i8_formulas,
+        },
+        Rewrite {
+            id: "through-fp32",
+            summary: "Moves the values as fp32, between casts.",
+            devices: Devices::NONE,
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(0, "in_out_t == bool || in_out_t == i8 || in_out_t == i16"),
+            ),
+            steps: &[
+                Step {
+                    ty: StepType::Of(FP32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step {
+                    ty: StepType::Of(FP32),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Input(0, 2))])
+                },
+                Step::new(
+                    "scatter",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Tensor(Source::Input(0, 1)),
+                        StepInput::Tensor(Source::Step(1, 0)),
+                    ],
+                ),
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(2, 0))])
+                },
+            ],
+            formulas: &rewrite_through_fp32_formulas,
+        },
+    ],
+};
+
+fn rewrite_through_i8_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let in_out_t = facts.variable(0);
+    match which {
+        0 => answer.truth(in_out_t.is(facts.ty(BOOL))),
+        _ => {}
+    }
+}
+
+fn rewrite_through_fp32_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let in_out_t = facts.variable(0);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    in_out_t
+                        .is(facts.ty(BOOL))
+                        .or(|| in_out_t.is(facts.ty(I8)))
+                        .or(|| in_out_t.is(facts.ty(I16))),
+                )
+        }
+        _ => {}
+    }
+}

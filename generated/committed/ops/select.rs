@@ -26,7 +26,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("same-rank", Kind::Shape, "same_rank")
             .help("`reshape` each input of lower rank, with sizes of 1 in front"),
@@ -87,4 +87,131 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "{}, {} and {} do not broadcast; the sizes on each axis must be equal or 1", shape1.show(), shape2.show(), shape3.show()));
     reporter.shape(output, shape1.broadcast(shape2).broadcast(shape3),
         move |f| write!(f, ": broadcast(broadcast(shape1, shape2), shape3), with shape1 = {}, shape2 = {}, shape3 = {}", shape1.show(), shape2.show(), shape3.show()));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: Some((
+        &range_formulas,
+        Formula::new(0, "[min(min(input2), min(input3)), max(max(input2), max(input3))]"),
+    )),
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "equal-ranks",
+            summary: "Reshapes each input of lower rank.",
+            devices: Devices::NONE,
+            cures: &["same-rank"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "!same_rank")),
+            steps: &[
+                Step {
+                    when: Some(Formula::new(2, "rank(input1) < R")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(
+                                    1,
+                                    "concat(repeat(1, R - rank(input1)), shape1)",
+                                ),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    when: Some(Formula::new(4, "rank(input2) < R")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Shape(
+                                Formula::new(
+                                    3,
+                                    "concat(repeat(1, R - rank(input2)), shape2)",
+                                ),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    when: Some(Formula::new(6, "rank(input3) < R")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Shape(
+                                Formula::new(
+                                    5,
+                                    "concat(repeat(1, R - rank(input3)), shape3)",
+                                ),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "select",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Tensor(Source::Step(2, 0)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_equal_ranks_formulas,
+        },
+    ],
+};
+
+fn range_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input2 = facts.input(1);
+    let input3 = facts.input(2);
+    match which {
+        0 => {
+            answer
+                .list(
+                    list([
+                        input2.least().least(input3.least()),
+                        input2.greatest().greatest(input3.greatest()),
+                    ]),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_equal_ranks_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let input2 = facts.input(1);
+    let input3 = facts.input(2);
+    let same_rank = list([input1.rank(), input2.rank(), input3.rank()]).all_equal();
+    let shape1 = input1.shape();
+    let shape2 = input2.shape();
+    let shape3 = input3.shape();
+    let R = list([input1.rank(), input2.rank(), input3.rank()]).greatest();
+    match which {
+        0 => answer.truth(!same_rank),
+        1 => answer.list(Num::Int(1).repeat(R - input1.rank()).concat(shape1)),
+        2 => answer.truth(input1.rank().below(R)),
+        3 => answer.list(Num::Int(1).repeat(R - input2.rank()).concat(shape2)),
+        4 => answer.truth(input2.rank().below(R)),
+        5 => answer.list(Num::Int(1).repeat(R - input3.rank()).concat(shape3)),
+        6 => answer.truth(input3.rank().below(R)),
+        _ => {}
+    }
 }

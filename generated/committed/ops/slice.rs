@@ -28,7 +28,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "start-not-negative",
@@ -103,4 +103,107 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "size is {}; each must be at least 1", size.values().show()));
     reporter.require("within-input", Kind::Shape, Num::Int(0).until(sizes.length()).all(|i| (start.values().at(i) + sizes.at(i)).at_most(input1.dim(i))),
         move |f| write!(f, "a slice of size {} at {} reaches outside input1, of shape {}", sizes.show(), start.values().show(), input1.shape().show()));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: Some(Movement {
+        from: 0,
+        axes: None,
+        start: Some(Formula::new(0, "start")),
+        step: None,
+        wraps: false,
+        fill: None,
+        along: None,
+        indices: None,
+        formulas: &movement_formulas,
+    }),
+    range: None,
+    costs: &[],
+    rewrites: &[
+        Rewrite {
+            id: "rescale-first",
+            summary: "Rescales the values before they are moved.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[
+                Neighbour {
+                    operator: "rescale",
+                    at: Source::Output(0, 0),
+                },
+            ],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(0, "in_out_t == i48 && last(size) == last(shape(input1))"),
+            ),
+            steps: &[
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(1, 0)),
+                        (1, StepAttribute::Copy(1, 1)),
+                        (2, StepAttribute::Copy(1, 2)),
+                        (3, StepAttribute::Copy(1, 3)),
+                        (4, StepAttribute::Copy(1, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(1, 0)),
+                    ..Step::new(
+                        "rescale",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Input(1, 1)),
+                            StepInput::Tensor(Source::Input(1, 2)),
+                            StepInput::Tensor(Source::Input(1, 3)),
+                            StepInput::Tensor(Source::Input(1, 4)),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(1, 0)),
+                    defines: Some(Source::Output(1, 0)),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Tensor(Source::Input(0, 2)),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_rescale_first_formulas,
+        },
+    ],
+};
+
+fn movement_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let start = facts.input(1);
+    match which {
+        0 => answer.list(start.values()),
+        _ => {}
+    }
+}
+
+fn rewrite_rescale_first_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let size = facts.input(2);
+    let in_out_t = facts.variable(0);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    in_out_t
+                        .is(facts.ty(I48))
+                        .and(|| size.values().last().is(input1.shape().last())),
+                )
+        }
+        _ => {}
+    }
 }

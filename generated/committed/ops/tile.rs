@@ -26,7 +26,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "multiples-positive",
@@ -80,3 +80,20 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     reporter.shape(output, tiled,
         move |f| write!(f, ", given input1 = {input1}, multiples = {}", multiples.values().show()));
 }
+
+static REWRITING: Rewriting = Rewriting {
+    movement: Some(Movement {
+        from: 0,
+        axes: None,
+        start: None,
+        step: None,
+        wraps: true,
+        fill: None,
+        along: None,
+        indices: None,
+        formulas: &no_formulas,
+    }),
+    range: None,
+    costs: &[],
+    rewrites: &[],
+};

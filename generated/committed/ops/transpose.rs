@@ -27,7 +27,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new("permutation", Kind::Attribute, "is_permutation(perms)"),
         RuleInfo::new(
@@ -158,4 +158,438 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let widest = Num::Int(0).until(R).map(|i| facts.metered(Num::Int(0).until(R).map(|j| i.is(j).choose(|| Num::Int(0), || input1.size() / (input1.dim(i) * input1.dim(j))))).greatest()).greatest();
     reporter.require("listed-permutation", Kind::Device, (!moves_data).or(|| longest.above(MAX_AXIS)).or(|| (!in_out_t.is(facts.ty(I32))).or(|| is_listed_swap).and(|| is_image.or(|| widest.at_most(MAX_AXIS)))),
         move |f| write!(f, "Vela does not list the permutation {} of {input1}, and compiles it all the same", perms.values().show()));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: Some(Movement {
+        from: 0,
+        axes: Some(Formula::new(0, "perms")),
+        start: None,
+        step: None,
+        wraps: false,
+        fill: None,
+        along: None,
+        indices: None,
+        formulas: &movement_formulas,
+    }),
+    range: None,
+    costs: &[
+        Cost {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            multiplications: None,
+            steps: Some(
+                Formula::new(
+                    0,
+                    "if perms == [1, 0, 2] || perms == [0, 2, 1, 3] && dim(input1, 0) == 1 { 0 } else { 16 * size(output) }",
+                ),
+            ),
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[
+        Rewrite {
+            id: "rotate-axes",
+            summary: "Brings the axes into place from the last on, each with one swap of two blocks.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: true,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "R <= 6")),
+            steps: &[
+                Step {
+                    when: Some(Formula::new(2, "swaps[0] == 1")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(1, "[lefts[0], rights[0], rests[0]]"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(3, "[1, 0, 2]"))),
+                    ],
+                    when: Some(Formula::new(4, "swaps[0] == 1")),
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+                Step {
+                    when: Some(Formula::new(6, "swaps[1] == 1")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(1, 0)),
+                            StepInput::Shape(
+                                Formula::new(5, "[lefts[1], rights[1], rests[1]]"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(7, "[1, 0, 2]"))),
+                    ],
+                    when: Some(Formula::new(8, "swaps[1] == 1")),
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(2, 0))])
+                },
+                Step {
+                    when: Some(Formula::new(10, "swaps[2] == 1")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Shape(
+                                Formula::new(9, "[lefts[2], rights[2], rests[2]]"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(11, "[1, 0, 2]"))),
+                    ],
+                    when: Some(Formula::new(12, "swaps[2] == 1")),
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(4, 0))])
+                },
+                Step {
+                    when: Some(Formula::new(14, "swaps[3] == 1")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(5, 0)),
+                            StepInput::Shape(
+                                Formula::new(13, "[lefts[3], rights[3], rests[3]]"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(15, "[1, 0, 2]"))),
+                    ],
+                    when: Some(Formula::new(16, "swaps[3] == 1")),
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(6, 0))])
+                },
+                Step {
+                    when: Some(Formula::new(18, "swaps[4] == 1")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(7, 0)),
+                            StepInput::Shape(
+                                Formula::new(17, "[lefts[4], rights[4], rests[4]]"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(19, "[1, 0, 2]"))),
+                    ],
+                    when: Some(Formula::new(20, "swaps[4] == 1")),
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(8, 0))])
+                },
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(9, 0)),
+                            StepInput::Shape(Formula::new(21, "shape(output)")),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_rotate_axes_formulas,
+        },
+        Rewrite {
+            id: "transpose-in-slices",
+            summary: "Transposes slices of the tensor, and joins the results.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: true,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[
+                Formula::new(0, "0..len(perms)"),
+                Formula::new(1, "[2, 3, 4, 6, 8, 12, 16, 24, 32, 64]"),
+            ],
+            ranges: &[Formula::new(2, "0..parts")],
+            when: Some(Formula::new(3, "parts <= dim(output, side)")),
+            steps: &[
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(
+                                Formula::new(
+                                    4,
+                                    "with(repeat(0, len(perms)), perms[side], first)",
+                                ),
+                            ),
+                            StepInput::Shape(
+                                Formula::new(5, "with(shape(input1), perms[side], length)"),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    each: Some(0),
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(6, "side")))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+            ],
+            formulas: &rewrite_transpose_in_slices_formulas,
+        },
+        Rewrite {
+            id: "rescale-first",
+            summary: "Rescales the values before they are moved.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[
+                Neighbour {
+                    operator: "rescale",
+                    at: Source::Output(0, 0),
+                },
+            ],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "bits(after.out_t) < bits(in_out_t) && (!after.per_channel || last(perms) == len(perms) - 1)",
+                ),
+            ),
+            steps: &[
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(1, 0)),
+                        (1, StepAttribute::Copy(1, 1)),
+                        (2, StepAttribute::Copy(1, 2)),
+                        (3, StepAttribute::Copy(1, 3)),
+                        (4, StepAttribute::Copy(1, 4)),
+                    ],
+                    ty: StepType::Like(Source::Output(1, 0)),
+                    ..Step::new(
+                        "rescale",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Input(1, 1)),
+                            StepInput::Tensor(Source::Input(1, 2)),
+                            StepInput::Tensor(Source::Input(1, 3)),
+                            StepInput::Tensor(Source::Input(1, 4)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ty: StepType::Like(Source::Output(1, 0)),
+                    defines: Some(Source::Output(1, 0)),
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(0, 0))])
+                },
+            ],
+            formulas: &rewrite_rescale_first_formulas,
+        },
+    ],
+};
+
+fn movement_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let perms = facts.tensor(0);
+    match which {
+        0 => answer.list(perms.values()),
+        _ => {}
+    }
+}
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let perms = facts.tensor(0);
+    let output = facts.output(0);
+    match which {
+        0 => {
+            answer
+                .number(
+                    perms
+                        .values()
+                        .is(list([Num::Int(1), Num::Int(0), Num::Int(2)]))
+                        .or(|| {
+                            perms
+                                .values()
+                                .is(
+                                    list([Num::Int(0), Num::Int(2), Num::Int(1), Num::Int(3)]),
+                                )
+                                .and(|| input1.dim(0).is(1))
+                        })
+                        .choose(|| Num::Int(0), || Num::Int(16) * output.size()),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn rewrite_rotate_axes_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let perms = facts.tensor(0);
+    let output = facts.output(0);
+    let R = perms.values().length();
+    let ends = Num::Int(0)
+        .until(R)
+        .map(|t| t.is(0).choose(|| R - 1, || perms.values().at(R - t)));
+    let lefts = Num::Int(0)
+        .until(R)
+        .map(|t| {
+            facts
+                .metered(
+                    Num::Int(0)
+                        .until(R - t)
+                        .map(|i| {
+                            ((perms.values().at(i) - ends.at(t) - 1 + R) % R)
+                                .at_most(
+                                    (perms.values().at(R - 1 - t) - ends.at(t) - 1 + R) % R,
+                                )
+                                .choose(|| output.dim(i), || Num::Int(1))
+                        }),
+                )
+                .product()
+        });
+    let rests = Num::Int(0)
+        .until(R)
+        .map(|t| facts.metered(output.shape().skip(R - t)).product());
+    let rights = Num::Int(0)
+        .until(R)
+        .map(|t| output.size() / (lefts.at(t) * rests.at(t)));
+    let swaps = Num::Int(0)
+        .until(5)
+        .map(|t| {
+            t
+                .below(R)
+                .and(|| lefts.at(t).above(1))
+                .and(|| rights.at(t).above(1))
+                .choose(|| Num::Int(1), || Num::Int(0))
+        });
+    match which {
+        0 => answer.truth(R.at_most(6)),
+        1 => answer.list(list([lefts.at(0), rights.at(0), rests.at(0)])),
+        2 => answer.truth(swaps.at(0).is(1)),
+        3 => answer.list(list([Num::Int(1), Num::Int(0), Num::Int(2)])),
+        4 => answer.truth(swaps.at(0).is(1)),
+        5 => answer.list(list([lefts.at(1), rights.at(1), rests.at(1)])),
+        6 => answer.truth(swaps.at(1).is(1)),
+        7 => answer.list(list([Num::Int(1), Num::Int(0), Num::Int(2)])),
+        8 => answer.truth(swaps.at(1).is(1)),
+        9 => answer.list(list([lefts.at(2), rights.at(2), rests.at(2)])),
+        10 => answer.truth(swaps.at(2).is(1)),
+        11 => answer.list(list([Num::Int(1), Num::Int(0), Num::Int(2)])),
+        12 => answer.truth(swaps.at(2).is(1)),
+        13 => answer.list(list([lefts.at(3), rights.at(3), rests.at(3)])),
+        14 => answer.truth(swaps.at(3).is(1)),
+        15 => answer.list(list([Num::Int(1), Num::Int(0), Num::Int(2)])),
+        16 => answer.truth(swaps.at(3).is(1)),
+        17 => answer.list(list([lefts.at(4), rights.at(4), rests.at(4)])),
+        18 => answer.truth(swaps.at(4).is(1)),
+        19 => answer.list(list([Num::Int(1), Num::Int(0), Num::Int(2)])),
+        20 => answer.truth(swaps.at(4).is(1)),
+        21 => answer.list(output.shape()),
+        _ => {}
+    }
+}
+
+fn rewrite_transpose_in_slices_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let perms = facts.tensor(0);
+    let output = facts.output(0);
+    let side = matched.numbers[0];
+    let parts = matched.numbers[1];
+    let k = matched.numbers[2];
+    let first = k * output.dim(side) / parts;
+    let length = (k + 1) * output.dim(side) / parts - first;
+    match which {
+        0 => answer.list(Num::Int(0).until(perms.values().length())),
+        1 => {
+            answer
+                .list(
+                    list([
+                        Num::Int(2),
+                        Num::Int(3),
+                        Num::Int(4),
+                        Num::Int(6),
+                        Num::Int(8),
+                        Num::Int(12),
+                        Num::Int(16),
+                        Num::Int(24),
+                        Num::Int(32),
+                        Num::Int(64),
+                    ]),
+                )
+        }
+        2 => answer.list(Num::Int(0).until(parts)),
+        3 => answer.truth(parts.at_most(output.dim(side))),
+        4 => {
+            answer
+                .list(
+                    Num::Int(0)
+                        .repeat(perms.values().length())
+                        .with(perms.values().at(side), first),
+                )
+        }
+        5 => answer.list(input1.shape().with(perms.values().at(side), length)),
+        6 => answer.number(side),
+        _ => {}
+    }
+}
+
+fn rewrite_rescale_first_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let perms = facts.tensor(0);
+    let in_out_t = facts.variable(0);
+    let after = matched.operations[1];
+    match which {
+        0 => {
+            answer
+                .truth(
+                    after
+                        .variable(1)
+                        .bits()
+                        .below(in_out_t.bits())
+                        .and(|| {
+                            (!after.flag(2))
+                                .or(|| {
+                                    perms.values().last().is(perms.values().length() - 1)
+                                })
+                        }),
+                )
+        }
+        _ => {}
+    }
 }

@@ -45,7 +45,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &REWRITING,
     rule_list: &[
         RuleInfo::new(
             "stride-positive",
@@ -897,4 +897,310 @@ fn device_rules_9(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let MAX_AXIS = Num::Int(65536);
     reporter.require("listed-image", Kind::Device, IH.greatest(IW).at_most(MAX_AXIS),
         move |f| write!(f, "input is {input}; Vela lists a limit of {MAX_AXIS} for its height and its width, and does not enforce it"));
+}
+
+static REWRITING: Rewriting = Rewriting {
+    movement: None,
+    range: None,
+    costs: &[
+        Cost {
+            devices: Devices::NONE,
+            multiplications: Some(Formula::new(0, "size(input) * KH * KW * OC")),
+            steps: None,
+            formulas: &cost_formulas,
+        },
+    ],
+    rewrites: &[
+        Rewrite {
+            id: "phases-as-filters",
+            summary: "Computes each phase of the stride with filters of its own, and interleaves the results.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(
+                Formula::new(
+                    0,
+                    "if out_t == i48 { is_whole || is_rescale_safe } else { greatest < pow2(31) }",
+                ),
+            ),
+            steps: &[
+                Step::new(
+                    "pad",
+                    &[
+                        StepInput::Tensor(Source::Input(0, 1)),
+                        StepInput::Shape(
+                            Formula::new(
+                                1,
+                                "[0, 0, 0, taps_y * stride_y - KH, 0, taps_x * stride_x - KW, 0, 0]",
+                            ),
+                        ),
+                        StepInput::Tensor(Source::Input(0, 4)),
+                    ],
+                ),
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(0, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                2,
+                                "[OC, taps_y, stride_y, taps_x, stride_x, IC]",
+                            ),
+                        ),
+                    ],
+                ),
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(3, "1")))],
+                    ..Step::new("reverse", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(4, "3")))],
+                    ..Step::new("reverse", &[StepInput::Tensor(Source::Step(2, 0))])
+                },
+                Step {
+                    attributes: &[
+                        (
+                            0,
+                            StepAttribute::Formula(Formula::new(5, "[2, 4, 0, 1, 3, 5]")),
+                        ),
+                    ],
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(3, 0))])
+                },
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(4, 0)),
+                        StepInput::Shape(
+                            Formula::new(6, "[phases * OC, taps_y, taps_x, IC]"),
+                        ),
+                    ],
+                ),
+                Step {
+                    when: Some(Formula::new(8, "BC > 1")),
+                    ..Step::new(
+                        "tile",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Shape(Formula::new(7, "[phases]")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(9, "padding"))),
+                        (1, StepAttribute::Formula(Formula::new(10, "[1, 1]"))),
+                        (2, StepAttribute::Formula(Formula::new(11, "[1, 1]"))),
+                        (3, StepAttribute::Copy(0, 2)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    ..Step::new(
+                        "conv2d",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Step(5, 0)),
+                            StepInput::Tensor(Source::Step(6, 0)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+                Step {
+                    when: Some(Formula::new(13, "stride_y > 1")),
+                    ..Step::new(
+                        "reshape",
+                        &[
+                            StepInput::Tensor(Source::Step(7, 0)),
+                            StepInput::Shape(
+                                Formula::new(
+                                    12,
+                                    "[N * rows, columns, stride_y, stride_x * OC]",
+                                ),
+                            ),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(14, "[0, 2, 1, 3]"))),
+                    ],
+                    when: Some(Formula::new(15, "stride_y > 1")),
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(8, 0))])
+                },
+                Step::new(
+                    "reshape",
+                    &[
+                        StepInput::Tensor(Source::Step(9, 0)),
+                        StepInput::Shape(
+                            Formula::new(
+                                16,
+                                "[N, rows * stride_y, columns * stride_x, OC]",
+                            ),
+                        ),
+                    ],
+                ),
+                Step {
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Step(10, 0)),
+                            StepInput::Shape(Formula::new(17, "[0, skip_y, skip_x, 0]")),
+                            StepInput::Shape(Formula::new(18, "shape(output)")),
+                        ],
+                    )
+                },
+            ],
+            formulas: &rewrite_phases_as_filters_formulas,
+        },
+    ],
+};
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let output = facts.output(0);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let BC = bias.dim(0);
+    let OC = list([weight.dim(0), BC.is(1).choose(|| weight.dim(0), || BC)]).common();
+    let OC = OC.or(weight.dim(0));
+    let OC = OC.or(output.dim(3));
+    match which {
+        0 => answer.number(input.size() * KH * KW * OC),
+        _ => {}
+    }
+}
+
+fn rewrite_phases_as_filters_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let weight_zp = facts.input(4);
+    let output = facts.output(0);
+    let in_t = facts.variable(0);
+    let out_t = facts.variable(2);
+    let out_pad_top = facts.tensor(0).values().at(0);
+    let out_pad_bottom = facts.tensor(0).values().at(1);
+    let out_pad_left = facts.tensor(0).values().at(2);
+    let out_pad_right = facts.tensor(0).values().at(3);
+    let stride_y = facts.tensor(1).values().at(0);
+    let stride_x = facts.tensor(1).values().at(1);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let IC = input.dim(3);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let IC = IC.or(weight.dim(3));
+    let BC = bias.dim(0);
+    let N = N.or(output.dim(0));
+    let OC = list([weight.dim(0), BC.is(1).choose(|| weight.dim(0), || BC)]).common();
+    let OC = OC.or(weight.dim(0));
+    let N = N.or(output.dim(0));
+    let OH = (IH - 1) * stride_y + out_pad_top + out_pad_bottom + KH;
+    let OH = OH.or(output.dim(1));
+    let OW = (IW - 1) * stride_x + out_pad_left + out_pad_right + KW;
+    let OW = OW.or(output.dim(2));
+    let OC = OC.or(output.dim(3));
+    let lead_y = out_pad_top
+        .above(0)
+        .choose(|| out_pad_top.ceil_div(stride_y), || out_pad_top / stride_y);
+    let skip_y = lead_y * stride_y - out_pad_top;
+    let rows = (skip_y + OH).ceil_div(stride_y).greatest(lead_y + IH);
+    let lead_x = out_pad_left
+        .above(0)
+        .choose(|| out_pad_left.ceil_div(stride_x), || out_pad_left / stride_x);
+    let skip_x = lead_x * stride_x - out_pad_left;
+    let columns = (skip_x + OW).ceil_div(stride_x).greatest(lead_x + IW);
+    let is_whole = (rows * stride_y).is(OH).and(|| (columns * stride_x).is(OW));
+    let greatest = weight.abs_sums(0, weight_zp.value()).greatest() * in_t.bits().pow2()
+        + bias.greatest().greatest(Num::Int(0) - bias.least());
+    let is_rescale_safe = output
+        .users(
+            "rescale",
+            |r| {
+                ((greatest / r.input(2).least().pow2() + 1) * r.input(1).greatest())
+                    .below(Num::Int(31).pow2())
+            },
+        )
+        .is(output.uses());
+    let taps_y = KH.ceil_div(stride_y);
+    let taps_x = KW.ceil_div(stride_x);
+    let phases = stride_y * stride_x;
+    let padding = list([
+        taps_y - 1 + lead_y,
+        rows - lead_y - IH,
+        taps_x - 1 + lead_x,
+        columns - lead_x - IW,
+    ]);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    out_t
+                        .is(facts.ty(I48))
+                        .decide(
+                            || is_whole.or(|| is_rescale_safe),
+                            || greatest.below(Num::Int(31).pow2()),
+                        ),
+                )
+        }
+        1 => {
+            answer
+                .list(
+                    list([
+                        Num::Int(0),
+                        Num::Int(0),
+                        Num::Int(0),
+                        taps_y * stride_y - KH,
+                        Num::Int(0),
+                        taps_x * stride_x - KW,
+                        Num::Int(0),
+                        Num::Int(0),
+                    ]),
+                )
+        }
+        2 => answer.list(list([OC, taps_y, stride_y, taps_x, stride_x, IC])),
+        3 => answer.number(Num::Int(1)),
+        4 => answer.number(Num::Int(3)),
+        5 => {
+            answer
+                .list(
+                    list([
+                        Num::Int(2),
+                        Num::Int(4),
+                        Num::Int(0),
+                        Num::Int(1),
+                        Num::Int(3),
+                        Num::Int(5),
+                    ]),
+                )
+        }
+        6 => answer.list(list([phases * OC, taps_y, taps_x, IC])),
+        7 => answer.list(list([phases])),
+        8 => answer.truth(BC.above(1)),
+        9 => answer.list(padding),
+        10 => answer.list(list([Num::Int(1), Num::Int(1)])),
+        11 => answer.list(list([Num::Int(1), Num::Int(1)])),
+        12 => answer.list(list([N * rows, columns, stride_y, stride_x * OC])),
+        13 => answer.truth(stride_y.above(1)),
+        14 => answer.list(list([Num::Int(0), Num::Int(2), Num::Int(1), Num::Int(3)])),
+        15 => answer.truth(stride_y.above(1)),
+        16 => answer.list(list([N, rows * stride_y, columns * stride_x, OC])),
+        17 => answer.list(list([Num::Int(0), skip_y, skip_x, Num::Int(0)])),
+        18 => answer.list(output.shape()),
+        _ => {}
+    }
 }

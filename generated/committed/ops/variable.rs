@@ -34,7 +34,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: Some(Effect::DECLARES),
-    downgrades: &[],
+    rewriting: &Rewriting::NONE,
     rule_list: &[
         RuleInfo::new("rank-limit", Kind::Level, "len(var_shape) <= MAX_RANK"),
         RuleInfo::new("sizes-positive", Kind::Shape, "all(var_shape, |size| size >= 1)"),

@@ -39,7 +39,7 @@ pub static OPERATOR: Operator = Operator {
     legacy: &[],
     remedies: &[],
     effect: None,
-    downgrades: &[],
+    rewriting: &Rewriting::NONE,
     rule_list: &[
         RuleInfo::new("nesting-limit", Kind::Level, "nesting < MAX_NESTING"),
         RuleInfo::new(

@@ -35,6 +35,9 @@ pub struct Tables {
     /// Sorted by name.
     #[doc(hidden)]
     pub operators: &'static [&'static Operator],
+    /// The name of each wide type, here or in MLIR, and the type that `fix` narrows it to.
+    #[doc(hidden)]
+    pub narrowings: &'static [(&'static str, TypeId)],
     #[doc(hidden)]
     pub mlir: MlirFormat,
     #[doc(hidden)]

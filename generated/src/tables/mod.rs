@@ -3,7 +3,6 @@
 
 mod catalog;
 mod device;
-mod downgrade;
 mod executorch;
 mod formats;
 mod help;
@@ -11,12 +10,12 @@ mod index;
 mod missing;
 mod older;
 mod operator;
+mod rewrite;
 mod rows;
 mod target;
 
 pub use catalog::*;
 pub use device::*;
-pub use downgrade::*;
 pub use executorch::*;
 pub use formats::*;
 pub use help::*;
@@ -24,5 +23,6 @@ pub use index::*;
 pub use missing::*;
 pub use older::*;
 pub use operator::*;
+pub use rewrite::*;
 pub use rows::*;
 pub use target::*;

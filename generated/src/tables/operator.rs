@@ -3,7 +3,7 @@
 use core::panic::RefUnwindSafe;
 
 use super::{
-    Downgrade, EnumInfo, Features, Legacy, Pattern, Remedy, Restriction, Row, RowIndex, RuleInfo,
+    EnumInfo, Features, Legacy, Pattern, Remedy, Restriction, Rewriting, Row, RowIndex, RuleInfo,
     Tuple, TypeId, VersionId,
 };
 use crate::rules::{Facts, Num, Reporter};
@@ -35,8 +35,7 @@ pub struct Operator {
     pub legacy: &'static [Legacy],
     pub remedies: &'static [Remedy],
     pub effect: Option<Effect>,
-    /// In the order in which they are tried.
-    pub downgrades: &'static [Downgrade],
+    pub rewriting: &'static Rewriting,
     /// The rules, then the limits.
     pub rule_list: &'static [RuleInfo],
     pub restrictions: &'static [Restriction],

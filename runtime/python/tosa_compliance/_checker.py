@@ -11,7 +11,7 @@ from ._results import ComplianceError, OpResult, Report
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
-    from typing import Any, TypeAlias, TypeVar
+    from typing import Any, Literal, TypeAlias, TypeVar
 
     from typing_extensions import Buffer
 
@@ -95,7 +95,7 @@ class Checker:
         return _unless_refused(self._native.requires(source, _shapes(inputs)), file)
 
     def infer(self, model: Model, inputs: Inputs | None = None) -> bytes:
-        """Return the model, which is MLIR text, with its unranked and `?` shapes refined.
+        """Return the model as MLIR text, with its unranked and `?` shapes refined.
 
         Raises:
             ComplianceError: It cannot be read, or contradicts itself.
@@ -103,8 +103,36 @@ class Checker:
         source, file = _source(model)
         return _unless_refused(self._native.infer(source, _shapes(inputs)), file)
 
+    def fix(
+        self,
+        model: Model,
+        inputs: Inputs | None = None,
+        *,
+        format: Literal["mlir", "tosa"] = "mlir",
+        narrow: bool = False,
+        part: str | None = None,
+    ) -> bytes:
+        """Return the model, rewritten so that it passes the target and computes the same.
+
+        Args:
+            model: As for `validate`.
+            inputs: As for `validate`.
+            format: MLIR text, or a `.tosa` file.
+            narrow: Make i64 into i32 and f64 into fp32, even where that may change a value.
+            part: The model of a container, as its report names it.
+
+        Raises:
+            ComplianceError: Something cannot be rewritten or written; the report says why.
+            ValueError: There is no such format.
+        """
+        if format not in ("mlir", "tosa"):
+            raise ValueError(f'there is no format {format!r}; write "mlir" or "tosa"')
+        source, file = _source(model)
+        fixed = self._native.fix(source, _shapes(inputs), format == "tosa", narrow, part)
+        return _unless_refused(fixed, file)
+
     def downgrade(self, model: Model) -> bytes:
-        """Return the model, which is MLIR text, rewritten for the target or else for all of 1.0.
+        """Return the model as MLIR text, rewritten for the target or else for all of 1.0.
 
         Raises:
             ComplianceError: Some operation cannot be rewritten; the report says why.

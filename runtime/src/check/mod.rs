@@ -15,13 +15,13 @@ pub use findings::Findings;
 pub use requires::{least_targets, nearest_target};
 use threads::Divisible;
 use tosa_tables::rules::Num;
-use tosa_tables::tables::Target;
+use tosa_tables::tables::{Tables, Target};
 use tosa_tables::validate::{Observer, Validator};
 pub use variables::read_shapes;
 pub use warnings::wildcard_operand;
 
 use crate::graph::{Folds, Graph, NodeId, Scope, Viewer};
-use crate::report::diagnostic::{Diagnostic, Site};
+use crate::report::diagnostic::{Diagnostic, Diagnostics, Site};
 
 /// An observer of one operation after another.
 pub trait Pass: Observer {
@@ -77,6 +77,22 @@ impl Targets {
         }
         if used.is_empty() { vec![self.default.target] } else { used }
     }
+}
+
+/// Has everything of the newest version, and the legacy rows.
+pub fn most_lenient(tables: &'static Tables) -> Validator {
+    Validator {
+        tables,
+        target: tables.everything(tables.newest_version()),
+        allow_legacy_rows: true,
+    }
+}
+
+/// What is wrong with the graph beside its defects, and the shapes that the rules computed.
+pub fn operations(graph: &Graph<'_>, targets: &Targets) -> (Diagnostics, Folds) {
+    let mut findings = Findings::new(graph, false);
+    let folds = run(graph, targets, &mut findings);
+    (findings.diagnostics, folds)
 }
 
 /// Returns the shapes that the rules computed on the way.

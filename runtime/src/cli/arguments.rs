@@ -11,7 +11,7 @@ Examples:
   tosa-check requires model.tosa
   tosa-check query conv2d input=i16
   tosa-check infer model.mlir --input batch=1 -o static.mlir
-  tosa-check downgrade model.mlir -o model-1.0.mlir
+  tosa-check fix --target ethos-u55 model.mlir -o model.tosa
 
 Exit status: 0 all passed, 1 a finding, 2 unreadable input or a wrong call.";
 
@@ -55,16 +55,21 @@ pub enum Command {
         after_help = "Examples:\n  tosa-check query matmul\n  tosa-check query conv2d input=fp8e4m3 acc_t=fp32 --target 1.0,all"
     )]
     Query(Query),
-    /// Refine the unranked and `?` shapes of a model; reads and writes MLIR text
+    /// Rewrite a model so that it passes a target, and computes the same
+    #[command(
+        after_help = "It lists what it did. If something cannot be rewritten, it lists that with the reason and writes nothing.\n\nExamples:\n  tosa-check fix -t ethos-u55 --input batch=1 m.mlirbc -o m.tosa\n  tosa-check fix -t 1.0,all --narrow m.mlir -o m-1.0.mlir"
+    )]
+    Fix(Fix),
+    /// Refine the unranked and `?` shapes of a model
     #[command(
         after_help = "Examples:\n  tosa-check infer m.mlir --input batch=1 -o static.mlir\n  tosa-check infer m.mlir --input %arg0=1x224x224x3 | tosa-check validate -"
     )]
-    Infer(Infer),
-    /// Rewrite a model so that it passes TOSA 1.0; reads and writes MLIR text
+    Infer(Rewrite),
+    /// `fix` for a target of TOSA 1.0; by default the model's own, or else everything in 1.0
     #[command(
-        after_help = "If something cannot be rewritten, it is listed with the reason and nothing is written.\n\nExamples:\n  tosa-check downgrade m.mlir -o m-1.0.mlir\n  tosa-check downgrade m.mlir --target 1.0,pro_fp,8k"
+        after_help = "Examples:\n  tosa-check downgrade m.mlir -o m-1.0.mlir\n  tosa-check downgrade m.mlir --target 1.0,pro_fp,8k"
     )]
-    Downgrade(Downgrade),
+    Downgrade(Fix),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(tosa-check completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -132,17 +137,14 @@ pub struct Query {
 
 #[derive(Args)]
 pub struct Rewrite {
-    /// MLIR text; `-` is standard input
+    /// MLIR text or bytecode, .tosa or SPIR-V, or with --part a .pte or .vgf; `-` is standard input
     pub file: PathBuf,
-    /// Write the MLIR text here, all or nothing, and not to standard output
+    /// Write here, all or nothing, and not to standard output: .tosa if it ends so, or else MLIR text
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct Infer {
-    #[command(flatten)]
-    pub rewrite: Rewrite,
+    /// The model of a container, as `validate` names it
+    #[arg(long, value_name = "NAME")]
+    pub part: Option<String>,
     #[command(flatten)]
     pub inputs: Inputs,
 }
@@ -155,12 +157,15 @@ pub struct Inputs {
 }
 
 #[derive(Args)]
-pub struct Downgrade {
-    #[command(flatten)]
-    pub rewrite: Rewrite,
-    /// What the result must fit, which is of version 1.0 [default: the model's own, or else everything in 1.0]
+pub struct Fix {
+    /// What the result must fit [default: the model's own, or else everything]
     #[arg(short, long, value_name = "T")]
     pub target: Option<String>,
+    /// Make i64 into i32 and f64 into fp32, in the signature too, even where that may change a value
+    #[arg(long)]
+    pub narrow: bool,
+    #[command(flatten)]
+    pub rewrite: Rewrite,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

@@ -45,7 +45,11 @@ pub fn load(path: &Path) -> Result<Contents, Report> {
 }
 
 pub fn open(path: &Path) -> io::Result<Contents> {
-    let file = File::open(path)?;
+    contents(&File::open(path)?)
+}
+
+/// A small file is read from its present position.
+pub fn contents(file: &File) -> io::Result<Contents> {
     let metadata = file.metadata()?;
     if metadata.len() > limits::FILE_BYTES {
         return Err(io::Error::other(limits::exceeded(
@@ -59,7 +63,7 @@ pub fn open(path: &Path) -> io::Result<Contents> {
     #[allow(unsafe_code)]
     // SAFETY: this relies on nobody changing the file while it is being checked, as does every
     // tool that maps its input. This program itself only ever replaces a file by renaming.
-    unsafe { Mmap::map(&file) }.map(Contents::Mapped)
+    unsafe { Mmap::map(file) }.map(Contents::Mapped)
 }
 
 fn copy(stream: impl Read) -> io::Result<Contents> {

@@ -13,11 +13,12 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use arguments::{Cli, Command, Inputs};
+use arguments::{Cli, Command, Fix, Inputs};
 use clap::{CommandFactory, Parser};
 use tosa_tables::Tables;
 
 use crate::printable::make_printable;
+use crate::rewrite::Goal;
 use crate::{Checker, Verdict, suggest};
 
 /// Runs `tosa-check` with this process's arguments, against `tables`.
@@ -73,16 +74,22 @@ fn dispatch(tables: &'static Tables, command: Command) -> Result<Status, Failure
         Command::Query(arguments) => {
             query::run(&checker(tables, arguments.target.as_deref())?, &arguments)
         }
-        Command::Infer(arguments) => rewrite::infer(Checker::with_tables(tables), &arguments),
-        Command::Downgrade(arguments) => {
-            rewrite::downgrade(&checker(tables, arguments.target.as_deref())?, &arguments.rewrite)
+        Command::Infer(arguments) => {
+            rewrite::run(Checker::with_tables(tables), Goal::Infer, &arguments)
         }
+        Command::Fix(arguments) => fix(tables, Goal::Fix, &arguments),
+        Command::Downgrade(arguments) => fix(tables, Goal::Downgrade, &arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tosa-check", &mut script);
             files::Stdout::new().print(&script).map(|()| Status::Passed)
         }
     }
+}
+
+fn fix(tables: &'static Tables, goal: Goal, arguments: &Fix) -> Result<Status, Failure> {
+    let checker = checker(tables, arguments.target.as_deref())?.narrow(arguments.narrow);
+    rewrite::run(checker, goal, &arguments.rewrite)
 }
 
 fn checker(tables: &'static Tables, target: Option<&str>) -> Result<Checker, Failure> {

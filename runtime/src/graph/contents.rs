@@ -3,7 +3,6 @@
 //! Rules see elements as numbers. Writers and the constant folder need the bits, which also tell
 //! one NaN from another and exist for the types that no rule reads.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::constant::{Storage, Stored, hex_byte};
@@ -54,7 +53,7 @@ impl<'g> Contents<'g> {
         if let Source::Splat(word) = self.source { Some(word) } else { None }
     }
 
-    /// Whether the file lists every element, so that [`bytes`](Self::bytes) is no larger than that.
+    /// Whether the file lists every element, so that writing them out takes no more room.
     pub fn is_dense(&self) -> bool {
         matches!(self.source, Source::Stored(it) if !matches!(it.storage, Storage::Sparse(_)))
     }
@@ -75,18 +74,6 @@ impl<'g> Contents<'g> {
 
     pub fn words(self) -> impl ExactSizeIterator<Item = u64> {
         (0..self.count).map(move |index| self.word(index))
-    }
-
-    /// Each element in whole bytes, little-endian; borrowed where the file has them so. This spells
-    /// out a splat, so look at `count` first.
-    #[allow(dead_code, reason = "`fix` is about to call it")]
-    pub fn bytes(&self) -> Cow<'g, [u8]> {
-        if let Some(Storage::Bytes(bytes)) = self.exact_storage() {
-            return Cow::Borrowed(bytes);
-        }
-        let mut bytes = Vec::with_capacity(self.count * self.scalar.bytes());
-        self.write(&mut bytes, 8 * self.scalar.bytes()).expect("a vector takes all bytes");
-        bytes.into()
     }
 
     /// Writes `bits` bits for each element, the lowest first, in constant memory. `bits` is the
@@ -112,7 +99,7 @@ impl<'g> Contents<'g> {
         }
     }
 
-    /// Two hexadecimal digits for each of [`bytes`](Self::bytes), if the file has them so.
+    /// Two hexadecimal digits for each byte of the elements, if the file has them so.
     pub fn hex(&self) -> Option<&'g [u8]> {
         if let Storage::Hex(digits) = self.exact_storage()? { Some(digits) } else { None }
     }

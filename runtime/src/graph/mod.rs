@@ -11,6 +11,7 @@ mod number;
 mod reduce;
 mod scope;
 mod types;
+mod uses;
 mod view;
 
 use std::borrow::Cow;
@@ -64,7 +65,7 @@ pub struct Graph<'a> {
     fold_count: u32,
     wildcards: bool,
     version: Option<VersionId>,
-    neighbours: OnceLock<neighbours::Neighbours>,
+    uses: OnceLock<uses::Uses>,
 }
 
 macro_rules! id {
@@ -149,17 +150,16 @@ pub struct Node {
     first_attribute: u32,
     pub scope: ScopeId,
     /// It is not in the file as it stands, but made in the place of what is at its site.
-    #[allow(dead_code, reason = "`fix` is about to read it")]
     pub is_derived: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Value {
     pub ty: TypeRef,
     pub constant: ConstantId,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Attribute<'a> {
     Absent,
     Bool(bool),
@@ -180,6 +180,7 @@ pub enum Attribute<'a> {
 pub struct Cast {
     pub from: ValueId,
     pub to: ValueId,
+    pub site: Site,
 }
 
 impl<'a> Graph<'a> {
@@ -200,6 +201,15 @@ impl<'a> Graph<'a> {
 
     pub fn values(&self) -> &[Value] {
         &self.values
+    }
+
+    pub fn value_ids(&self) -> impl Iterator<Item = ValueId> + use<> {
+        (0..self.values.len() as u32).map(ValueId)
+    }
+
+    /// Whether it is a compile-time constant, whose data may or may not be at hand.
+    pub fn is_constant(&self, value: ValueId) -> bool {
+        self[value].constant != ConstantId::NONE
     }
 
     /// Each after the one around it.
@@ -277,6 +287,15 @@ impl<'a> Graph<'a> {
 
     pub fn has_unsigned_type(&self) -> bool {
         self.types.iter().any(|ty| ty.sign == Sign::Unsigned)
+    }
+
+    /// Whether an operation of another dialect may read a value. Those that only retype one count too.
+    pub fn has_foreign_operations(&self) -> bool {
+        !self.foreign.is_empty()
+            || self
+                .scopes
+                .iter()
+                .any(|scope| scope.kind == ScopeKind::Function && !scope.is_graph())
     }
 
     /// The operations of other dialects by name: how many there are, and where the first is.

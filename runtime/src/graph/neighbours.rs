@@ -1,67 +1,11 @@
-//! Which operation gives each value, and which take it. Few checks ask, so it is worked out on demand.
+//! Shows the rules of one operation those next to it.
 
 use tosa_tables::Operation;
 use tosa_tables::rules::{self, Relation};
 use tosa_tables::tables::Operator;
 use tosa_tables::validate::Side;
 
-use super::{Folds, Graph, Node, NodeId, ValueId, Viewer};
-
-#[derive(Clone)]
-pub(super) struct Neighbours {
-    producers: Vec<Option<NodeId>>,
-    /// Where each value's users start, and after the last value, where they end.
-    starts: Vec<u32>,
-    users: Vec<NodeId>,
-    /// Each value that is an output of a scope or is cast, once for each time, in order.
-    leaving: Vec<ValueId>,
-}
-
-impl Neighbours {
-    fn of(graph: &Graph<'_>) -> Self {
-        let mut producers = vec![None; graph.values.len()];
-        let mut starts = vec![0; graph.values.len() + 1];
-        for (id, node) in graph.nodes() {
-            graph.linked(node.results).iter().for_each(|value| producers[value.index()] = Some(id));
-            graph.linked(node.operands).iter().for_each(|value| starts[value.index()] += 1);
-        }
-        for index in 1..starts.len() {
-            starts[index] += starts[index - 1];
-        }
-        // Each entry is now the end of its value's users, and is counted down to their start.
-        let mut users = vec![NodeId(0); starts[graph.values.len()] as usize];
-        for (id, node) in graph.nodes().rev() {
-            for value in graph.linked(node.operands) {
-                starts[value.index()] -= 1;
-                users[starts[value.index()] as usize] = id;
-            }
-        }
-        let outputs = graph.scopes.iter().flat_map(|scope| graph.linked(scope.outputs));
-        let mut leaving =
-            Vec::from_iter(outputs.copied().chain(graph.casts.iter().map(|cast| cast.from)));
-        leaving.sort_unstable();
-        Self { producers, starts, users, leaving }
-    }
-}
-
-impl Graph<'_> {
-    fn neighbours(&self) -> &Neighbours {
-        self.neighbours.get_or_init(|| Neighbours::of(self))
-    }
-
-    pub fn producer(&self, value: ValueId) -> Option<NodeId> {
-        *self.neighbours().producers.get(value.index())?
-    }
-
-    /// The operations that take `value`, once for each time that they do, in the order of the file.
-    pub fn users(&self, value: ValueId) -> &[NodeId] {
-        let Neighbours { starts, users, .. } = self.neighbours();
-        match starts.get(value.index()..value.index() + 2) {
-            Some(&[start, end]) => &users[start as usize..end as usize],
-            _ => &[],
-        }
-    }
-}
+use super::{Folds, Graph, Node, ValueId, Viewer};
 
 /// What the rules of one node see of the graph.
 pub(super) struct Around<'g> {
@@ -79,10 +23,7 @@ impl Around<'_> {
 
 impl rules::Neighbours for Around<'_> {
     fn use_count(&self, side: Side, index: usize) -> usize {
-        let (value, leaving) = (self.value(side, index), &self.graph.neighbours().leaving);
-        let others = leaving.partition_point(|one| *one <= value)
-            - leaving.partition_point(|one| *one < value);
-        self.graph.users(value).len() + others
+        self.graph.use_count(self.value(side, index))
     }
 
     fn visit(

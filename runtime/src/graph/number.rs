@@ -199,6 +199,67 @@ impl Scalar {
         range.contains(&value).then_some(value as u64)
     }
 
+    /// For an integer type, its least and its greatest value.
+    pub fn range(self) -> Option<[i64; 2]> {
+        let half = 1i128 << (self.bits - 1);
+        let [least, greatest] = match (self.class, self.sign) {
+            (TypeClass::Bool, _) => [0, 1],
+            (TypeClass::Integer, Sign::Unsigned) => [0, 2 * half - 1],
+            (TypeClass::Integer, _) => [-half, half - 1],
+            _ => return None,
+        };
+        Some([least.try_into().ok()?, greatest.try_into().ok()?])
+    }
+
+    /// The bits of `number`, rounded if this is a float type. `None` if it lies outside the type.
+    pub fn word_of(self, number: Num) -> Option<u64> {
+        let word = self.truncate(self.encode(Literal::of(number)?)?);
+        let is_finite = |number: Num| !matches!(number, Num::Float(it) if !it.get().is_finite());
+        let fits = match self.range() {
+            Some([least, greatest]) => (least..=greatest).contains(&number.int()?),
+            None => !self.is_opaque && is_finite(number) == is_finite(self.decode(word)),
+        };
+        fits.then_some(word)
+    }
+
+    /// The value of this type that is nearest to `number`.
+    pub fn nearest(self, number: Num) -> Num {
+        match (self.range(), number) {
+            (Some([least, greatest]), Num::Int(value)) => Num::Int(value.clamp(least, greatest)),
+            _ => Literal::of(number).and_then(|literal| self.convert(literal)).unwrap_or(number),
+        }
+    }
+
+    /// What TOSA makes of an element when it casts it to `to`. `None` where two implementations may
+    /// differ, as when a value is rounded to a small float.
+    pub fn cast(self, word: u64, to: Self) -> Option<u64> {
+        if (self.class, self.bits, self.sign) == (to.class, to.bits, to.sign) {
+            return Some(word);
+        }
+        let value = match (self.decode(word), to.class) {
+            _ if [self.sign, to.sign].contains(&Sign::Unsigned) || to.is_opaque => return None,
+            (Num::Int(value), TypeClass::Bool | TypeClass::Integer) => {
+                return Some(to.truncate(value as u64));
+            }
+            (Num::Int(value), _) if value.unsigned_abs() >> f64::MANTISSA_DIGITS == 0 => {
+                value as f64
+            }
+            (Num::Float(value), _) if value.get().is_normal() || value.get() == 0.0 => value.get(),
+            _ => return None,
+        };
+        if let Some([least, greatest]) = to.range() {
+            let rounded = if to.class == TypeClass::Bool {
+                (value != 0.0).into()
+            } else {
+                value.round_ties_even() as i64
+            };
+            return Some(to.truncate(rounded.clamp(least, greatest) as u64));
+        }
+        let word = to.word_of(Num::float(value))?;
+        let is_single = to.bits == 32 && (value as f32).is_normal();
+        (is_single || to.decode(word) == Num::float(value)).then_some(word)
+    }
+
     /// The value of this type that `literal` stands for, if there is one.
     #[inline]
     pub fn convert(self, literal: Literal) -> Option<Num> {

@@ -8,7 +8,7 @@ use super::operator::operators;
 
 pub fn tables(model: &'static Model) -> Tables {
     fields!(model => Tables {
-        versions, features, aliases, devices, types, mlir, flatbuffer, executorch;
+        versions, features, aliases, devices, types, narrowings, mlir, flatbuffer, executorch;
         default_device: model.default_device.map_or(tables::Devices::NONE, |id| tables::Devices::bit(id.0)),
         levels: each(&model.levels, |level| fields!(level => LevelInfo {
             name, limits;

@@ -4,10 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::fmt::{self, Formatter};
 
 use tosa_codegen::model::{
-    Arithmetic, Branches, Each, Expr, Formula, Local, Logic, Part, Relation, Require, Step,
+    Answer, Arithmetic, Binding, Branches, Each, Expr, Formulas, Local, Logic, Part, Relation,
+    Require, Step,
 };
 use tosa_tables::rules::{Facts, Num, Reporter, Sequence, Truth};
-use tosa_tables::tables::{self, Condition, ListFormula, Rules};
+use tosa_tables::tables::{self, Matched, Rules};
 
 use super::functions;
 use super::lower::{Lower, leak};
@@ -25,19 +26,23 @@ impl Lower<Rules> for Vec<Step> {
     }
 }
 
-impl Lower<Condition> for Formula {
-    fn lower(&'static self) -> Condition {
-        let evaluate = leak(move |facts: &Facts<'_>| Frame::new(facts).formula(self).truth());
-        Condition { text: self.text.as_str(), evaluate }
-    }
-}
-
-impl Lower<ListFormula> for Formula {
-    fn lower(&'static self) -> ListFormula {
-        let evaluate = leak(move |facts: &Facts<'_>, give: &mut dyn FnMut(Num)| {
-            tables::give_items(&Frame::new(facts).formula(self).list(), give);
-        });
-        ListFormula { text: self.text.as_str(), evaluate }
+impl Lower<tables::Formulas> for Formulas {
+    fn lower(&'static self) -> tables::Formulas {
+        leak(move |matched: &Matched<'_>, which: usize, answer: &mut tables::Answer<'_>| {
+            let frame = Frame::new(matched.operations[0]);
+            for (local, binding) in &self.names {
+                match binding {
+                    Binding::Expr(value) => frame.bind(local, frame.value(value)),
+                    Binding::Operation(index) => frame.bind(local, matched.operations[*index]),
+                    Binding::Number(index) => frame.bind(local, matched.numbers[*index]),
+                };
+            }
+            match &self.values[which] {
+                (Answer::Number, value) => answer.number(frame.number(value)),
+                (Answer::Truth, value) => answer.truth(frame.truth(value)),
+                (Answer::List, value) => answer.list(&frame.value(value).list()),
+            }
+        })
     }
 }
 
@@ -74,13 +79,6 @@ impl<'a> Frame<'a> {
 
     fn get(&self, local: &Local) -> Value<'a> {
         self.slots.borrow()[local.slot].clone()
-    }
-
-    fn formula(&self, formula: &'static Formula) -> Value<'a> {
-        for (local, value) in &formula.lets {
-            self.bind(local, self.value(value));
-        }
-        self.value(&formula.value)
     }
 
     fn step(&self, step: &'static Step, asks_neighbours: bool, reporter: &mut Reporter<'_>) {

@@ -8,6 +8,7 @@ mod evaluate;
 mod functions;
 mod lower;
 mod operator;
+mod rewriting;
 mod value;
 
 use std::collections::BTreeMap;

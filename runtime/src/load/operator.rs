@@ -2,7 +2,6 @@
 
 use tosa_codegen::model::{
     self, ArgumentType, Arity, AttributeKind, Constness, Effect, Model, Presence, Rank,
-    StepAttribute, StepInput, StepResult,
 };
 use tosa_tables::rules::Num;
 use tosa_tables::tables::{self, RowIndex, Slot, Tuple};
@@ -10,21 +9,7 @@ use tosa_tables::tables::{self, RowIndex, Slot, Tuple};
 use super::lower::{Lower, each, fields, leak, lower, variants};
 
 pub fn operators(model: &'static Model) -> &'static [&'static tables::Operator] {
-    // A downgrade's step may be of its own operator, so it gets an entry that has no downgrades.
-    let bare = each(&model.operators, |one| operator(model, one));
-    each(model.operators.iter().zip(bare), |(operator, entry)| {
-        let step = |step: &'static model::DowngradeStep| {
-            fields!(step => DowngradeStep {
-                when, inputs, attributes, result, shape;
-                operator: &bare[step.operator],
-            })
-        };
-        let downgrades = each(
-            &operator.downgrades,
-            |downgrade| fields!(downgrade => Downgrade { id, when; steps: each(&downgrade.steps, step) }),
-        );
-        leak(tables::Operator { downgrades, ..*entry })
-    })
+    each(&model.operators, |one| leak(operator(model, one)))
 }
 
 fn operator(model: &'static Model, operator: &'static model::Operator) -> tables::Operator {
@@ -43,7 +28,7 @@ fn operator(model: &'static Model, operator: &'static model::Operator) -> tables
         size_columns: operator.sizes.lower(),
         rows: rows,
         index: RowIndex::fill(slots, rows, derived),
-        downgrades: &[],
+        rewriting: leak(operator.rewriting.lower()),
         rule_list: leak(operator.rule_list(model)).lower(),
         rules: operator.plan.lower(),
     })
@@ -108,7 +93,4 @@ variants! {
     Rank { Exactly(rank), Between(min, max), UpToLevel { min, below_max }, Any }
     Arity { One, List, WithScale(variable) }
     Presence { Required, Optional, DefaultBool(value), DefaultInt(value), DefaultName(name) }
-    StepInput { Input(index), Step(index) }
-    StepAttribute { List(formula, bits), Fill(value) }
-    StepResult { Output, Of(ty), LikeInput, OfInput(index), OfOutput }
 }

@@ -102,7 +102,7 @@ impl Checker {
     pub fn infer_network(&self, network: Network) -> Result<Network, Report> {
         self.require_own_tables(&network)?;
         let locator = Box::new(network.layers.clone());
-        let (document, _) = self.inferred(Document { graph: network.graph, locator })?;
+        let document = self.inferred(Document { graph: network.graph, locator })?;
         Ok(Network { graph: document.graph, ..network })
     }
 

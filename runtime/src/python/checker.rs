@@ -14,7 +14,7 @@ use super::operation::{self, Answer};
 use super::report::Report;
 use super::tensor::Tensor;
 use super::{signature, to_python, wrong_value};
-use crate::suggest;
+use crate::{ModelFormat, suggest};
 
 #[pyclass(frozen, module = "tosa_compliance._native")]
 pub struct Checker {
@@ -88,9 +88,27 @@ impl Checker {
         with_bytes(model, |bytes| checker.infer(bytes, &[]).map_or_else(refused, Outcome::Model))
     }
 
+    fn fix(
+        &self,
+        model: &Bound<'_, PyAny>,
+        inputs: Vec<String>,
+        is_tosa: bool,
+        narrow: bool,
+        part: Option<String>,
+    ) -> PyResult<Outcome> {
+        let mut checker = self.with_inputs(&inputs)?.narrow(narrow);
+        checker.part = part;
+        let format = if is_tosa { ModelFormat::Tosa } else { ModelFormat::Mlir };
+        with_bytes(model, |bytes| {
+            checker.fix(bytes, format).map_or_else(refused, |it| Outcome::Model(it.bytes))
+        })
+    }
+
     fn downgrade(&self, model: &Bound<'_, PyAny>) -> PyResult<Outcome> {
         let checker = &self.checker;
-        checker.downgrade_target().map_err(|problem| wrong_value(problem, NO_HELP))?;
+        checker
+            .first_version_target()
+            .map_err(|refusal| wrong_value(refusal.message, refusal.help))?;
         with_bytes(model, |bytes| checker.downgrade(bytes).map_or_else(refused, Outcome::Model))
     }
 

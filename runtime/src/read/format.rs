@@ -37,18 +37,4 @@ impl Format {
             Self::Text => "file of MLIR text",
         }
     }
-
-    /// How a user gets MLIR text of the model. `None` if it is that already.
-    pub fn how_to_get_text(self) -> Option<&'static str> {
-        match self {
-            Self::Text => None,
-            Self::Bytecode => {
-                Some("convert it with `mlir-opt FILE --mlir-print-debuginfo -o model.mlir`")
-            }
-            Self::Tosa => Some("convert it with `tosa-translate --deserialize`"),
-            Self::Spirv | Self::Pte | Self::Vgf => {
-                Some("rewrite the model that this was made from, then convert it again")
-            }
-        }
-    }
 }

@@ -59,21 +59,18 @@ pub fn read<'a>(tables: &'static Tables, source: Source<'a>) -> Read<'a, Documen
     }
 }
 
-/// For rewriting: the model, and where its text mentions each value.
+/// For rewriting: the model, and if it is MLIR text, where that mentions each value.
 pub fn read_for_editing<'a>(
     tables: &'static Tables,
     source: Source<'a>,
-) -> Read<'a, (Document<'a>, mlir::Mentions<'a>)> {
-    let format = Format::of(source.bytes);
-    if let Some(how) = format.how_to_get_text() {
-        let message = format!("this is a {}, and only MLIR text can be rewritten", format.name());
-        let help = format!("`infer` and `downgrade` read and write MLIR text; {how}");
-        return Err(refusal(&message, &help));
+) -> Read<'a, (Document<'a>, Option<mlir::Mentions<'a>>)> {
+    if Format::of(source.bytes) != Format::Text {
+        return Ok((read(tables, source)?, None));
     }
     require_text(source.bytes)?;
     let mut mentions = mlir::Mentions::default();
     let model = mlir::read(tables, source, Some(&mut mentions))?;
-    Ok((model, mentions))
+    Ok((model, Some(mentions)))
 }
 
 fn require_text(bytes: &[u8]) -> Read<'static, ()> {

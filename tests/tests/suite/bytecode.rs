@@ -121,14 +121,13 @@ fn what_a_later_release_may_write_is_refused() {
 }
 
 #[test]
-fn bytecode_is_one_model_and_is_not_rewritten() {
+fn bytecode_is_one_model_and_is_rewritten_as_text() {
     let marked = edited("classifier.llvm22", b"MLIR22", b"\n// -----\n");
     let run = check(&["validate", "--split-input-file", "-"], &marked);
     assert_eq!(run.status, 0, "{}{}", run.stdout, run.stderr);
     for command in ["infer", "downgrade"] {
         let run = check(&[command, "-"], &marked);
-        assert_eq!(run.status, 2);
-        assert!(run.stderr.contains("read and write MLIR text"), "{}", run.stderr);
+        assert_eq!(check(&["validate", "-"], &run.stdout).status, 0, "{}", run.stderr);
     }
 }
 

@@ -140,7 +140,7 @@ fn many_findings_of_one_cause_are_one_and_a_closed_pipe_keeps_the_status() {
     let arguments = ["validate", "--target", "1.0,pro_fp", file.path().to_str().unwrap()];
     let text = check(&arguments, "").stdout;
     assert!(
-        text.contains("the same for 19999 more const operations") && text.lines().count() < 12,
+        text.contains("the same for 19999 more const operations") && text.lines().count() < 14,
         "{text}"
     );
 

@@ -151,11 +151,21 @@ fn parts_that_share_a_payload_have_the_report_that_one_would() {
 }
 
 #[test]
-fn they_cannot_be_rewritten() {
-    for (name, file) in small_files() {
-        let run = check(&["downgrade", "-"], file);
-        assert!(run.status == 2 && run.stderr.contains("made from"), "{name}: {}", run.stderr);
+fn a_container_is_rewritten_one_part_at_a_time() {
+    let mut written = 0;
+    for (name, file) in small_files().into_iter().filter(|(name, _)| !name.ends_with(".spv")) {
+        let run = check(&["fix", "-"], &file);
+        assert!(run.status == 2 && run.stderr.contains("with --part"), "{name}: {}", run.stderr);
+        assert_eq!(check(&["fix", "-", "--part", "none"], &file).status, 2, "{name}");
+        let report = Checker::new().validate(&file);
+        for part in
+            report.parts().iter().filter(|it| it.verdict() == Verdict::Pass && it.operators() > 0)
+        {
+            let run = check(&["fix", "-", "--part", part.part().unwrap()], &file);
+            written += usize::from(Checker::new().validate(run.stdout).verdict() == Verdict::Pass);
+        }
     }
+    assert!(written > 0);
 }
 
 #[test]

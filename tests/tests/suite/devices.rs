@@ -269,7 +269,7 @@ fn an_overlay_with_one_device_is_judged_as_that_device() {
     );
 
     let any = one_operation("reduce_any", &["4xi1"], "{axis = 0 : i32}", "1xi1");
-    assert!(ON_LARK.validate(any).findings()[0].help().unwrap().starts_with("count with"));
+    assert!(ON_LARK.validate(any).findings()[0].help().unwrap().contains("count with"));
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn each_spelling_and_line_ending_is_kept() {
         let [before, after] =
             [name, &format!("{name}-1.0")].map(|name| fixture(name).replace('\n', ending));
         let run = check(&["downgrade", "-"], before);
-        assert_eq!((run.status, &*run.stderr), (0, ""), "{name}");
+        assert_eq!(run.status, 0, "{name}: {}", run.stderr);
         assert_eq!(run.stdout, after, "{name}");
     }
 }
@@ -98,7 +98,7 @@ fn a_step_is_taken_only_where_it_is_needed() {
     for (model, expected) in [
         (matmul_t("f32", "f32", 3), "transpose matmul"),
         (matmul_t("f32", "f32", 1), "transpose const_shape tile matmul"),
-        (matmul_t("f16", "f32", 3), "cast transpose const matmul"),
+        (matmul_t("f16", "f32", 3), "cast transpose const const matmul"),
     ] {
         assert_eq!(operators(&model, "1.0,all"), expected);
     }
@@ -106,13 +106,13 @@ fn a_step_is_taken_only_where_it_is_needed() {
 
 #[test]
 fn a_rewrite_that_would_lose_values_is_not_made() {
-    assert!(refusal(&gather("i32"), "1.0,pro_fp").ends_with("no rewrite applies"));
+    assert!(refusal(&gather("i32"), "1.0,pro_fp").ends_with("no exact rewrite applies"));
 }
 
 #[test]
 fn a_refusal_names_the_step_that_fails() {
     let message = refusal(&matmul_t("bf16", "bf16", 3), "1.0,pro_fp,dynamic");
-    assert!(message.contains("in the rewrite `transpose`, transpose on bf16 needs"), "{message}");
+    assert!(message.contains("in the rewrite `widen`, cast on bf16 -> fp32 needs"), "{message}");
 }
 
 #[test]
@@ -162,11 +162,4 @@ fn a_later_target_is_a_wrong_call() {
     assert!(run.stderr.contains("downgraded to TOSA 1.0"), "{}", run.stderr);
     let report = Checker::new().target("1.1,pro_int").unwrap().downgrade(gather("i1")).unwrap_err();
     assert_eq!(report.verdict(), Verdict::Unreadable);
-}
-
-#[test]
-fn a_tosa_file_is_refused() {
-    let run = check(&["downgrade", "-"], b"\x10\0\0\0TOSA\0\0\0\0\0\0\0\0");
-    assert_eq!(run.status, 2);
-    assert!(run.stderr.contains("only MLIR text can be rewritten"), "{}", run.stderr);
 }

@@ -89,10 +89,9 @@ fn a_foreign_flatbuffer_is_refused() {
 }
 
 #[test]
-fn infer_takes_only_text() {
+fn infer_writes_it_as_text() {
     let run = check(&["infer", "-"], classifier());
-    assert_eq!((run.status, &*run.stdout), (2, ""));
-    assert!(run.stderr.contains("only MLIR text can be rewritten"), "{}", run.stderr);
+    assert_eq!(check(&["validate", "-"], run.stdout).status, 0, "{}", run.stderr);
 }
 
 /// A part of a FlatBuffer, for the files that no tool of today writes.

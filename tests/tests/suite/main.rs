@@ -12,6 +12,7 @@ mod draft_operators;
 mod examples;
 mod excerpts;
 mod exported;
+mod fix;
 mod flatbuffer;
 mod invariance;
 mod language;

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::check::SpecChecker;
 use crate::language::{Compiler, Scope, Sort, Typed};
-use crate::model::{Expr, Formula, Local, Message, Step};
+use crate::model::{Expr, Local, Message, Step};
 use crate::source::Span;
 use crate::syntax::{Code, Entries, MessageText, Text};
 
@@ -21,14 +21,14 @@ pub struct Symbols {
     /// For each named list, its steps with those of the lists that it is built on.
     list_steps: BTreeMap<String, usize>,
     steps: Vec<Step>,
+    /// Symbols that ought to be used, with where they were declared.
+    declarations: BTreeMap<String, Span>,
 }
 
 pub struct PlanBuilder<'a> {
     pub checker: &'a mut SpecChecker,
     symbols: Symbols,
     equations: &'a Entries<Code>,
-    /// Symbols that ought to be used, with where they were declared.
-    declarations: BTreeMap<String, Span>,
     /// Equations whose compilation has begun. One that is not in scope is cyclic or wrong.
     begun: BTreeSet<String>,
     wrong: BTreeSet<String>,
@@ -42,9 +42,9 @@ impl<'a> PlanBuilder<'a> {
         equations: &'a Entries<Code>,
     ) -> Self {
         equations.keys().for_each(|name| symbols.scope.hide(name.get_ref()));
-        let declarations = equations.keys().map(|name| (name.to_string(), name.span())).collect();
+        symbols.declarations.extend(equations.keys().map(|name| (name.to_string(), name.span())));
         let (begun, wrong) = Default::default();
-        Self { checker, symbols, equations, declarations, begun, wrong }
+        Self { checker, symbols, equations, begun, wrong }
     }
 
     pub fn scope(&self) -> &Scope {
@@ -76,7 +76,7 @@ impl<'a> PlanBuilder<'a> {
     /// Has `name` reported if no expression uses it.
     pub fn expect_use(&mut self, name: &Text) {
         self.checker.declare("symbol", name);
-        self.declarations.insert(name.to_string(), name.span());
+        self.symbols.declarations.insert(name.to_string(), name.span());
     }
 
     pub fn push(&mut self, step: Step) {
@@ -95,21 +95,8 @@ impl<'a> PlanBuilder<'a> {
         Some((holds?.expr, message?))
     }
 
-    /// An expression that stands apart from the plan, with the symbols that it needs.
-    pub fn formula(&mut self, written: &Code, sort: Sort) -> Option<Formula> {
-        let value = self.expression(written, Some(sort))?.expr;
-        let (mut needed, mut lets) = (BTreeSet::new(), Vec::new());
-        value.for_each_local(&mut |name| _ = needed.insert(name));
-        for step in self.symbols.steps.iter().rev() {
-            if let Step::Let { local, value } = step
-                && needed.remove(local.name.as_str())
-            {
-                value.for_each_local(&mut |name| _ = needed.insert(name));
-                lets.push((local.clone(), value.clone()));
-            }
-        }
-        lets.reverse();
-        Some(Formula { text: written.get_ref().clone(), lets, value })
+    pub fn steps(&self) -> &[Step] {
+        &self.symbols.steps
     }
 
     /// Compiles the equation called `name`, if there is one and it has not been compiled.
@@ -157,7 +144,7 @@ impl<'a> PlanBuilder<'a> {
         for name in names {
             self.equation(name);
             is_sound &= !self.wrong.contains(name);
-            if let Some(declaration) = self.declarations.get(name) {
+            if let Some(declaration) = self.symbols.declarations.get(name) {
                 self.checker.mark_used(declaration);
             }
         }

@@ -11,7 +11,7 @@ mod rules;
 mod shapes;
 
 pub use builder::{PlanBuilder, Symbols};
-pub use formulas::Formulas;
+pub use formulas::FormulasBuilder;
 use shapes::Shapes;
 
 use super::SpecChecker;
@@ -39,7 +39,7 @@ pub fn compile(checker: &mut SpecChecker, index: usize, file: &OperatorFile) {
     // One that nothing uses is checked too.
     file.equations.keys().for_each(|name| plan.equation(name.get_ref()));
 
-    let (formulas, symbols) = (formulas::compile(&mut plan, file), plan.symbols());
+    let symbols = plan.symbols();
     let steps = plan.finish();
     let operator = &mut checker.model.operators[index];
     let equations = file.equations.iter();
@@ -47,7 +47,6 @@ pub fn compile(checker: &mut SpecChecker, index: usize, file: &OperatorFile) {
         equations.map(|(name, value)| (name.to_string(), value.get_ref().clone())).collect();
     operator.plan = steps;
     checker.symbols.insert(index, symbols);
-    checker.formulas.insert(operator.name.clone(), formulas);
 }
 
 /// Returns the names that the arguments and the equations have taken.

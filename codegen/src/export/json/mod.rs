@@ -167,39 +167,36 @@ impl<'a> Json<'a> {
             })),
             "rules": array(&operator.rules, |rule| self.rule(rule)),
             "restrictions": array(&operator.restrictions, |one| self.restriction(operator, one)),
-            "downgrades": array(&operator.downgrades, |one| self.downgrade(operator, one)),
+            "downgrades": array(&operator.rewriting.rewrites, |one| self.rewrite(one)),
             "corrections": array(&operator.corrections, correction),
         })
     }
 
-    fn downgrade(self, rewritten: &Operator, downgrade: &Downgrade) -> Value {
-        let text = |formula: &Option<Formula>| formula.as_ref().map(|one| one.text.clone());
-        let step = |step: &DowngradeStep| {
-            let operator = &self.0.operators[step.operator];
-            let attributes = step.attributes.iter().map(|(index, value)| {
-                let value = match value {
-                    StepAttribute::List(list, _) => json!(list.text),
-                    StepAttribute::Fill(fill) => json!(fill),
-                };
-                (&operator.attributes[*index].name, value)
+    fn rewrite(self, rewrite: &Rewrite) -> Value {
+        let step = |RewriteStep { operator, written, .. }: &RewriteStep| {
+            let attributes = written.attributes.iter().map(|(name, value)| {
+                (name, value.as_str().parse::<i64>().map_or_else(|_| json!(value), Value::from))
             });
-            json!({
-                "name": step.name,
-                "op": operator.name,
-                "when": text(&step.when),
-                "inputs": array(&step.inputs, |input| match *input {
-                    StepInput::Input(index) => json!(rewritten.inputs[index].name),
-                    StepInput::Step(index) => json!(downgrade.steps[index].name),
-                }),
+            let mut step = json!({
+                "name": written.name,
+                "op": operator,
+                "inputs": written.inputs,
                 "attributes": object(attributes),
-                "type": step.result.type_name(self.0, rewritten),
-                "shape": text(&step.shape),
-            })
+            });
+            for key in ["like", "each", "only", "when", "items", "type", "shape"] {
+                step[key] = json!(written.keys.iter().find(|(own, _)| *own == key).map(|it| &it.1));
+            }
+            step
         };
         json!({
-            "id": downgrade.id,
-            "when": text(&downgrade.when),
-            "steps": array(&downgrade.steps, step),
+            "id": rewrite.id,
+            "summary": rewrite.summary,
+            "devices": self.0.device_names(&rewrite.devices),
+            "cures": rewrite.cures,
+            "definitions": array(&rewrite.definitions, |(head, value)| json!(format!("{head} {value}"))),
+            "when": rewrite.when.as_ref().map(|when| &when.text),
+            "steps": array(&rewrite.steps, step),
+            "example": rewrite.example.as_ref().map(|(target, model)| json!({ "target": target, "model": model })),
         })
     }
 

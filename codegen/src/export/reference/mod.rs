@@ -3,8 +3,8 @@
 mod additions;
 mod catalog;
 mod devices;
-mod downgrades;
 mod operator;
+mod rewrites;
 mod support;
 
 pub use additions::additions;
@@ -86,7 +86,7 @@ pub fn operator(model: &Model, operator: &Operator) -> Vec<Table> {
         page.limits(),
         page.restrictions(),
         page.remedies(),
-        page.downgrades(),
+        page.rewrites(),
         page.corrections(),
     ])
 }

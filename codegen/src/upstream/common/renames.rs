@@ -53,11 +53,9 @@ impl Renames {
         for operator in &mut model.operators {
             let rules = operator.rules.iter_mut().map(|rule| &mut rule.require);
             let equations = operator.equations.iter_mut().map(|(_, formula)| formula);
-            let downgrades = operator.downgrades.iter_mut().flat_map(|downgrade| {
-                let steps = downgrade.steps.iter_mut().map(|step| &mut step.when);
-                steps.chain([&mut downgrade.when]).flatten().map(|formula| &mut formula.text)
-            });
-            rules.chain(equations).chain(downgrades).for_each(|text| self.types.respell(text));
+            let rewrites =
+                operator.rewriting.rewrites.iter_mut().flat_map(|it| it.expressions_mut());
+            rules.chain(equations).chain(rewrites).for_each(|text| self.types.respell(text));
         }
     }
 }

@@ -42,7 +42,7 @@ pub enum Subject {
     Limit,
     Rule,
     Restriction,
-    Downgrade,
+    Rewrite,
 }
 
 pub enum Difference {
@@ -143,7 +143,7 @@ impl Subject {
             Self::Equation => "equation",
             Self::Limit => "limit",
             Self::Rule => "rule",
-            Self::Downgrade => "downgrade",
+            Self::Rewrite => "rewrite",
         }
     }
 }

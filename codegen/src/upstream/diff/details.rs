@@ -207,9 +207,13 @@ impl Inventory {
         for rule in &operator.rules {
             rule_details(self.item(name, Subject::Rule, &rule.id), rule, model, since);
         }
-        for downgrade in &operator.downgrades {
-            self.item(name, Subject::Downgrade, &downgrade.id)
-                .set("steps", Value::Note(super::downgrade::text(model, operator, downgrade)));
+        for rewrite in &operator.rewriting.rewrites {
+            let devices =
+                model.device_names(&rewrite.devices).into_iter().map(|it| format!(" on {it}"));
+            let id = rewrite.id.clone()
+                + &String::from_iter(devices.take(usize::from(!model.is_device_view)));
+            self.item(name, Subject::Rewrite, &id)
+                .set("steps", Value::Note(Label::made_of(|spell| rewrite.lines(spell).join("; "))));
         }
     }
 }

@@ -76,7 +76,7 @@ impl Inventory {
             Subject::Equation | Subject::Limit | Subject::Rule | Subject::Restriction => {
                 (Effect::Narrows, Effect::Widens)
             }
-            Subject::Variable | Subject::LevelLimit | Subject::Downgrade => {
+            Subject::Variable | Subject::LevelLimit | Subject::Rewrite => {
                 (Effect::Neutral, Effect::Neutral)
             }
             // A new word of the catalog does nothing until an operator or a target uses it.

@@ -6,7 +6,6 @@
 mod change;
 mod details;
 mod devices;
-mod downgrade;
 mod git;
 mod impact;
 mod implication;

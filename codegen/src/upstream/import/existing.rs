@@ -69,33 +69,22 @@ impl<'a> Existing<'a> {
         positions.into_iter().map(rows_at).collect()
     }
 
-    /// Each equation, rule and downgrade, named for a message, with the names that it mentions.
+    /// Each equation, rule and rewrite, named for a message, with the names that it mentions.
     pub fn conditions(&self) -> Vec<(String, Names)> {
-        let model::Operator { equations, rules, downgrades, .. } = self.checked;
+        let model::Operator { equations, rules, rewriting, .. } = self.checked;
         let equations = equations.iter().map(|(name, value)| {
             (format!("equation `{name}`"), owned(value.names().chain([&**name])))
         });
         let rules = rules.iter().map(|rule| {
             (format!("rule `{}`", rule.id), owned(rule.require.names().chain(rule.message.names())))
         });
-        let downgrades = downgrades.iter().map(|downgrade| {
-            let texts = Vec::from_iter(
-                downgrade
-                    .steps
-                    .iter()
-                    .flat_map(|step| {
-                        let lists = step.attributes.iter().filter_map(|(_, value)| match value {
-                            model::StepAttribute::List(list, _) => Some(list),
-                            model::StepAttribute::Fill(_) => None,
-                        });
-                        lists.chain(&step.when).chain(&step.shape)
-                    })
-                    .chain(&downgrade.when)
-                    .flat_map(|formula| formula.text.names()),
-            );
-            (format!("downgrade `{}`", downgrade.id), owned(texts))
+        let rewrites = rewriting.rewrites.iter().map(|rewrite| {
+            (
+                format!("rewrite `{}`", rewrite.id),
+                owned(rewrite.expressions().flat_map(|it| it.names())),
+            )
         });
-        equations.chain(rules).chain(downgrades).collect()
+        equations.chain(rules).chain(rewrites).collect()
     }
 }
 

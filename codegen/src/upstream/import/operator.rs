@@ -13,7 +13,7 @@ use super::{arguments, earlier, limits, orphans, supports};
 use crate::upstream::common::Category;
 
 /// The order in which an operator's file is read best.
-const SECTIONS: [&str; 15] = [
+const SECTIONS: [&str; 18] = [
     "inputs",
     "attributes",
     "outputs",
@@ -26,6 +26,9 @@ const SECTIONS: [&str; 15] = [
     "equations",
     "limits",
     "rules",
+    "moves",
+    "costs",
+    "rewrites",
     "downgrades",
     "corrections",
     "example",

@@ -94,6 +94,8 @@ fn absorb(own: &mut Table, mut shared: Table, include: &str, operator: &str) {
         "remedies",
         "limits",
         "rules",
+        "costs",
+        "rewrites",
         "downgrades",
         "corrections",
     ] {

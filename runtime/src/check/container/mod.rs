@@ -151,10 +151,10 @@ impl Checker {
             Err(unreadable) => return self.unreadable(*unreadable),
         };
         let Some(spec) = model.tosa_spec.filter(|_| self.own_target().is_none()) else {
-            return self.validate_document(document);
+            return self.validate_document(document, model.source());
         };
         match self.clone().target(String::from_utf8_lossy(spec)) {
-            Ok(checker) => checker.validate_document(document),
+            Ok(checker) => checker.validate_document(document, model.source()),
             Err(error) => {
                 let diagnostic = Diagnostic::unreadable(None, format!("in tosa_spec: {error}"))
                     .help("pass --target, which overrides the delegate's own");

@@ -103,7 +103,7 @@ impl<'a> Builder<'a> {
             fold_count: 0,
             wildcards: false,
             version: None,
-            neighbours: OnceLock::new(),
+            uses: OnceLock::new(),
         })
     }
 

@@ -80,7 +80,7 @@ impl Builder<'_> {
 
     /// Says that `to` is the tensor `from` under another type.
     pub fn cast(&mut self, from: ValueId, to: ValueId) {
-        self.graph.casts.push(Cast { from, to });
+        self.graph.casts.push(Cast { from, to, site: self.name_and_site().1 });
     }
 
     /// Notes that a use gives `value` this type, which must be the one that it has.

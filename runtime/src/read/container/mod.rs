@@ -13,7 +13,7 @@ use tosa_tables::tables::Tables;
 
 use super::spirv::binary::{self, Bindings};
 use super::table::{Access, Budget};
-use super::{Document, Format, Read, Unreadable, flatbuffer};
+use super::{Document, Format, Read, Source, Unreadable, flatbuffer};
 use crate::report::Foreign;
 use crate::report::diagnostic::Diagnostic;
 use crate::report::location::Nowhere;
@@ -53,6 +53,14 @@ impl<'a> Model<'a> {
     pub fn compiled(&self) -> Option<ethos_u::Program> {
         let Payload::Compiled(program) = self.payload else { return None };
         Some(program)
+    }
+
+    /// The bytes that hold it.
+    pub fn source(&self) -> Source<'a> {
+        Source::whole(match self.payload {
+            Payload::Tosa(bytes) | Payload::Spirv(bytes, _) => bytes,
+            _ => &[],
+        })
     }
 
     pub fn read(&self, tables: &'static Tables) -> Read<'a, Document<'a>> {

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use hashbrown::HashMap;
-use tosa_tables::rules::Num;
 
 use crate::graph::{NodeId, Run, TextId, TypeRef, ValueId};
 
@@ -26,19 +25,6 @@ pub struct Mentions<'a> {
     pub assignments: Vec<Assignment>,
     pub statements: HashMap<NodeId, Statement>,
     pub functions: Vec<Function>,
-}
-
-impl Mentions<'_> {
-    /// A tensor type of `dims`, with the element type of `like` as the file spells it.
-    pub fn tensor_text(&self, like: TypeRef, dims: Option<&[Num]>) -> Vec<u8> {
-        let dims: String = match dims {
-            Some(dims) => dims.iter().map(|size| format!("{size}x")).collect(),
-            None => "*x".to_owned(),
-        };
-        let element = self.elements.get(&like);
-        let (name, rest) = element.map_or(Default::default(), |it| (&*it.name, it.rest));
-        [b"tensor<", dims.as_bytes(), name, rest, b">"].concat()
-    }
 }
 
 /// What follows the dimensions of a tensor type.

@@ -32,7 +32,6 @@ pub mod spans;
 mod types;
 mod values;
 
-use aliases::Aliases;
 use cursor::Cursor;
 pub use dialects::is_inert;
 pub(super) use fragments::Fragment;
@@ -45,7 +44,6 @@ use tosa_tables::tables::Tables;
 
 use super::{Document, Read, Source, prefetch};
 use crate::graph::Builder;
-use crate::report::location::Locate;
 
 pub fn read<'a>(
     tables: &'static Tables,
@@ -60,11 +58,6 @@ pub fn read<'a>(
     let outcome = prefetch::ahead_of(source.bytes, || regions::read_file(&mut parser));
     let locator = Box::new(Locator::new(source, parser.finish()));
     Document::new(outcome.and_then(|()| builder.finish()), locator)
-}
-
-/// Tells the lines and columns of `text`, without reading it.
-pub fn locator(text: &[u8]) -> Box<dyn Locate + '_> {
-    Box::new(Locator::new(Source::whole(text), Aliases::default()))
 }
 
 /// Whether there are only comments and white space.

@@ -3,20 +3,11 @@
 use super::Span;
 use super::cursor::{Cursor, Parsed};
 
-/// Attributes that stand together: a dictionary, or one clause.
+/// Attributes that stand together: a dictionary, or one clause such as `axis(2)`.
 pub struct Group {
-    pub form: Form,
     /// From the end of what comes before it, so that taking it out leaves no gap.
     pub span: Span,
     pub entries: Vec<Entry>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
-    /// `axis(2)`
-    Clause,
-    /// `{axis = 2 : i32}`, also between `<` and `>`.
-    Dictionary,
 }
 
 pub struct Entry {
@@ -39,20 +30,20 @@ pub fn attribute_groups(text: &[u8], name_start: usize) -> Vec<Group> {
 /// Steps over a group or an operand. Returns whether there was one.
 fn next_group(cursor: &mut Cursor<'_>, groups: &mut Vec<Group>) -> Parsed<bool> {
     let before = cursor.last_end;
-    let (form, entries) = match cursor.peek() {
+    let entries = match cursor.peek() {
         b'%' | b'#' => return Ok(!cursor.name().is_empty()),
         b',' | b'(' | b')' => return Ok(!cursor.take(1).is_empty()),
-        b'<' | b'{' => (Form::Dictionary, dictionary(cursor)?),
+        b'<' | b'{' => dictionary(cursor)?,
         b'a'..=b'z' | b'A'..=b'Z' => {
             let name = name(cursor)?;
             let opening = cursor.position;
             cursor.skip_brackets()?;
             let value = opening + 1..cursor.last_end - 1;
-            (Form::Clause, vec![Entry { span: name.start..cursor.last_end, name, value }])
+            vec![Entry { span: name.start..cursor.last_end, name, value }]
         }
         _ => return Ok(false),
     };
-    groups.push(Group { form, span: before..cursor.last_end, entries });
+    groups.push(Group { span: before..cursor.last_end, entries });
     Ok(true)
 }
 
@@ -82,6 +73,11 @@ fn name(cursor: &mut Cursor<'_>) -> Parsed<Span> {
     let start = cursor.position + usize::from(is_quoted);
     let name = if is_quoted { cursor.string()? } else { cursor.word() };
     Ok(start..start + name.len())
+}
+
+/// The name of the first result of the statement at `start`.
+pub fn result_name(text: &[u8], start: usize) -> &[u8] {
+    Cursor::at(text, start).name()
 }
 
 /// The extent of the `#dialect.name<...>` at `start`.

@@ -64,6 +64,26 @@ impl Diagnostics {
         self.0[Severity::Error as usize].distinct.iter()
     }
 
+    /// The site of each error that was kept.
+    pub fn error_sites(&self) -> impl Iterator<Item = Site> {
+        let Gathered { distinct, entries, .. } = &self.0[Severity::Error as usize];
+        entries
+            .iter()
+            .filter(|it| distinct[it.diagnostic as usize].site.is_some())
+            .map(|it| it.site)
+    }
+
+    pub fn unlisted_errors(&self) -> usize {
+        self.0[Severity::Error as usize].unlisted
+    }
+
+    /// Changes or drops each that was kept. The others are still counted.
+    pub fn filter_map(self, change: impl FnMut(Diagnostic) -> Option<Diagnostic>) -> Self {
+        let mut changed: Self = self.iter().filter_map(change).collect();
+        changed.0.iter_mut().zip(&self.0).for_each(|(new, old)| new.unlisted += old.unlisted);
+        changed
+    }
+
     /// Those that were kept.
     pub fn iter(&self) -> impl Iterator<Item = Diagnostic> {
         self.0.iter().flat_map(Gathered::iter)

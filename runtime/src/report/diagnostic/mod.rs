@@ -77,6 +77,16 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
+    /// Whether it says only that the operation's element types have no row.
+    pub fn is_about_types(&self) -> bool {
+        self.check == Check::Types || matches!(self.cause, Cause::ForeignType(_))
+    }
+
+    /// Whether it is about how the file spells the model, so that writing the graph cures it.
+    pub fn is_cured_by_writing(&self) -> bool {
+        self.check == Check::Rule("older-form")
+    }
+
     pub fn warning(self) -> Self {
         Self { severity: Severity::Warning, ..self }
     }

@@ -217,8 +217,8 @@ mod tests {
             let graph = read(&TABLES, Source::whole(file)).ok().unwrap().graph;
             let data = graph.values().iter().filter_map(|value| graph.contents(*value));
             assert_eq!(
-                Vec::from_iter(data.map(|it| it.bytes())),
-                [&[1, 254, 3][..], &[2, 1, 2, 1]]
+                Vec::from_iter(data.map(|it| Vec::from_iter(it.words()))),
+                [&[1, 254, 3][..], &[0x0102, 0x0102]]
             );
         }
     }

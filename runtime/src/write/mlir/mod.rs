@@ -9,7 +9,7 @@ use std::io::{self, Write};
 
 pub use module::write;
 pub use operation::{Context, Printer};
-pub use types::write_type;
+pub use types::{element_name, write_type};
 
 /// Writes `text` as a string. MLIR escapes a byte as two hexadecimal digits.
 pub fn write_string(out: &mut (impl Write + ?Sized), text: &[u8]) -> io::Result<()> {

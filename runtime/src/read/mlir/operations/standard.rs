@@ -86,6 +86,7 @@ pub fn cast(parser: &mut Parser<'_, '_>, head: &Head<'_>) -> Parsed<()> {
     parser.builder.assume_type(from, before.ty);
     parser.mention_type(from, before);
     if let Some(to) = parser.define_foreign_results(head.first_result_name, after.ty) {
+        parser.builder.set_subject("", head.site());
         parser.builder.cast(from, to);
         parser.mention_type(to, after);
         if let Some(mentions) = &mut parser.mentions {
