@@ -20,6 +20,11 @@ cd "$work/copy"
 git init --quiet
 git add --all
 
+# The command reads spec/ as it runs, so one build serves every change.
+cargo build --quiet -p tosa-codegen
+codegen=$work/tosa-codegen
+cp "$CARGO_TARGET_DIR/debug/tosa-codegen" "$codegen"
+
 # edit FILE PATTERN REPLACEMENT: replaces each match of a Perl pattern, of which there must be one.
 edit() {
   PATTERN=$2 REPLACEMENT=$3 perl -0pi -e \
@@ -44,8 +49,8 @@ for change in "$here"/[0-9]-*.sh; do
   echo "== $(basename "$change" .sh)"
   # shellcheck source=/dev/null
   (cd spec && source "$change")
-  cargo run --quiet -p tosa-codegen -- check
-  cargo run --quiet -p tosa-codegen -- generate
+  "$codegen" check
+  "$codegen" generate
   (($#)) || refresh_and_test
   git diff --name-status
   git ls-files --others --exclude-standard | sed 's/^/A\t/'

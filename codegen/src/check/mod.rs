@@ -66,10 +66,10 @@ fn run(sources: &Sources) -> SpecChecker {
             operator::check_all(&mut checker, &files);
             checker.formats(&files.catalogs);
             older::forms(&mut checker.model, &mut checker.diagnostics, &files.catalogs);
-            checker.spirv(&files);
+            spirv::check(&mut checker, &files);
             let SpecChecker { model, diagnostics, .. } = &mut checker;
             model.executorch = executorch::format(&files.catalogs, &model.operators, diagnostics);
-            checker.llvm(&files);
+            llvm::check(&mut checker, &files);
             removals::apply(&mut checker, &files);
         }
     }

@@ -1,4 +1,5 @@
-//! An overlay keeps a name that it had before the base came to use it.
+//! Where an overlay and the base use one name, the overlay's meaning wins. So an overlay keeps
+//! working when a later base takes one of its names.
 
 use std::collections::BTreeSet;
 

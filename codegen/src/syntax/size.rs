@@ -1,4 +1,4 @@
-//! Bounds on the size of any value, so that no later pass need fear a long list.
+//! Bounds on the size of any value, so that the work of every later pass is bounded too.
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};

@@ -1,4 +1,4 @@
-//! From the checked model to its facts.
+//! Lowers the checked model to the common form.
 
 use super::{
     ABSENT, Argument, Category, CommonSpec, Constant, Dimension, EnumValue, Extension, Limit,

@@ -1,4 +1,9 @@
 //! Writes many tuples as few products, whose cells multiply.
+//!
+//! Tuples that differ in only one column merge into one with a set there. Doing so for each column
+//! in turn gives a result that depends on the order of the columns, so every rotation of that order
+//! is tried, forwards and backwards, and the shortest result is kept. Tuples such as `(a, a)` and
+//! `(b, b)` merge only once the repeated cell is written as "the same as an earlier column".
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,8 +20,6 @@ pub enum Cell<T> {
 pub type Product<T> = Vec<Cell<T>>;
 
 /// The fewest products that a greedy search finds for `tuples`, each of which is in exactly one.
-///
-/// They are plain products, or diagonals among what is left.
 pub fn factored<T: Clone + Ord>(tuples: Vec<Product<T>>) -> Vec<Product<T>> {
     let is_single = |product: &Product<T>| product.iter().all(|cell| cell.choices() == 1);
     let diagonals = |tuples: Vec<Product<T>>| {
@@ -50,7 +53,7 @@ pub fn gives<T: Ord>(product: &Product<T>, tuple: &Product<T>) -> bool {
     })
 }
 
-/// To merge along the column that tells two products apart cuts both, so each is tried as the last.
+/// Merges along every column, in the order that leaves the fewest products.
 fn merged<T: Clone + Ord>(tuples: Vec<Product<T>>) -> Vec<Product<T>> {
     let count = tuples.first().map_or(0, Vec::len);
     let rotation = |first: usize| (first..count).chain(0..first);
@@ -90,7 +93,7 @@ fn with_references<T: Clone + Ord>(tuple: &Product<T>) -> Product<T> {
     tuple.iter().enumerate().map(cell).collect()
 }
 
-/// A reference to one type is plainer as that type.
+/// Writes the type itself where `SameAs` refers to a column that has only one.
 fn without_needless_references<T: Clone + Ord>(product: Product<T>) -> Product<T> {
     let cell = |cell: &Cell<T>| match cell {
         Cell::SameAs(earlier) if product[*earlier].choices() == 1 => product[*earlier].clone(),

@@ -11,7 +11,7 @@ pub struct Change {
     pub impact: Impact,
 }
 
-/// What tells a thing from all others, on either side.
+/// Identifies an item, on either side.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     /// `None` in the catalog.

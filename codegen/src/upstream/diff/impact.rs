@@ -1,4 +1,4 @@
-//! Takes from a change the marks that the rest of its operator shows to be undeserved.
+//! Clears the marks "breaking" and "released" from changes that no model can tell.
 //!
 //! Items are compared one by one, and by that measure any edit of an expression may break a model.
 //! But a demand may only have moved, from a shape into a rule or from one rule into another; a

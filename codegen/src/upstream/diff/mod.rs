@@ -1,4 +1,4 @@
-//! Tells the change between two specifications by its meaning.
+//! Lists what differs between two specifications in meaning, whatever their wording.
 //!
 //! Each side becomes an inventory of named items with properties, and a set of rows for each
 //! operator. A property that a side does not state is not compared.
@@ -35,7 +35,7 @@ pub fn compare(old: &Side, new: &Side) -> Vec<Change> {
     let are_both_toml = old.model.is_some() && new.model.is_some();
     let [before, after] = [old, new].map(|side| Inventory::of(side, are_both_toml));
 
-    // The parts of an operator that comes or goes are no news of their own.
+    // An operator that is added or removed is one change, and not one for each of its parts.
     let is_on_both_sides =
         |name: &String| [old, new].iter().all(|side| side.operator(name).is_some());
     let keys: BTreeSet<&Key> = before.items.keys().chain(after.items.keys()).collect();
@@ -70,7 +70,7 @@ pub fn compare(old: &Side, new: &Side) -> Vec<Change> {
 struct Released(Option<Version>);
 
 impl Released {
-    /// What has no date counts from the first version.
+    /// Whether a thing that was added in `since` is in a released version. `None` is the first.
     fn includes(self, since: Option<Version>) -> bool {
         self.0.is_some() && since <= self.0
     }

@@ -62,7 +62,7 @@ struct Table<'a> {
 }
 
 impl Table<'_> {
-    /// `rows` are the old and the new. One of `also_allowed` makes up for the loss of its like.
+    /// `rows` are the old and the new. A row that is lost breaks nothing if `also_allowed` has it.
     fn compare(
         &self,
         subject: Subject,

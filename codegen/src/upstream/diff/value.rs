@@ -14,7 +14,7 @@ pub enum Effect {
     /// No verdict changes by this alone.
     Neutral,
     Widens,
-    /// Or may, where that cannot be decided.
+    /// Fewer models pass, or that cannot be ruled out.
     Narrows,
 }
 

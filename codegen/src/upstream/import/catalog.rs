@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use toml_edit::{Item, Table, TableLike, Value};
 
-use super::draft::Draft;
+use super::current::Current;
+use super::directory::Directory;
 use super::edit::{self, array, flag, nonempty_array, set};
-use super::present::Present;
 use super::remarks::Remarks;
 use super::vocabulary::Vocabulary;
 use crate::check::FORMAT;
@@ -14,16 +14,16 @@ use crate::upstream::common::{CommonSpec, EnumValue, Version};
 use crate::upstream::xml::ElementType;
 
 pub fn update(
-    draft: &mut Draft,
-    present: &Present,
+    directory: &mut Directory,
+    current: &Current,
     vocabulary: &Vocabulary<'_>,
     remarks: &mut Remarks,
 ) {
-    if present.sources.files.is_empty() {
-        set(draft.open("spec.toml").as_table_mut(), "format", Value::from(FORMAT));
+    if current.sources.files.is_empty() {
+        set(directory.open("spec.toml").as_table_mut(), "format", Value::from(FORMAT));
     }
-    let (model, old, new) = (&present.model, &present.spec, vocabulary.wanted);
-    let mut catalog = Catalog { draft, model, old, new, vocabulary };
+    let (model, old, new) = (&current.model, &current.spec, vocabulary.wanted);
+    let mut catalog = Catalog { directory, model, old, new, vocabulary };
     catalog.versions();
     catalog.profiles();
     catalog.extensions();
@@ -39,7 +39,7 @@ pub fn update(
 }
 
 struct Catalog<'a> {
-    draft: &'a mut Draft,
+    directory: &'a mut Directory,
     model: &'a Model,
     old: &'a CommonSpec,
     new: &'a CommonSpec,
@@ -188,7 +188,7 @@ impl Catalog<'_> {
 
     /// The table `[section]` of the file that has `name` in it, or that is the best place for it.
     fn section(&mut self, section: &str, name: &str) -> &mut dyn TableLike {
-        let documents = self.draft.documents.iter();
+        let documents = self.directory.documents.iter();
         let catalogs =
             documents.filter(|(path, _)| !path.starts_with("ops/") && !path.starts_with("shared/"));
         let holders = catalogs.filter_map(|(path, document)| Some((path, document.get(section)?)));
@@ -198,7 +198,7 @@ impl Catalog<'_> {
             "sets" => "types.toml".to_owned(),
             _ => format!("{section}.toml"),
         });
-        edit::table(self.draft.open(&path).as_table_mut(), section, edit::section())
+        edit::table(self.directory.open(&path).as_table_mut(), section, edit::section())
     }
 
     /// `form` is how a new entry is written.

@@ -1,4 +1,4 @@
-//! A comment belongs to a key or a table, and would go with it. This keeps it for a person to judge.
+//! Saves the comments of keys and tables that an import removes, by moving them to the end of the file.
 
 const HEADING: &str = "# These comments stood at something that an import removed.";
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::present::Present;
+use super::current::Current;
 use crate::diagnostic::Diagnostics;
 use crate::model::{self, Model};
 use crate::source::File;
@@ -28,15 +28,15 @@ pub struct Part<'a> {
 }
 
 impl<'a> Existing<'a> {
-    pub fn find(present: &'a Present, name: &str) -> Option<Self> {
+    pub fn find(current: &'a Current, name: &str) -> Option<Self> {
         let part = |directory: &str, name: &str| {
             let is_it = |file: &&File| file.path.starts_with(directory) && stem(&file.path) == name;
-            let source = present.sources.files.iter().find(is_it)?;
+            let source = current.sources.files.iter().find(is_it)?;
             let file: OperatorFile = syntax::parse(source, &mut Diagnostics::default())?;
             Some(Part { path: &source.path, file })
         };
         let own = part("ops/", name)?;
-        let model = &present.model;
+        let model = &current.model;
         let checked = model.operators.iter().find(|operator| operator.name == name)?;
         let needs = model.feature_names(&checked.needs);
         let mut rows: BTreeMap<usize, Vec<Row>> = BTreeMap::new();
@@ -48,7 +48,7 @@ impl<'a> Existing<'a> {
             checked,
             needs,
             rows,
-            spec: present.spec.operators.get(name)?,
+            spec: current.spec.operators.get(name)?,
             shared: own
                 .file
                 .include

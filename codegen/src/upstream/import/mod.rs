@@ -1,38 +1,39 @@
 //! Brings a spec directory up to a `tosa.xml`.
 //!
-//! Every edit is made to a draft in memory and only where the facts differ. The draft is then
-//! checked and compared with the XML like any other directory, so the report rests on the result
-//! and not on what the edits were meant to do.
+//! The files are opened in memory, and edited only where their facts differ from the XML's. First
+//! an operator gets its own copy of any shared file that it no longer fits; then the catalog is
+//! brought up to date, and then each operator. The result is checked and compared with the XML like
+//! any other directory, so the report rests on it and not on what the edits were meant to do.
 
 mod arguments;
 mod catalog;
 mod comments;
-mod departures;
-mod draft;
-mod earlier;
+mod current;
+mod directory;
 mod edit;
 mod existing;
 mod layout;
 mod limits;
 mod operator;
 mod orphans;
-mod present;
 mod products;
+mod ranks;
 mod remarks;
 mod spelling;
 mod supports;
 mod unshare;
 mod update;
 mod vocabulary;
+mod withdrawals;
 
 use std::io;
 use std::path::Path;
 
 use annotate_snippets::Renderer;
-use draft::Draft;
-pub use draft::FileChange;
+use current::Current;
+use directory::Directory;
+pub use directory::FileChange;
 use existing::Existing;
-use present::Present;
 use remarks::Remarks;
 use update::Update;
 use vocabulary::Vocabulary;
@@ -55,30 +56,30 @@ pub struct Import {
 
 impl Import {
     pub fn plan(xml: &Path, root: &Path) -> io::Result<Self> {
-        let mut draft = Draft::read(root)?;
-        let mut present = Present::of(&draft)?;
-        let types = Types::of(&present.model).or(Types::bundled());
+        let mut directory = Directory::read(root)?;
+        let mut current = Current::of(&directory)?;
+        let types = Types::of(&current.model).or(Types::bundled());
         let wanted = xml::read(xml, &types)?;
-        refuse_older(xml, &wanted, &present.spec)?;
+        refuse_older(xml, &wanted, &current.spec)?;
 
-        let vocabulary = Vocabulary::new(&present.model, &wanted, &types);
+        let vocabulary = Vocabulary::new(&current.model, &wanted, &types);
         let mut remarks = Remarks::default();
-        remarks.notes.extend(departures::readmit(&mut draft, &wanted));
+        remarks.notes.extend(withdrawals::readmit(&mut directory, &wanted));
         if !remarks.notes.is_empty() {
-            present = Present::of(&draft)?;
+            current = Current::of(&directory)?;
         }
-        let copies = unshare::where_needed(&mut draft, &present, &vocabulary);
+        let copies = unshare::where_needed(&mut directory, &current, &vocabulary);
         if !copies.is_empty() {
-            present = Present::of(&draft)?;
+            current = Current::of(&directory)?;
         }
         remarks.notes.extend(copies);
-        catalog::update(&mut draft, &present, &vocabulary, &mut remarks);
-        departures::remove_unwanted(&mut draft, &present, &wanted, &mut remarks);
+        catalog::update(&mut directory, &current, &vocabulary, &mut remarks);
+        withdrawals::remove_unwanted(&mut directory, &current, &wanted, &mut remarks);
         for (name, operator) in &wanted.operators {
-            let existing = Existing::find(&present, name);
+            let existing = Existing::find(&current, name);
             let update = Update::new(operator, existing.as_ref(), &vocabulary);
-            operator::update(&mut draft, name, &update, &mut remarks);
-            if existing.is_none() && !present.model.operators.is_empty() {
+            operator::update(&mut directory, name, &update, &mut remarks);
+            if existing.is_none() && !current.model.operators.is_empty() {
                 remarks.notes.push(format!(
                     "`{name}` is new; the XML does not tell its summary, defaults, result shapes, \
                      rules, example or codes in formats/"
@@ -86,11 +87,11 @@ impl Import {
             }
         }
 
-        let sources = draft.sources();
+        let sources = directory.sources();
         let (model, diagnostics) = check(&sources);
         let wanted = Side::of_xml(wanted, types);
         Ok(Self {
-            files: draft.changes(),
+            files: directory.changes(),
             remarks,
             diagnostics: diagnostics.render(&sources, &Renderer::styled()),
             remaining: model.map(|model| diff::compare(&Side::of_toml(model, None), &wanted)),
@@ -110,8 +111,8 @@ impl Import {
 }
 
 /// To go back a version would delete its operators with all their rules.
-fn refuse_older(xml: &Path, wanted: &CommonSpec, present: &CommonSpec) -> io::Result<()> {
-    match (wanted.versions.keys().last(), present.versions.keys().last()) {
+fn refuse_older(xml: &Path, wanted: &CommonSpec, current: &CommonSpec) -> io::Result<()> {
+    match (wanted.versions.keys().last(), current.versions.keys().last()) {
         (Some(theirs), Some(ours)) if theirs < ours => Err(io::Error::other(format!(
             "{} is of version {theirs}, and the directory already has {ours}",
             xml.display()

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use toml_edit::{Item, Table, Value};
 
-use super::draft::Draft;
+use super::directory::Directory;
 use super::edit::set;
 use super::existing::Existing;
 use super::remarks::Remarks;
 use super::update::{Update, is_datable};
-use super::{arguments, earlier, limits, orphans, supports};
+use super::{arguments, limits, orphans, ranks, supports};
 use crate::upstream::common::Category;
 
 /// The order in which an operator's file is read best.
@@ -34,13 +34,13 @@ const SECTIONS: [&str; 18] = [
     "example",
 ];
 
-pub fn update(draft: &mut Draft, name: &str, update: &Update<'_>, remarks: &mut Remarks) {
+pub fn update(directory: &mut Directory, name: &str, update: &Update<'_>, remarks: &mut Remarks) {
     let Update { wanted, existing, .. } = *update;
     let path = existing
         .map_or_else(|| format!("ops/{}/{name}.toml", wanted.group), |one| one.own.path.to_owned());
     let parts = existing.iter().flat_map(|existing| &existing.shared);
-    let shared: Vec<_> = parts.map(|part| draft.open(part.path).as_table().clone()).collect();
-    let document = draft.open(&path).as_table_mut();
+    let shared: Vec<_> = parts.map(|part| directory.open(part.path).as_table().clone()).collect();
+    let document = directory.open(&path).as_table_mut();
     let sections_before = document.len();
 
     if update.since() != update.old_since() {
@@ -50,7 +50,7 @@ pub fn update(draft: &mut Draft, name: &str, update: &Update<'_>, remarks: &mut 
     update.layout.write(document, &update.old_layout());
     supports::update(document, update);
     limits::update(document, update);
-    if let Some((id, until)) = earlier::keep_ranks(document, update) {
+    if let Some((id, until)) = ranks::keep_ranks(document, update) {
         remarks.notes.push(format!(
             "`{name}` takes more ranks; its rule `{id}` holds {until} to the old ones"
         ));
@@ -81,7 +81,7 @@ fn remark_on_arguments(name: &str, update: &Update<'_>, remarks: &mut Remarks) {
             ));
         }
     }
-    let lost = earlier::lost_shapes(update);
+    let lost = ranks::lost_shapes(update);
     if !lost.is_empty() {
         remarks.to_do.push(format!(
             "the XML no longer lists dimensions of `{name}`, so state them in equations and rules: {}",

@@ -3,11 +3,11 @@
 
 use toml_edit::{Item, Table};
 
-use super::draft::Draft;
+use super::current::Current;
+use super::directory::Directory;
 use super::edit;
 use super::existing::{Existing, Part, stem};
 use super::operator::place_new_sections;
-use super::present::Present;
 use super::supports::Wanted;
 use super::update::Update;
 use super::vocabulary::Vocabulary;
@@ -16,13 +16,13 @@ use crate::upstream::common::{Category, Limit};
 
 /// Changes no meaning. Returns a note for each copy.
 pub fn where_needed(
-    draft: &mut Draft,
-    present: &Present,
+    directory: &mut Directory,
+    current: &Current,
     vocabulary: &Vocabulary<'_>,
 ) -> Vec<String> {
     let mut notes = Vec::new();
     for (name, wanted) in &vocabulary.wanted.operators {
-        let Some(existing) = Existing::find(present, name) else { continue };
+        let Some(existing) = Existing::find(current, name) else { continue };
         let update = Update::new(wanted, Some(&existing), vocabulary);
         let has_arguments =
             |part: &Part<'_>| Category::ALL.iter().any(|one| !part.arguments(*one).is_empty());
@@ -32,8 +32,8 @@ pub fn where_needed(
             || existing.shared.iter().any(|part| has_arguments(part) && is_obstacle(part));
         for part in existing.shared.iter().rev() {
             if (moves_arguments && has_arguments(part)) || is_obstacle(part) {
-                let shared = draft.open(part.path).as_table().clone();
-                absorb(draft.open(existing.own.path), shared, stem(part.path), name);
+                let shared = directory.open(part.path).as_table().clone();
+                absorb(directory.open(existing.own.path), shared, stem(part.path), name);
                 notes.push(format!(
                     "`{name}` no longer fits {}, and now has its own copy",
                     part.path

@@ -4,14 +4,14 @@ use crate::model::{Model, TypeClass, TypeId};
 use crate::upstream::common::{CommonSpec, Names};
 use crate::upstream::xml::Types;
 
-/// Their names are too long to spell out in each tuple.
+/// A set for the block-scaled types, whose names are too long to spell out in each tuple.
 const BLOCK_SCALED_SET: &str = "block_scaled";
 
 pub struct Vocabulary<'a> {
     pub wanted: &'a CommonSpec,
     /// The directory's types, then those that it needs to gain.
     pub types: Types,
-    /// Likewise its sets.
+    /// The directory's sets, then those that it needs to gain.
     pub sets: Vec<(String, Names)>,
     /// The enums whose values stand for element types.
     pub type_enums: Names,

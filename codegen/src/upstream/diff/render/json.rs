@@ -1,4 +1,4 @@
-//! For a program: one object, with every row.
+//! The JSON report: one object, with every row.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! For a pull request.
+//! The Markdown report, for a pull request.
 
 use super::outline::outline;
 use super::{Report, printable};

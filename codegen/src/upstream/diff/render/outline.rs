@@ -1,4 +1,4 @@
-//! Words the changes for a person. Text and Markdown differ only in how they set this outline.
+//! Puts the changes into sentences, which the text and Markdown reports then lay out.
 
 use std::collections::BTreeMap;
 

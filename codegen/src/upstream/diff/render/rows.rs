@@ -1,4 +1,4 @@
-//! Words a long run of rows as the products that give exactly those rows.
+//! Describes a long run of rows as the products that give exactly those rows.
 
 use std::collections::BTreeSet;
 

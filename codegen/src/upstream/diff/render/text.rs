@@ -1,4 +1,4 @@
-//! For a terminal. No difference is no output, as with `diff` itself.
+//! The text report. It is empty if nothing differs.
 
 use super::outline::outline;
 use super::{Report, printable};

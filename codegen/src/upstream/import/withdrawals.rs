@@ -2,26 +2,26 @@
 
 use toml_edit::{InlineTable, Item, Value};
 
-use super::draft::Draft;
+use super::current::Current;
+use super::directory::Directory;
 use super::edit::set;
 use super::existing::{Existing, stem};
-use super::present::Present;
 use super::remarks::Remarks;
 use crate::upstream::common::CommonSpec;
 
 /// An operator of a draft is withdrawn, since models and programs name it. Any other is deleted.
 pub fn remove_unwanted(
-    draft: &mut Draft,
-    present: &Present,
+    directory: &mut Directory,
+    current: &Current,
     wanted: &CommonSpec,
     remarks: &mut Remarks,
 ) {
     let unwanted =
-        present.spec.operators.keys().filter(|name| !wanted.operators.contains_key(*name));
+        current.spec.operators.keys().filter(|name| !wanted.operators.contains_key(*name));
     let arrivals =
-        wanted.operators.keys().filter(|name| !present.spec.operators.contains_key(*name));
+        wanted.operators.keys().filter(|name| !current.spec.operators.contains_key(*name));
     let has_arrivals = arrivals.count() > 0;
-    for existing in unwanted.filter_map(|name| Existing::find(present, name)) {
+    for existing in unwanted.filter_map(|name| Existing::find(current, name)) {
         let name = &existing.checked.name;
         if has_arrivals {
             remarks.notes.push(format!(
@@ -31,9 +31,9 @@ pub fn remove_unwanted(
         if existing.model[existing.checked.since].draft {
             let withdrawal = [("reason", "it has left the draft"), ("instead", "another operator")];
             let withdrawal = Value::from(InlineTable::from_iter(withdrawal));
-            let document = draft.open(existing.own.path).as_table_mut();
+            let document = directory.open(existing.own.path).as_table_mut();
             let is_gone =
-                |ty: &String| present.spec.enums.contains_key(ty) && !wanted.enums.contains_key(ty);
+                |ty: &String| current.spec.enums.contains_key(ty) && !wanted.enums.contains_key(ty);
             if let Some(argument) = existing.spec.arguments.iter().find(|one| is_gone(&one.ty)) {
                 document.clear();
                 let gone = &argument.ty;
@@ -47,8 +47,8 @@ pub fn remove_unwanted(
             ));
             continue;
         }
-        draft.documents.remove(existing.own.path);
-        for document in draft.documents.values_mut() {
+        directory.documents.remove(existing.own.path);
+        for document in directory.documents.values_mut() {
             if document.get("example_of").and_then(Item::as_str) == Some(name) {
                 document.remove("example_of");
             }
@@ -60,8 +60,8 @@ pub fn remove_unwanted(
 }
 
 /// Returns a note for each withdrawn operator that the XML has.
-pub fn readmit(draft: &mut Draft, wanted: &CommonSpec) -> Vec<String> {
-    let files = draft.documents.iter_mut().filter(|(path, _)| path.starts_with("ops/"));
+pub fn readmit(directory: &mut Directory, wanted: &CommonSpec) -> Vec<String> {
+    let files = directory.documents.iter_mut().filter(|(path, _)| path.starts_with("ops/"));
     let files = files.filter(|(path, _)| wanted.operators.contains_key(stem(path)));
     let readmitted =
         files.filter_map(|(path, document)| document.remove("withdrawn").and(Some(path)));

@@ -1,23 +1,23 @@
-//! A spec directory as the import finds it.
+//! What a spec directory says now: its text, its checked model, and that in the common form.
 
 use std::io;
 
-use super::draft::Draft;
+use super::directory::Directory;
 use crate::check::despite_expressions;
 use crate::model::Model;
 use crate::source::Sources;
 use crate::upstream::common::CommonSpec;
 use crate::upstream::diff;
 
-pub struct Present {
+pub struct Current {
     pub sources: Sources,
     pub model: Model,
     pub spec: CommonSpec,
 }
 
-impl Present {
-    pub fn of(draft: &Draft) -> io::Result<Self> {
-        let sources = draft.sources();
+impl Current {
+    pub fn of(directory: &Directory) -> io::Result<Self> {
+        let sources = directory.sources();
         // An earlier import may have left a rule without its argument, which this one may bring back.
         let model = match despite_expressions(&sources) {
             Some(model) => model,

@@ -11,7 +11,7 @@ use crate::source::{Sources, about, read_directory};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-pub struct Draft {
+pub struct Directory {
     root: PathBuf,
     /// By path under the root.
     pub documents: BTreeMap<String, DocumentMut>,
@@ -31,7 +31,7 @@ pub struct FileChange {
     pub text: Option<String>,
 }
 
-impl Draft {
+impl Directory {
     /// A directory that does not exist is empty.
     pub fn read(root: &Path) -> io::Result<Self> {
         let (mut documents, mut originals) = (BTreeMap::new(), BTreeMap::new());
