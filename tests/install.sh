@@ -81,6 +81,9 @@ print(report)'
   expect_working_command "$bin/tosa-check"
   expect 0 'passes ethos-u55' "$bin/tosa-check" validate --target ethos-u55 "$fixtures/fits_u55.pte"
   expect 1 'error[device]' "$bin/tosa-check" validate --target ethos-u55 "$fixtures/exceeds_u55.pte"
+  expect 0 'passes ethos-u55-128' "$bin/tosa-check" validate "$clone/tests/fixtures/containers/vela.pte"
+  expect 0 '' "$bin/tosa-check" fix "$clone/tests/fixtures/models/classifier.mlir" -o fixed.tosa
+  expect 0 passes "$bin/tosa-check" validate fixed.tosa
   expect 0 'passes ethos-u55' "$bin/python" -c "$script" "$fixtures/fits_u55.pte"
   expect 1 'ComplianceError: error[device]' "$bin/python" -c "$script" "$fixtures/exceeds_u55.pte"
 }

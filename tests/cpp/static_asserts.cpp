@@ -30,3 +30,4 @@ static_assert(allows(Op::kGather, {Type::kI8, Type::kI32}, Device::kEthosU85));
 static_assert(limit(kInteger.level(), Limit::kMaxKernel) == 8192 && info(Type::kI48).bits == 48);
 static_assert(find(kOps, "max_pool2d") == Op::kMaxPool2d && !find(kOps, "max_pool"));
 static_assert(find(kDeviceAliases, "u55") == Device::kEthosU55);
+static_assert(find(kDeviceAliases, "ethos-u85-512") == Device::kEthosU85);

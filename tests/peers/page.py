@@ -18,6 +18,8 @@ from typing import Any
 from playwright.sync_api import Page, ViewportSize, sync_playwright
 
 SPEC = Path(__file__).resolve().parents[2] / "spec"
+# Added to the address of the whole page.
+DEVICE_PAGE = ".u55.html"
 DESKTOP: ViewportSize = {"width": 1400, "height": 900}
 PHONE: ViewportSize = {"width": 390, "height": 780}
 QUIET = [
@@ -28,8 +30,8 @@ QUIET = [
 ]
 
 
-def export(form: str) -> str:
-    return subprocess.check_output(["tosa-codegen", "export", form, "--spec", SPEC], text=True)
+def export(*options: str) -> str:
+    return subprocess.check_output(["tosa-codegen", "export", *options, "--spec", SPEC], text=True)
 
 
 class Site:
@@ -95,15 +97,83 @@ def a_target_is_read_as_the_checker_reads_it(site: Site) -> None:
     same(len(site.lines("conv2d")), 2)
     assert " = 8192 at level 8k" in site.page.inner_text("#conv2d")
     site.page.fill("#the-target", "1.0,pro_int,<b>int61")
-    same(site.texts("#the-problem"), ["No target has the word <b>int61."])
+    assert "level `<b>int61`. Showing `all` instead." in site.page.inner_text("#the-problem")
+    site.page.fill("#the-target", "TOSA-1+INT")
+    same((site.texts("#the-problem"), site.page.input_value("#the-version")), ([], "0"))
 
 
 def a_device_is_a_target(site: Site) -> None:
     site.visit("?target=TOSA-1.0%2BINT%2Bu55")
     same(len(site.lines("argmax")), 1)
-    same(site.texts("#gather .tally"), ["Not on this target: it needs another device."])
+    same(site.texts("#gather .tally"), ["Not on ethos-u55: it needs ethos-u85."])
+    same(site.texts("#fft2d .tally"), ["Not on ethos-u55: it needs pro_fp + fft."])
+    same(site.texts("#custom .tally"), ["Not on ethos-u55: it is on no device."])
+    same(site.texts("[data-kind=option].lacking"), [])
     site.page.fill("#the-target", "ethos-u85")
     same(len(site.lines("argmax")), 2)
+
+
+def a_device_is_picked_and_no_switch_drops_it(site: Site) -> None:
+    site.visit("")
+    site.page.select_option("#the-device", "ethos-u55-256")
+    assert site.page.url.endswith("?target=ethos-u55-256")
+    assert all(map(site.page.is_disabled, ["#the-version", "#the-level", "[value=pro_fp]"]))
+    site.page.select_option("#the-device", "")
+    site.page.check("[value=pro_fp]")
+    assert site.page.input_value("#the-target").startswith("1.0,pro_int,pro_fp,int16,")
+
+
+def a_device_is_found_by_search(site: Site) -> None:
+    site.visit("")
+    had = {one["name"] for one in json.loads(export("json", "-t", "ethos-u85"))["operators"]}
+    same(site.search("u85"), had)
+    site.page.click("#the-result button")
+    assert site.page.url.endswith("?target=ethos-u85")
+
+
+def the_rules_of_other_devices_are_folded_away(site: Site) -> None:
+    site.visit("?target=ethos-u85#conv2d")
+    titles, shown = site.texts("#conv2d [data-devices] h3"), site.texts("#conv2d [open] h3")
+    same(shown, [title for title in titles if "ethos-u85" in title])
+    assert 0 < len(shown) < len(titles)
+
+
+def a_devices_page_opens_on_the_device(site: Site) -> None:
+    site.visit(f"{DEVICE_PAGE}?target=1.1,all#conv2d")
+    text = site.page.inner_text("#conv2d")
+    assert "MAX_STRIDE = 8192 at level 8k" in text and "Tuples on ethos-u55: 3 of 3." in text
+    same(site.texts("#the-target, #the-device, .lacking[data-kind], .additions, .of-others"), [])
+    same(len(site.lines("rescale", "option")), 2)
+    same(site.search("gather"), set())
+    assert "only what ethos-u55 has" in site.page.inner_text("#the-result")
+
+
+def an_empty_result_is_explained_in_its_place(site: Site) -> None:
+    for size in (DESKTOP, PHONE):
+        site.visit("?target=1.0,pro_int&q=bf16_t", size)
+        assert not site.listed() and site.is_uncovered("#the-result button")
+        site.page.click("#the-result button")
+        assert "add" in site.listed() and not site.texts("#the-result")
+    site.search("zebra")
+    same(site.texts("#the-result"), ["No operator matches zebra."])
+
+
+def the_keyboard_leads_back_to_the_search(site: Site) -> None:
+    for keys in (["/"], ["Tab", "Enter"]):
+        site.visit("#tile", PHONE)
+        site.page.focus("#tile h2 a")
+        for key in keys:
+            site.page.keyboard.press(key)
+        assert site.is_uncovered("#the-search:focus") and not site.page.input_value("#the-search")
+
+
+def the_words_of_each_rule_fit_a_phone(site: Site) -> None:
+    script = "all => all.filter(one => one.scrollWidth > one.clientWidth).length"
+    for address in ("#conv2d", f"{DEVICE_PAGE}#resize"):
+        site.visit(address, PHONE)
+        same(site.page.eval_on_selector_all("section > :not(.gated) .frame", script), 0)
+    site.page.eval_on_selector("#resize [aria-label=Rules]", "one => one.scrollIntoView()")
+    assert site.is_uncovered("#resize [aria-label=Rules] td:last-child")
 
 
 def a_lacking_operator_says_what_it_needs(site: Site) -> None:
@@ -193,11 +263,11 @@ def other_spellings_find_the_same(site: Site) -> None:
             same((other, site.search(other)), (other, expected))
 
 
-def rules_have_no_templates_and_downgrades_are_shown(site: Site) -> None:
+def rules_have_no_templates_and_rewrites_are_shown(site: Site) -> None:
     site.visit("")
     assert not any("{" in text for text in site.texts("[aria-label=Rules] td:last-child"))
     assert "rank(input1)" in site.texts("#add var")
-    assert "gather" in site.texts("#row_gather [aria-label=Downgrades] a")
+    assert "gather" in site.page.inner_text("#row_gather [aria-label=Rewrites]")
 
 
 def types_stand_under_the_heading(site: Site) -> None:
@@ -231,13 +301,20 @@ CHECKS = [
     a_link_shows_what_its_sender_saw,
     a_target_is_read_as_the_checker_reads_it,
     a_device_is_a_target,
+    a_device_is_picked_and_no_switch_drops_it,
+    a_device_is_found_by_search,
+    the_rules_of_other_devices_are_folded_away,
+    a_devices_page_opens_on_the_device,
+    an_empty_result_is_explained_in_its_place,
+    the_keyboard_leads_back_to_the_search,
+    the_words_of_each_rule_fit_a_phone,
     a_lacking_operator_says_what_it_needs,
     it_shows_what_a_version_adds,
     a_type_is_sought_whole_and_on_the_target,
     legacy_rows_follow_the_target,
     an_extension_without_tuples_shows_its_options,
     other_spellings_find_the_same,
-    rules_have_no_templates_and_downgrades_are_shown,
+    rules_have_no_templates_and_rewrites_are_shown,
     types_stand_under_the_heading,
     the_matrix_keeps_its_labels_on_a_phone,
     focus_stays_in_sight,
@@ -261,7 +338,9 @@ def main() -> None:
     failures: list[str] = []
     with tempfile.TemporaryDirectory() as directory, sync_playwright() as playwright:
         (path := Path(directory) / "tosa.html").write_text(export("html"), encoding="utf-8")
+        Path(f"{path}{DEVICE_PAGE}").write_text(export("html", "-t", "ethos-u55"), encoding="utf-8")
         page = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
+        page.set_default_timeout(120_000)
         page.on("pageerror", lambda error: failures.append(f"the script failed: {error}"))
         site = Site(page, path.as_uri(), json.loads(export("json"))["operators"])
         for check in CHECKS:

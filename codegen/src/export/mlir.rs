@@ -84,7 +84,8 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// The operation, with `nesting` more copies in its first graph. Its results get the last name.
+    /// The operation, with `nesting` more copies in its first graph. Its results are named last, so
+    /// `count` is their number afterwards.
     fn operation(&mut self, operator: &Operator, case: &Case, nesting: usize) -> String {
         let mut lines = String::new();
         let inputs = case.inputs.iter().flatten();

@@ -115,7 +115,7 @@ struct DeviceInfo {
   Level level;
 };
 
-// Another name that a device goes by.
+// Another name that a device goes by, or the name of one of its sizes.
 struct DeviceAlias {
   const char *name;
   Device id;

@@ -87,7 +87,7 @@ fn tables(model: &Model) -> String {
     });
     let aliases = model.devices.iter().flat_map(|device| {
         let id = qualified("Device", &device.name);
-        device.aliases.iter().map(move |alias| format!("{{\"{alias}\", {id}}}"))
+        device.other_words().map(move |alias| format!("{{\"{alias}\", {id}}}"))
     });
     [
         infos("Version", versions),

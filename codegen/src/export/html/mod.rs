@@ -5,8 +5,17 @@ mod words;
 use super::reference::{self, Cell, Gated, Line, Table};
 use crate::model::{Feature, FeatureId, Model, Operator};
 
-/// A cell with more letters than this gets room to be read.
+/// A cell with more markup than this gets a wider column.
 const LONG_CELL: usize = 60;
+
+/// In the order in which they depend on each other.
+const SCRIPTS: [&str; 5] = [
+    include_str!("parse.js"),
+    include_str!("target.js"),
+    include_str!("search.js"),
+    include_str!("operators.js"),
+    include_str!("page.js"),
+];
 
 pub fn render(model: &Model) -> String {
     let pages =
@@ -16,9 +25,9 @@ pub fn render(model: &Model) -> String {
         include_str!("page.html"),
         title = reference::title(model),
         style = include_str!("page.css"),
-        script = [include_str!("target.js"), include_str!("search.js"), include_str!("page.js")]
-            .join("\n"),
+        script = SCRIPTS.join("\n"),
         vocabulary = escaped(&words::vocabulary(model).to_string()),
+        devices = devices(model),
         versions = versions(model),
         levels = each(&model.levels, |level| format!("<option>{}</option>", level.name)),
         added =
@@ -29,7 +38,7 @@ pub fn render(model: &Model) -> String {
             let (title, frame) = (&one.title, frame(model, one));
             format!("<details class=\"additions\"><summary>{title}</summary>\n{frame}</details>\n")
         }),
-        columns = each(&model.features, column),
+        columns = each(shown_features(model), |id| column(&model[id])),
         matrix = each(&pages, |(operator, tables)| matrix_line(model, operator, tables)),
         operators = each(&pages, |(operator, tables)| section(model, operator, tables)),
         catalog = each(&reference::catalog(model), |one| table(model, one)),
@@ -54,15 +63,32 @@ fn versions(model: &Model) -> String {
     })
 }
 
-fn switches(model: &Model, of_profiles: bool) -> String {
-    let features = model.features.iter().filter(|feature| feature.is_profile == of_profiles);
-    each(features, |Feature { name, summary, since, owners, .. }| {
-        let (summary, since, owners) =
-            (escaped(summary), since.0, reference::names(model, owners, " "));
-        let data = format!(r#"data-since="{since}" data-owners="{owners}""#);
-        let input = format!(r#"<input type="checkbox" value="{name}" {data} checked>"#);
-        format!("<label title=\"{summary}\">{input}{name}</label>\n")
+fn devices(model: &Model) -> String {
+    each(&model.devices, |device| {
+        let names =
+            [&device.name].into_iter().chain(device.configurations.iter().map(|one| &one.name));
+        let options = each(names, |name| format!("<option>{name}</option>"));
+        format!(r#"<optgroup label="{}">{options}</optgroup>"#, device.name)
     })
+}
+
+/// Those that some target can have or, on a device's page, that the device has.
+fn shown_features(model: &Model) -> impl Iterator<Item = FeatureId> {
+    let device = reference::only_device(model);
+    (0..model.features.len()).map(FeatureId).filter(move |id| {
+        !model[*id].owners.is_empty() && device.is_none_or(|device| device.features.contains(id))
+    })
+}
+
+fn switches(model: &Model, of_profiles: bool) -> String {
+    let features = shown_features(model).map(|id| &model[id]);
+    each(
+        features.filter(|one| one.is_profile == of_profiles),
+        |Feature { name, summary, .. }| {
+            let input = format!(r#"<input type="checkbox" value="{name}" checked>"#);
+            format!("<label title=\"{}\">{input}{name}</label>\n", escaped(summary))
+        },
+    )
 }
 
 fn column(feature: &Feature) -> String {
@@ -74,7 +100,7 @@ fn column(feature: &Feature) -> String {
 }
 
 fn matrix_line(model: &Model, operator: &Operator, tables: &[Table]) -> String {
-    let cells = each((0..model.features.len()).map(FeatureId), |id| {
+    let cells = each(shown_features(model), |id| {
         let gates =
             reference::gates(tables).filter(|gate| gate.any_of.iter().any(|way| way.contains(&id)));
         let tuples = gates.clone().filter(|gate| gate.kind == Gated::Tuple).count();
@@ -99,12 +125,20 @@ fn section(model: &Model, operator: &Operator, tables: &[Table]) -> String {
         (escaped(&reference::summary(operator)), each(tables, |one| table(model, one)));
     format!(
         "<section id=\"{name}\">\n\
-         <h2><a href=\"#{name}\">{name}</a> <small>since {since}</small></h2>\n\
+         <h2><a href=\"#{name}\">{name}</a> <small>since {since}</small> \
+         <a class=\"to-search\" href=\"#the-search\">Search (/)</a></h2>\n\
          <p>{summary}</p>\n<p class=\"tally\"></p>\n{tables}</section>\n"
     )
 }
 
 fn table(model: &Model, table: &Table) -> String {
+    if !table.devices.is_empty() {
+        let (devices, title) = (model.device_names(&table.devices).join(" "), &table.title);
+        return format!(
+            "<details data-devices=\"{devices}\" open><summary><h3>{title}</h3></summary>\n{}</details>\n",
+            frame(model, table)
+        );
+    }
     let class =
         if table.lines.iter().any(|line| line.gate.is_some()) { r#" class="gated""# } else { "" };
     format!("<div{class}><h3>{}</h3>\n{}</div>\n", table.title, frame(model, table))

@@ -1,24 +1,6 @@
 // Shows the page for the state in its address: `?target=1.0,pro_int&q=i8&added=1.1&lacking=1#add`.
 
-const sections = all(document, "main > section");
-const operators = all(byId("matrix"), "tbody tr").map((line, index) => {
-  const section = sections[index];
-  const summary = section.querySelector("p").textContent.split(/[^\w]+/);
-  return {
-    line,
-    section,
-    names: words(line.dataset.names).map(folded),
-    keywords: [...words(line.dataset.keywords).flatMap((word) => [word, ...word.split(/[-_]/)]), ...summary].map(folded),
-    lines: all(section, "[data-ways]").map((element) => ({
-      element,
-      kind: element.dataset.kind,
-      since: Number(element.dataset.since),
-      types: words(element.dataset.types),
-      lackedBy: words(element.dataset.lacked ?? ""),
-      ways: element.dataset.ways.split("|").map(words),
-    })),
-  };
-});
+const boxes = all(byId("parts"), "input");
 
 // The controls whose values are the state, by their keys in the address.
 const fields = { target: byId("target"), q: byId("search"), added: byId("added") };
@@ -37,101 +19,88 @@ function writeAddress(hash) {
   history.replaceState(null, "", `${location.pathname}${query && "?"}${query}${hash}`);
 }
 
-function showCounts({ line, lines }) {
-  [...features.keys()].forEach((name, index) => {
-    const names = (ways) => ways.some((way) => way.includes(name));
-    const touched = lines.filter(({ kind, ways }) => kind !== "legacy" && names(ways));
-    const enabled = touched.filter(({ open }) => names(open));
-    const counted = enabled.length > 0 ? enabled : touched;
-    const tuples = counted.filter(({ kind }) => kind === "tuple").length;
-    const cell = line.cells[index + 1];
-    cell.textContent = `${tuples || ""}${counted.length > tuples ? "+" : ""}`;
-    cell.classList.toggle("lacking", enabled.length === 0);
-  });
+// The target in its field, and what is wrong with it. A device's page has no other.
+function readTarget() {
+  const text = vocabulary.isOfOneDevice ? "" : fields.target.value.trim();
+  try {
+    return { target: parseTarget(text || vocabulary.defaultTarget), problem: "" };
+  } catch (error) {
+    if (!(error instanceof TargetError)) throw error;
+    const instead = error.target ? "" : ` Showing \`${vocabulary.defaultTarget}\` instead.`;
+    return { target: error.target ?? parseTarget(vocabulary.defaultTarget), problem: `Not a target: ${error.message}.${instead}` };
+  }
 }
 
-// Returns whether the operator is listed, and whether the search would find it on another target.
-function showOperator(operator, { target, terms, added, withLacking }) {
-  const { line, section, lines } = operator;
-  for (const one of lines) {
-    const isOut = one.since > target.version || one.lackedBy.includes(target.device);
-    one.open = isOut ? [] : one.ways.filter((way) => way.every((name) => counts(target, name)));
-  }
-  const tuples = lines.filter(({ kind }) => kind === "tuple");
-  const had = tuples.filter(({ open }) => open.length > 0);
-  const isLacking = had.length === 0;
-
-  const ofLines = terms.filter((term) => !findsOperator(term, operator));
-  const isFound = (one, ways) =>
-    (added < 0 || one.since === added) && ofLines.every((term) => findsLine(term, one, ways));
-  const isNarrowed = ofLines.length > 0 || added >= 0;
-  const anywhere = lines.filter((one) => isFound(one, one.ways));
-  // What a version or an extension adds is worth seeing most from a target that lacks it.
-  const isWide = withLacking || (isNarrowed && ofLines.every((term) => term.types.length === 0));
-  const here = isWide ? anywhere : lines.filter((one) => !isLacking && one.open.length > 0 && isFound(one, one.open));
-  const isListed = !isNarrowed || here.length > 0;
-  // An operator that is lacking, or only linked to, shows what it would have.
-  const fallback = isLacking ? lines : lines.filter(({ open }) => open.length > 0);
-  const options = lines.filter(({ kind }) => kind === "option" && !isNarrowed);
-  const shown = new Set([...(here.length > 0 ? here : fallback), ...options]);
-  for (const one of lines) {
-    one.element.hidden = !shown.has(one);
-    one.element.classList.toggle("lacking", one.open.length === 0 || (isLacking && one.kind === "option"));
-  }
-  for (const table of all(section, ".gated")) table.hidden = !table.querySelector("tbody tr:not([hidden])");
-
-  const wanted = target.device ? "needs another device" : `needs ${needs(target, tuples)}`;
-  const lack = tuples.length === 0 ? "on no target" : wanted;
-  line.lastElementChild.textContent = isLacking ? lack : "";
-  const visible = had.filter((one) => shown.has(one)).length;
-  section.querySelector(".tally").textContent = isLacking
-    ? `Not on this target: ${tuples.length ? "it " : ""}${lack}.`
-    : `Tuples on this target: ${had.length} of ${tuples.length}${visible < had.length ? `; the filter leaves ${visible}` : ""}.`;
-  showCounts(operator);
-  line.classList.toggle("lacking", isLacking);
-  section.classList.toggle("absent", isLacking);
-  line.hidden = section.hidden = !isListed;
-  return { isListed, isLacking, isElsewhere: !isListed && anywhere.length > 0 };
-}
-
-function showTarget(target) {
+function showTarget(target, problem) {
+  byId("device").value = target.size ?? target.device ?? "";
+  byId("parts").disabled = Boolean(target.device);
+  byId("whole").hidden = !target.device;
   byId("version").selectedIndex = target.version;
   byId("level").selectedIndex = target.level;
-  for (const [name, { box }] of features) {
-    box.checked = target.named.has(name);
-    box.parentElement.classList.toggle("idle", box.checked && !counts(target, name));
+  for (const box of boxes) {
+    box.checked = target.named.has(box.value);
+    box.parentElement.classList.toggle("idle", box.checked && !has(target, box.value));
   }
   for (const bound of all(document, "[data-limit]")) {
     const { name, limits } = vocabulary.levels[target.level];
     bound.textContent = ` = ${limits[bound.dataset.limit]} at level ${name}`;
   }
-  const unknown = target.unknown.length > 0 && `No target has the word ${target.unknown.join(", ")}.`;
-  const problem = unknown || (![...target.named].some(isProfile) && "A target needs a profile.");
-  byId("problem").textContent = problem || "";
+  byId("problem").textContent = problem;
   fields.target.setAttribute("aria-invalid", Boolean(problem));
 }
 
+// What stands where the results begin: why there are none, or which device a search has found.
+function showResult({ target, terms }, listed, elsewhere) {
+  const result = byId("result");
+  const action = (text, act) => Object.assign(document.createElement("button"), { textContent: text, onclick: act });
+  const sought = `No operator matches ${[fields.q.value.trim(), fields.added.value && `what ${fields.added.value} adds`].filter(Boolean).join(" in ")}`;
+  result.replaceChildren();
+  if (listed === 0 && elsewhere > 0) {
+    const widen = action("Show them", () => byId("lacking").click());
+    result.append(`${sought} on ${target.device ?? "this target"}; ${elsewhere} would on another. `, widen);
+  } else if (listed === 0) {
+    const scope = vocabulary.isOfOneDevice ? ` This page has only what ${target.device} has.` : "";
+    result.append(`${sought}.${scope}`);
+  }
+  for (const { device } of terms.flatMap((term) => term.devices).filter(({ device }) => device !== target.device)) {
+    result.append(" ", action(`Make ${device} the target`, () => chooseDevice(device)));
+  }
+  byId("summary").hidden = listed === 0;
+}
+
 function show() {
-  const target = parseTarget(fields.target.value);
+  const { target, problem } = readTarget();
   const added = vocabulary.versions.indexOf(fields.added.value);
   const state = { target, added, terms: parseSearch(fields.q.value), withLacking: byId("lacking").checked };
-  showTarget(target);
+  showTarget(target, problem);
   const results = operators.map((operator) => showOperator(operator, state));
   const count = (test) => results.filter(test).length;
+  const listed = count(({ isListed }) => isListed);
   const lacking = count(({ isListed, isLacking }) => isListed && isLacking);
   const elsewhere = count(({ isElsewhere }) => isElsewhere);
   byId("count").value =
-    `${count(({ isListed }) => isListed)} of ${operators.length} operators` +
+    `${listed} of ${operators.length} operators` +
     (lacking ? `, of which the target lacks ${lacking}` : "") +
     (elsewhere ? `; ${elsewhere} more match on other targets` : "");
+  showResult(state, listed, elsewhere);
   for (const part of all(document, ".additions")) part.hidden = state.terms.length > 0;
 }
 
 // The switches edit the target's text, which alone is read.
 function readSwitches() {
-  const named = new Set([...features.keys()].filter((name) => features.get(name).box.checked));
+  const named = boxes.filter((box) => box.checked).map((box) => box.value);
   const [version, level] = ["version", "level"].map((id) => byId(id).selectedIndex);
-  fields.target.value = targetText({ version, level, named });
+  // A target that had everything in its version keeps everything in another.
+  const isAll = [version, readTarget().target.version].some((one) => `${everything(one)}` === `${named}`);
+  const [first, ...rest] = targetText({ version, level, named: new Set(isAll ? [] : named) }).split(",");
+  fields.target.value = [first, ...(isAll ? ["all"] : []), ...rest].join(",");
+}
+
+function chooseDevice(device) {
+  fields.target.value = device;
+  fields.q.value = "";
+  update("");
+  fields.q.focus();
 }
 
 function update(hash) {
@@ -141,7 +110,9 @@ function update(hash) {
 
 byId("filter").addEventListener("submit", (event) => event.preventDefault());
 byId("filter").addEventListener("input", ({ target: control }) => {
-  if (control.closest("#the-switches")) readSwitches();
+  // With no device, the switches keep the parts of the last one.
+  if (control === byId("device") && control.value) fields.target.value = control.value;
+  else if (control === byId("device") || control.closest("#the-parts")) readSwitches();
   if (control !== fields.q) return update(location.hash);
   // A new search leaves the linked operator behind, and its results are at the top.
   all(document, ".linked").forEach((section) => section.classList.remove("linked"));
@@ -155,6 +126,17 @@ for (const button of all(byId("extensions"), "button")) {
     update(location.hash);
   });
 }
+
+function toSearch(event) {
+  event.preventDefault();
+  fields.q.focus();
+  fields.q.select();
+}
+for (const link of all(document, ".to-search")) link.addEventListener("click", toSearch);
+addEventListener("keydown", (event) => {
+  const isTyping = event.target === fields.q || event.target === fields.target;
+  if (event.key === "/" && !isTyping && !event.ctrlKey && !event.metaKey) toSearch(event);
+});
 
 // A link leads to its operator whatever the filter says.
 function follow() {
@@ -170,5 +152,14 @@ new ResizeObserver(([{ target: head }]) => {
   byId("matrix").parentElement.style.scrollPaddingTop = `${head.offsetHeight + 8}px`;
 }).observe(byId("matrix").tHead);
 
+// On a phone each cell is a line of its own, after the name of its column.
+for (const table of all(document, "section table, footer table")) {
+  const names = all(table, "th").map((head) => head.textContent);
+  for (const cell of all(table, "td")) cell.dataset.column = cell.textContent ? names[cell.cellIndex] : "";
+}
+
+for (const choice of all(document, ".choice")) choice.hidden = vocabulary.isOfOneDevice;
+byId("device").parentElement.hidden ||= devices.length === 0;
+if (vocabulary.defaultTarget !== "all") fields.target.placeholder = vocabulary.defaultTarget;
 byId("switches").open = matchMedia("(min-width: 50rem)").matches;
 follow();

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use crate::model::{AttributeKind, Model, Operator};
+use crate::export::reference::only_device;
+use crate::model::{AttributeKind, Features, Model, Operator};
 
-/// The script folds letter case, `-`, and the affixes `EXT-`, `tosa.` and `_t`.
+/// What `parse.js` reads targets with, and `search.js` searches with.
 pub fn vocabulary(model: &Model) -> Value {
     let mut types: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for ty in &model.types {
@@ -20,29 +21,42 @@ pub fn vocabulary(model: &Model) -> Value {
             types.entry(&value.name).or_default().insert(&model[ty].name);
         }
     }
-    let mut features: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-    for feature in &model.features {
-        for spelling in [&feature.name].into_iter().chain(&feature.formerly) {
-            features.entry(spelling).or_default().insert(&feature.name);
-        }
-    }
-    for (alias, meant) in &model.aliases {
-        features.entry(alias).or_default().extend(meant.iter().map(|id| &*model[*id].name));
-    }
+    let names = |ids: &Features| Vec::from_iter(ids.iter().map(|id| &model[*id].name));
+    let features = model.features.iter().map(|feature| {
+        json!({
+            "name": feature.name,
+            "formerly": feature.formerly,
+            "isProfile": feature.is_profile,
+            "since": feature.since.0,
+            "owners": names(&feature.owners),
+        })
+    });
+    let aliases =
+        model.aliases.iter().map(|(name, ids)| json!({ "name": name, "features": names(ids) }));
     let levels = model.levels.iter().map(|level| {
         let limits = model.limits.iter().zip(level.limits.iter().map(i64::to_string));
         json!({ "name": level.name, "limits": BTreeMap::from_iter(limits) })
     });
     let devices = model.devices.iter().map(|device| {
-        let (words, name) = (model.device_target(device), &device.name);
-        json!({ "name": name, "aliases": Vec::from_iter(device.other_words()), "target": words.join(",") })
+        json!({
+            "name": device.name,
+            "aliases": device.aliases,
+            "sizes": Vec::from_iter(device.configurations.iter().map(|one| &one.name)),
+            "version": device.version.0,
+            "level": device.level,
+            "features": names(&device.features),
+        })
     });
+    let default_device = only_device(model).or(model.default_device.map(|id| &model[id]));
     let mut vocabulary = json!({
         "versions": Vec::from_iter(model.versions.iter().map(|version| &version.name)),
         "levels": Vec::from_iter(levels),
+        "features": Vec::from_iter(features),
+        "aliases": Vec::from_iter(aliases),
         "devices": Vec::from_iter(devices),
+        "defaultTarget": default_device.map_or("all", |device| &device.name),
+        "isOfOneDevice": model.is_device_view,
         "types": types,
-        "features": features,
     });
     vocabulary.sort_all_objects();
     vocabulary
@@ -56,7 +70,7 @@ pub fn names(model: &Model, operator: &Operator) -> String {
     Vec::from_iter(names.map(String::as_str)).join(" ")
 }
 
-/// What else finds it, beside its summary.
+/// The words that find an operator in a search, beside its names and its summary.
 pub fn keywords(model: &Model, operator: &Operator) -> String {
     let enums = operator.attributes.iter().filter_map(|attribute| match attribute.kind {
         AttributeKind::Enum(id) => Some(&model[id]),
@@ -68,6 +82,7 @@ pub fn keywords(model: &Model, operator: &Operator) -> String {
         .chain(operator.attributes.iter().flat_map(|one| one.alias.iter().chain([&one.name])))
         .chain(enums.flat_map(|declared| &declared.values).map(|value| &value.name))
         .chain(operator.rules.iter().map(|rule| &rule.id))
+        .chain(operator.restrictions.iter().flat_map(|one| &one.rule_list).map(|rule| &rule.id))
         .chain(operator.limits.iter().flat_map(|limit| [&limit.id, &model[limit.max]]))
         .map(String::as_str)
         .collect();

@@ -5,7 +5,8 @@ use super::{Table, present};
 use crate::model::{Model, Operator, VersionId};
 
 pub fn additions(model: &Model) -> Vec<Table> {
-    present((1..model.versions.len()).map(|version| table(model, VersionId(version))))
+    let newest = super::only_device(model).map_or(model.versions.len() - 1, |one| one.version.0);
+    present((1..=newest).map(|version| table(model, VersionId(version))))
 }
 
 fn table(model: &Model, version: VersionId) -> Table {

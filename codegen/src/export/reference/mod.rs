@@ -10,12 +10,14 @@ mod support;
 pub use additions::additions;
 pub use catalog::catalog;
 
-use crate::model::{Devices, Features, Model, Operator, Requirement, TypeId, VersionId};
+use crate::model::{Device, Devices, Features, Model, Operator, Requirement, TypeId, VersionId};
 
 pub struct Table {
     pub title: String,
     pub header: Vec<String>,
     pub lines: Vec<Line>,
+    /// The devices that it is about, if it is not about every target.
+    pub devices: Devices,
 }
 
 pub struct Line {
@@ -63,7 +65,8 @@ impl Table {
         lines: impl IntoIterator<Item = impl Into<Line>>,
     ) -> Self {
         let header = header.into_iter().map(str::to_owned).collect();
-        Self { title: title.to_owned(), header, lines: lines.into_iter().map(Into::into).collect() }
+        let lines = lines.into_iter().map(Into::into).collect();
+        Self { title: title.to_owned(), header, lines, devices: Devices::new() }
     }
 }
 
@@ -76,7 +79,7 @@ impl<T: IntoIterator<Item = Cell>> From<T> for Line {
 /// The types come first: they are what most readers look for.
 pub fn operator(model: &Model, operator: &Operator) -> Vec<Table> {
     let page = Page { model, operator };
-    present([
+    let shared = [
         page.tuples(),
         page.legacy_tuples(),
         page.options(),
@@ -84,16 +87,19 @@ pub fn operator(model: &Model, operator: &Operator) -> Vec<Table> {
         page.equations(),
         page.rules(),
         page.limits(),
-        page.restrictions(),
-        page.remedies(),
-        page.rewrites(),
-        page.corrections(),
-    ])
+    ];
+    let last = [page.remedies(), page.rewrites(), page.corrections()];
+    present(shared.into_iter().chain(page.restrictions()).chain(last))
 }
 
 pub fn title(model: &Model) -> String {
-    let device = model.devices.first().filter(|_| model.is_device_view);
-    device.map_or("TOSA operators".into(), |device| format!("TOSA operators on {}", device.name))
+    only_device(model)
+        .map_or("TOSA operators".into(), |device| format!("TOSA operators on {}", device.name))
+}
+
+/// The device of a reference that is about just one.
+pub fn only_device(model: &Model) -> Option<&Device> {
+    model.devices.first().filter(|_| model.is_device_view)
 }
 
 /// What an operator is: its summary, its earlier names, and whether it has left.
@@ -106,7 +112,7 @@ pub fn summary(operator: &Operator) -> String {
         .join(" ")
 }
 
-/// The lines of an operator that targets differ in, less the legacy ones.
+/// The gates of an operator's tuples and options, without those of its legacy tuples.
 pub fn gates(tables: &[Table]) -> impl Iterator<Item = &Gate> + Clone {
     let gates = tables.iter().flat_map(|table| &table.lines).filter_map(|line| line.gate.as_ref());
     gates.filter(|gate| gate.kind != Gated::Legacy)
@@ -120,11 +126,12 @@ fn formerly(names: &[String]) -> Option<String> {
     (!names.is_empty()).then(|| names.join(", "))
 }
 
+/// Without the empty ones.
 fn present(tables: impl IntoIterator<Item = Table>) -> Vec<Table> {
     tables.into_iter().filter(|table| !table.lines.is_empty()).collect()
 }
 
-/// Names in a help stand between backticks.
+/// A help text, in which backticks mark code.
 fn help(text: &str) -> Cell {
     let is_paired = text.matches('`').count().is_multiple_of(2) && !text.contains('\\');
     let parts = text.split(|c| c == '`' && is_paired).map(str::to_owned);

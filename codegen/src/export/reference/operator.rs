@@ -120,7 +120,14 @@ impl Page<'_> {
     }
 
     pub(super) fn rules(self) -> Table {
-        let lines = self.operator.rules.iter().map(|rule| self.rule(rule));
+        let holds_in = |rule: &Rule, version: VersionId| {
+            rule.since.is_none_or(|since| since <= version)
+                && rule.until.is_none_or(|until| version <= until)
+        };
+        let device = super::only_device(self.model);
+        let rules = self.operator.rules.iter();
+        let rules = rules.filter(|rule| device.is_none_or(|device| holds_in(rule, device.version)));
+        let lines = rules.map(|rule| self.rule(rule));
         Table::new("Rules", ["Rule", "Requires", "Holds", "Otherwise"], lines)
     }
 

@@ -1,7 +1,7 @@
 //! The parts of an operator that only some targets have.
 
 use super::Cell::{self, Code, Prose, Run};
-use super::{Gate, Gated, Line, Page, Table, help, names};
+use super::{Gate, Gated, Line, Page, Table, help, names, only_device};
 use crate::model::{
     AttributeKind, Constness, Features, Presence, Requirement, Role, Row, TypeId, VersionId,
 };
@@ -71,6 +71,15 @@ impl<'a> Page<'a> {
             if let Some(until) = rule.until.filter(|until| until.0 + 1 < model.versions.len()) {
                 add(&rule.id, "need not hold", VersionId(until.0 + 1), Features::new());
             }
+        }
+        if let Some(device) = only_device(model) {
+            lines.retain(|line| {
+                line.gate.iter().all(|gate| {
+                    let row =
+                        Row { since: gate.since, any_of: gate.any_of.clone(), ..Row::default() };
+                    model.is_in_target(device, &row)
+                })
+            });
         }
         Table::new("Options", ["Allows that", "Since", "Needs"], lines)
     }

@@ -44,7 +44,7 @@ impl Parameter {
         }
         let free = operator.variables.iter().enumerate().filter(|(_, one)| one.role == Role::Free);
         parameters.extend(free.map(|(index, _)| Self::FreeType(index)));
-        // Varying the first two tensors of a list is enough to break any rule about it.
+        // Only the first two tensors of a list are varied, to keep the search small.
         for (holder, item, tensor) in case.arguments().filter(|(_, item, _)| *item < 2) {
             let is_list = oracle.is_list(case, holder, item);
             let is_output = matches!(holder, Holder::Output(_));

@@ -15,7 +15,7 @@ impl Suite<'_> {
     /// Both sides of each rule, and of each limit at every level but the first, which is `none`.
     pub fn rules(&mut self, valid: &[Case]) {
         let Oracle { model, operator, version: newest, .. } = self.oracle;
-        // Rules tell types apart by their first column, if at all.
+        // One seed for each class and width of the first type: rules seldom look at more.
         let mut kinds = BTreeSet::new();
         let by_type = valid.iter().filter(|case| {
             kinds.insert(

@@ -109,8 +109,8 @@ impl Target {
         })
     }
 
-    /// Each target that lacks one part of this one, with that part. A target needs a
-    /// profile, so its only profile is swapped for another.
+    /// Each target that lacks one part of this one, with that part. A target needs a profile, so
+    /// its only profile is swapped for another.
     fn smaller(&self, model: &Model) -> Vec<(Self, Part)> {
         let mut smaller = Vec::new();
         for id in &self.features {
