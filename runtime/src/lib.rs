@@ -44,6 +44,7 @@ mod read;
 mod report;
 mod rewrite;
 mod suggest;
+mod threads;
 mod write;
 
 pub use checker::Checker;

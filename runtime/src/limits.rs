@@ -34,6 +34,8 @@ pub const TOSA_STRUCTURE_BYTES: usize = 1 << 30;
 /// Past these, a program's calls on the CPU, and the tensors of one call, are not listed.
 pub const LISTED_CALLS: usize = 10_000;
 pub const LISTED_TENSORS: usize = 16;
+/// The bytes that the different models of a container may add up to, beyond twice its own size.
+pub const SPARE_MODEL_BYTES: usize = 8 << 20;
 pub const FILE_BYTES: u64 = 64 << 30;
 /// A pipe cannot be mapped, so all that comes through it is held in memory.
 pub const STREAM_BYTES: u64 = 1 << 30;
@@ -73,4 +75,21 @@ pub fn location_bytes(size: usize) -> usize {
 
 pub fn exceeded(what: &str, limit: impl Display) -> String {
     format!("{what} is past the limit of {limit}")
+}
+
+/// How much of its file a model is. The allowances above that do not grow with a model's size are
+/// for the whole file, so a part of a container or a chunk of a text gets only its share of each.
+#[derive(Clone, Copy)]
+pub struct Share(f64);
+
+impl Share {
+    pub const WHOLE: Self = Self(1.0);
+
+    pub fn new(bytes: usize, of_all_models: usize) -> Self {
+        Self(bytes as f64 / of_all_models.max(1) as f64)
+    }
+
+    pub fn of(self, allowance: usize) -> usize {
+        (allowance as f64 * self.0) as usize
+    }
 }

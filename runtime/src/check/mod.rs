@@ -5,7 +5,7 @@ mod boundaries;
 mod container;
 mod findings;
 mod requires;
-mod threads;
+mod shares;
 mod variables;
 mod warnings;
 mod withdrawn;
@@ -13,7 +13,7 @@ mod withdrawn;
 pub use container::not_compiled;
 pub use findings::Findings;
 pub use requires::{least_targets, nearest_target};
-use threads::Divisible;
+use shares::Divisible;
 use tosa_tables::rules::Num;
 use tosa_tables::tables::{Tables, Target};
 use tosa_tables::validate::{Observer, Validator};
@@ -115,7 +115,7 @@ pub fn run<P: Divisible>(graph: &Graph<'_>, targets: &Targets, pass: &mut P) -> 
     if !folds.is_empty() {
         judge(graph.schedule(), pass, true);
     }
-    threads::share(graph.schedule(), pass, |nodes, pass| judge(nodes, pass, false));
+    shares::run(graph.schedule(), pass, |nodes, pass| judge(nodes, pass, false));
     withdrawn::check(graph, targets, pass);
     variables::check(graph, pass);
     boundaries::check(graph, targets, pass);

@@ -6,7 +6,6 @@ pub mod flatbuffer;
 mod format;
 pub mod mlir;
 pub mod older;
-mod prefetch;
 mod source;
 mod spirv;
 mod table;
@@ -50,8 +49,8 @@ pub type Read<'a, T> = Result<T, Box<Unreadable<'a>>>;
 pub fn read<'a>(tables: &'static Tables, source: Source<'a>) -> Read<'a, Document<'a>> {
     match Format::of(source.bytes) {
         Format::Bytecode => bytecode::read(tables, source.bytes),
-        Format::Tosa => flatbuffer::read(tables, source.bytes),
-        Format::Spirv => spirv::binary::read(tables, source.bytes, None),
+        Format::Tosa => flatbuffer::read(tables, source),
+        Format::Spirv => spirv::binary::read(tables, source, None),
         Format::Text | Format::Pte | Format::Vgf => {
             require_text(source.bytes)?;
             mlir::read(tables, source, None)

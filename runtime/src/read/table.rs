@@ -13,6 +13,7 @@ use planus::{SliceWithStartOffset, TableRead, Vector};
 
 use super::cannot_read;
 use crate::graph::Built;
+use crate::limits::Share;
 use crate::report::diagnostic::Diagnostic;
 
 /// The name of a field, and its position in its table.
@@ -66,10 +67,14 @@ impl Budget {
     const SPARE_ENTRIES: usize = 1 << 16;
 
     pub fn for_file(format: &'static str, file: &[u8]) -> Self {
+        Self::for_part(format, file, Share::WHOLE)
+    }
+
+    pub fn for_part(format: &'static str, file: &[u8], share: Share) -> Self {
         Self {
             format,
             bytes: Cell::new(file.len().saturating_mul(Self::TIMES_THE_FILE)),
-            entries: Cell::new(file.len() / Self::ENTRY + Self::SPARE_ENTRIES),
+            entries: Cell::new(file.len() / Self::ENTRY + share.of(Self::SPARE_ENTRIES)),
         }
     }
 

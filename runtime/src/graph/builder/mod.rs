@@ -109,8 +109,8 @@ impl<'a> Builder<'a> {
 
     /// Says how many operands and results the file has room to list. It could describe more only
     /// by referring to its own parts again, which would let a small file fill the memory.
-    pub fn expect_at_most(&mut self, uses: usize) {
-        self.most_uses = uses.saturating_add(limits::SPARE_USES).min(limits::ENTRIES);
+    pub fn expect_at_most(&mut self, uses: usize, share: limits::Share) {
+        self.most_uses = uses.saturating_add(share.of(limits::SPARE_USES)).min(limits::ENTRIES);
     }
 
     /// Lets -1 in a shape stand for a size that is to be worked out.

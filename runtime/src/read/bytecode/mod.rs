@@ -26,6 +26,7 @@ use tosa_tables::tables::Tables;
 
 use super::{Document, Read};
 use crate::graph::Builder;
+use crate::limits::Share;
 use crate::report::diagnostic::Diagnostic;
 use crate::report::location::Nowhere;
 
@@ -40,7 +41,7 @@ pub fn read<'a>(tables: &'static Tables, bytes: &'a [u8]) -> Read<'a, Document<'
     };
     let mut builder = Builder::new(tables);
     builder.allow_wildcards();
-    builder.expect_at_most(bytes.len());
+    builder.expect_at_most(bytes.len(), Share::WHOLE);
     let mut reader = Reader::new(&file, &mut builder);
     let outcome = reader.read_file().map_err(|error| {
         Box::new(Diagnostic { site: Some(reader.site).filter(|site| site.start > 0), ..*error })

@@ -14,6 +14,7 @@ use tosa_tables::tables::Tables;
 use super::spirv::binary::{self, Bindings};
 use super::table::{Access, Budget};
 use super::{Document, Format, Read, Source, Unreadable, flatbuffer};
+use crate::limits::{self, Share};
 use crate::report::Foreign;
 use crate::report::diagnostic::Diagnostic;
 use crate::report::location::Nowhere;
@@ -39,6 +40,8 @@ pub struct Model<'a> {
     payload: Payload<'a>,
     /// The target that it was exported for, as ExecuTorch writes it.
     pub tosa_spec: Option<&'a [u8]>,
+    /// The size of all models of its container.
+    all_bytes: usize,
 }
 
 enum Payload<'a> {
@@ -57,16 +60,17 @@ impl<'a> Model<'a> {
 
     /// The bytes that hold it.
     pub fn source(&self) -> Source<'a> {
-        Source::whole(match self.payload {
+        let bytes = match self.payload {
             Payload::Tosa(bytes) | Payload::Spirv(bytes, _) => bytes,
             _ => &[],
-        })
+        };
+        Source { share: Share::new(bytes.len(), self.all_bytes), ..Source::whole(bytes) }
     }
 
     pub fn read(&self, tables: &'static Tables) -> Read<'a, Document<'a>> {
         match &self.payload {
-            Payload::Tosa(bytes) => flatbuffer::read(tables, bytes),
-            Payload::Spirv(bytes, bindings) => binary::read(tables, bytes, Some(bindings)),
+            Payload::Tosa(_) => flatbuffer::read(tables, self.source()),
+            Payload::Spirv(_, bindings) => binary::read(tables, self.source(), Some(bindings)),
             Payload::Compiled(_) => Err(unreadable(Diagnostic::unreadable(
                 None,
                 "this delegate holds Vela's command stream, and no TOSA is left in it",
@@ -86,6 +90,8 @@ pub fn open(bytes: &[u8]) -> Option<Read<'static, Container<'_>>> {
         known: HashMap::new(),
         names: HashSet::new(),
         foreign: Vec::new(),
+        model_bytes: 0,
+        most_model_bytes: bytes.len().saturating_mul(2).saturating_add(limits::SPARE_MODEL_BYTES),
     };
     let opened = if format == Format::Pte { opener.pte(bytes) } else { opener.vgf(bytes) };
     Some(opened.map(|()| opener.finish()).map_err(|diagnostic| unreadable(*diagnostic)))
@@ -106,6 +112,9 @@ struct Opener<'a, 'b> {
     names: HashSet<String>,
     /// What is not judged and has no part to go with yet.
     foreign: Vec<Foreign>,
+    /// The size of the models so far. They may overlap in the file, and each takes time to check.
+    model_bytes: usize,
+    most_model_bytes: usize,
 }
 
 impl<'a> Opener<'a, '_> {
@@ -121,9 +130,13 @@ impl<'a> Opener<'a, '_> {
         if model == models.len() {
             let payload = payload().unwrap_or_else(Payload::Unreadable);
             if let Payload::Tosa(bytes) | Payload::Spirv(bytes, _) = payload {
-                self.budget.spend(bytes.len())?;
+                self.model_bytes += bytes.len();
             }
-            models.push(Model { payload, tosa_spec: identity.2 });
+            if self.model_bytes > self.most_model_bytes {
+                let what = "for a file of this size, the number of bytes in its different models";
+                return Err(self.budget.refuse(limits::exceeded(what, self.most_model_bytes)));
+            }
+            models.push(Model { payload, tosa_spec: identity.2, all_bytes: 0 });
             self.known.insert(identity, model);
         }
         while !self.names.insert(name.clone()) {
@@ -158,6 +171,7 @@ impl<'a> Opener<'a, '_> {
 
     fn finish(mut self) -> Container<'a> {
         self.container.parts[0].foreign.append(&mut self.foreign);
+        self.container.models.iter_mut().for_each(|model| model.all_bytes = self.model_bytes);
         self.container
     }
 }

@@ -79,6 +79,8 @@ impl<'a, 'b> Opener<'a, 'b> {
             runs.push((module.text(module::NAME)?, *module, None));
         }
 
+        // Segments that run one module on the same data are one model: that of the first.
+        let mut firsts = HashMap::new();
         for (index, (name, module, segment)) in runs.into_iter().enumerate() {
             if module.scalar::<u8>(module::TYPE)? == COMPUTE_MODULE {
                 self.add_foreign(SHADER.to_owned(), 1)?;
@@ -90,15 +92,15 @@ impl<'a, 'b> Opener<'a, 'b> {
                 continue;
             }
             let name = if name.0.is_empty() { index.to_string() } else { abridged(name.0) };
+            let run = Run::read(module, segment, budget);
+            let first = match &run {
+                Ok(run) => *firsts.entry((code as *const [u8], run.clone())).or_insert(index),
+                Err(_) => index,
+            };
             self.add_part(
                 format!("{prefix}{name}"),
-                (file as *const [u8], index, tosa_spec),
-                || {
-                    let entry_point = module.text(module::ENTRY_POINT)?.0;
-                    let bound =
-                        segment.map(|segment| resources.bind(segment, budget)).transpose()?;
-                    Ok(Payload::Spirv(code, Bindings { entry_point, ..bound.unwrap_or_default() }))
-                },
+                (file as *const [u8], first, tosa_spec),
+                || Ok(Payload::Spirv(code, resources.bind(run?, budget)?)),
             )?;
         }
         Ok(())
@@ -151,29 +153,55 @@ impl<'a, 'b> Opener<'a, 'b> {
     }
 }
 
-impl<'a> Resources<'a> {
-    fn bind(&self, segment: Table<'a, '_>, budget: &Budget) -> Access<Bindings<'a>> {
-        let pairs = segment.tables(segment::CONSTANT_BINDINGS)?.map(|binding| {
+/// What a segment gives its module.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Run<'a> {
+    entry_point: &'a [u8],
+    /// The id of each graph constant, and the index of its data.
+    constants: Vec<(u32, u32)>,
+    /// The resource of each input.
+    inputs: Vec<u32>,
+}
+
+impl<'a> Run<'a> {
+    fn read(
+        module: Table<'a, '_>,
+        segment: Option<Table<'a, '_>>,
+        budget: &Budget,
+    ) -> Access<Self> {
+        let mut run = Self { entry_point: module.text(module::ENTRY_POINT)?.0, ..Self::default() };
+        let Some(segment) = segment else { return Ok(run) };
+        for binding in segment.tables(segment::CONSTANT_BINDINGS)? {
             let binding = binding?;
-            Ok((binding.scalar(binding::GRAPH_CONSTANT)?, binding.scalar(binding::CONSTANT)?))
-        });
-        let mut pairs: Vec<(u32, u32)> = pairs.collect::<Access<_>>()?;
-        if pairs.is_empty() {
+            run.constants.push((
+                binding.scalar(binding::GRAPH_CONSTANT)?,
+                binding.scalar(binding::CONSTANT)?,
+            ));
+        }
+        if run.constants.is_empty() {
             // Before version 0.5, a graph constant's id is the index of its data.
             let indices = segment.integers(segment::CONSTANTS)?.into_iter().flatten();
-            pairs.extend(indices.map(|index| (index as u32, index as u32)));
+            run.constants.extend(indices.map(|index| (index as u32, index as u32)));
         }
-        budget.spend_on("constants", pairs.len())?;
-        let mut bindings = Bindings::default();
-        for (id, index) in pairs {
+        budget.spend_on("constants", run.constants.len())?;
+        for slot in segment.tables(segment::INPUTS)? {
+            run.inputs.push(slot?.scalar(slot::RESOURCE)?);
+        }
+        Ok(run)
+    }
+}
+
+impl<'a> Resources<'a> {
+    fn bind(&self, run: Run<'a>, budget: &Budget) -> Access<Bindings<'a>> {
+        let mut bindings = Bindings { entry_point: run.entry_point, ..Bindings::default() };
+        for (id, index) in run.constants {
             let lacking =
                 || budget.refuse(format_args!("it uses constant {index}, which it lacks"));
             let data = self.constants.get(index as usize).ok_or_else(lacking)?;
             budget.spend(data.len())?;
             bindings.constants.insert(id, data);
         }
-        for slot in segment.tables(segment::INPUTS)? {
-            let resource = slot?.scalar::<u32>(slot::RESOURCE)?;
+        for resource in run.inputs {
             bindings.inputs.push(Input {
                 name: self.input_names.get(&resource).copied().unwrap_or_default(),
                 shape: self.shapes.get(resource as usize).copied().unwrap_or_default(),

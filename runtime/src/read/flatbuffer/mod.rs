@@ -24,7 +24,7 @@ use schema::{Access, Budget, Table};
 use tensors::Tensors;
 use tosa_tables::tables::Tables;
 
-use super::{Document, Read};
+use super::{Document, Read, Source};
 use crate::graph::{Builder, ScopeKind};
 use crate::report::diagnostic::Diagnostic;
 
@@ -41,13 +41,14 @@ struct Reader<'a, 'b> {
     locator: Locator<'a>,
 }
 
-pub fn read<'a>(tables: &'static Tables, file: &'a [u8]) -> Read<'a, Document<'a>> {
-    let budget = &Budget::for_file(schema::FORMAT, file);
+pub fn read<'a>(tables: &'static Tables, source: Source<'a>) -> Read<'a, Document<'a>> {
+    let Source { bytes: file, share, .. } = source;
+    let budget = &Budget::for_part(schema::FORMAT, file, share);
     let (builder, tensors) = (Builder::new(tables), Tensors::new(file, budget));
     let (blocks, locator) = Default::default();
     let mut reader = Reader { budget, builder, blocks, tensors, locator };
     // Each use is an offset.
-    reader.builder.expect_at_most(file.len() / 4);
+    reader.builder.expect_at_most(file.len() / 4, share);
     let graph = reader.read_file(file).and_then(|()| reader.builder.finish());
     Document::new(graph, Box::new(reader.locator))
 }

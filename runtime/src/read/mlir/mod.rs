@@ -42,7 +42,7 @@ pub use mentions::{ElementText, Mentions, Span, Spelling, Statement};
 use parser::Parser;
 use tosa_tables::tables::Tables;
 
-use super::{Document, Read, Source, prefetch};
+use super::{Document, Read, Source};
 use crate::graph::Builder;
 
 pub fn read<'a>(
@@ -53,9 +53,9 @@ pub fn read<'a>(
     let mut builder = Builder::new(tables);
     builder.allow_wildcards();
     // The shortest use is `%a,`.
-    builder.expect_at_most(source.bytes.len() / 3);
+    builder.expect_at_most(source.bytes.len() / 3, source.share);
     let mut parser = Parser::new(source.bytes, &mut builder, mentions.map(|it| &mut *it));
-    let outcome = prefetch::ahead_of(source.bytes, || regions::read_file(&mut parser));
+    let outcome = crate::threads::prefetching(source.bytes, || regions::read_file(&mut parser));
     let locator = Box::new(Locator::new(source, parser.finish()));
     Document::new(outcome.and_then(|()| builder.finish()), locator)
 }

@@ -9,7 +9,9 @@ use hashbrown::{HashMap, HashSet};
 use super::types::{Form, Numbers, Types};
 use super::{Fault, Step, Words, damage, opcodes};
 use crate::graph::{Builder, Data, Literal, Scalar, TypeRef, ValueId};
-use crate::limits;
+
+/// Enough for any shape or list attribute that a level allows.
+const ALWAYS_LISTED_BYTES: usize = 256;
 
 pub struct Constants<'a> {
     numbers: HashMap<u32, Constant<'a>>,
@@ -286,7 +288,7 @@ impl<'a> Constants<'a> {
             Elements::Unknown => Data::Elsewhere,
             Elements::Same(bits) => Data::Splat(Literal::Bits(bits)),
             // The rules that need its values are then skipped, and say so.
-            _ if size > self.spare_bytes && count > limits::LIST_LENGTH => Data::Elsewhere,
+            _ if size > self.spare_bytes.max(ALWAYS_LISTED_BYTES) => Data::Elsewhere,
             _ => {
                 self.spare_bytes = self.spare_bytes.saturating_sub(size);
                 let (mut bytes, mut is_whole) = (Vec::with_capacity(size), true);

@@ -22,7 +22,7 @@ use words::Words;
 
 use crate::graph::Builder;
 use crate::limits;
-use crate::read::{Document, Read, cannot_read, refusal};
+use crate::read::{Document, Read, Source, cannot_read, refusal};
 use crate::report::diagnostic::Diagnostic;
 
 /// What `foreign` calls an entry point that is no graph.
@@ -107,7 +107,7 @@ struct Module<'a, 'b> {
 /// A module of a container may hold only what is not judged.
 pub fn read<'a>(
     tables: &'static Tables,
-    bytes: &'a [u8],
+    Source { bytes, share, .. }: Source<'a>,
     bindings: Option<&Bindings<'a>>,
 ) -> Read<'a, Document<'a>> {
     let Some(format) = &tables.spirv else {
@@ -115,7 +115,7 @@ pub fn read<'a>(
         return Err(refusal("this is a SPIR-V module, which these tables do not describe", help));
     };
     let unbound = Bindings::default();
-    let spare_bytes = bytes.len().saturating_mul(2) + limits::SPARE_ELEMENT_BYTES;
+    let spare_bytes = bytes.len().saturating_mul(2) + share.of(limits::SPARE_ELEMENT_BYTES);
     let mut module = Module {
         builder: Builder::new(tables),
         format,
@@ -129,7 +129,7 @@ pub fn read<'a>(
         names: HashMap::new(),
         interfaces: HashMap::new(),
         locator: Locator::default(),
-        spare_values: bytes.len() / 4 + limits::SPARE_MEMBERS,
+        spare_values: bytes.len() / 4 + share.of(limits::SPARE_MEMBERS),
     };
     let graph = match module.read(bytes) {
         Ok(()) => module.builder.finish(),
