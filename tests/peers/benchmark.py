@@ -3,6 +3,7 @@
 
 Needs tosa-opt, tosa-translate, tosa_reference_model, mlir-opt-22 and GNU time on PATH. The models
 are written once, into the --models directory; a file that is there already is used as it is.
+Real networks are not part of the project: name them with --network and --fix.
 """
 
 import argparse
@@ -42,10 +43,10 @@ class Cost:
 
 
 def write_model(path: Path, operations: int, weight_bytes: int = 0, varied: bool = True) -> None:
-    """int8 layers of ten operations each, in LLVM 24's spelling. If varied, each works on a window of its own size."""
+    """int8 layers of ten operations each, in LLVM 24's spelling. If varied, each has a window and attributes of its own."""
     rng, layers = random.Random(0), operations // 10
     base = max(int((weight_bytes / 2 / 9 / layers) ** 0.5), 4)
-    side = int(layers**0.5) + 6
+    side = int(layers**0.5) + 8
     with path.open("w") as out:
 
         def constant(name: str, data: object, shape: str) -> None:
@@ -60,10 +61,14 @@ def write_model(path: Path, operations: int, weight_bytes: int = 0, varied: bool
         constant("wide_zero", 0, "1xi32")
         sizes("corner", [0] * 4)
         for n in range(layers):
-            height, width = (3 + n // (side - 3), 3 + n % (side - 3)) if varied else (6, 6)
+            height, width = (5 + n // (side - 5), 5 + n % (side - 5)) if varied else (6, 6)
             before, after = (base + rng.randrange(8), base + rng.randrange(8)) if varied else (base, base)
             window, kernel = f"tensor<1x{height}x{width}x{before}xi8>", f"{after}x3x3x{before}xi8"
-            narrow, wide = f"tensor<1x{height}x{width}x{after}xi8>", f"tensor<1x{height}x{width}x{after}xi32>"
+            pick = rng if varied else random.Random(0)
+            pad, dilation = [pick.randrange(4) for _ in range(4)], [pick.randrange(1, 3) for _ in range(2)]
+            spans = [size - 1 + pad[2 * axis] + pad[2 * axis + 1] - 2 * dilation[axis] for axis, size in enumerate((height, width))]
+            stride = [pick.choice([step for step in (1, 2, 3) if span % step == 0]) for span in spans]
+            narrow, wide = (f"tensor<1x{spans[0] // stride[0] + 1}x{spans[1] // stride[1] + 1}x{after}x{element}>" for element in ("i8", "i32"))
             sizes(f"z{n}", [1, height, width, before])
             constant(f"w{n}", f'"0x{rng.randbytes(9 * before * after).hex()}"' if weight_bytes else rng.randrange(99), kernel)
             constant(f"b{n}", rng.randrange(999), f"{after}xi32")
@@ -71,19 +76,19 @@ def write_model(path: Path, operations: int, weight_bytes: int = 0, varied: bool
             constant(f"s{n}", rng.randrange(2, 63), "1xi8")
             out.write(
                 f"  %v{n} = tosa.slice %image, %corner, %z{n} : ({image}, !tosa.shape<4>, !tosa.shape<4>) -> {window}\n"
-                f"  %c{n} = tosa.conv2d %v{n}, %w{n}, %b{n}, %zero, %zero pad([1, 1, 1, 1]) stride([1, 1]) dilation([1, 1]) acc_type(i32)"
+                f"  %c{n} = tosa.conv2d %v{n}, %w{n}, %b{n}, %zero, %zero pad({pad}) stride({stride}) dilation({dilation}) acc_type(i32)"
                 f" : ({window}, tensor<{kernel}>, tensor<{after}xi32>, tensor<1xi8>, tensor<1xi8>) -> {wide}\n"
                 f"  %a{n} = tosa.abs %c{n} : ({wide}) -> {wide}\n"
                 f"  %r{n} = tosa.rescale %a{n}, %m{n}, %s{n}, %wide_zero, %zero scale32(true) rounding_mode<SINGLE_ROUND> per_channel(false)"
                 f" input_unsigned(false) output_unsigned(false) : ({wide}, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> {narrow}\n"
-                f"  %y{n} = tosa.reverse %r{n} axis({rng.randrange(1, 3)}) : ({narrow}) -> {narrow}\n"
+                f"  %y{n} = tosa.clamp %r{n} min_val({pick.randrange(-128, 0)} : i8) max_val({pick.randrange(128)} : i8) : ({narrow}) -> {narrow}\n"
             )
         out.write("  return\n}\n")
 
 
 def prepare(models: Path) -> None:
     models.mkdir(parents=True, exist_ok=True)
-    sizes = {"small": (10, 0), "10k": (10_000, 0), "100k": (100_000, 0), "1m": (1_000_000, 0), "weights": (1_000, 256_000_000), "repeating": (100_000, 0)}
+    sizes = {"small": (10, 0), "10k": (10_000, 0), "100k": (100_000, 0), "weights": (1_000, 256_000_000), "repeating": (100_000, 0)}
     for name, (operations, weight_bytes) in sizes.items():
         if not (models / f"{name}.mlir").exists():
             write_model(models / f"{name}.mlir", operations, weight_bytes, name != "repeating")
@@ -91,35 +96,44 @@ def prepare(models: Path) -> None:
     derived: dict[str, Command] = {
         "10k.tosa": ["tosa-translate", "--serialize", models / "10k.mlir"],
         "weights.generic.mlir": ["tosa-opt", "--mlir-print-op-generic", models / "weights.mlir"],
-        **{f"{name}.mlirbc": ["tosa-opt", "--emit-bytecode", models / f"{name}.mlir"] for name in ("100k", "1m", "weights")},
+        **{f"{name}.mlirbc": ["tosa-opt", "--emit-bytecode", models / f"{name}.mlir"] for name in ("100k", "weights")},
     }
     for name, command in derived.items():
         if not (models / name).exists():
             subprocess.run([*command, "-o", models / name], check=True)
     (models / "empty.mlir").write_text("module {}\n")
+
+
+def prepare_large(models: Path) -> None:
+    if not (models / "1m.mlirbc").exists():
+        write_model(models / "1m.mlir", 1_000_000)
+        subprocess.run(["tosa-opt", "--emit-bytecode", models / "1m.mlir", "-o", models / "1m.mlirbc"], check=True)
     (models / "batch.mlir").write_text(re.sub(r"tensor<1x(\d+x\d+x\d+x)", r"tensor<?x\1", (models / "100k.mlir").read_text()))
 
 
-def seconds(command: Command, directory: Path = ROOT) -> float:
+def seconds(command: Command, directory: Path = ROOT, may_fail: bool = False) -> float:
     start = time.perf_counter()
-    subprocess.run(command, check=True, cwd=directory, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    if subprocess.run(command, cwd=directory, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode > may_fail:
+        sys.exit(f"{command} failed")
     return time.perf_counter() - start
 
 
-def megabytes(command: Command) -> float:
-    run = subprocess.run(["time", "-f", "%M", *command], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+def megabytes(command: Command, may_fail: bool) -> float:
+    run = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    if run.returncode > may_fail:
+        sys.exit(f"{command} failed: {run.stderr}")
     return int(run.stderr.split()[-1]) * 1024 / 1e6
 
 
-def measure(*commands: Command) -> list[Cost]:
+def measure(*commands: Command, may_fail: bool = False) -> list[Cost]:
     """Peak memory from a first run, then the median time. The commands take turns, so that they share any noise."""
-    peaks = [megabytes(command) for command in commands]
+    peaks = [megabytes(command, may_fail) for command in commands]
     samples: list[list[float]] = [[] for _ in commands]
     for _ in range(ROUNDS):
         for command, times in zip(commands, samples):
             end = time.perf_counter() + TURN_SECONDS
             while time.perf_counter() < end:
-                times.append(seconds(command))
+                times.append(seconds(command, may_fail=may_fail))
     return [Cost(statistics.median(times), peak) for times, peak in zip(samples, peaks)]
 
 
@@ -127,10 +141,36 @@ def check(model: Path, target: str = "1.0,pro_int,8k") -> Command:
     return [RELEASE / "tosa-check", "validate", "--target", target, model]
 
 
-def compare(work: str, model: Path, peers: list[Command], target: str = "1.0,pro_int,8k") -> None:
-    ours, *others = measure(check(model, target), *peers)
+def compare(work: str, model: Path, peers: list[Command], target: str = "1.0,pro_int,8k", command: Command | None = None, may_fail: bool = False) -> None:
+    ours, *others = measure(command or check(model, target), *peers, may_fail=may_fail)
     peer, theirs = min(zip(peers, others), key=lambda entry: entry[1].seconds)
     print(f"| {work} ({model.stat().st_size / 1e6:.1f} MB) | {ours} | `{peer[0]}`: {theirs} | {theirs.seconds / ours.seconds:.1f} times |", flush=True)
+
+
+def reading(model: Path, empty: Path, *passes: str) -> list[Command]:
+    """The peers that can read the model and run the passes. Each reads only some spellings of MLIR."""
+    source: Command = [empty, f"--tosa-deserialize=tosa-flatbuffer-filename={model}"] if model.suffix == ".tosa" else [model]
+    commands: list[Command] = [[tool, *source, *passes, "--emit-bytecode", "-o", "/dev/null"] for tool in ("tosa-opt", "mlir-opt-22")]
+    able = [command for command in commands if subprocess.run(command, capture_output=True).returncode == 0]
+    return able or sys.exit(f"no peer can run {' '.join(passes)} on {model}")
+
+
+def compare_network(model: Path, empty: Path) -> None:
+    """At the least target that the network passes. One that passes none is timed until it is refused."""
+    least = subprocess.run([RELEASE / "tosa-check", "requires", model], capture_output=True, text=True).stdout.split()
+    target = least[0] if least else "1.1,pro_int,pro_fp,bf16,int64"
+    version, *words = target.split(",")
+    profiles = ",".join(word for word in words if word.startswith("pro_"))
+    extensions = ",".join(word for word in words if not word.startswith("pro_") and word != "8k")
+    attach = f"--tosa-attach-target=specification_version={version.replace('1.1', '1.1.draft')} profiles={profiles} level={'8k' if '8k' in words else 'none'}"
+    peers = [[*peer, LLVM_PASSES[1]] for peer in reading(model, empty, attach + (f" extensions={extensions}" if extensions else ""))]
+    compare(f"`{model.name}`" + ("" if least else ", which fails"), model, peers, target, may_fail=not least)
+
+
+def compare_fix(model: Path, target: str, models: Path) -> None:
+    """The peer only reads the network and writes it again."""
+    peers = reading(model, models / "empty.mlir", f"--tosa-serialize=tosa-flatbuffer-filename={models / 'copied.tosa'}")
+    compare(f"`fix` on `{model.name}` for `{target}`", model, peers, command=[RELEASE / "tosa-check", "fix", "--target", target, model, "-o", models / "fixed.tosa"])
 
 
 def relative(work: str, command: Command, base: Command) -> None:
@@ -152,11 +192,14 @@ def edit_to_verdict() -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", type=Path, default=ROOT / "target" / "benchmark")
+    parser.add_argument("--network", type=Path, action="append", default=[], help="a real network to check, as MLIR or .tosa")
+    parser.add_argument("--fix", nargs=2, metavar=("NETWORK", "TARGET"), action="append", default=[], help="one to fix, and write as .tosa")
+    parser.add_argument("--installed", type=Path, help="the tosa-check that pip installed, to time on the small model")
+    parser.add_argument("--table-only", action="store_true", help="stop after the comparisons with peers")
     arguments = parser.parse_args()
     if missing := [tool for tool in TOOLS if not shutil.which(tool)]:
         sys.exit(f"not on PATH: {', '.join(missing)}")
     subprocess.run(["cargo", "build", "-q", "--release"], check=True, cwd=ROOT)
-    subprocess.run(["cargo", "build", "-q", "--release", "-p", "tosa-tests", "--bin", "lookup-benchmark"], check=True, cwd=ROOT)
     models = arguments.models.resolve()
     prepare(models)
 
@@ -171,8 +214,19 @@ def main() -> None:
     compare("10,000 operations as `.tosa`", binary, [deserialize, ["tosa_reference_model", "--tosa_file", binary, "--validate_only=1", *unused]])
     for target in ("1.0,pro_int,8k", "ethos-u55"):
         compare(f"One small model on `{target}`", models / "small.mlir", [["tosa-opt", models / "small.mlir", *LLVM_PASSES]], target)
+    if arguments.installed:
+        small = models / "small.mlir"
+        compare("One small model, with pip's command", small, [["tosa-opt", small, *LLVM_PASSES]], command=[arguments.installed.resolve(), *check(small)[1:]])
+    for network in arguments.network:
+        compare_network(network.resolve(), models / "empty.mlir")
+    for network, target in arguments.fix:
+        compare_fix(Path(network).resolve(), target, models)
+    if arguments.table_only:
+        return
 
     print()
+    subprocess.run(["cargo", "build", "-q", "--release", "-p", "tosa-tests", "--bin", "lookup-benchmark"], check=True, cwd=ROOT)
+    prepare_large(models)
     for suffix in ("mlir", "mlirbc"):
         relative(f"1,000,000 operations as .{suffix}, against 100,000", check(models / f"1m.{suffix}"), check(models / f"100k.{suffix}"))
     relative("`requires`, against `validate`", [RELEASE / "tosa-check", "requires", models / "100k.mlir"], check(models / "100k.mlir"))
