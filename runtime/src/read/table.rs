@@ -4,7 +4,6 @@
 
 use std::cell::Cell;
 use std::fmt;
-use std::iter::StepBy;
 use std::ops::Range;
 
 use planus::errors::ErrorKind;
@@ -189,7 +188,10 @@ impl<'a, 'b> Table<'a, 'b> {
 
     #[inline(always)]
     pub fn text(self, field: Field) -> Access<Text<'a>> {
-        self.get::<Offset<'a>>(field)?.map_or(Ok(Text(b"")), |it| it.text(field, self.budget))
+        match self.get::<Offset<'a>>(field)? {
+            Some(offset) => offset.text(field, self.budget),
+            None => Ok(Text(b"")),
+        }
     }
 
     #[inline(always)]
@@ -219,12 +221,8 @@ impl<'a, 'b> Table<'a, 'b> {
     }
 
     #[inline(always)]
-    pub fn texts(
-        self,
-        field: Field,
-    ) -> Access<impl ExactSizeIterator<Item = Access<Text<'a>>> + use<'a, 'b>> {
-        let Tables { buffer, positions, budget, .. } = self.tables(field)?;
-        Ok(positions.map(move |position| Offset(buffer, position).text(field, budget)))
+    pub fn texts(self, field: Field) -> Access<Texts<'a, 'b>> {
+        self.tables(field).map(Texts)
     }
 
     #[inline(always)]
@@ -240,17 +238,26 @@ impl<'a, 'b> Table<'a, 'b> {
             let first = offset.0.buffer.len() - rest.len();
             (buffer, positions) = (offset.0, first..first + 4 * length);
         }
-        Ok(Tables { buffer, positions: positions.step_by(4), field, budget: self.budget })
+        Ok(Tables { buffer, positions, field, budget: self.budget })
     }
 }
 
 /// The entries of a vector of tables.
 pub struct Tables<'a, 'b> {
     buffer: SliceWithStartOffset<'a>,
-    /// Where in the buffer the offset of each is stored.
-    positions: StepBy<Range<usize>>,
+    /// Where in the buffer their offsets are stored, at four bytes each.
+    positions: Range<usize>,
     field: Field,
     budget: &'b Budget,
+}
+
+impl<'a> Tables<'a, '_> {
+    #[inline(always)]
+    fn next_offset(&mut self) -> Option<Offset<'a>> {
+        let position = self.positions.next()?;
+        self.positions.start = position + 4;
+        Some(Offset(self.buffer, position))
+    }
 }
 
 impl<'a, 'b> Iterator for Tables<'a, 'b> {
@@ -258,12 +265,30 @@ impl<'a, 'b> Iterator for Tables<'a, 'b> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        Some(Table::at(Offset(self.buffer, self.positions.next()?), self.field, self.budget))
+        Some(Table::at(self.next_offset()?, self.field, self.budget))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.positions.size_hint()
+        (self.positions.len() / 4, Some(self.positions.len() / 4))
     }
 }
 
 impl ExactSizeIterator for Tables<'_, '_> {}
+
+/// The entries of a vector of strings.
+pub struct Texts<'a, 'b>(Tables<'a, 'b>);
+
+impl<'a> Iterator for Texts<'a, '_> {
+    type Item = Access<Text<'a>>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.0.next_offset()?.text(self.0.field, self.0.budget))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Texts<'_, '_> {}

@@ -274,3 +274,25 @@ fn a_network_has_nested_graphs_and_refuses_the_values_of_another() {
     other.output(y);
     assert_eq!(other.finish().unwrap_err().to_string(), "a value is of another network");
 }
+
+/// The reader has shortcuts for types, signatures and numbers that are written as MLIR prints them.
+#[test]
+fn unusual_spacing_and_long_numbers_change_no_report() {
+    let entries = |text: &str| {
+        let report = Checker::new().list_skipped(true).validate(text);
+        let all = report.findings().iter().chain(report.warnings()).chain(report.skipped());
+        (report.verdict(), Vec::from_iter(all.map(|it| (it.rule(), it.line()))))
+    };
+    let mut compared = 0;
+    for file in std::fs::read_dir(crate::support::root().join("tests/fixtures/cases")).unwrap() {
+        let Ok(text) = std::fs::read_to_string(file.unwrap().path()) else { continue };
+        let spaced = text.replace("tensor<", "tensor< ").replace(") ->", ")  ->");
+        let padded =
+            spaced.replace("<1", &format!("<{:020}", 1)).replace("[1", &format!("[{:020}", 1));
+        for chunk in text.split("// -----").zip(padded.split("// -----")) {
+            assert_eq!(entries(chunk.0), entries(chunk.1), "{}", chunk.1);
+            compared += 1;
+        }
+    }
+    assert!(compared > 20);
+}

@@ -83,7 +83,8 @@ impl<'a> Builder<'a> {
             return Ok(Constant::Opaque);
         }
         let scalar = Scalar::of(self.tables, ty);
-        match (data, ty.count()) {
+        let count = if matches!(data, Data::Splat(_)) { None } else { ty.count() };
+        match (data, count) {
             (Data::Invalid(problem), _) => Err(problem),
             (Data::Splat(literal), _) => match scalar.encode(literal) {
                 Some(word) => Ok(Constant::splat(word, scalar, ty)),
@@ -99,7 +100,13 @@ impl<'a> Builder<'a> {
                 Some(word) => Ok(Constant::splat(word, scalar, ty)),
                 None => self.fit(ty, *data),
             },
-            (data, Some(count)) => Ok(Constant::stored(storage(data, scalar, count)?, scalar, ty)),
+            (data, Some(count)) => Ok(match storage(data, scalar, count)? {
+                // Zero points and shifts are such, and need no allocation.
+                Storage::Bytes(only) if count == 1 && !scalar.is_opaque() => {
+                    Constant::splat(little_endian(&only), scalar, ty)
+                }
+                storage => Constant::stored(storage, scalar, ty),
+            }),
         }
     }
 

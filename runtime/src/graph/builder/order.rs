@@ -1,7 +1,7 @@
 //! A file may list its operators in any order, and checking needs each after those that feed it.
 
 use super::Builder;
-use crate::graph::{NodeId, Run, ValueId};
+use crate::graph::{NodeId, Run, ScopeId, ValueId};
 
 impl Builder<'_> {
     /// Makes the schedule. Only a use before its definition can upset the order of the file.
@@ -13,6 +13,11 @@ impl Builder<'_> {
             (0..count as u32).map(NodeId).collect()
         };
         let (nodes, scopes) = (&self.graph.nodes, &mut self.graph.scopes);
+        if scopes.iter().all(|scope| scope.graph == ScopeId::ROOT) {
+            scopes[ScopeId::ROOT.index()].nodes = Run { start: 0, end: count as u32 };
+            self.graph.schedule = schedule;
+            return;
+        }
         let graphs = Vec::from_iter(scopes.iter().map(|scope| scope.graph));
         let graph_of = |node: &NodeId| graphs[nodes[node.index()].scope.index()];
         schedule.sort_by_key(graph_of);

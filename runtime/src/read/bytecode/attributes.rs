@@ -84,7 +84,7 @@ impl<'a, 'f> Attributes<'a, 'f> {
             (Encoding::Dialect(_), _) => return Ok(Attribute::Other),
         };
         let mut text = |text: &'a [u8]| self.budget.spend(text.len()).map(|()| builder.text(text));
-        match stream.number()? {
+        match stream.small_number()? {
             builtin::STRING | builtin::TYPED_STRING => text(file.string(stream.number()?)?),
             builtin::SYMBOL => text(file.string_attribute(stream.number()?)?),
             builtin::INTEGER | builtin::FLOAT => self.number(stream, builder),
@@ -175,7 +175,7 @@ impl<'a, 'f> Attributes<'a, 'f> {
 
     /// Notes every symbol that the file refers to, since what refers to it is stepped over.
     pub fn note_calls(&mut self, builder: &mut Builder<'a>) -> Built<()> {
-        for index in 0..self.file.attribute_count as u64 {
+        for index in self.file.attributes_starting_with([builtin::SYMBOL, builtin::NESTED_SYMBOL]) {
             if let Some((builtin::SYMBOL | builtin::NESTED_SYMBOL, mut stream)) =
                 self.file.builtin(index)?
             {

@@ -236,6 +236,17 @@ impl<'a> File<'a> {
         Ok(self.entry(self.attribute_count + checked(index, self.type_count, "type")?))
     }
 
+    /// The attributes whose first number may be one of `codes`, which are below 128.
+    pub fn attributes_starting_with(&self, codes: [u64; 2]) -> impl Iterator<Item = u64> {
+        let firsts = codes.map(|code| (code << 1 | 1) as u8);
+        let starts = (0..).zip(&self.bounds[..self.attribute_count]);
+        starts.filter_map(move |(index, start)| {
+            // A number may also be written in more bytes than it needs.
+            let first = self.bytes.get(start >> 1)?;
+            (firsts.contains(first) || first & 1 == 0).then_some(index)
+        })
+    }
+
     #[inline(always)]
     fn entry(&self, index: usize) -> (Encoding<'a>, Stream<'a>) {
         let (start, end) = (self.bounds[index], self.bounds[index + 1]);

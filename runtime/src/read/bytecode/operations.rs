@@ -33,7 +33,7 @@ pub struct Operation<'a> {
 impl<'a> Operation<'a> {
     #[inline(always)]
     pub fn read(file: &File<'a>, stream: &mut Stream<'a>) -> Built<Self> {
-        let name = checked(stream.number()?, file.names.len(), "operation name")?;
+        let name = checked(stream.small_number()?, file.names.len(), "operation name")?;
         let parts = stream.byte()?;
         if parts >= 2 * PROPERTIES {
             return Err(file.unknown("a part of an operation"));

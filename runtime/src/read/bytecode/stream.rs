@@ -38,7 +38,7 @@ impl<'a> Stream<'a> {
     }
 
     /// Takes the next `length` bytes as a part of their own.
-    #[inline]
+    #[inline(always)]
     pub fn part(&mut self, length: u64) -> Built<Self> {
         if length > (self.end - self.position) as u64 {
             return Err(self.overrun());
@@ -48,9 +48,9 @@ impl<'a> Stream<'a> {
         Ok(Self::new(self.file, start, self.position))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn byte(&mut self) -> Built<u8> {
-        Ok(self.part(1)?.rest()[0])
+        Ok(self.file[self.part(1)?.position])
     }
 
     /// The zeros at the low end of the first byte say how many more bytes there are.
@@ -69,17 +69,39 @@ impl<'a> Stream<'a> {
         self.number_by_bytes()
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn number_by_bytes(&mut self) -> Built<u64> {
+        let number;
+        (number, self.position) = self.peek_number()?;
+        Ok(number)
+    }
+
+    /// The next number, and the position after it. Like the errors, this takes a copy of the stream,
+    /// so that the stream itself can stay in registers.
+    #[inline(never)]
+    fn peek_number(mut self) -> Built<(u64, usize)> {
         let first = self.byte()?;
         let more = first.trailing_zeros();
         let rest = little_endian(self.part(more.into())?.rest());
-        Ok(if more == 8 { rest } else { (rest << 8 | u64::from(first)) >> (more + 1) })
+        let number = if more == 8 { rest } else { (rest << 8 | u64::from(first)) >> (more + 1) };
+        Ok((number, self.position))
     }
 
     #[inline]
     pub fn signed(&mut self) -> Built<i64> {
         self.number().map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
+    }
+
+    /// The same for a number that mostly takes one byte, such as a count or a code.
+    #[inline(always)]
+    pub fn small_number(&mut self) -> Built<u64> {
+        match self.file.get(self.position) {
+            Some(byte) if byte & 1 == 1 && self.position < self.end => {
+                self.position += 1;
+                Ok(u64::from(byte >> 1))
+            }
+            _ => self.number_by_bytes(),
+        }
     }
 
     /// A number whose lowest bit is a flag. Without `has_flag`, as in older versions, it has none.
@@ -90,29 +112,34 @@ impl<'a> Stream<'a> {
     }
 
     /// How many things follow, each of which takes at least a byte.
-    #[inline]
+    #[inline(always)]
     pub fn count(&mut self) -> Built<usize> {
-        let count = self.number()?;
+        let count = self.small_number()?;
         { *self }.part(count).map(|_| count as usize)
     }
 
     /// A count, and that many numbers.
     #[inline(always)]
     pub fn list(&mut self) -> Built<List<'a>> {
-        let count = self.count()?;
+        let count = self.small_number()?;
         let stream = *self;
-        self.skip_numbers(count as u64).map(|()| List { stream, count })
+        self.skip_numbers(count).map(|()| List { stream, count: count as usize })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn skip_numbers(&mut self, count: u64) -> Built<()> {
-        (0..count).try_for_each(|_| self.number().map(drop))
+        let (bytes, mut position) = (&self.file[..self.end], self.position);
+        for _ in 0..count {
+            let Some(first) = bytes.get(position) else { return Err(self.overrun()) };
+            position += first.trailing_zeros() as usize + 1;
+        }
+        self.part((position - self.position) as u64).map(drop)
     }
 
     /// A length, and that many bytes.
-    #[inline]
+    #[inline(always)]
     pub fn blob(&mut self) -> Built<Self> {
-        let length = self.number()?;
+        let length = self.small_number()?;
         self.part(length)
     }
 
@@ -152,7 +179,7 @@ impl<'a> Stream<'a> {
     }
 
     #[cold]
-    fn overrun(&self) -> Box<Diagnostic> {
+    fn overrun(self) -> Box<Diagnostic> {
         self.damaged(if self.end == self.file.len() {
             "the file ends too soon, and may be cut short"
         } else {

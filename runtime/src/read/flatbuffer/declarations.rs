@@ -41,8 +41,8 @@ impl<'a> Declarations<'a> {
 
     #[inline(always)]
     fn find_hashed(&self, hash: u64, name: Text<'_>) -> Option<&Declared<'a>> {
-        let mut candidates = self.by_name.iter_hash(hash).map(|at| &self.declared[*at as usize]);
-        candidates.find(|declared| is_same(declared.name.0, name.0))
+        let is_it = |index: &u32| is_same(self.declared[*index as usize].name.0, name.0);
+        self.by_name.find(hash, is_it).map(|index| &self.declared[*index as usize])
     }
 }
 

@@ -1,5 +1,7 @@
 //! The tensors and shapes that blocks declare: their types, their data, and which are variables.
 
+use std::hash::{Hash, Hasher};
+
 use hashbrown::HashMap;
 use tosa_tables::rules::Num;
 use tosa_tables::tables::{Effect, Tables};
@@ -30,7 +32,16 @@ pub struct Tensors<'a, 'b> {
 }
 
 /// A type as the file has it: the numbers of its element, and the bytes of its shape if it has a rank.
-type TypeKey<'a> = (u128, Option<&'a [u8]>);
+#[derive(PartialEq, Eq)]
+struct TypeKey<'a>([u32; 3], Option<&'a [u8]>);
+
+impl Hash for TypeKey<'_> {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u128(self.0.iter().fold(0, |all, code| all << 32 | u128::from(*code)));
+        hasher.write(self.1.unwrap_or_default());
+    }
+}
 
 impl<'a, 'b> Tensors<'a, 'b> {
     pub fn new(file: &'a [u8], budget: &'b Budget) -> Self {
@@ -64,7 +75,7 @@ impl<'a, 'b> Tensors<'a, 'b> {
             [table.scalar(TYPE)?, table.scalar(SCALE_TYPE)?, table.scalar(BLOCK_SHAPE)?];
         let shape = table.payload(SHAPE, 4)?;
         let shape = (!table.scalar::<bool>(IS_UNRANKED)?).then_some(shape);
-        let key = (codes.iter().fold(0, |all, code| all << 32 | u128::from(*code)), shape);
+        let key = TypeKey(codes, shape);
         if let Some(ty) = self.types.get(&key) {
             return Ok(*ty);
         }

@@ -176,13 +176,17 @@ fn list<'a>(cursor: &mut Cursor<'a>, builder: &mut Builder<'a>) -> Parsed<Attrib
 }
 
 /// `1` or `1 : i64`.
-#[inline]
+#[inline(always)]
 fn list_item(cursor: &mut Cursor<'_>) -> Option<Num> {
-    let literal = matches!(cursor.peek(), b'0'..=b'9' | b'-').then(|| literal(cursor).ok())??;
+    let item = match cursor.plain_integer() {
+        Some(value) => Num::Int(value),
+        None if matches!(cursor.peek(), b'0'..=b'9' | b'-') => literal(cursor).ok()?.untyped(),
+        None => return None,
+    };
     if cursor.eat(b':') {
         cursor.word();
     }
-    Some(literal.untyped())
+    Some(item)
 }
 
 /// `<IGNORE>`, or with the enum's name, `<nan_mode IGNORE>` and `<nan_mode<IGNORE>>`.

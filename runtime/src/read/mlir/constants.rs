@@ -59,7 +59,7 @@ pub fn read<'a>(
 }
 
 /// Reads `"0x..."` or one number, and the `>` after it. These can be read before their type.
-#[inline]
+#[inline(always)]
 fn untyped_data<'a>(cursor: &mut Cursor<'a>) -> Parsed<Option<Data<'a>>> {
     match cursor.peek() {
         b'"' => {
@@ -68,11 +68,13 @@ fn untyped_data<'a>(cursor: &mut Cursor<'a>) -> Parsed<Option<Data<'a>>> {
         }
         b'0'..=b'9' | b'-' => {
             let start = cursor.position;
-            let splat = literals::literal(cursor).ok().filter(|_| cursor.eat(b'>'));
-            if splat.is_none() {
-                *cursor = Cursor::at(cursor.text, start);
+            if let Ok(splat) = literals::literal(cursor)
+                && cursor.eat(b'>')
+            {
+                return Ok(Some(Data::Splat(splat)));
             }
-            Ok(splat.map(Data::Splat))
+            *cursor = Cursor::at(cursor.text, start);
+            Ok(None)
         }
         _ => Ok(None),
     }

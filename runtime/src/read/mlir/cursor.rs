@@ -23,14 +23,18 @@ pub struct Cursor<'a> {
 
 const IN_WORD: u8 = 1;
 const IN_NAME: u8 = 2;
+const STARTS_WORD: u8 = 4;
 
-/// Which bytes continue a bare word, and which a `%`, `^`, `#`, `!` or `@` name.
+/// Which bytes start or continue a bare word, and which continue a `%`, `^`, `#`, `!` or `@` name.
 static CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0u8;
     while byte < 128 {
         if byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.') {
             classes[byte as usize] = IN_WORD | IN_NAME;
+        }
+        if byte.is_ascii_alphabetic() || byte == b'_' {
+            classes[byte as usize] |= STARTS_WORD;
         }
         byte += 1;
     }
@@ -61,6 +65,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    #[inline(never)]
     fn pass_trivia(&mut self) {
         let mut position = self.position;
         loop {
@@ -104,14 +109,19 @@ impl<'a> Cursor<'a> {
         memchr2(b'\n', b'\r', &self.text[self.last_end..self.position]).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, length: usize) -> &'a [u8] {
-        let token = &self.rest()[..length];
-        self.move_to(self.position + length);
+        self.take_to(self.position + length)
+    }
+
+    #[inline(always)]
+    fn take_to(&mut self, end: usize) -> &'a [u8] {
+        let token = &self.text[self.position..end];
+        self.move_to(end);
         token
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, mark: u8) -> bool {
         let is_there = self.peek() == mark;
         if is_there {
@@ -129,7 +139,7 @@ impl<'a> Cursor<'a> {
         is_there
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, mark: u8) -> Parsed<()> {
         if self.eat(mark) { Ok(()) } else { Err(self.expected_mark(mark)) }
     }
@@ -139,26 +149,25 @@ impl<'a> Cursor<'a> {
         self.expected(&format!("`{}`", char::from(mark)))
     }
 
-    #[inline]
-    fn run_length(&self, from: usize, class: u8) -> usize {
-        let rest = &self.rest()[from..];
-        from + rest
-            .iter()
-            .position(|byte| CLASSES[usize::from(*byte)] & class == 0)
-            .unwrap_or(rest.len())
+    /// Where the bare word that comes next ends; the present position if none does.
+    #[inline(always)]
+    fn word_end(&self) -> usize {
+        match CLASSES[usize::from(self.peek())] & STARTS_WORD {
+            0 => self.position,
+            _ => run_end::<IN_WORD>(self.text, self.position + 1),
+        }
     }
 
     /// The bare word that comes next; empty if none does.
-    #[inline]
+    #[inline(always)]
     pub fn peek_word(&self) -> &'a [u8] {
-        let starts_word = self.peek().is_ascii_alphabetic() || self.peek() == b'_';
-        &self.rest()[..if starts_word { self.run_length(1, IN_WORD) } else { 0 }]
+        &self.text[self.position..self.word_end()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self) -> &'a [u8] {
-        let word = self.peek_word();
-        if word.is_empty() { word } else { self.take(word.len()) }
+        let end = self.word_end();
+        if end == self.position { &[] } else { self.take_to(end) }
     }
 
     #[inline]
@@ -171,12 +180,12 @@ impl<'a> Cursor<'a> {
     /// A name with its sign, such as `%0` or `#map`. The cursor must be at the sign.
     #[inline(always)]
     pub fn name(&mut self) -> &'a [u8] {
-        let mut length = self.run_length(1, IN_NAME);
+        let mut end = run_end::<IN_NAME>(self.text, self.position + 1);
         // The `-` of an arrow that follows without a space.
-        if self.byte(self.position + length) == b'>' && self.rest()[length - 1] == b'-' {
-            length -= 1;
+        if self.byte(end) == b'>' && self.text[end - 1] == b'-' {
+            end -= 1;
         }
-        self.take(length)
+        self.take_to(end)
     }
 
     /// `!dialect.name`, also from its long form `!dialect<name`, of which a `>` is then left to come.
@@ -199,7 +208,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A bare word, or a string in its place. Empty if neither comes next.
-    #[inline]
+    #[inline(always)]
     pub fn word_or_string(&mut self) -> Parsed<Cow<'a, [u8]>> {
         if self.peek() == b'"' { self.text_string() } else { Ok(Cow::Borrowed(self.word())) }
     }
@@ -221,14 +230,28 @@ impl<'a> Cursor<'a> {
     /// The text of a number, `true` or `false`; empty if none comes next.
     #[inline]
     pub fn literal_text(&mut self) -> &'a [u8] {
-        let mut length = self.run_length(usize::from(self.peek() == b'-'), IN_WORD);
-        if length > 0
-            && matches!(self.byte(self.position + length), b'+' | b'-')
-            && matches!(self.rest()[length - 1], b'e' | b'E')
+        let mut end =
+            run_end::<IN_WORD>(self.text, self.position + usize::from(self.peek() == b'-'));
+        if end == self.position {
+            return &[];
+        } else if matches!(self.byte(end), b'+' | b'-') && matches!(self.text[end - 1], b'e' | b'E')
         {
-            length = self.run_length(length + 1, IN_WORD);
+            end = run_end::<IN_WORD>(self.text, end + 1);
         }
-        if length == 0 { &[] } else { self.take(length) }
+        self.take_to(end)
+    }
+
+    /// Takes a decimal integer of up to 18 digits, as nearly every number is, if one comes next.
+    #[inline(always)]
+    pub fn plain_integer(&mut self) -> Option<i64> {
+        let is_negative = self.peek() == b'-';
+        let first = self.position + usize::from(is_negative);
+        let (value, end) = digits(self.text, first)?;
+        if CLASSES[usize::from(self.byte(end))] & IN_WORD != 0 {
+            return None;
+        }
+        self.move_to(end);
+        Some(if is_negative { -value } else { value })
     }
 
     /// A count or an index.
@@ -325,6 +348,26 @@ impl<'a> Cursor<'a> {
         };
         error_at(self.position, format!("expected {what}, found {found}"))
     }
+}
+
+/// The first position from `start` on whose byte is not in `CLASS`.
+#[inline(never)]
+fn run_end<const CLASS: u8>(text: &[u8], start: usize) -> usize {
+    let is_outside = |byte: &u8| CLASSES[usize::from(*byte)] & CLASS == 0;
+    let rest = &text[start..];
+    // A loop over a fixed length is unrolled, and needs no test for the end of the text.
+    let near = rest.first_chunk::<24>().and_then(|chunk| chunk.iter().position(is_outside));
+    start + near.or_else(|| rest.iter().position(is_outside)).unwrap_or(rest.len())
+}
+
+/// The value of the one to 18 decimal digits at `start`, and the position after them.
+#[inline(always)]
+pub fn digits(text: &[u8], start: usize) -> Option<(i64, usize)> {
+    let (mut value, mut end) = (0i64, start);
+    while let Some(digit @ 0..10) = text.get(end).map(|byte| byte.wrapping_sub(b'0')) {
+        (value, end) = (value.wrapping_mul(10).wrapping_add(digit.into()), end + 1);
+    }
+    (1..=18).contains(&(end - start)).then_some((value, end))
 }
 
 /// The position after the string whose opening quote is at `quote`.

@@ -6,8 +6,15 @@ use crate::graph::{Data, Literal, Scalar};
 use crate::limits;
 
 /// A number, `true` or `false`.
-#[inline]
+#[inline(always)]
 pub fn literal(cursor: &mut Cursor<'_>) -> Parsed<Literal> {
+    match cursor.plain_integer() {
+        Some(value) => Ok(Literal::Int(value.into())),
+        None => other_literal(cursor),
+    }
+}
+
+fn other_literal(cursor: &mut Cursor<'_>) -> Parsed<Literal> {
     let start = cursor.position;
     let is_negative = cursor.eat(b'-');
     let sign = if is_negative { -1 } else { 1 };
@@ -76,11 +83,17 @@ pub fn nested_lists<'a>(
         if has_item {
             element(cursor)?;
         }
+        let mut is_innermost = true;
         while let Some(count) = counts.last_mut() {
             *count += usize::from(has_item);
             if cursor.eat(b',') {
-                break;
+                if !is_innermost || cursor.peek() == b'[' {
+                    break;
+                }
+                element(cursor)?;
+                continue;
             }
+            is_innermost = false;
             cursor.expect(b']')?;
             let count = *count;
             counts.pop();
@@ -94,7 +107,7 @@ pub fn nested_lists<'a>(
 }
 
 /// One element. Where the constant's type comes first, each states its own type again.
-#[inline]
+#[inline(always)]
 pub fn typed_literal(cursor: &mut Cursor<'_>) -> Parsed<Literal> {
     let literal = literal(cursor)?;
     if cursor.eat(b':') {
@@ -114,11 +127,15 @@ pub fn elements<'a>(
         b'[' => {}
         _ => return Ok((Data::Splat(typed_literal(cursor)?), None)),
     }
-    let (mut bytes, mut invalid) = (Vec::new(), None);
+    let (mut bytes, mut invalid) = (Vec::with_capacity(40), None);
     let sizes = nested_lists(cursor, |cursor| {
         let literal = typed_literal(cursor)?;
         match scalar.encode(literal) {
-            Some(word) => bytes.extend(&word.to_le_bytes()[..scalar.bytes()]),
+            Some(word) => {
+                // Copying a whole word needs no call.
+                bytes.extend_from_slice(&word.to_le_bytes());
+                bytes.truncate(bytes.len() - 8 + scalar.bytes());
+            }
             None => invalid = invalid.or(Some(literal)),
         }
         Ok(())

@@ -4,12 +4,11 @@
 //! only in a last digit share one entry: the table is a tenth the size, and the entries in use stay
 //! in the cache however large the region is.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use crate::graph::ValueId;
-use crate::read::is_same;
+use crate::graph::{ValueId, little_endian};
 
 /// One for each last digit, and one for a name that has none.
 const SLOTS: usize = 11;
@@ -17,21 +16,47 @@ const SLOTS: usize = 11;
 /// A name, hashed once for all the regions in which it is looked up.
 #[derive(Clone, Copy)]
 pub struct Key<'a> {
-    stem: &'a [u8],
+    stem: Stem<'a>,
     slot: usize,
     hash: u32,
+}
+
+/// What the names of one family share.
+#[derive(Clone, Copy)]
+struct Stem<'a> {
+    text: &'a [u8],
+    /// With its length, this tells one of up to eight bytes from all others.
+    word: u64,
 }
 
 impl<'a> Key<'a> {
     #[inline(always)]
     pub fn new(name: &'a [u8], hasher: &DefaultHashBuilder) -> Self {
-        let (stem, slot) = match name {
-            [stem @ .., digit @ b'0'..=b'9'] => (stem, usize::from(digit - b'0')),
+        let (text, slot) = match name {
+            [_, stem @ .., digit @ b'0'..=b'9'] => (stem, usize::from(digit - b'0')),
             _ => (name, SLOTS - 1),
         };
-        let mut hasher = hasher.build_hasher();
-        hasher.write(stem);
-        Self { stem, slot, hash: hasher.finish() as u32 }
+        let word = match (text.first_chunk(), text.last_chunk()) {
+            _ if text.len() > 8 => long_hash(text, hasher),
+            (Some(first), Some(last)) => {
+                u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last))
+            }
+            _ => little_endian(text),
+        };
+        Self { stem: Stem { text, word }, slot, hash: hasher.hash_one(word) as u32 }
+    }
+}
+
+#[inline(never)]
+fn long_hash(text: &[u8], hasher: &DefaultHashBuilder) -> u64 {
+    hasher.hash_one(text)
+}
+
+impl Stem<'_> {
+    #[inline(always)]
+    fn is(self, other: Self) -> bool {
+        (self.word, self.text.len()) == (other.word, other.text.len())
+            && (self.text.len() <= 8 || self.text == other.text)
     }
 }
 
@@ -43,7 +68,7 @@ pub struct Names<'a> {
 }
 
 struct Family<'a> {
-    stem: &'a [u8],
+    stem: Stem<'a>,
     firsts: [ValueId; SLOTS],
     /// How many values each name stands for; 0 if it is not defined.
     counts: [u16; SLOTS],
@@ -51,19 +76,10 @@ struct Family<'a> {
 
 impl<'a> Names<'a> {
     /// The error is the value that has the name already.
-    #[inline]
+    #[inline(always)]
     pub fn define(&mut self, key: Key<'a>, first: ValueId, count: u16) -> Result<(), ValueId> {
-        let Key { stem, slot, hash } = key;
-        let index = self.family(hash, stem).unwrap_or_else(|| {
-            self.index.insert_unique(
-                widen(hash),
-                (hash, self.families.len() as u32),
-                |(hash, _)| widen(*hash),
-            );
-            self.families.push(Family { stem, firsts: [first; SLOTS], counts: [0; SLOTS] });
-            self.families.len() - 1
-        });
-        let family = &mut self.families[index];
+        let index = self.family(key).unwrap_or_else(|| self.add_family(key, first));
+        let (family, slot) = (&mut self.families[index], key.slot);
         if family.counts[slot] > 0 {
             return Err(family.firsts[slot]);
         }
@@ -71,19 +87,26 @@ impl<'a> Names<'a> {
         Ok(())
     }
 
+    #[inline(never)]
+    fn add_family(&mut self, Key { stem, hash, .. }: Key<'a>, filler: ValueId) -> usize {
+        let index = self.families.len();
+        self.index.insert_unique(widen(hash), (hash, index as u32), |(hash, _)| widen(*hash));
+        self.families.push(Family { stem, firsts: [filler; SLOTS], counts: [0; SLOTS] });
+        index
+    }
+
     /// The first of the values that a name stands for, and how many there are.
     #[inline(always)]
-    pub fn find(&self, Key { stem, slot, hash }: Key<'_>) -> Option<(ValueId, u32)> {
-        let family = &self.families[self.family(hash, stem)?];
-        (family.counts[slot] > 0).then(|| (family.firsts[slot], family.counts[slot].into()))
+    pub fn find(&self, key: Key<'a>) -> Option<(ValueId, u32)> {
+        let family = &self.families[self.family(key)?];
+        (family.counts[key.slot] > 0)
+            .then(|| (family.firsts[key.slot], family.counts[key.slot].into()))
     }
 
     #[inline(always)]
-    fn family(&self, hash: u32, stem: &[u8]) -> Option<usize> {
-        let is_it = |(other, index): &(u32, u32)| {
-            *other == hash && is_same(self.families[*index as usize].stem, stem)
-        };
-        self.index.find(widen(hash), is_it).map(|(_, index)| *index as usize)
+    fn family(&self, key: Key<'a>) -> Option<usize> {
+        let is_it = |(_, index): &(u32, u32)| self.families[*index as usize].stem.is(key.stem);
+        self.index.find(widen(key.hash), is_it).map(|(_, index)| *index as usize)
     }
 }
 

@@ -11,11 +11,12 @@ use tosa_tables::rules::Num;
 use tosa_tables::validate::Element;
 
 use super::aliases::{self, Aliases};
-use super::cursor::{Cursor, Parsed, error_at, whole_number};
+use super::cursor::{Cursor, Parsed, digits, error_at, whole_number};
 use super::literals::typed_literal;
 use super::{ElementText, Span, dialects};
 use crate::graph::{Builder, Scalar, TextId, Type, TypeRef};
 use crate::limits;
+use crate::read::is_same;
 
 /// A type, and where it is written.
 #[derive(Clone)]
@@ -41,10 +42,15 @@ pub struct Types<'a> {
     by_text: HashMap<&'a [u8], TypeRef>,
     /// For each type, a text of it that ends in `>`, so that no other type starts with it; or none.
     texts: Vec<&'a [u8]>,
-    last: Option<TypeRef>,
+    /// The type that was read last, which the next one often is too.
+    pub last: Option<TypeRef>,
+    /// The first element types that are one word, each with a tensor type that has it.
+    plain_elements: Vec<(&'a [u8], TypeRef)>,
     /// By where each is defined: the types in an alias, and how many of them come before an arrow.
     signatures: HashMap<usize, (Rc<[TypeRef]>, usize)>,
 }
+
+const MOST_PLAIN_ELEMENTS: usize = 16;
 
 /// Pushes some types on the stack, and returns how many of them come before an arrow.
 type ReadSeveral<'a> = fn(&mut Types<'a>, &mut Cursor<'a>, &mut Builder<'a>) -> Parsed<usize>;
@@ -53,7 +59,10 @@ impl<'a> Types<'a> {
     pub fn read(&mut self, cursor: &mut Cursor<'a>, builder: &mut Builder<'a>) -> Parsed<Stated> {
         let start = cursor.position;
         if let Some(text) = likely_extent(cursor.rest())
-            && let Some(&ty) = self.by_text.get(text)
+            && let Some(ty) = match self.by_text.get(text) {
+                None => self.define_plain(text, builder)?,
+                known => known.copied(),
+            }
         {
             cursor.move_to(start + text.len());
             return Ok(Stated { ty, span: start..cursor.last_end });
@@ -72,15 +81,24 @@ impl<'a> Types<'a> {
         builder: &mut Builder<'a>,
     ) -> Parsed<Stated> {
         let start = cursor.position;
-        let known = likely.or(self.last).filter(|ty| {
-            matches!(self.texts.get(ty.index()), Some(text @ [_, ..]) if cursor.eat_marks(text))
-        });
-        let stated = match known {
-            Some(ty) => Stated { ty, span: start..cursor.last_end },
-            None => self.read(cursor, builder)?,
+        let stated = if let Some(ty) = likely.or(self.last)
+            && let Some(end) = self.end_of(ty, cursor.text, start)
+        {
+            cursor.move_to(end);
+            Stated { ty, span: start..end }
+        } else {
+            self.read(cursor, builder)?
         };
         self.last = Some(stated.ty);
         Ok(stated)
+    }
+
+    /// If `ty` is written at `start` as it was before, the position after it.
+    #[inline(always)]
+    pub fn end_of(&self, ty: TypeRef, file: &[u8], start: usize) -> Option<usize> {
+        let text = self.texts.get(ty.index()).filter(|text| !text.is_empty())?;
+        let end = start + text.len();
+        is_same(file.get(start..end)?, text).then_some(end)
     }
 
     /// Pushes the types of `a, b` on the stack.
@@ -95,7 +113,7 @@ impl<'a> Types<'a> {
     }
 
     /// The same for `(a, b)`, `()` or a single type.
-    #[inline]
+    #[inline(always)]
     pub fn push_tuple(&mut self, cursor: &mut Cursor<'a>, builder: &mut Builder<'a>) -> Parsed<()> {
         if !cursor.eat(b'(') {
             let stated = self.read_like(None, cursor, builder)?;
@@ -184,12 +202,50 @@ impl<'a> Types<'a> {
             Some(definition) => self.define_alias(file, definition, builder)?,
             None => self.define(file, span, builder)?,
         };
+        self.learn(text, ty);
+        Ok(ty)
+    }
+
+    /// Defines a type as simple as `tensor<2x?xf32>`, whose element has been met before.
+    fn define_plain(
+        &mut self,
+        text: &'a [u8],
+        builder: &mut Builder<'a>,
+    ) -> Parsed<Option<TypeRef>> {
+        let Some(inside) = text.strip_prefix(b"tensor<").filter(|_| self.elements.is_none()) else {
+            return Ok(None);
+        };
+        let (mut dims, mut position) = ([Num::Unknown; 8], 0);
+        for rank in 0..dims.len() {
+            let (size, end) = match digits(inside, position) {
+                Some((size, end)) => (Num::Int(size), end),
+                None if inside[position] == b'?' => (Num::Unknown, position + 1),
+                None => {
+                    let name = &inside[position..inside.len() - 1];
+                    let Some((_, like)) = self.plain_elements.iter().find(|it| is_same(it.0, name))
+                    else {
+                        break;
+                    };
+                    let ty = builder
+                        .new_type(Type { dims: Some(dims[..rank].into()), ..builder[*like] })?;
+                    self.learn(text, ty);
+                    return Ok(Some(ty));
+                }
+            };
+            if inside[end] != b'x' {
+                break;
+            }
+            (dims[rank], position) = (size, end + 1);
+        }
+        Ok(None)
+    }
+
+    fn learn(&mut self, text: &'a [u8], ty: TypeRef) {
         self.by_text.insert(text, ty);
         if text.starts_with(b"tensor<") || text.starts_with(b"!") && text.ends_with(b">") {
             self.texts.resize(self.texts.len().max(ty.index() + 1), &[]);
             self.texts[ty.index()] = text;
         }
-        Ok(ty)
     }
 
     fn define_alias(
@@ -225,6 +281,14 @@ impl<'a> Types<'a> {
             self.element(whole, builder)?
         };
         let ty = builder.new_type(ty)?;
+        if let Some(mut at) = element
+            && let name @ [_, ..] = at.word()
+            && at.rest() == b">"
+            && self.plain_elements.len() < MOST_PLAIN_ELEMENTS
+            && self.plain_elements.iter().all(|(known, _)| *known != name)
+        {
+            self.plain_elements.push((name, ty));
+        }
         self.record_element(ty, element.unwrap_or(whole), element.is_some()).map(|()| ty)
     }
 

@@ -121,7 +121,11 @@ impl<'a> Values<'a> {
     #[inline(always)]
     fn find(&mut self, used: &Use<'a>, builder: &mut Builder<'a>) -> Option<ValueId> {
         let key = Key::new(used.name, &self.hasher);
-        let (first, count) = self.regions.iter().rev().find_map(|region| region.names.find(key))?;
+        let (innermost, outer) = self.regions.split_last()?;
+        let (first, count) = match innermost.names.find(key) {
+            Some(found) => found,
+            None => find_outside(outer, key)?,
+        };
         match used.index {
             0 => Some(first),
             index => (index < count).then(|| self.member(first, index, builder)),
@@ -193,7 +197,7 @@ impl<'a> Values<'a> {
         first
     }
 
-    #[inline]
+    #[inline(always)]
     fn new_value(
         &mut self,
         name: &'a [u8],
@@ -221,4 +225,9 @@ impl<'a> Values<'a> {
         dialects::note_early_use(builder, value, position > region.block_start);
         Some(builder.define(value, ty, &Use { name, index, span: 0..0 }))
     }
+}
+
+#[inline(never)]
+fn find_outside<'a>(regions: &[Region<'a>], key: Key<'a>) -> Option<(ValueId, u32)> {
+    regions.iter().rev().find_map(|region| region.names.find(key))
 }

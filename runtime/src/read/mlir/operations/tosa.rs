@@ -127,7 +127,9 @@ impl<'a> TosaOperation<'a> {
             self.dictionary(parser)?;
         }
         parser.cursor.expect(b':')?;
-        if parser.cursor.peek() == b'(' {
+        if self.printed_signature(parser)? {
+            return self.finish(parser, head);
+        } else if parser.cursor.peek() == b'(' {
             self.operand_type_tuple(parser)?;
             self.result_types = parser.types.stack.len();
             if !parser.cursor.eat_marks(b"->") {
@@ -150,7 +152,9 @@ impl<'a> TosaOperation<'a> {
         if parser.cursor.eat(b'(') {
             self.assignments(parser)?;
         }
-        self.custom_attributes(parser, has_graphs)?;
+        if parser.cursor.peek() != b':' {
+            self.custom_attributes(parser, has_graphs)?;
+        }
         if let Some(Effect::Declares { initial, .. }) = self.operator.effect {
             variable_type(parser, initial)?;
         } else {
@@ -194,7 +198,6 @@ impl<'a> TosaOperation<'a> {
     }
 
     /// LLVM 24's `axis(2) nan_mode<IGNORE>`, and dictionaries, in any order.
-    #[inline]
     fn custom_attributes(&mut self, parser: &mut Parser<'a, '_>, has_graphs: bool) -> Parsed<()> {
         loop {
             let spelling = match parser.cursor.peek() {
@@ -251,7 +254,9 @@ impl<'a> TosaOperation<'a> {
         has_graphs: bool,
     ) -> Parsed<()> {
         if parser.cursor.eat(b':') {
-            if parser.cursor.peek() != b'(' {
+            if !has_graphs && self.printed_signature(parser)? {
+                return Ok(());
+            } else if parser.cursor.peek() != b'(' {
                 parser.types.push_list(&mut parser.cursor, parser.builder)?;
             }
             if parser.cursor.peek() == b'(' {
@@ -274,8 +279,35 @@ impl<'a> TosaOperation<'a> {
         if states_none { Ok(()) } else { self.state_operand_types(parser, head) }
     }
 
+    /// Reads `(A, B) -> R` if it is spaced as MLIR prints it, and each operand's type is written as
+    /// its definition's was. There is then nothing to check or to keep but `R`. Returns whether so.
+    #[inline(always)]
+    fn printed_signature(&self, parser: &mut Parser<'a, '_>) -> Parsed<bool> {
+        let Parser { cursor, builder, types, mentions: None, .. } = parser else {
+            return Ok(false);
+        };
+        let has = |position: usize, marks: &[u8]| {
+            cursor.text.get(position..position + marks.len()) == Some(marks)
+        };
+        let mut position = cursor.position + 1;
+        for (index, operand) in builder.linked(builder[self.node].operands).iter().enumerate() {
+            if index > 0 && !has(position, b", ") {
+                return Ok(false);
+            }
+            let start = if index > 0 { position + 2 } else { position };
+            let Some(end) = types.end_of(builder[*operand].ty, cursor.text, start) else {
+                return Ok(false);
+            };
+            (position, types.last) = (end, Some(builder[*operand].ty));
+        }
+        if cursor.peek() != b'(' || !has(position, b") ->") {
+            return Ok(false);
+        }
+        cursor.move_to(position + 4);
+        types.push_tuple(cursor, builder).map(|()| true)
+    }
+
     /// `(A, B)`, which are mostly the types that the operands have.
-    #[inline]
     fn operand_type_tuple(&self, parser: &mut Parser<'a, '_>) -> Parsed<()> {
         let Parser { cursor, builder, types, .. } = parser;
         let mut links = builder[self.node].operands.range();
@@ -315,6 +347,11 @@ impl<'a> TosaOperation<'a> {
     #[inline]
     fn define_results(&self, parser: &mut Parser<'a, '_>, head: &Head<'a>) -> Parsed<()> {
         let mut types = self.result_types..parser.types.stack.len();
+        if let (1, 1, Some(&only)) = (head.named_results, types.len(), parser.result_names.last()) {
+            let ty = parser.types.stack[types.start].ty;
+            let value = parser.values.define(only, ty, true, parser.builder);
+            return add_result(parser, value, types.start);
+        }
         if head.named_results > 0 && head.named_results != types.len() {
             return miscount(head.start, "names", head.named_results, "result", types.len());
         }
@@ -346,14 +383,18 @@ fn add_result(parser: &mut Parser<'_, '_>, value: ValueId, stated: usize) -> Par
     parser.builder.result(value)
 }
 
-#[inline]
+#[inline(always)]
 fn operand_list(parser: &mut Parser<'_, '_>) -> Parsed<()> {
-    let mut has_more = parser.cursor.peek() == b'%';
-    while has_more {
+    if parser.cursor.peek() == b'%' { operands(parser) } else { Ok(()) }
+}
+
+fn operands(parser: &mut Parser<'_, '_>) -> Parsed<()> {
+    loop {
         operand(parser)?;
-        has_more = parser.cursor.eat(b',');
+        if !parser.cursor.eat(b',') {
+            return Ok(());
+        }
     }
-    Ok(())
 }
 
 #[inline(always)]
