@@ -113,7 +113,11 @@ pub fn run<P: Divisible>(graph: &Graph<'_>, targets: &Targets, pass: &mut P) -> 
     };
     // Once the shapes are computed, no operation waits for another.
     if !folds.is_empty() {
-        judge(graph.schedule(), pass, true);
+        let shapes = graph.schedule().iter().filter(|id| graph.folds(&graph[**id]));
+        let (constant, computed): (Vec<NodeId>, Vec<NodeId>) =
+            shapes.partition(|id| graph[**id].operands.len() == 0);
+        shares::run(&constant, pass, |nodes, pass| judge(nodes, pass, true));
+        judge(&computed, pass, true);
     }
     shares::run(graph.schedule(), pass, |nodes, pass| judge(nodes, pass, false));
     withdrawn::check(graph, targets, pass);

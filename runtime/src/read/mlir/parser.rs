@@ -129,10 +129,16 @@ impl<'a, 'b> Parser<'a, 'b> {
         has_value: bool,
         parts: &mut Parts<'a>,
     ) -> Parsed<()> {
+        match self.builder.operation().operator.attribute_index(name) {
+            Some(slot) => self.known_attribute(slot, name, has_value),
+            None => older::attribute(self, name, has_value, parts),
+        }
+    }
+
+    /// The same for one that has index `slot` among its operator's.
+    #[inline(always)]
+    pub fn known_attribute(&mut self, slot: usize, name: &[u8], has_value: bool) -> Parsed<()> {
         let node = self.builder.operation();
-        let Some(slot) = node.operator.attribute_index(name) else {
-            return older::attribute(self, name, has_value, parts);
-        };
         if !matches!(self.builder.attributes_of(node)[slot], Attribute::Absent) {
             return Err(dialects::given_twice(name, site_at(self.cursor.position)));
         }

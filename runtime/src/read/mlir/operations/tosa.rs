@@ -230,7 +230,7 @@ impl<'a> TosaOperation<'a> {
     fn clause(&self, parser: &mut Parser<'a, '_>) -> Parsed<()> {
         let (before, name) = (parser.cursor, parser.cursor.word());
         let has_value = matches!(parser.cursor.peek(), b'(' | b'<');
-        if !has_value || self.operator.attribute_index(name).is_none() {
+        let Some(slot) = self.operator.attribute_index(name).filter(|_| has_value) else {
             // The tables need not know the attributes of an operator that has left.
             if has_value && self.operator.is_withdrawn {
                 return parser.cursor.skip_brackets();
@@ -238,9 +238,9 @@ impl<'a> TosaOperation<'a> {
             let known = self.operator.attributes.iter().map(|attribute| attribute.name);
             let error = before.expected("an attribute of this operator, or `:`");
             return Err(Box::new(error.help_if(did_you_mean(&lossy(name), known))));
-        }
+        };
         let is_parenthesized = parser.cursor.eat(b'(');
-        parser.operation_attribute(name, true, &mut Parts::default())?;
+        parser.known_attribute(slot, name, true)?;
         if is_parenthesized { parser.cursor.expect(b')') } else { Ok(()) }
     }
 
