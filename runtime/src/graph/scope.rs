@@ -38,7 +38,8 @@ pub struct Scope {
     pub(super) graph: ScopeId,
     /// For a nested graph and the root, its part of the schedule.
     pub(super) nodes: Run,
-    /// Whether it has an operation of another dialect, or none of TOSA.
+    /// Whether it is code around TOSA, and no graph: it has an operation of another dialect, or none
+    /// of TOSA.
     pub(super) is_host: bool,
 }
 

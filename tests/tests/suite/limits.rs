@@ -2,6 +2,8 @@
 
 use tosa_compliance::{Checker, Verdict};
 
+use crate::support::check;
+
 fn refusal(model: &str) -> String {
     let report = Checker::new().validate(model);
     assert_eq!(report.verdict(), Verdict::Unreadable, "{report}");
@@ -92,4 +94,29 @@ fn a_repeated_layer_is_judged_by_its_own_constants() {
         Vec::from_iter(report.findings().iter().map(|finding| finding.line())),
         [Some(6), Some(10)]
     );
+}
+
+#[test]
+fn the_chunks_of_a_file_share_its_allowance() {
+    let signature = format!("!t = tensor<i8>\n!f = () -> ({}!t)\n", "!t,".repeat(4095));
+    let many_results = signature + &"\"tosa.abs\"() : !f\n".repeat(10);
+    assert_eq!(Checker::new().validate(&many_results).verdict(), Verdict::Fail);
+    let long = constant("tensor<i8>") + &" ".repeat(1 << 20);
+    let run = check(
+        &["validate", "--split-input-file", "-"],
+        format!("{long}\n// -----\n{many_results}"),
+    );
+    assert!(run.stderr.contains("the number of operands and results is past"), "{}", run.stderr);
+}
+
+#[test]
+fn the_findings_of_a_graph_that_threads_share_are_in_order() {
+    let operation = |line: usize| {
+        let length = if line.is_multiple_of(500) { 3 } else { 2 };
+        format!("tosa.abs %c : (tensor<2xi32>) -> tensor<{length}xi32>\n")
+    };
+    let report = Checker::new()
+        .validate(constant("tensor<2xi32>") + &String::from_iter((2..4200).map(operation)));
+    let lines = Vec::from_iter(report.findings().iter().filter_map(|finding| finding.line()));
+    assert_eq!(lines, Vec::from_iter((500..4200).step_by(500)));
 }

@@ -29,7 +29,7 @@ use tosa_tables::Kind;
 use tosa_tables::tables::{Operator, Tables, VersionId};
 use tosa_tables::validate::{Check, Element};
 
-use super::{Constant, Graph, NodeId, Scope, ScopeId, TextId, Type, TypeRef, ValueId};
+use super::{Constant, Graph, NodeId, Scope, ScopeId, TextId, Type, TypeRef};
 use crate::limits;
 use crate::report::diagnostic::{Diagnostic, Diagnostics, Site};
 
@@ -40,16 +40,11 @@ pub struct Builder<'a> {
     graph: Graph<'a>,
     /// What the next finding is about.
     subject: Subject,
-    /// The findings of operations that have not ended, and so do not know their whole site.
+    /// The findings of operations that have not ended. They get their site when those do.
     held: Vec<Diagnostic>,
     scope: ScopeId,
     enclosing: Vec<scopes::Enclosing>,
-    /// For each value, the nested graph or the root in which it is defined.
-    homes: Vec<ScopeId>,
-    /// The values that were used before their definition or outside their graph, with their names.
-    doubtful: HashMap<ValueId, wiring::Doubt>,
-    /// The link of each output that is one of those, its scope, and what gave it.
-    doubtful_outputs: Vec<(usize, ScopeId, Subject)>,
+    wiring: wiring::Wiring,
     most_uses: usize,
     operators: HashMap<&'static [u8], &'static Operator>,
     type_index: HashTable<TypeRef>,
@@ -139,7 +134,8 @@ impl<'a> Builder<'a> {
         self.subject = Subject::Other(name, site);
     }
 
-    fn blame(&mut self, node: NodeId) {
+    /// Says that the findings which follow are about an operation that has ended.
+    fn set_subject_node(&mut self, node: NodeId) {
         self.subject = Subject::Ended(node);
     }
 

@@ -101,7 +101,7 @@ impl<'a> Builder<'a> {
         self.settle_attributes(&node);
         self.mark_constant_results(&node);
         self.release_findings(node.site);
-        self.blame(id);
+        self.set_subject_node(id);
         self.check_limits()
     }
 

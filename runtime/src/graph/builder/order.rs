@@ -43,7 +43,7 @@ impl Builder<'_> {
         };
         let (order, cyclic) = topological(graph.nodes.len(), feeders);
         for index in cyclic {
-            self.blame(NodeId(index as u32));
+            self.set_subject_node(NodeId(index as u32));
             self.report_structure("cycle", "it depends on its own result".to_owned());
         }
         order

@@ -4,6 +4,7 @@ use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use tosa_tables::rules::Num;
 use tosa_tables::tables::Operator;
 
+use super::wiring::Wiring;
 use super::{Builder, Data, Subject};
 use crate::graph::{
     Attribute, Constant, ConstantId, Graph, Node, NodeId, Run, Scalar, ScopeId, Type, TypeRef,
@@ -20,9 +21,7 @@ impl<'a> Builder<'a> {
             held: Vec::new(),
             scope: ScopeId::ROOT,
             enclosing: Vec::new(),
-            homes: vec![ScopeId::ROOT; graph.values.len()],
-            doubtful: HashMap::new(),
-            doubtful_outputs: Vec::new(),
+            wiring: Wiring::new(graph.values.len()),
             most_uses: limits::ENTRIES,
             operators: HashMap::new(),
             type_index: HashTable::new(),

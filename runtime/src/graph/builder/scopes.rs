@@ -83,7 +83,9 @@ impl<'a> Builder<'a> {
             if scope.inputs.len() == 0 && id.index() + 1 == self.graph.scopes.len() {
                 self.graph.scopes.pop();
                 self.graph.names.forget_ports(id);
-                while self.doubtful_outputs.pop_if(|(_, scope, _)| *scope == id).is_some() {}
+                while self.wiring.unresolved_outputs.pop_if(|(_, scope, _)| *scope == id).is_some()
+                {
+                }
             }
         }
         id
@@ -165,7 +167,11 @@ impl<'a> Builder<'a> {
     pub fn output(&mut self, value: ValueId, name: &dyn Display) {
         self.present_scope().outputs = self.extend(self.scope().outputs, value);
         if self.note_use(value, name) {
-            self.doubtful_outputs.push((self.graph.links.len() - 1, self.scope, self.subject));
+            self.wiring.unresolved_outputs.push((
+                self.graph.links.len() - 1,
+                self.scope,
+                self.subject,
+            ));
         }
     }
 

@@ -1,19 +1,47 @@
 //! Values: each is defined once, has one type, and is used only in its own graph.
+//!
+//! Nearly every use follows its definition in the same graph, and is sound at once. Any other is
+//! *unresolved*: its value's name is kept, and the use is judged when the whole file has been read.
 
 use std::fmt::Display;
 
+use hashbrown::HashMap;
 use tosa_tables::validate::Check;
 
-use super::Builder;
+use super::{Builder, Subject};
 use crate::graph::{Cast, ConstantId, NodeId, ScopeId, TypeRef, Value, ValueId};
 
-/// The home of a value that is not defined.
+/// Stands for the graph of a value that is not defined.
 const NOWHERE: ScopeId = ScopeId(u32::MAX);
 
-pub(super) struct Doubt {
+/// What is needed to judge the uses of values.
+pub(super) struct Wiring {
+    /// For each value, the nested graph or the root in which it is defined.
+    defined_in: Vec<ScopeId>,
+    /// The values that were used before their definition or outside their graph.
+    unresolved: HashMap<ValueId, Unresolved>,
+    /// For each output that is one of those: its link, its scope, and the operation that gives it.
+    pub unresolved_outputs: Vec<(usize, ScopeId, Subject)>,
+}
+
+struct Unresolved {
     name: Box<str>,
     /// The uses before this link came too early.
     defined_at: usize,
+}
+
+impl Wiring {
+    /// For a graph that has so many values already, whose uses are sound.
+    pub fn new(values: usize) -> Self {
+        let (unresolved, unresolved_outputs) = Default::default();
+        Self { defined_in: vec![ScopeId::ROOT; values], unresolved, unresolved_outputs }
+    }
+
+    #[cold]
+    fn add_unresolved(&mut self, value: ValueId, name: &dyn Display) {
+        let unresolved = || Unresolved { name: shown(name), defined_at: 0 };
+        self.unresolved.entry(value).or_insert_with(unresolved);
+    }
 }
 
 impl Builder<'_> {
@@ -32,12 +60,12 @@ impl Builder<'_> {
     /// One more value of no stated type, defined where `other` is.
     pub fn fresh_beside(&mut self, other: ValueId) -> ValueId {
         let value = Value { ty: TypeRef::UNSTATED, constant: ConstantId::NONE };
-        self.add_value(value, self.homes[other.index()])
+        self.add_value(value, self.wiring.defined_in[other.index()])
     }
 
     #[inline]
-    fn add_value(&mut self, value: Value, home: ScopeId) -> ValueId {
-        self.homes.push(home);
+    fn add_value(&mut self, value: Value, graph: ScopeId) -> ValueId {
+        self.wiring.defined_in.push(graph);
         ValueId::push(&mut self.graph, value)
     }
 
@@ -50,7 +78,7 @@ impl Builder<'_> {
             self.report_structure("redefined-value", format!("{} is defined twice", shown(name)));
             return self.fresh(if ty == TypeRef::UNSTATED { declared } else { ty });
         }
-        self.homes[value.index()] = self.scope().graph;
+        self.wiring.defined_in[value.index()] = self.scope().graph;
         if ty != TypeRef::UNSTATED {
             if let Some([used, defined]) = self.mismatch(declared, ty) {
                 let message = format!("{} is {defined}, but is used as {used}", shown(name));
@@ -62,13 +90,13 @@ impl Builder<'_> {
     }
 
     pub fn is_defined(&self, value: ValueId) -> bool {
-        self.homes[value.index()] != NOWHERE
+        self.wiring.defined_in[value.index()] != NOWHERE
     }
 
     /// For a format in which order matters: the uses of `value` so far came too early.
     pub fn reject_earlier_uses(&mut self, value: ValueId) {
-        if let Some(doubt) = self.doubtful.get_mut(&value) {
-            doubt.defined_at = self.graph.links.len();
+        if let Some(unresolved) = self.wiring.unresolved.get_mut(&value) {
+            unresolved.defined_at = self.graph.links.len();
         }
     }
 
@@ -118,35 +146,35 @@ impl Builder<'_> {
     /// Returns whether the use must be looked at again at the end.
     #[inline(always)]
     pub(super) fn note_use(&mut self, value: ValueId, name: &dyn Display) -> bool {
-        let is_doubtful = self.homes[value.index()] != self.scope().graph;
-        if is_doubtful {
-            self.doubt(value, name);
+        let is_unresolved = self.wiring.defined_in[value.index()] != self.scope().graph;
+        if is_unresolved {
+            self.wiring.add_unresolved(value, name);
         }
-        is_doubtful
-    }
-
-    #[cold]
-    fn doubt(&mut self, value: ValueId, name: &dyn Display) {
-        self.doubtful.entry(value).or_insert_with(|| Doubt { name: shown(name), defined_at: 0 });
+        is_unresolved
     }
 
     /// Returns whether the operations may be out of order.
     pub(super) fn check_wiring(&mut self) -> bool {
-        if self.doubtful.is_empty() {
+        if self.wiring.unresolved.is_empty() {
             return false;
         }
         for id in (0..self.graph.nodes.len() as u32).map(NodeId) {
-            self.blame(id);
+            self.set_subject_node(id);
             self[id].operands.range().for_each(|link| self.check_use(link, self[id].scope));
         }
-        for (link, scope, subject) in std::mem::take(&mut self.doubtful_outputs) {
+        for (link, scope, subject) in std::mem::take(&mut self.wiring.unresolved_outputs) {
             if self[scope].is_graph() {
                 self.subject = subject;
                 self.check_use(link, scope);
             }
         }
         // As a constant, an undefined value raises no second finding.
-        for value in self.doubtful.keys().filter(|value| self.homes[value.index()] == NOWHERE) {
+        for value in self
+            .wiring
+            .unresolved
+            .keys()
+            .filter(|value| self.wiring.defined_in[value.index()] == NOWHERE)
+        {
             self.graph.values[value.index()].constant = ConstantId::OPAQUE;
         }
         true
@@ -154,12 +182,14 @@ impl Builder<'_> {
 
     fn check_use(&mut self, link: usize, scope: ScopeId) {
         let value = self.graph.links[link];
-        let Some(Doubt { name, defined_at }) = self.doubtful.get(&value) else { return };
+        let Some(Unresolved { name, defined_at }) = self.wiring.unresolved.get(&value) else {
+            return;
+        };
         let undefined = Check::Rule("undefined-value");
-        let (rule, problem) = match self.homes[value.index()] {
+        let (rule, problem) = match self.wiring.defined_in[value.index()] {
             NOWHERE => (undefined, "is used but never defined"),
             _ if link < *defined_at => (undefined, "is used before it is defined"),
-            home if home != self[scope].graph => {
+            graph if graph != self[scope].graph => {
                 (Check::OuterValue, "is defined outside this graph, which sees only its input_list")
             }
             _ => return,

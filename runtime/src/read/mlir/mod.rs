@@ -44,6 +44,7 @@ use tosa_tables::tables::Tables;
 
 use super::{Document, Read, Source};
 use crate::graph::Builder;
+use crate::threads;
 
 pub fn read<'a>(
     tables: &'static Tables,
@@ -55,7 +56,7 @@ pub fn read<'a>(
     // The shortest use is `%a,`.
     builder.expect_at_most(source.bytes.len() / 3, source.share);
     let mut parser = Parser::new(source.bytes, &mut builder, mentions.map(|it| &mut *it));
-    let outcome = crate::threads::prefetching(source.bytes, || regions::read_file(&mut parser));
+    let outcome = threads::prefetching(source.bytes, || regions::read_file(&mut parser));
     let locator = Box::new(Locator::new(source, parser.finish()));
     Document::new(outcome.and_then(|()| builder.finish()), locator)
 }
