@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -151,10 +151,16 @@ def run(model: Path, inputs: Sequence[Array]) -> list[Array]:
         return [np.load(path) for path in taken]
 
 
-def compare(before: Path, after: Path, seed: int = 0, kinds: Sequence[str] = KINDS) -> int:
-    """Returns on how many draws the two agree, which is at least one.
+def compare(
+    before: Path,
+    after: Path,
+    seed: int = 0,
+    kinds: Sequence[str] = KINDS,
+    bits: Callable[[Array], bytes] = np.ndarray.tobytes,
+) -> int:
+    """Returns on how many draws the two agree in their `bits`, which is at least one.
 
-    Raises Different, or NotRun if `before` runs on none. A NaN must keep its bits too.
+    Raises Different, or NotRun if `before` runs on none.
     """
     random, agreed, refusal = np.random.default_rng(seed), 0, NotRun("there is no draw")
     sides = [
@@ -175,7 +181,7 @@ def compare(before: Path, after: Path, seed: int = 0, kinds: Sequence[str] = KIN
         except NotRun as error:
             raise Different(f"on {kind} inputs, only the first runs: {error}") from error
         for position, (one, other) in enumerate(zip(expected, found, strict=True)):
-            if one.tobytes() != other.tobytes():
+            if bits(one) != bits(other):
                 raise Different(f"on {kind} inputs, output {position} is {other}, not {one}")
         agreed += 1
     if agreed == 0:

@@ -53,6 +53,12 @@ def with_stride_one(binaries: Path, model: str, path: Path) -> Callable[..., Arr
     return lambda *inputs: run(path, inputs)[0][steps]
 
 
+def bits(values: Array) -> bytes:
+    """With every NaN the same, since TOSA does not say which one an operator gives."""
+    is_float = values.dtype.kind == "f"
+    return (np.where(np.isnan(values), np.nan, values) if is_float else values).tobytes()
+
+
 def compare_with(meaning: Callable[..., Array], fixed: Path, seed: int) -> None:
     random, agreed = np.random.default_rng(seed), 0
     for kind in KINDS:
@@ -80,7 +86,7 @@ def check(binaries: Path, name: str, target: str, model: str, vela: Vela, folder
     elif meaning := MEANINGS.get((name, operator)):
         compare_with(meaning, fixed, 0)
     else:
-        compare(write(binaries, ["infer"], model, before), fixed)
+        compare(write(binaries, ["infer"], model, before), fixed, bits=bits)
     if target in CONFIGURATIONS and (verdict := vela.verdict(fixed, target)) != COMPILES:
         raise Different(f"Vela says: {verdict}")
 

@@ -1,4 +1,4 @@
-"""validate, requires, infer and downgrade."""
+"""validate, requires, fix, infer and downgrade."""
 
 import json
 import mmap
@@ -133,7 +133,7 @@ def test_threads_share_a_checker() -> None:
     ],
 )
 def test_a_wrong_model_raises(model: Any, error: type[Exception], text: str) -> None:
-    for method in ["validate", "requires", "infer", "downgrade"]:
+    for method in ["validate", "requires", "fix", "infer", "downgrade"]:
         with pytest.raises(error, match=text):
             getattr(Checker(), method)(model)
 
@@ -165,6 +165,23 @@ def test_requires_raises_if_no_target_will_do() -> None:
     assert Checker().requires(CLASSIFIER) == ["1.0,pro_int,int16,8k"]
     with pytest.raises(ComplianceError, match="no target allows add on i8"):
         Checker().requires("tests/fixtures/install/add_i8.mlir")
+
+
+@pytest.mark.parametrize("form", ["mlir", "tosa"])
+def test_fix_writes_what_the_command_does(form: Literal["mlir", "tosa"], tmp_path: Path) -> None:
+    model, written = Path("tests/fixtures/manual/upsample.mlir"), tmp_path / f"fixed.{form}"
+    checker = Checker("ethos-u55")
+    fixed = checker.fix(model, format=form)
+    assert not checker.validate(model) and checker.validate(fixed)
+    assert run("tosa-check", "fix", "-t", "ethos-u55", model, "-o", written).returncode == 0
+    assert fixed == written.read_bytes()
+
+
+def test_fix_narrows_only_if_asked() -> None:
+    checker, model = Checker("1.0,pro_fp"), DYNAMIC.replace(b"f32", b"f64")
+    with pytest.raises(ComplianceError, match="f64"):
+        checker.fix(model, {"batch": 2})
+    assert checker.fix(model, {"batch": 2}, narrow=True) == DYNAMIC.replace(b"?", b"2")
 
 
 def test_downgrade_rewrites_or_says_why_not() -> None:

@@ -100,7 +100,16 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
 static REWRITING: Rewriting = Rewriting {
     movement: None,
     range: None,
-    costs: &[],
+    costs: &[
+        Cost {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            multiplications: None,
+            steps: Some(
+                Formula::new(0, "4096 + 16 * size(output) * bits(element(output))"),
+            ),
+            formulas: &cost_formulas,
+        },
+    ],
     rewrites: &[
         Rewrite {
             id: "through-i32",
@@ -194,6 +203,21 @@ static REWRITING: Rewriting = Rewriting {
         },
     ],
 };
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    match which {
+        0 => {
+            answer
+                .number(
+                    Num::Int(4096)
+                        + Num::Int(16) * output.size() * output.element().bits(),
+                )
+        }
+        _ => {}
+    }
+}
 
 fn rewrite_through_i32_formulas(
     matched: &Matched<'_>,

@@ -339,6 +339,14 @@ static REWRITING: Rewriting = Rewriting {
             steps: Some(Formula::new(0, "size(output) * kernel_y * kernel_x")),
             formulas: &cost_formulas,
         },
+        Cost {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            multiplications: None,
+            steps: Some(
+                Formula::new(0, "4096 + 8 * size(output) * bits(element(output))"),
+            ),
+            formulas: &cost_formulas_2,
+        },
     ],
     rewrites: &[
         Rewrite {
@@ -509,6 +517,21 @@ fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
     let kernel_x = facts.tensor(0).values().at(1);
     match which {
         0 => answer.number(output.size() * kernel_y * kernel_x),
+        _ => {}
+    }
+}
+
+fn cost_formulas_2(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    match which {
+        0 => {
+            answer
+                .number(
+                    Num::Int(4096)
+                        + Num::Int(8) * output.size() * output.element().bits(),
+                )
+        }
         _ => {}
     }
 }

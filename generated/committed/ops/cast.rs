@@ -204,7 +204,16 @@ static REWRITING: Rewriting = Rewriting {
         formulas: &no_formulas,
     }),
     range: None,
-    costs: &[],
+    costs: &[
+        Cost {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            multiplications: None,
+            steps: Some(
+                Formula::new(0, "4096 + 8 * size(output) * bits(element(output))"),
+            ),
+            formulas: &cost_formulas,
+        },
+    ],
     rewrites: &[
         Rewrite {
             id: "compare",
@@ -327,6 +336,21 @@ static REWRITING: Rewriting = Rewriting {
         },
     ],
 };
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    match which {
+        0 => {
+            answer
+                .number(
+                    Num::Int(4096)
+                        + Num::Int(8) * output.size() * output.element().bits(),
+                )
+        }
+        _ => {}
+    }
+}
 
 fn rewrite_compare_formulas(
     matched: &Matched<'_>,

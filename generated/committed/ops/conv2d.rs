@@ -988,7 +988,7 @@ static REWRITING: Rewriting = Rewriting {
             steps: Some(
                 Formula::new(
                     0,
-                    "if OH > 1 && stride_y > MAX_STEP || OW > 1 && stride_x > MAX_STEP { 64 * KH * KW * size(output) } else { 0 }",
+                    "if OH > 1 && stride_y > MAX_STEP || OW > 1 && stride_x > MAX_STEP { 288 * (KH * KW - 1) * size(output) } else { 0 }",
                 ),
             ),
             formulas: &cost_formulas_2,
@@ -1735,7 +1735,7 @@ fn cost_formulas_2(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>)
                         .and(|| stride_y.above(MAX_STEP))
                         .or(|| OW.above(1).and(|| stride_x.above(MAX_STEP)))
                         .choose(
-                            || Num::Int(64) * KH * KW * output.size(),
+                            || Num::Int(288) * (KH * KW - 1) * output.size(),
                             || Num::Int(0),
                         ),
                 )

@@ -493,6 +493,12 @@ static REWRITING: Rewriting = Rewriting {
             steps: None,
             formulas: &cost_formulas,
         },
+        Cost {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            multiplications: None,
+            steps: Some(Formula::new(0, "3 * size(output) * KH * KW")),
+            formulas: &cost_formulas_2,
+        },
     ],
     rewrites: &[
         Rewrite {
@@ -900,6 +906,18 @@ fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
     let KW = weight.dim(1);
     match which {
         0 => answer.number(output.size() * KH * KW),
+        _ => {}
+    }
+}
+
+fn cost_formulas_2(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let weight = facts.input(1);
+    let output = facts.output(0);
+    let KH = weight.dim(0);
+    let KW = weight.dim(1);
+    match which {
+        0 => answer.number(Num::Int(3) * output.size() * KH * KW),
         _ => {}
     }
 }

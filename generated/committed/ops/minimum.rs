@@ -68,7 +68,16 @@ static REWRITING: Rewriting = Rewriting {
         &range_formulas,
         Formula::new(0, "[min(min(input1), min(input2)), min(max(input1), max(input2))]"),
     )),
-    costs: &[],
+    costs: &[
+        Cost {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            multiplications: None,
+            steps: Some(
+                Formula::new(0, "4096 + 16 * size(output) * bits(element(output))"),
+            ),
+            formulas: &cost_formulas,
+        },
+    ],
     rewrites: &[
         Rewrite {
             id: "through-i32",
@@ -180,6 +189,21 @@ fn range_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) 
                         input1.least().least(input2.least()),
                         input1.greatest().least(input2.greatest()),
                     ]),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    match which {
+        0 => {
+            answer
+                .number(
+                    Num::Int(4096)
+                        + Num::Int(16) * output.size() * output.element().bits(),
                 )
         }
         _ => {}

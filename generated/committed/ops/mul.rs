@@ -88,6 +88,14 @@ static REWRITING: Rewriting = Rewriting {
             steps: None,
             formulas: &cost_formulas,
         },
+        Cost {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            multiplications: None,
+            steps: Some(
+                Formula::new(0, "4096 + 16 * size(output) * bits(element(output))"),
+            ),
+            formulas: &cost_formulas_2,
+        },
     ],
     rewrites: &[
         Rewrite {
@@ -205,6 +213,21 @@ fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
     let output = facts.output(0);
     match which {
         0 => answer.number(output.size()),
+        _ => {}
+    }
+}
+
+fn cost_formulas_2(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    match which {
+        0 => {
+            answer
+                .number(
+                    Num::Int(4096)
+                        + Num::Int(16) * output.size() * output.element().bits(),
+                )
+        }
         _ => {}
     }
 }

@@ -92,7 +92,16 @@ static REWRITING: Rewriting = Rewriting {
         formulas: &movement_formulas,
     }),
     range: None,
-    costs: &[],
+    costs: &[
+        Cost {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            multiplications: None,
+            steps: Some(
+                Formula::new(0, "4096 + 8 * size(output) * bits(element(output))"),
+            ),
+            formulas: &cost_formulas,
+        },
+    ],
     rewrites: &[],
 };
 
@@ -107,6 +116,21 @@ fn movement_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_
                     Num::Int(0)
                         .until(input1.rank())
                         .map(|i| Num::Int(0) - padding.values().at(Num::Int(2) * i)),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    match which {
+        0 => {
+            answer
+                .number(
+                    Num::Int(4096)
+                        + Num::Int(8) * output.size() * output.element().bits(),
                 )
         }
         _ => {}

@@ -275,6 +275,14 @@ static REWRITING: Rewriting = Rewriting {
             steps: None,
             formulas: &cost_formulas,
         },
+        Cost {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            multiplications: None,
+            steps: Some(
+                Formula::new(0, "4096 + 8 * size(output) * bits(element(output))"),
+            ),
+            formulas: &cost_formulas_2,
+        },
     ],
     rewrites: &[
         Rewrite {
@@ -327,52 +335,6 @@ static REWRITING: Rewriting = Rewriting {
                 },
             ],
             formulas: &rewrite_channels_in_slices_formulas,
-        },
-        Rewrite {
-            id: "each-image",
-            summary: "Resizes each image of the batch apart.",
-            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
-            cures: &[],
-            once: true,
-            ignored_inputs: &[],
-            neighbours: &[],
-            choices: &[],
-            ranges: &[Formula::new(0, "0..N")],
-            when: Some(Formula::new(1, "mode == NEAREST_NEIGHBOR && N > 1 && N <= 64")),
-            steps: &[
-                Step {
-                    each: Some(0),
-                    ..Step::new(
-                        "slice",
-                        &[
-                            StepInput::Tensor(Source::Input(0, 0)),
-                            StepInput::Shape(Formula::new(2, "[k, 0, 0, 0]")),
-                            StepInput::Shape(Formula::new(3, "[1, IH, IW, C]")),
-                        ],
-                    )
-                },
-                Step {
-                    attributes: &[(0, StepAttribute::Copy(0, 0))],
-                    ty: StepType::Like(Source::Output(0, 0)),
-                    each: Some(0),
-                    ..Step::new(
-                        "resize",
-                        &[
-                            StepInput::Tensor(Source::Step(0, 0)),
-                            StepInput::Tensor(Source::Input(0, 1)),
-                            StepInput::Tensor(Source::Input(0, 2)),
-                            StepInput::Tensor(Source::Input(0, 3)),
-                        ],
-                    )
-                },
-                Step {
-                    attributes: &[(0, StepAttribute::Formula(Formula::new(4, "0")))],
-                    ty: StepType::Like(Source::Output(0, 0)),
-                    defines: Some(Source::Output(0, 0)),
-                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(1, 0))])
-                },
-            ],
-            formulas: &rewrite_each_image_formulas,
         },
         Rewrite {
             id: "repeat-pixels",
@@ -952,6 +914,21 @@ fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
     }
 }
 
+fn cost_formulas_2(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    match which {
+        0 => {
+            answer
+                .number(
+                    Num::Int(4096)
+                        + Num::Int(8) * output.size() * output.element().bits(),
+                )
+        }
+        _ => {}
+    }
+}
+
 fn rewrite_channels_in_slices_formulas(
     matched: &Matched<'_>,
     which: usize,
@@ -976,39 +953,6 @@ fn rewrite_channels_in_slices_formulas(
         2 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), k * MAX_AXIS])),
         3 => answer.list(list([N, IH, IW, (C - k * MAX_AXIS).least(MAX_AXIS)])),
         4 => answer.number(Num::Int(3)),
-        _ => {}
-    }
-}
-
-fn rewrite_each_image_formulas(
-    matched: &Matched<'_>,
-    which: usize,
-    answer: &mut Answer<'_>,
-) {
-    let facts = matched.operations[0];
-    let input = facts.input(0);
-    let mode = facts.choice(0);
-    let output = facts.output(0);
-    let N = input.dim(0);
-    let IH = input.dim(1);
-    let IW = input.dim(2);
-    let C = input.dim(3);
-    let N = N.or(output.dim(0));
-    let C = C.or(output.dim(3));
-    let N = N.or(output.dim(0));
-    let C = C.or(output.dim(3));
-    let k = matched.numbers[0];
-    match which {
-        0 => answer.list(Num::Int(0).until(N)),
-        1 => {
-            answer
-                .truth(
-                    mode.is("NEAREST_NEIGHBOR").and(|| N.above(1)).and(|| N.at_most(64)),
-                )
-        }
-        2 => answer.list(list([k, Num::Int(0), Num::Int(0), Num::Int(0)])),
-        3 => answer.list(list([Num::Int(1), IH, IW, C])),
-        4 => answer.number(Num::Int(0)),
         _ => {}
     }
 }

@@ -124,7 +124,16 @@ static REWRITING: Rewriting = Rewriting {
         formulas: &movement_formulas,
     }),
     range: None,
-    costs: &[],
+    costs: &[
+        Cost {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            multiplications: None,
+            steps: Some(
+                Formula::new(0, "4096 + 8 * size(output) * bits(element(output))"),
+            ),
+            formulas: &cost_formulas,
+        },
+    ],
     rewrites: &[
         Rewrite {
             id: "reverse-as-width",
@@ -181,6 +190,21 @@ fn movement_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_
                 .list(Num::Int(0).repeat(input1.rank()).with(axis, input1.dim(axis) - 1))
         }
         1 => answer.list(Num::Int(1).repeat(input1.rank()).with(axis, -1)),
+        _ => {}
+    }
+}
+
+fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    match which {
+        0 => {
+            answer
+                .number(
+                    Num::Int(4096)
+                        + Num::Int(8) * output.size() * output.element().bits(),
+                )
+        }
         _ => {}
     }
 }

@@ -178,12 +178,20 @@ static REWRITING: Rewriting = Rewriting {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             multiplications: None,
             steps: Some(
-                Formula::new(
-                    0,
-                    "if perms == [1, 0, 2] || perms == [0, 2, 1, 3] && dim(input1, 0) == 1 { 0 } else { 16 * size(output) }",
-                ),
+                Formula::new(0, "4096 + 8 * size(output) * bits(element(output))"),
             ),
             formulas: &cost_formulas,
+        },
+        Cost {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            multiplications: None,
+            steps: Some(
+                Formula::new(
+                    0,
+                    "size(output) * if perms == [1, 0, 2] { 0 } else { if perms == [0, 2, 1, 3] { 128 } else { 512 } }",
+                ),
+            ),
+            formulas: &cost_formulas_2,
         },
     ],
     rewrites: &[
@@ -420,25 +428,42 @@ fn movement_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_
 
 fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
     let facts = matched.operations[0];
-    let input1 = facts.input(0);
+    let output = facts.output(0);
+    match which {
+        0 => {
+            answer
+                .number(
+                    Num::Int(4096)
+                        + Num::Int(8) * output.size() * output.element().bits(),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn cost_formulas_2(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
     let perms = facts.tensor(0);
     let output = facts.output(0);
     match which {
         0 => {
             answer
                 .number(
-                    perms
-                        .values()
-                        .is(list([Num::Int(1), Num::Int(0), Num::Int(2)]))
-                        .or(|| {
-                            perms
-                                .values()
-                                .is(
-                                    list([Num::Int(0), Num::Int(2), Num::Int(1), Num::Int(3)]),
-                                )
-                                .and(|| input1.dim(0).is(1))
-                        })
-                        .choose(|| Num::Int(0), || Num::Int(16) * output.size()),
+                    output.size()
+                        * perms
+                            .values()
+                            .is(list([Num::Int(1), Num::Int(0), Num::Int(2)]))
+                            .choose(
+                                || Num::Int(0),
+                                || {
+                                    perms
+                                        .values()
+                                        .is(
+                                            list([Num::Int(0), Num::Int(2), Num::Int(1), Num::Int(3)]),
+                                        )
+                                        .choose(|| Num::Int(128), || Num::Int(512))
+                                },
+                            ),
                 )
         }
         _ => {}

@@ -31,6 +31,8 @@ struct Engine<'e, 'a> {
     applied: Vec<Applied>,
     /// Why the operation whose site starts here cannot be rewritten.
     reasons: HashMap<usize, String>,
+    /// How many operations of this round are still to be tried.
+    waiting: u64,
     /// How many steps rewrites for a device may still add. It is worked out when first needed.
     allowance: Option<u64>,
 }
@@ -43,7 +45,8 @@ pub fn run(
     may_narrow: bool,
 ) -> Outcome {
     let applied = Vec::from_iter(Applied::upgrade(&work.graph));
-    let mut engine = Engine { work, targets, applied, reasons: HashMap::new(), allowance: None };
+    let mut engine =
+        Engine { work, targets, applied, reasons: HashMap::new(), waiting: 0, allowance: None };
     let mut refusals = Vec::new();
     for _ in 0..limits::REWRITE_ROUNDS {
         let failing: HashSet<usize> = found.error_sites().map(|site| site.start).collect();
@@ -76,7 +79,9 @@ impl Engine<'_, '_> {
         self.reasons.clear();
         let graph = &self.work.graph;
         let nodes = graph.schedule().iter().filter(|id| failing.contains(&graph[**id].site.start));
-        for node in Vec::from_iter(nodes.copied()) {
+        let nodes = Vec::from_iter(nodes.copied());
+        for (done, &node) in nodes.iter().enumerate() {
+            self.waiting = (nodes.len() - done) as u64;
             let validator = *self.targets.of(&self.work.graph[self.work.graph[node].scope]);
             if !self.work.is_live(node) {
                 continue;
@@ -95,7 +100,8 @@ impl Engine<'_, '_> {
         let is_device = validator.target.device != Devices::NONE;
         let (mark, allowance) =
             (self.work.mark(), if is_device { self.allowance(validator) } else { u64::MAX });
-        Search::new(self.work, validator, allowance).legalize(node)?;
+        // Each gets an equal share, so that a costly choice for one leaves room for the others.
+        Search::new(self.work, validator, allowance / self.waiting).legalize(node)?;
         let applied = Applied::since(self.work, mark, node, validator);
         let [before, after] = applied.steps;
         let Some(left) = allowance.saturating_add(before).checked_sub(after) else {

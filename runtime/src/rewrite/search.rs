@@ -34,7 +34,7 @@ pub struct Search<'w, 'a> {
     validator: Validator,
     /// Has everything, at the level of the target. Formulas are evaluated with it.
     lenient: Validator,
-    /// How many steps it may add. Any rewrite within that is preferred to one that is not.
+    /// How many steps it should add at most. Of two rewrites, the one that exceeds that by less wins.
     allowance: u64,
     /// The rewrites whose steps are being rewritten, the outermost first.
     path: Vec<&'static Rewrite>,

@@ -34,8 +34,14 @@ fn each_command_prints_what_is_shown() {
     let shown = Vec::from_iter(blocks().into_iter().filter(|[language, ..]| language == "console"));
     assert!(!shown.is_empty());
     for [_, command, output] in shown {
-        let arguments = command.strip_prefix("$ tosa-check ").unwrap().split(' ');
-        assert_eq!(check(&Vec::from_iter(arguments), "").stdout, output, "{command}");
+        let folder = tempfile::tempdir().unwrap();
+        let words = command.strip_prefix("$ tosa-check ").unwrap().split(' ');
+        let words = Vec::from_iter(words.map(|word| match word.strip_prefix("target/") {
+            Some(file) => folder.path().join(file).display().to_string(),
+            None => word.to_owned(),
+        }));
+        let run = check(&Vec::from_iter(words.iter().map(String::as_str)), "");
+        assert_eq!(run.stdout + &run.stderr, output, "{command}");
     }
 }
 

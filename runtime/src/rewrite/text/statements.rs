@@ -68,7 +68,10 @@ pub fn restate(
             _ if edits.are_too_many() => break,
             (None, _) => nodes.iter().try_for_each(|node| statements.insert(node, edits))?,
             (Some((statement, _)), []) => {
-                edits.replace(with_own_line(text, &statement.span), "");
+                let (span, gone) = (&statement.span, with_own_line(text, &statement.span));
+                let indentation = &text[gone.start..span.start];
+                let kept = [indentation, &comments(text, span.start, span.clone())].concat();
+                edits.replace(gone, kept.strip_suffix(indentation).unwrap_or(&kept));
                 statements.replaced.spans.push(statement.span.clone());
             }
             (Some((statement, _)), [node]) if !node.is_derived => {
@@ -178,11 +181,7 @@ impl Statements<'_, '_, '_> {
         let others = entries(text, site.start).into_iter().filter(is_foreign);
         let others = Vec::from_iter(others.map(|entry| &text[entry.span]));
 
-        let mut new = Vec::new();
-        // The place of a comment within the operation is gone, so it goes before it.
-        for comment in spans::comments(&text[name_start..site.end]) {
-            new.extend(comment.iter().chain(line_break.iter().filter(|byte| is_blank(byte))));
-        }
+        let mut new = comments(text, span.start, name_start..site.end);
         for (position, node) in nodes.iter().enumerate() {
             new.extend(line_break.iter().filter(|_| position > 0));
             self.convert_operands(node, &[location, &line_break].concat(), &mut new);
@@ -236,6 +235,13 @@ impl Statements<'_, '_, '_> {
             }
         }
     }
+}
+
+/// The comments `within` an operation whose text goes, as lines to put where it `starts`.
+fn comments(text: &[u8], starts: usize, within: Span) -> Vec<u8> {
+    let indentation = || line_break(text, starts).into_iter().filter(is_blank);
+    let lines = spans::comments(&text[within]).into_iter();
+    lines.flat_map(|line| line.iter().copied().chain(indentation())).collect()
 }
 
 fn entries(text: &[u8], name_start: usize) -> Vec<Entry> {
