@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Fuzzes with libFuzzer: run.sh mlir|bytecode|flatbuffer|spv|vgf|pte|rule [SECONDS]
+# Fuzzes with libFuzzer: run.sh mlir|bytecode|flatbuffer|spv|vgf|pte|fix|rule [SECONDS]
 # More seeds may be put in target/corpus/NAME. An input that fails is saved in target/.
 set -euo pipefail
 cd "$(dirname "$0")"
-name=${1:?give mlir, bytecode, flatbuffer, spv, vgf, pte or rule}
+name=${1:?give mlir, bytecode, flatbuffer, spv, vgf, pte, fix or rule}
 corpus=target/corpus/$name
 mkdir -p "$corpus"
 case $name in
@@ -11,6 +11,7 @@ case $name in
   bytecode) program=model; cp ../fixtures/bytecode/*.mlirbc "$corpus" ;;
   flatbuffer) program=model; cp ../fixtures/respelled/*.tosa "$corpus" ;;
   spv | vgf | pte) program=model; cp ../fixtures/containers/*."$name" "$corpus" ;;
+  fix) program=fix; cp ../fixtures/{fix,models,older,respelled}/* ../fixtures/bytecode/*.mlirbc "$corpus" ;;
   rule) program=rule; split -l 4 ../fixtures/rules.txt "$corpus/seed-" ;;
   *) echo "no fuzzer is called $name" >&2; exit 2 ;;
 esac

@@ -30,6 +30,7 @@ MEANINGS: dict[tuple[str, str], Callable[..., Array]] = {
     ("through-i32", "greater"): np.greater,
     ("narrow-result", "mul"): np.multiply,
     ("between-bounds", "clamp"): lambda x: np.clip(x, -5, 70000),
+    ("mark-greatest", "argmax"): lambda x: np.argmax(x, axis=1).astype(np.int32),
     ("or", "add"): np.copy,
     ("same-type", "cast"): np.copy,
     ("through-fp32", "cast"): lambda x: x.astype(np.float32).astype(ml_dtypes.bfloat16),

@@ -1,6 +1,6 @@
 //! What must hold for any input. The property tests and the fuzzers both run these.
 
-use tosa_compliance::{Checker, Report, Verdict};
+use tosa_compliance::{Checker, ModelFormat, Report, Verdict};
 
 /// Checking ends without a panic, and the commands agree with each other.
 pub fn model(bytes: &[u8]) {
@@ -24,7 +24,9 @@ pub fn model(bytes: &[u8]) {
     match checker.infer(bytes, &[]) {
         Ok(refined) => {
             let (written, in_memory) = (Checker::new().validate(&refined), checker.validate(bytes));
-            assert_eq!(written.verdict(), in_memory.verdict(), "`infer` wrote {written}");
+            // `infer` also upgrades a model from before TOSA 1.0.
+            let is_old = report.findings().iter().any(|it| it.rule() == "older-form");
+            assert!(is_old || written.verdict() == in_memory.verdict(), "`infer` wrote {written}");
             let again = Checker::new().infer(&refined, &[]).ok();
             assert!(again == Some(refined), "`infer` did not settle");
         }
@@ -35,6 +37,24 @@ pub fn model(bytes: &[u8]) {
             assert_eq!(verdict(&older, "1.0,all"), Verdict::Pass, "`downgrade` left a fault")
         }
         Err(report) => assert_is_no_fault_of_ours(&report),
+    }
+}
+
+/// What `fix` writes, in either format, passes its target, and `fix` leaves that as it is.
+pub fn fix(bytes: &[u8]) {
+    for target in ["1.0,all", "ethos-u55"] {
+        let checker = Checker::new().target(target).expect("it is a target").narrow(true);
+        for format in [ModelFormat::Mlir, ModelFormat::Tosa] {
+            match checker.fix(bytes, format) {
+                Ok(fixed) => {
+                    let report = checker.validate(&fixed.bytes);
+                    assert_eq!(report.verdict(), Verdict::Pass, "`fix` wrote {report}");
+                    let again = checker.fix(&fixed.bytes, format).map(|again| again.bytes);
+                    assert!(again.ok() == Some(fixed.bytes), "`fix` did not settle for {target}");
+                }
+                Err(report) => assert_is_no_fault_of_ours(&report),
+            }
+        }
     }
 }
 

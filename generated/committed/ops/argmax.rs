@@ -147,6 +147,48 @@ static REWRITING: Rewriting = Rewriting {
     ],
     rewrites: &[
         Rewrite {
+            id: "mark-greatest",
+            summary: "Marks the greatest values in i8, and takes the `argmax` of the marks.",
+            devices: Devices::NONE,
+            cures: &["types"],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[],
+            when: Some(Formula::new(0, "in_t == i32 && out_t == i32")),
+            steps: &[
+                Step {
+                    attributes: &[(0, StepAttribute::Copy(0, 0))],
+                    ..Step::new("reduce_max", &[StepInput::Tensor(Source::Input(0, 0))])
+                },
+                Step {
+                    ty: StepType::Of(BOOL),
+                    ..Step::new(
+                        "equal",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Tensor(Source::Step(0, 0)),
+                        ],
+                    )
+                },
+                Step {
+                    ty: StepType::Of(I8),
+                    ..Step::new("cast", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("argmax", &[StepInput::Tensor(Source::Step(2, 0))])
+                },
+            ],
+            formulas: &rewrite_mark_greatest_formulas,
+        },
+        Rewrite {
             id: "argmax-of-rows",
             summary: "Moves the axis to the end of a matrix.",
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -326,6 +368,20 @@ fn cost_formulas(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
     let input = facts.input(0);
     match which {
         0 => answer.number(input.size()),
+        _ => {}
+    }
+}
+
+fn rewrite_mark_greatest_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let in_t = facts.variable(0);
+    let out_t = facts.variable(1);
+    match which {
+        0 => answer.truth(in_t.is(facts.ty(I32)).and(|| out_t.is(facts.ty(I32)))),
         _ => {}
     }
 }

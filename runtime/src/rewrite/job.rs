@@ -157,6 +157,7 @@ impl Job<'_> {
         is_edited: bool,
     ) -> Result<Outcome, Box<Diagnostic>> {
         let Self { checker, goal, .. } = self;
+        work.drop_upgrade_leftovers();
         let is_refined = goal == Goal::Infer || !is_edited || !checker.inputs.is_empty();
         let mut found = if is_refined { Diagnostics::default() } else { work.check(targets) };
         if is_refined || found.has_errors() || found.count_of(Severity::Warning) > 0 {

@@ -98,6 +98,21 @@ impl<'a> Workspace<'a> {
         }
     }
 
+    /// Drops the constants that an upgrade from before TOSA 1.0 has left without a use, such as `perms`.
+    pub fn drop_upgrade_leftovers(&mut self) {
+        let is_left_over = |id: &NodeId| {
+            let node = &self.graph[*id];
+            node.is_derived
+                && node.operator.is_tensor_constant()
+                && !self.graph.linked(node.results).iter().any(|result| self.is_used(*result))
+        };
+        let leftovers = Vec::from_iter(self.graph.schedule().iter().copied().filter(is_left_over));
+        if !leftovers.is_empty() {
+            self.replace(&leftovers, &[]);
+            self.settle();
+        }
+    }
+
     /// Says that new values will be written with the text's own element types.
     pub fn keeps_spellings(&mut self, mentions: Option<&Mentions<'_>>) {
         let Some(Mentions { elements, .. }) = mentions else { return };

@@ -55,9 +55,11 @@ impl<'g> Outline<'g> {
             casts: graph.casts().iter().map(|cast| (cast.to, cast.from)).collect(),
         };
         let mut bodies = outline.bodies()?;
+        // MLIR may only declare a function. Any block of a `.tosa` file is a graph.
+        let is_block = graph.version().is_some();
         let functions = graph.scope_ids().filter(|id| {
             graph[*id].kind == ScopeKind::Function
-                && (bodies.contains_key(id) || graph[*id].outputs.len() > 0)
+                && (bodies.contains_key(id) || graph[*id].outputs.len() > 0 || is_block)
         });
         outline.functions = functions.collect();
         outline.functions.sort_by_key(|id| graph[*id].name.is_none_or(|it| *graph[it] != *MAIN));

@@ -34,3 +34,4 @@ mod spirv_binary;
 mod staleness;
 mod support;
 mod tables;
+mod writers;

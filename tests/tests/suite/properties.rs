@@ -89,6 +89,16 @@ fn a_mutated_model_never_panics() {
 }
 
 #[test]
+fn what_is_fixed_passes_and_stays() {
+    let mut rng = Rng::with_seed(18);
+    for model in ["models", "respelled", "bytecode", "older", "fix"].into_iter().flat_map(fixtures)
+    {
+        harness::fix(&model);
+        (0..10).for_each(|_| harness::fix(&mutated(&mut rng, &model)));
+    }
+}
+
+#[test]
 fn a_truncated_model_never_passes() {
     for model in fixtures("respelled") {
         // A FlatBuffer may end in padding, and text in blank lines.

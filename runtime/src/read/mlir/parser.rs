@@ -61,11 +61,16 @@ impl<'a, 'b> Parser<'a, 'b> {
 
     /// Completes the mentions. Returns the aliases of attributes, among which are the locations.
     pub fn finish(self) -> Aliases<'a> {
-        self.older.finish(self.builder, self.mentions.is_some());
+        let is_edited = self.mentions.is_some();
         if let Some(mentions) = self.mentions {
             mentions.elements = self.types.elements.unwrap_or_default();
+            for (new, old) in &self.older.types_like {
+                let element = mentions.elements.get(old).cloned();
+                mentions.elements.extend(element.map(|element| (*new, element)));
+            }
             mentions.foreign_uses = self.values.foreign_uses.unwrap_or_default();
         }
+        self.older.finish(self.builder, is_edited);
         self.attributes.aliases
     }
 

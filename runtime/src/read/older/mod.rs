@@ -17,7 +17,7 @@ use tosa_tables::tables::{ArgumentType, OlderForm, Operator, Tables};
 use tosa_tables::validate::Check;
 use upgrade::Upgrade;
 
-use crate::graph::{Attribute, Builder, Built, NodeId, ValueId};
+use crate::graph::{Attribute, Builder, Built, NodeId, TypeRef, ValueId};
 use crate::report::diagnostic::{Diagnostic, Site};
 
 /// The rule of the one finding that an old model gets.
@@ -34,6 +34,8 @@ pub struct Older {
     respelt: Vec<NodeId>,
     /// The operands of the old operations. An upgrade may have put a copy in the place of one.
     operands: Vec<ValueId>,
+    /// Each new type whose elements are those of an old one, which a text may spell as quantized.
+    pub types_like: Vec<(TypeRef, TypeRef)>,
 }
 
 /// What an operation has that today's operator has no place for.
@@ -67,10 +69,11 @@ fn form_named(tables: &'static Tables, name: &[u8]) -> Option<&'static OlderForm
     tables.mlir.older.iter().find(|form| form.name.as_bytes() == name)
 }
 
-/// Whether some old form has an attribute of this name, which an upgrade then uses up.
-#[allow(dead_code, reason = "`fix` is about to call it")]
-pub fn is_old_attribute(tables: &'static Tables, name: &[u8]) -> bool {
-    tables.mlir.older.iter().any(|form| key_in(tables, form, name).is_some())
+/// Whether an old form of `operator` has an attribute of this name, which an upgrade uses up.
+pub fn had_attribute(tables: &'static Tables, operator: &Operator, name: &[u8]) -> bool {
+    let mut forms =
+        tables.mlir.older.iter().filter(|it| operator.names().any(|own| own == it.operator));
+    forms.any(|form| key_in(tables, form, name).is_some())
 }
 
 fn key_in(tables: &'static Tables, form: &'static OlderForm, name: &[u8]) -> Option<Key> {
@@ -181,7 +184,7 @@ impl Older {
         self.count += 1;
         self.operands.extend(builder.linked(old.node.operands));
         self.first.get_or_insert((old.form.name, old.node.site, sign));
-        Upgrade::new(builder, &old).build()
+        Upgrade::new(builder, &old, &mut self.types_like).build()
     }
 
     /// Call this when the whole file has been read. A constant that only served as `perms` or the

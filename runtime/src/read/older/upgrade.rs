@@ -17,6 +17,7 @@ const RESHAPE: &str = "reshape";
 pub struct Upgrade<'u, 'a> {
     builder: &'u mut Builder<'a>,
     old: &'u OldOperation<'u, 'a>,
+    types_like: &'u mut Vec<(TypeRef, TypeRef)>,
     /// The constants of one number that have been made, since zero points are often alike.
     numbers: Vec<(Type<'a>, i64, ValueId)>,
 }
@@ -36,8 +37,12 @@ impl From<Box<Diagnostic>> for Failure {
 }
 
 impl<'u, 'a> Upgrade<'u, 'a> {
-    pub fn new(builder: &'u mut Builder<'a>, old: &'u OldOperation<'u, 'a>) -> Self {
-        Self { builder, old, numbers: Vec::new() }
+    pub fn new(
+        builder: &'u mut Builder<'a>,
+        old: &'u OldOperation<'u, 'a>,
+        types_like: &'u mut Vec<(TypeRef, TypeRef)>,
+    ) -> Self {
+        Self { builder, old, types_like, numbers: Vec::new() }
     }
 
     /// Takes the builder's present operation back. Returns the last new node, which has its results;
@@ -198,6 +203,11 @@ impl<'u, 'a> Upgrade<'u, 'a> {
             return Ok(Some(*known));
         }
         let value = self.vector(ty.clone(), &items)?;
+        // What an operator fills with is an element of its input. A zero point is a plain number.
+        let like = source.ty.and_then(|name| self.old.tensor(self.builder, name));
+        if let Some(like) = like.filter(|_| self.old.node.operator.rewriting.movement.is_some()) {
+            self.types_like.push((self.builder[value].ty, self.builder[like].ty));
+        }
         self.numbers.extend(items.first().map(|first| (ty, *first, value)));
         Ok(Some(value))
     }
@@ -233,7 +243,9 @@ impl<'u, 'a> Upgrade<'u, 'a> {
     }
 
     fn type_like(&mut self, value: ValueId, dims: Box<[Num]>) -> TypeRef {
-        self.builder.add_type(Type { dims: Some(dims), ..*self.builder.type_of(value) })
+        let ty = self.builder.add_type(Type { dims: Some(dims), ..*self.builder.type_of(value) });
+        self.types_like.push((ty, self.builder[value].ty));
+        ty
     }
 
     fn with_new_axes(&mut self, argument: &str, operand: ValueId) -> Step<ValueId> {

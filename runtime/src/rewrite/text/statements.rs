@@ -11,6 +11,7 @@ use crate::check::Targets;
 use crate::graph::{Attribute, Graph, Node, ValueId};
 use crate::read::mlir::spans::{self, Entry};
 use crate::read::mlir::{Span, Spelling, Statement};
+use crate::read::older;
 use crate::write::Written;
 use crate::write::mlir::Printer;
 
@@ -134,8 +135,10 @@ impl Statements<'_, '_, '_> {
         let (graph, text) = (self.graph, self.spellings.text);
         let ([old], [new]) = (old, nodes) else { return Ok(false) };
         let links = |node: &Node| [graph.linked(node.operands), graph.linked(node.results)];
-        if old.is_derived || old.operator.name != new.operator.name || links(old) != links(new) {
+        if old.operator.name != new.operator.name || links(old) != links(new) {
             return Ok(false);
+        } else if old.is_derived {
+            return Ok(self.rename_value(old, new, edits));
         }
         let mut printed = Vec::new();
         Printer::new(graph, new).print(&mut printed, statement.spelling, self.spellings)?;
@@ -157,6 +160,18 @@ impl Statements<'_, '_, '_> {
         Ok(true)
     }
 
+    /// A constant from before TOSA 1.0 needs only another name for its attribute. Its data stays as
+    /// it is written, which may be as a resource or left out. Returns whether `old` is such a one.
+    fn rename_value(&self, old: &Node, new: &Node, edits: &mut Edits<'_>) -> bool {
+        let (graph, text, operator) = (self.graph, self.spellings.text, new.operator);
+        let is_same = (operator.is_tensor_constant() || operator.is_shape_constant())
+            && graph.attributes_of(old) == graph.attributes_of(new);
+        let is_old =
+            |it: &Entry| older::had_attribute(graph.tables, operator, &text[it.name.clone()]);
+        let entry = is_same.then(|| entries(text, old.site.start).into_iter().find(is_old));
+        entry.flatten().map(|it| edits.replace(it.name, operator.attributes[0].name)).is_some()
+    }
+
     /// Each new operation has the old one's spelling, indentation and location.
     fn reprint(
         &mut self,
@@ -173,10 +188,11 @@ impl Statements<'_, '_, '_> {
         let (location, line_break) = (&text[site.end..span.end], line_break(text, span.start));
         let is_foreign = |entry: &Entry| {
             let name = &text[entry.name.clone()];
-            name.contains(&b'.')
-                || old
-                    .iter()
-                    .all(|it| !it.is_derived && it.operator.attribute_index(name).is_none())
+            let is_used_up = |it: &Node| {
+                it.operator.attribute_index(name).is_some()
+                    || it.is_derived && older::had_attribute(self.graph.tables, it.operator, name)
+            };
+            !old.iter().any(is_used_up)
         };
         let others = entries(text, site.start).into_iter().filter(is_foreign);
         let others = Vec::from_iter(others.map(|entry| &text[entry.span]));

@@ -45,6 +45,11 @@ fn write_within(
     most_bytes: usize,
 ) -> Written {
     let outline = Outline::of(graph)?;
+    if outline.functions.is_empty() {
+        let message =
+            "a .tosa file has no place for a variable outside a graph, and there is no graph";
+        return Err(refusal(Site::default(), message, None));
+    }
     let blocks = Blocks::of(graph, &outline);
     let mut build = |placement| -> Written<_> {
         let (mut buffer, mut tail) = (Buffer::default(), Tail::new(placement));
