@@ -40,7 +40,9 @@ pub struct Cli {
     pub overlay: Vec<PathBuf>,
 }
 
+// Deferred, so that a run builds the options of its own subcommand and of no other.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Report every fault that keeps a model from fitting a target
     #[command(after_help = TARGETS)]
