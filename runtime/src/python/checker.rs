@@ -96,7 +96,7 @@ impl Checker {
         narrow: bool,
         part: Option<String>,
     ) -> PyResult<Outcome> {
-        let mut checker = self.with_inputs(&inputs)?.narrow(narrow);
+        let mut checker = self.with_inputs(&inputs)?.into_owned().narrow(narrow);
         checker.part = part;
         let format = if is_tosa { ModelFormat::Tosa } else { ModelFormat::Mlir };
         with_bytes(model, |bytes| {
