@@ -9,6 +9,7 @@ use crate::model::{Arithmetic, Number, OfList};
 
 type Item = Outcome<Number>;
 
+const ZERO: Item = Ok(Number::Int(0));
 const ONE: Item = Ok(Number::Int(1));
 
 /// Empty if `length` is not positive.
@@ -23,7 +24,7 @@ pub fn position(index: i64, length: usize) -> Outcome<usize> {
 }
 
 pub fn sum(items: impl IntoIterator<Item = Item>) -> Item {
-    items.into_iter().fold(Ok(Number::Int(0)), |a, b| arithmetic(Arithmetic::Add, a, b))
+    items.into_iter().fold(ZERO, |a, b| arithmetic(Arithmetic::Add, a, b))
 }
 
 pub fn product(items: impl IntoIterator<Item = Item>) -> Item {

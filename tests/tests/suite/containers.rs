@@ -153,7 +153,7 @@ fn parts_that_share_a_payload_have_the_report_that_one_would() {
 #[test]
 fn a_container_is_rewritten_one_part_at_a_time() {
     let mut written = 0;
-    for (name, file) in small_files().into_iter().filter(|(name, _)| !name.ends_with(".spv")) {
+    for (name, file) in small_files().filter(|(name, _)| !name.ends_with(".spv")) {
         let run = check(&["fix", "-"], &file);
         assert!(run.status == 2 && run.stderr.contains("with --part"), "{name}: {}", run.stderr);
         assert_eq!(check(&["fix", "-", "--part", "none"], &file).status, 2, "{name}");

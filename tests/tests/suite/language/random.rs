@@ -100,7 +100,8 @@ fn the_oracle_and_the_validator_agree() {
 fn diff_tells_every_edit_that_changes_a_verdict() {
     let mut random = random();
     let operations = Vec::from_iter((0..12).map(|_| Operation::draw(&mut random)));
-    let places: [(Sort, fn(&str) -> String); 5] = [
+    type Place = (Sort, fn(&str) -> String);
+    let places: [Place; 5] = [
         (Sort::Truth, rule),
         (Sort::Truth, rule),
         (Sort::Number, |value| rule("e > 1") + &format!("equations.e = '''{value}'''")),
