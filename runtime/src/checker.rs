@@ -11,7 +11,7 @@ use crate::graph::Graph;
 use crate::read::{self, Document, Source, Unreadable};
 use crate::report::diagnostic::{Diagnostic, Diagnostics};
 use crate::report::location::{Locate, Nowhere};
-use crate::report::{Contents, Foreign, Report};
+use crate::report::{Contents, Foreign, Report, Verdict};
 use crate::rewrite::{self, infer, infer::InputShape};
 
 /// Checks and rewrites models. Set it up once and use it for any number of them, on any thread.
@@ -122,7 +122,8 @@ impl Checker {
 
     /// The least targets that a model passes. The checker's own target plays no part.
     ///
-    /// If it passes none, the error is its report against everything in the newest version.
+    /// If it passes none, the error is its report against everything in the newest version. If only
+    /// [`strict`](Self::strict) fails it, the report is against the first of the least targets.
     ///
     /// ```
     /// let model = "func.func @main(%x: tensor<4xi32>) {
@@ -187,9 +188,16 @@ impl Checker {
         graph: &Graph<'_>,
         locator: &mut dyn Locate,
     ) -> Result<Vec<String>, Report> {
-        let targets = check::least_targets(&[graph], self.allow_legacy_rows);
+        let targets =
+            check::least_targets(self.tables, &|visit| visit(graph), self.allow_legacy_rows);
         if targets.is_empty() {
             return Err(self.report(graph, locator, &self.most_lenient().into()));
+        }
+        // What `strict` objects to is the same on every target that the model passes.
+        let strict =
+            self.is_strict.then(|| self.report(graph, locator, &self.validator(targets[0]).into()));
+        if let Some(report) = strict.filter(|report| report.verdict() != Verdict::Pass) {
+            return Err(report);
         }
         Ok(targets.into_iter().map(|target| self.text_of(target)).collect())
     }

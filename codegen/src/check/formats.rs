@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::SpecChecker;
 use super::names::{Numbers, Style, find, vet};
 use crate::model::{FlatbufferOperator, FlatbufferType};
-use crate::syntax::{CatalogFile, Text};
+use crate::syntax::{CatalogFile, Text, UnsignedUses};
 
 impl SpecChecker {
     pub(super) fn formats(&mut self, files: &[CatalogFile]) {
@@ -26,6 +26,7 @@ impl SpecChecker {
                 mlir.foreign_types.iter().map(|(name, help)| (name.to_string(), help.clone())),
             );
         }
+        files.iter().for_each(|file| self.unsigned_uses(&file.mlir.unsigned));
         self.flatbuffer_operators(files);
         let mut taken = Numbers::new();
         for (name, codes) in files.iter().flat_map(|file| &file.flatbuffer.types) {
@@ -43,6 +44,27 @@ impl SpecChecker {
                         .error(name.span(), "expected the type's code, then perhaps its scale's")
                 }
                 (None, _) => {}
+            }
+        }
+    }
+
+    fn unsigned_uses(&mut self, written: &UnsignedUses) {
+        let Self { model, diagnostics, .. } = self;
+        let (operators, uses) = (&model.operators, &mut model.mlir.unsigned);
+        let operator = |diagnostics: &mut _, name: &Text| {
+            let renamed = operators.iter().find(|it| it.formerly.contains(name.get_ref()));
+            let names = operators.iter().map(|it| &it.name);
+            renamed.or_else(|| Some(&operators[find(diagnostics, "operator", name, names)?]))
+        };
+        let kept_by = written.kept_by.iter().filter_map(|name| operator(diagnostics, name));
+        uses.kept_by.extend(kept_by.map(|operator| operator.name.clone()));
+        for (name, flags) in &written.flags {
+            let Some(operator) = operator(diagnostics, name) else { continue };
+            for (argument, flag) in flags {
+                let arguments = operator.inputs.iter().chain(&operator.outputs);
+                find(diagnostics, "argument", argument, arguments.map(|it| &it.name));
+                find(diagnostics, "attribute", flag, operator.attributes.iter().map(|it| &it.name));
+                uses.flags.push((operator.name.clone(), argument.to_string(), flag.to_string()));
             }
         }
     }

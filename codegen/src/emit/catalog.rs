@@ -130,8 +130,11 @@ fn mlir(model: &Model) -> TokenStream {
     let arrays = model.mlir.i32_arrays.iter().map(|(name, attribute)| quote!((#name, #attribute)));
     let enums = model.mlir.enums.iter().map(|(name, spelling)| quote!((#name, #spelling)));
     let inert = &model.mlir.inert_operations;
+    let (kept_by, flags) = (&model.mlir.unsigned.kept_by, model.mlir.unsigned.flags.iter());
+    let flags = flags.map(|(operator, argument, flag)| quote!((#operator, #argument, #flag)));
     quote!(MlirFormat {
         inert_operations: &[#(#inert),*],
+        unsigned: UnsignedUses { kept_by: &[#(#kept_by),*], flags: &[#(#flags),*] },
         i32_arrays: &[#(#arrays),*],
         enums: &[#(#enums),*],
         foreign_types: &[#(#foreign),*],

@@ -65,6 +65,7 @@ pub struct EnumValue {
 #[derive(Default)]
 pub struct MlirFormat {
     pub inert_operations: Vec<String>,
+    pub unsigned: UnsignedUses,
     pub older: Vec<super::OlderForm>,
     pub older_groups: Vec<String>,
     /// Spelling and help.
@@ -93,4 +94,12 @@ pub struct FlatbufferType {
     /// 0 unless block-scaled.
     pub scale_code: u32,
     pub ty: TypeId,
+}
+
+/// Where an unsigned type keeps its meaning.
+#[derive(Clone, Default)]
+pub struct UnsignedUses {
+    pub kept_by: Vec<String>,
+    /// An operator, an argument, and the attribute that makes it read the argument as unsigned.
+    pub flags: Vec<(String, String, String)>,
 }

@@ -231,6 +231,8 @@ pub struct Mlir {
     /// Operations of other dialects that compute nothing, and so are not counted. A name may start
     /// or end with `*`, and may have any letter case.
     pub inert_operations: Vec<String>,
+    /// Where an unsigned type keeps its meaning.
+    pub unsigned: UnsignedUses,
     /// The operations from before TOSA 1.0, by the names that they had.
     pub older: Entries<OlderForm>,
     /// Their attributes whose members count as attributes.
@@ -261,4 +263,15 @@ pub struct Flatbuffer {
     pub fields: Entries<Vec<Text>>,
     /// The `DType` code of each type, then that of its scale if it is block-scaled.
     pub types: Entries<Vec<u32>>,
+}
+
+/// Where an unsigned type keeps its meaning. Anywhere else it is a finding.
+#[derive(Clone, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct UnsignedUses {
+    /// Operators that move the values of their result's type, and do not read them.
+    pub kept_by: Vec<Text>,
+    /// By operator and argument, the attribute that makes it read the argument as unsigned.
+    pub flags: Entries<Entries<Text>>,
 }

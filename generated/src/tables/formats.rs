@@ -5,6 +5,7 @@ use super::{OlderForm, TypeId};
 pub struct MlirFormat {
     /// Operations of other dialects that compute nothing. A name may start or end with `*`.
     pub inert_operations: &'static [&'static str],
+    pub unsigned: UnsignedUses,
     /// What to do about each of these element types, which TOSA lacks.
     pub foreign_types: &'static [(&'static str, &'static str)],
     /// The operators and their list attributes that are an `array<i32>`, and not an `array<i64>`.
@@ -15,6 +16,14 @@ pub struct MlirFormat {
     pub older: &'static [OlderForm],
     /// Their attributes whose members count as attributes.
     pub older_groups: &'static [&'static str],
+}
+
+/// Where an unsigned type keeps its meaning.
+pub struct UnsignedUses {
+    /// Operators that move values and do not read them.
+    pub kept_by: &'static [&'static str],
+    /// An operator, an argument, and the attribute that makes it read the argument as unsigned.
+    pub flags: &'static [(&'static str, &'static str, &'static str)],
 }
 
 pub struct FlatbufferFormat {

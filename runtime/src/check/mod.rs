@@ -6,8 +6,9 @@ mod container;
 mod findings;
 mod requires;
 mod shares;
+mod signs;
 mod variables;
-mod warnings;
+mod wildcards;
 mod withdrawn;
 
 pub use container::not_compiled;
@@ -18,7 +19,7 @@ use tosa_tables::rules::Num;
 use tosa_tables::tables::{Tables, Target};
 use tosa_tables::validate::{Observer, Validator};
 pub use variables::read_shapes;
-pub use warnings::wildcard_operand;
+pub use wildcards::wildcard_operand;
 
 use crate::graph::{Folds, Graph, NodeId, Scope, Viewer};
 use crate::report::diagnostic::{Diagnostic, Diagnostics, Site};
@@ -97,17 +98,14 @@ pub fn operations(graph: &Graph<'_>, targets: &Targets) -> (Diagnostics, Folds) 
 
 /// Returns the shapes that the rules computed on the way.
 pub fn run<P: Divisible>(graph: &Graph<'_>, targets: &Targets, pass: &mut P) -> Folds {
-    let (folds, has_signs) = (Folds::new(graph), graph.has_unsigned_type());
+    let folds = Folds::new(graph);
     let judge = |nodes: &[NodeId], pass: &mut P, is_for_shapes: bool| {
         let mut viewer = Viewer::new(graph, &folds);
         for &id in nodes.iter().filter(|id| graph.folds(&graph[**id]) == is_for_shapes) {
             let (node, validator) = (&graph[id], targets.of(&graph[graph[id].scope]));
             visit(&mut viewer, id, validator, pass);
             if pass.takes_warnings() {
-                warnings::wildcards(&mut viewer, node, validator, pass);
-                if has_signs {
-                    warnings::signs(graph, node, pass);
-                }
+                wildcards::warn(&mut viewer, node, validator, pass);
             }
         }
     };
@@ -133,6 +131,7 @@ pub fn visit(viewer: &mut Viewer<'_>, id: NodeId, validator: &Validator, pass: &
     pass.begin(Subject::Operation(id));
     pass.folded().clear();
     viewer.with_operation(node, |operation| validator.validate(operation, pass));
+    signs::check(viewer.graph, node, pass);
     if !pass.folded().is_empty() {
         viewer.folds.record(viewer.graph, node, pass.folded());
     }

@@ -16,14 +16,20 @@ use crate::graph::Graph;
 /// Needs with several alternatives multiply the candidates; the smallest this many are kept.
 const MOST_CANDIDATES: usize = 64;
 
+/// Visits each graph of a file. It is called for each run, so it need hold only one at a time.
+pub type Graphs<'g> = &'g dyn Fn(&mut dyn FnMut(&Graph<'_>));
+
 /// Every target that all of a file's graphs pass and of which no part can be spared, at the tightest
-/// level. There is at least one graph.
-pub fn least_targets(graphs: &[&Graph<'_>], allow_legacy_rows: bool) -> Vec<Target> {
-    let tables = graphs[0].tables;
+/// level.
+pub fn least_targets(
+    tables: &'static Tables,
+    graphs: Graphs<'_>,
+    allow_legacy_rows: bool,
+) -> Vec<Target> {
     let floor = tables.target(VersionId::FIRST, Features::NONE, levels(tables)[0]);
     let mut least: Vec<Target> = Vec::new();
     for version in tables.version_ids() {
-        let found = passing(graphs, allow_legacy_rows, Target { version, ..floor });
+        let found = passing(tables, graphs, allow_legacy_rows, Target { version, ..floor });
         let new = found
             .into_iter()
             .filter(|target| !least.iter().any(|older| target.named.contains(older.named)));
@@ -51,7 +57,9 @@ pub fn nearest_target(
     }
     let versions = tables.version_ids().filter(|version| *version >= target.version);
     versions
-        .map(|version| passing(&[graph], allow_legacy_rows, Target { version, ..target }))
+        .map(|version| {
+            passing(tables, &|visit| visit(graph), allow_legacy_rows, Target { version, ..target })
+        })
         .find_map(|found| found.first().copied())
 }
 
@@ -65,20 +73,28 @@ fn levels(tables: &Tables) -> Vec<LevelId> {
 }
 
 /// The least targets of `floor`'s version that have its features and that the model passes, smallest first.
-fn passing(graphs: &[&Graph<'_>], allow_legacy_rows: bool, floor: Target) -> Vec<Target> {
-    if graphs.iter().any(|graph| graph.defects().has_errors()) {
-        return Vec::new();
-    }
-    let tables = graphs[0].tables;
+fn passing(
+    tables: &'static Tables,
+    graphs: Graphs<'_>,
+    allow_legacy_rows: bool,
+    floor: Target,
+) -> Vec<Target> {
     for level in [floor.level]
         .into_iter()
         .chain(levels(tables).into_iter().filter(|level| *level != floor.level))
     {
         let mut needs = Needs::default();
         let target = tables.target(floor.version, floor.named, level);
-        for graph in graphs {
-            super::run(graph, &Validator { tables, target, allow_legacy_rows }.into(), &mut needs);
-        }
+        graphs(&mut |graph| {
+            needs.has_other_fault |= graph.defects().has_errors();
+            if !needs.has_other_fault {
+                super::run(
+                    graph,
+                    &Validator { tables, target, allow_legacy_rows }.into(),
+                    &mut needs,
+                );
+            }
+        });
         if needs.has_other_fault {
             break;
         }

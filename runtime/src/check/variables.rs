@@ -6,12 +6,13 @@ use tosa_tables::tables::Effect;
 use tosa_tables::validate::{Check, Element, Severity};
 use tosa_tables::{Kind, Problem, Tensor};
 
-use super::{Pass, Subject};
-use crate::graph::{Attribute, Graph, NodeId, ScopeId, TextId, ValueId};
+use super::{Pass, Subject, signs};
+use crate::graph::{Attribute, Graph, NodeId, ScopeId, Sign, TextId, ValueId};
 
 struct Variable<'g> {
     element: Option<Element<'g>>,
     dims: Option<&'g [Num]>,
+    is_unsigned: bool,
     is_initialized: bool,
 }
 
@@ -46,6 +47,7 @@ fn declarations<'g>(
                 Attribute::Integers(sizes) => Some(graph.integers(sizes)),
                 _ => None,
             },
+            is_unsigned: matches!(attributes[ty], Attribute::Type(ty) if graph[ty].sign == Sign::Unsigned),
             is_initialized: !matches!(attributes[initial], Attribute::Absent),
         };
         if variables.try_insert(key, variable).is_err() {
@@ -74,6 +76,11 @@ pub fn check<P: Pass>(graph: &Graph<'_>, pass: &mut P) {
             continue;
         };
         check_access(pass, &graph[name], variable, graph.view(*value));
+        let is_of_its_type = variable.element == Some(graph.type_of(*value).element);
+        if is_of_its_type && variable.is_unsigned != (graph.type_of(*value).sign == Sign::Unsigned)
+        {
+            signs::refuse_change("the variable", "this use of it", variable.is_unsigned, pass);
+        }
         // An earlier run, or another graph, may have written it.
         if matches!(effect, Effect::Reads { .. }) && !variable.is_initialized {
             skip(pass, "variable-written");

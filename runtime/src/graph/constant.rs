@@ -1,13 +1,12 @@
 //! The data of a constant. It stays in the file until a rule asks for it.
 
 use std::borrow::Cow;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
-use hashbrown::HashMap;
 use tosa_tables::rules::{Along, ListKind, Num};
 use tosa_tables::validate::{Elements, Summary};
 
-use super::reduce::Reduced;
+use super::reduce::Reductions;
 use super::{Scalar, Type};
 
 #[derive(Clone)]
@@ -46,12 +45,18 @@ pub struct Stored<'a> {
     // Many operations may share a large constant.
     summary: OnceLock<Option<Summary>>,
     has_repeats: OnceLock<Option<bool>>,
-    reduced: Mutex<HashMap<Along, Reduced>>,
+    reduced: Reductions,
 }
 
 impl<'a> Constant<'a> {
     pub(super) fn splat(word: u64, scalar: Scalar, ty: &Type<'_>) -> Self {
         Self::Splat { value: scalar.decode(word), word, is_wide: ty.row_length() > 1 }
+    }
+
+    /// Its data, if that has as many elements as the reduction expects.
+    fn stored_as(&self, along: Along) -> Option<&Stored<'a>> {
+        let Self::Stored(stored) = self else { return None };
+        (along.outer * along.size * along.inner == stored.count).then_some(stored)
     }
 
     /// The bits of an element.
@@ -195,12 +200,10 @@ impl Elements for Constant<'_> {
     }
 
     fn reduced(&self, along: Along, index: usize) -> Num {
-        match self {
-            Self::Stored(stored) if along.outer * along.size * along.inner == stored.count => {
-                let mut known = stored.reduced.lock().unwrap_or_else(PoisonError::into_inner);
-                known.entry(along).or_insert_with(|| Reduced::of(stored, along)).at(index)
-            }
-            _ => Num::Unknown,
-        }
+        self.stored_as(along).map_or(Num::Unknown, |stored| stored.reduced.at(stored, along, index))
+    }
+
+    fn reduced_extremes(&self, along: Along) -> Option<(Num, Num)> {
+        self.stored_as(along).and_then(|stored| stored.reduced.extremes(stored, along))
     }
 }

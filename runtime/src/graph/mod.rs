@@ -64,6 +64,7 @@ pub struct Graph<'a> {
     /// How many results are shapes that the rules compute.
     fold_count: u32,
     wildcards: bool,
+    has_unsigned_type: bool,
     version: Option<VersionId>,
     uses: OnceLock<uses::Uses>,
 }
@@ -285,8 +286,9 @@ impl<'a> Graph<'a> {
         self.wildcards
     }
 
+    #[inline]
     pub fn has_unsigned_type(&self) -> bool {
-        self.types.iter().any(|ty| ty.sign == Sign::Unsigned)
+        self.has_unsigned_type
     }
 
     /// Whether an operation of another dialect may read a value. Those that only retype one count too.

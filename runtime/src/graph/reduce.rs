@@ -1,4 +1,10 @@
 //! Reduces a stored constant along an axis, in one pass over its data.
+//!
+//! Any number of operations may share a constant, and each may ask for another reduction of it. So
+//! the extremes of every reduction are kept, which is all that most rules want, but whole results
+//! only while they take less memory than the constant does.
+
+use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashMap;
 use tosa_tables::rules::{Along, Num, Reduction};
@@ -6,21 +12,81 @@ use tosa_tables::rules::{Along, Num, Reduction};
 use super::Scalar;
 use super::constant::{Storage, Stored, hex_byte};
 
+/// How many whole results of one constant are kept.
+const MOST_KEPT: usize = 4;
+/// A result of fewer elements is as quick to compute again as to look up.
+const LEAST_ELEMENTS_KEPT: usize = MOST_KEPT * size_of::<Num>();
+
+/// What has been computed of one constant.
+#[derive(Default)]
+pub(super) struct Reductions(Mutex<Known>);
+
+#[derive(Default)]
+struct Known {
+    extremes: HashMap<Along, Option<(Num, Num)>>,
+    whole: Vec<(Along, Reduced)>,
+}
+
+impl Reductions {
+    pub fn at(&self, stored: &Stored<'_>, along: Along, index: usize) -> Num {
+        let is_sparse = matches!(stored.storage, Storage::Sparse(_));
+        if !is_sparse && along.outer * along.inner < LEAST_ELEMENTS_KEPT {
+            return walk(stored, along, index);
+        }
+        let whole = &mut self.0.lock().unwrap_or_else(PoisonError::into_inner).whole;
+        if let Some((_, reduced)) = whole.iter().find(|(known, _)| *known == along) {
+            return reduced.at(index);
+        }
+        if whole.len() == MOST_KEPT {
+            if !is_sparse {
+                return walk(stored, along, index);
+            }
+            // The zeros of a sparse constant are too many to walk.
+            whole.remove(0);
+        }
+        let reduced = Reduced::of(stored, along);
+        let result = reduced.at(index);
+        whole.push((along, reduced));
+        result
+    }
+
+    /// `None` for a sparse constant, whose axis may be too long to have extremes.
+    pub fn extremes(&self, stored: &Stored<'_>, along: Along) -> Option<(Num, Num)> {
+        if matches!(stored.storage, Storage::Sparse(_)) {
+            return None;
+        }
+        let extremes = &mut self.0.lock().unwrap_or_else(PoisonError::into_inner).extremes;
+        *extremes.entry(along).or_insert_with(|| match of_narrow_integers(stored, along) {
+            Some(results) => {
+                let least = results.iter().copied().min().map(Num::Int);
+                least.zip(results.iter().copied().max().map(Num::Int))
+            }
+            None => (0..along.size)
+                .map(|index| walk(stored, along, index))
+                .map(|result| (result, result))
+                .reduce(|(least, greatest), (it, _)| (least.least(it), greatest.greatest(it))),
+        })
+    }
+}
+
+fn walk(stored: &Stored<'_>, along: Along, index: usize) -> Num {
+    along.walk(index, |at| stored.get(at).unwrap_or(Num::Unknown))
+}
+
 /// The result for each index of the axis.
-pub(super) enum Reduced {
+enum Reduced {
     Dense(Vec<Num>),
     /// For the indices that have an entry, and for all others.
     Sparse(HashMap<usize, Num>, Num),
 }
 
 impl Reduced {
-    pub fn of(stored: &Stored<'_>, along: Along) -> Self {
-        let walk = |index| along.walk(index, |at| stored.get(at).unwrap_or(Num::Unknown));
+    fn of(stored: &Stored<'_>, along: Along) -> Self {
         match &stored.storage {
             Storage::Sparse(entries) => Self::of_entries(entries, stored.scalar, along),
             _ => Self::Dense(match of_narrow_integers(stored, along) {
                 Some(results) => results.into_iter().map(Num::Int).collect(),
-                None => (0..along.size).map(walk).collect(),
+                None => (0..along.size).map(|index| walk(stored, along, index)).collect(),
             }),
         }
     }
@@ -46,7 +112,7 @@ impl Reduced {
         Self::Sparse(groups.into_iter().map(with_zeros).collect(), reduction.of_run(zero, each))
     }
 
-    pub fn at(&self, index: usize) -> Num {
+    fn at(&self, index: usize) -> Num {
         match self {
             Self::Dense(results) => results.get(index).copied().unwrap_or(Num::Unknown),
             Self::Sparse(results, rest) => *results.get(&index).unwrap_or(rest),

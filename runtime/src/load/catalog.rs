@@ -42,7 +42,7 @@ lower! {
         fields!(value => EnumValue { name, number, needs, ty })
     };
     model::MlirFormat => tables::MlirFormat: |format| fields!(format => MlirFormat {
-        inert_operations,
+        inert_operations, unsigned,
         foreign_types, i32_arrays, enums, older, older_groups
     });
     model::OlderForm => tables::OlderForm: |form| fields!(form => OlderForm {
@@ -58,6 +58,10 @@ lower! {
         model::OlderValue::Text(text) => tables::OlderValue::Text(text),
         model::OlderValue::List(items) => tables::OlderValue::List(items),
     };
+    model::UnsignedUses => tables::UnsignedUses: |uses| fields!(uses => UnsignedUses {
+        kept_by;
+        flags: uses.flags.iter().map(|(op, argument, flag)| (&**op, &**argument, &**flag)).collect::<Vec<_>>().leak(),
+    });
     model::FlatbufferFormat => tables::FlatbufferFormat: |format| {
         fields!(format => FlatbufferFormat { operators, types })
     };

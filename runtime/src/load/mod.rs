@@ -14,7 +14,7 @@ mod value;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use tosa_codegen::model::Model;
 use tosa_codegen::source::Sources;
@@ -110,8 +110,14 @@ fn shared_tables(sources: Sources, model: Model) -> &'static Tables {
     static MADE: Mutex<BTreeMap<Text, &'static Tables>> = Mutex::new(BTreeMap::new());
 
     let text = sources.files.into_iter().map(|file| (file.layer, file.path, file.text));
-    let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
-    made.entry(text.collect()).or_insert_with(|| lower::leak(catalog::tables(lower::leak(model))))
+    let text: Text = text.collect();
+    // It never waits: after a `fork`, the thread that holds the lock is gone. A busy lock only costs
+    // a second copy of the tables.
+    let known = MADE.try_lock().ok().and_then(|made| made.get(&text).copied());
+    known.unwrap_or_else(|| {
+        let tables = lower::leak(catalog::tables(lower::leak(model)));
+        MADE.try_lock().map_or(tables, |mut made| *made.entry(text).or_insert(tables))
+    })
 }
 
 /// Why TOML could not be loaded. It displays every mistake with its source line.

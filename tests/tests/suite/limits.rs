@@ -120,3 +120,37 @@ fn the_findings_of_a_graph_that_threads_share_are_in_order() {
     let lines = Vec::from_iter(report.findings().iter().filter_map(|finding| finding.line()));
     assert_eq!(lines, Vec::from_iter((500..4200).step_by(500)));
 }
+
+/// An overlay whose one rule on `add` is `require`.
+fn with_rule(require: &str) -> Checker {
+    let overlay = tempfile::tempdir().unwrap();
+    let rule = format!("[[rules]]\nid = \"r\"\nrequire = \"{require}\"\nmessage = \"no\"");
+    std::fs::create_dir(overlay.path().join("ops")).unwrap();
+    std::fs::write(overlay.path().join("spec.toml"), "format = 1").unwrap();
+    std::fs::write(overlay.path().join("ops/add.toml"), rule).unwrap();
+    Checker::new().overlay(overlay.path()).unwrap()
+}
+
+#[test]
+fn the_work_of_a_rule() {
+    let model = crate::support::one_operation("add", &["2xi32", "2xi32"], "", "2xi32");
+    let nested =
+        |count: usize| with_rule(&format!("all(0..{count}, |i| any(0..{count}, |j| j == 0))"));
+    assert_eq!(nested(2048).validate(&model).verdict(), Verdict::Pass);
+    assert_eq!(
+        nested(1_000_000).validate(&model).findings()[0].message(),
+        "add: the rules take more than 4194304 steps on this operation: no"
+    );
+}
+
+#[test]
+fn a_list_attribute_that_is_written_as_a_tensor() {
+    let perms = "{perms = dense<0> : tensor<1025xi32>}";
+    let report = Checker::new().validate(crate::support::one_operation(
+        "transpose",
+        &["1xi32"],
+        perms,
+        "1xi32",
+    ));
+    assert_eq!(report.findings()[0].message(), "transpose: perms is past the limit of 1024 values");
+}

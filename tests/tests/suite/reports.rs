@@ -174,3 +174,17 @@ fn a_model_in_another_form_is_told_what_converts_it() {
         }
     }
 }
+
+#[test]
+fn under_strict_a_model_with_a_foreign_operation_requires_no_target() {
+    let model = "func.func @main(%x: tensor<4xf32>) {
+      %y = tosa.exp %x : (tensor<4xf32>) -> tensor<4xf32>
+      %z = math.erf %y : tensor<4xf32>
+      return
+    }";
+    let checker = tosa_compliance::Checker::new();
+    assert_eq!(checker.requires(model).unwrap(), ["1.0,pro_fp,8k"]);
+    let strict = checker.strict(true);
+    assert_eq!(strict.requires(model).unwrap_err().findings()[0].rule(), "strict-foreign");
+    assert!(strict.requires(model.replace("%z =", "//")).is_ok());
+}

@@ -79,6 +79,13 @@ impl Inventory {
         for name in &model.mlir.inert_operations {
             self.item(None, Subject::FileFormat, format!("mlir: inert operation {name}"));
         }
+        for name in &mlir.unsigned.kept_by {
+            self.item(None, Subject::FileFormat, format!("mlir: unsigned types in {name}"));
+        }
+        for (name, argument, flag) in &mlir.unsigned.flags {
+            let what = format!("mlir: unsigned {argument} of {name} under {flag}");
+            self.item(None, Subject::FileFormat, what);
+        }
         for form in &model.mlir.older {
             let name = format!("mlir: {} as before 1.0", form.name);
             self.item(None, Subject::FileFormat, name).if_removed = Effect::Neutral;

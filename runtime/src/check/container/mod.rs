@@ -4,13 +4,14 @@ mod compiled;
 mod placement;
 mod reasons;
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub use compiled::not_compiled;
 use placement::Calls;
 
-use crate::graph::Builder;
+use crate::graph::{Builder, Graph};
 use crate::read::container::method::Method;
 use crate::read::container::{Container, Model};
 use crate::read::{Document, Read, Unreadable};
@@ -179,17 +180,25 @@ impl Checker {
             };
         }
         let shares = self.share_inputs(&container.models);
-        let documents = container.models.iter().zip(shares).map(|(model, share)| {
-            self.with_share(&share).with_inputs(model.read(self.tables).ok()?).ok()
-        });
-        let documents: Vec<Document<'_>> = documents.collect::<Option<_>>().unwrap_or_default();
-        let graphs = Vec::from_iter(documents.iter().map(|document| &document.graph));
-        if graphs.iter().any(|graph| graph.operator_count() > 0)
-            && let targets @ [_, ..] = &check::least_targets(&graphs, self.allow_legacy_rows)[..]
-        {
-            return Ok(targets.iter().map(|target| self.text_of(*target)).collect());
+        // Only one model is in memory at a time, since each may take many times its size.
+        let (is_whole, has_operation) = (Cell::new(true), Cell::new(false));
+        let graphs = |visit: &mut dyn FnMut(&Graph<'_>)| {
+            for (model, share) in container.models.iter().zip(&shares) {
+                let read =
+                    model.read(self.tables).and_then(|it| self.with_share(share).with_inputs(it));
+                let Ok(Document { graph, .. }) = read else { return is_whole.set(false) };
+                has_operation.set(has_operation.get() || graph.operator_count() > 0);
+                visit(&graph);
+            }
+        };
+        let mut targets = check::least_targets(self.tables, &graphs, self.allow_legacy_rows);
+        targets.retain(|_| is_whole.get() && has_operation.get());
+        checker.target = Some(targets.first().copied().unwrap_or(self.most_lenient().target));
+        let report =
+            (targets.is_empty() || self.is_strict).then(|| checker.validate_parts(&container));
+        match report.filter(|report| targets.is_empty() || report.verdict() != Verdict::Pass) {
+            Some(report) => Err(report),
+            None => Ok(targets.into_iter().map(|target| self.text_of(target)).collect()),
         }
-        checker.target = Some(self.most_lenient().target);
-        Err(checker.validate_parts(&container))
     }
 }

@@ -97,6 +97,7 @@ impl<'a> Builder<'a> {
             rejected_operations: 0,
             fold_count: 0,
             wildcards: false,
+            has_unsigned_type: false,
             version: None,
             uses: OnceLock::new(),
         })

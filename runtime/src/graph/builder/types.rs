@@ -27,6 +27,7 @@ impl<'a> Builder<'a> {
 
     /// A type that is made from others, and so within the limits.
     pub fn add_type(&mut self, ty: Type<'a>) -> TypeRef {
+        self.graph.has_unsigned_type |= ty.sign == Sign::Unsigned;
         TypeRef::push(&mut self.graph, ty)
     }
 

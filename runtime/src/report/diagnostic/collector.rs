@@ -1,4 +1,8 @@
 //! Gathers diagnostics in bounded memory: each message is kept once, and past a limit only counted.
+//!
+//! What is kept is always the start of the sequence, up to the first that does not fit. A part of
+//! the sequence fills up no sooner than the whole does, so parts can be gathered on any number of
+//! threads and appended, with the same result.
 
 use std::hash::BuildHasher;
 
@@ -103,10 +107,8 @@ impl Gathered {
     fn push(&mut self, mut diagnostic: Diagnostic) {
         let site = diagnostic.site.as_mut().map(std::mem::take).unwrap_or_default();
         let user = diagnostic.user.take();
-        match (self.entries.len() < limits::LISTED_FINDINGS)
-            .then(|| self.share(diagnostic))
-            .flatten()
-        {
+        let has_room = self.unlisted == 0 && self.entries.len() < limits::LISTED_FINDINGS;
+        match has_room.then(|| self.share(diagnostic)).flatten() {
             Some(diagnostic) => {
                 self.entries.push(Entry { diagnostic, site, user: user.map(Box::new) })
             }
@@ -170,13 +172,16 @@ mod tests {
     }
 
     #[test]
-    fn past_the_limit_on_messages_a_new_one_is_counted_and_a_known_one_is_kept() {
+    fn the_cut_at_the_limit_on_messages_is_the_same_however_the_sequence_is_shared_out() {
         let long = |index: usize| diagnostic(format!("{index}{}", " ".repeat(1 << 20))).warning();
-        let mut diagnostics: Diagnostics = (0..20).map(long).collect();
-        diagnostics.extend([long(0), diagnostic("an error".to_owned())]);
-        assert_eq!(diagnostics.count_of(Severity::Warning), 21);
-        let counts = diagnostics.into_lists().map(|list| (list.entries.len(), list.unlisted));
-        assert_eq!(counts, [(1, 0), (17, 4), (0, 0)]);
+        let all =
+            Vec::from_iter((0..20).chain([0, 1]).map(long).chain([diagnostic("error".into())]));
+        for size in [all.len(), 21, 11, 3] {
+            let mut whole = Diagnostics::default();
+            all.chunks(size).for_each(|share| whole.append(share.to_vec().into()));
+            let counts = whole.into_lists().map(|list| (list.entries.len(), list.unlisted));
+            assert_eq!(counts, [(1, 0), (16, 6), (0, 0)], "in shares of {size}");
+        }
     }
 
     #[test]
