@@ -89,12 +89,22 @@ print(report)'
 }
 
 part_tables() {
-  local defaults
-  for defaults in true false; do
-    enter_crate tables "tosa-tables = { path = '$clone/generated', default-features = $defaults }"
-    expect 0 'need the bf16 extension' cargo run --quiet
-  done
-  [[ $(dependencies) == tosa-tables ]] || fail "the bare tables bring more: $(dependencies)"
+  enter_crate tables "tosa-tables = { path = '$clone/generated', features = ['generate'] }"
+  expect 0 'need the bf16 extension' cargo run --quiet
+  enter_crate tables "tosa-tables = { path = '$clone/generated' }"
+  expect 0 'need the bf16 extension' cargo run --quiet
+  [[ $(dependencies) == tosa-tables ]] || fail "the tables bring more: $(dependencies)"
+
+  enter_crate allows "tosa-tables = { path = '$clone/generated' }"
+  printf '[features]\nask = []\n\n[profile.release]\nstrip = true\n' >>Cargo.toml
+  local program=$CARGO_TARGET_DIR/release/uses-allows before growth
+  expect 0 true cargo run --quiet --release
+  before=$(wc -c <"$program")
+  expect 0 true cargo run --quiet --release --features ask -- add i32 1.0,pro_int
+  growth=$(($(wc -c <"$program") - before))
+  echo "Op::allows adds $growth bytes"
+  ((growth <= 100000)) || fail "that is more than 100 kB"
+  if grep -aq 'each must be at least 1' "$program"; then fail "Op::allows links a rule"; fi
 }
 
 part_library() {

@@ -185,7 +185,10 @@ fn generate(spec: &Spec, out: Option<PathBuf>, check_only: bool) -> Outcome {
     };
     let out = out.or(beside.map(|generated| generated.join("committed"))).ok_or(problem)?;
     let (Some(model), _) = spec.load()? else { return Ok(false) };
-    let files = emit::files(&model, is_base);
+    let mut files = emit::files(&model, is_base);
+    if is_base {
+        files.insert("sources.rs".into(), emit::sources::file(&spec.sources()?));
+    }
     let record = if is_base { variants::extended(&model, &spec.sources()?) } else { None };
     let mut stale = output::rust_changes(&out, &files)?;
     let changed = stale.len();

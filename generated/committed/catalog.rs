@@ -6,345 +6,347 @@ use super::{ids::*, ops};
 
 /// The compiled specification.
 pub static TABLES: Tables = Tables {
-    versions: &[
-        VersionInfo {
-            name: "1.0",
-            draft: false,
-            dynamic_shapes: false,
-        },
-        VersionInfo {
-            name: "1.1",
-            draft: true,
-            dynamic_shapes: true,
-        },
-    ],
-    features: &[
-        FeatureInfo {
-            name: "pro_int",
-            formerly: &[],
-            is_profile: true,
-            since: V1_0,
-            owners: PRO_INT,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "pro_fp",
-            formerly: &[],
-            is_profile: true,
-            since: V1_0,
-            owners: PRO_FP,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "int16",
-            formerly: &[],
-            is_profile: false,
-            since: V1_0,
-            owners: PRO_INT,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "int4",
-            formerly: &[],
-            is_profile: false,
-            since: V1_0,
-            owners: PRO_INT,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "bf16",
-            formerly: &[],
-            is_profile: false,
-            since: V1_0,
-            owners: PRO_FP,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "fp8e4m3",
-            formerly: &[],
-            is_profile: false,
-            since: V1_0,
-            owners: PRO_FP,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "fp8e5m2",
-            formerly: &[],
-            is_profile: false,
-            since: V1_0,
-            owners: PRO_FP,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "fft",
-            formerly: &[],
-            is_profile: false,
-            since: V1_0,
-            owners: PRO_FP,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "variable",
-            formerly: &[],
-            is_profile: false,
-            since: V1_0,
-            owners: PRO_INT.union(PRO_FP),
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "controlflow",
-            formerly: &[],
-            is_profile: false,
-            since: V1_0,
-            owners: PRO_INT.union(PRO_FP),
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "dynamic",
-            formerly: &[],
-            is_profile: false,
-            since: V1_0,
-            owners: PRO_INT.union(PRO_FP),
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "doubleround",
-            formerly: &[],
-            is_profile: false,
-            since: V1_0,
-            owners: PRO_INT,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "inexactround",
-            formerly: &[],
-            is_profile: false,
-            since: V1_0,
-            owners: PRO_INT,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "int64",
-            formerly: &[],
-            is_profile: false,
-            since: V1_1,
-            owners: PRO_INT.union(PRO_FP),
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "mx_common",
-            formerly: &[],
-            is_profile: false,
-            since: V1_1,
-            owners: PRO_FP,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "mx_fp4e2m1",
-            formerly: &[],
-            is_profile: false,
-            since: V1_1,
-            owners: PRO_FP,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "mx_fp6e2m3",
-            formerly: &[],
-            is_profile: false,
-            since: V1_1,
-            owners: PRO_FP,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "mx_fp6e3m2",
-            formerly: &[],
-            is_profile: false,
-            since: V1_1,
-            owners: PRO_FP,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "mx_fp8e4m3",
-            formerly: &[],
-            is_profile: false,
-            since: V1_1,
-            owners: PRO_FP,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "mx_fp8e5m2",
-            formerly: &[],
-            is_profile: false,
-            since: V1_1,
-            owners: PRO_FP,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "mx_int8",
-            formerly: &[],
-            is_profile: false,
-            since: V1_1,
-            owners: PRO_FP,
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "shape",
-            formerly: &[],
-            is_profile: false,
-            since: V1_1,
-            owners: PRO_INT.union(PRO_FP),
-            is_withdrawn: false,
-        },
-        FeatureInfo {
-            name: "mxfp_conv",
-            formerly: &[],
-            is_profile: false,
-            since: V1_1,
-            owners: PRO_FP,
-            is_withdrawn: false,
-        },
-    ],
-    aliases: &[
-        ("int", PRO_INT),
-        ("fp", PRO_FP),
-        ("cf", EXT_CONTROLFLOW),
-        ("var", EXT_VARIABLE),
-        (
-            "mxfp",
-            EXT_MX_COMMON
-                .union(EXT_MX_FP4E2M1)
-                .union(EXT_MX_FP6E2M3)
-                .union(EXT_MX_FP6E3M2)
-                .union(EXT_MX_FP8E4M3)
-                .union(EXT_MX_FP8E5M2)
-                .union(EXT_MX_INT8),
-        ),
-        ("+mxfp", EXT_MXFP_CONV),
-        ("+random", Features::NONE),
-        ("+blockscale_ue5m3", Features::NONE),
-        ("argmin", Features::NONE),
-    ],
-    levels: &[
-        LevelInfo {
-            name: "none",
-            max_rank: 32,
-            max_log2_size: 63,
-            limits: &[32, 2147483647, 2147483647, 2048, 63, 256, 256, 64],
-        },
-        LevelInfo {
-            name: "8k",
-            max_rank: 6,
-            max_log2_size: 31,
-            limits: &[6, 8192, 8192, 256, 31, 6, 64, 16],
-        },
-    ],
-    devices: &[
-        DeviceInfo {
-            name: "ethos-u55",
-            summary: "Arm's Ethos-U55, as Vela 5.2.0 compiles for it.",
-            aliases: &["u55"],
-            configurations: &[
-                Configuration {
-                    name: "ethos-u55-32",
-                    product: 0,
-                    macs: 32,
-                },
-                Configuration {
-                    name: "ethos-u55-64",
-                    product: 0,
-                    macs: 64,
-                },
-                Configuration {
-                    name: "ethos-u55-128",
-                    product: 0,
-                    macs: 128,
-                },
-                Configuration {
-                    name: "ethos-u55-256",
-                    product: 0,
-                    macs: 256,
-                },
-            ],
-            version: V1_0,
-            features: PRO_INT
-                .union(EXT_INT16)
-                .union(EXT_INT4)
-                .union(EXT_VARIABLE)
-                .union(EXT_DOUBLEROUND)
-                .union(EXT_INEXACTROUND),
-            level: LevelId(1),
-            returns_inputs: false,
-        },
-        DeviceInfo {
-            name: "ethos-u65",
-            summary: "Arm's Ethos-U65, as Vela 5.2.0 compiles for it.",
-            aliases: &["u65"],
-            configurations: &[
-                Configuration {
-                    name: "ethos-u65-256",
-                    product: 1,
-                    macs: 256,
-                },
-                Configuration {
-                    name: "ethos-u65-512",
-                    product: 1,
-                    macs: 512,
-                },
-            ],
-            version: V1_0,
-            features: PRO_INT
-                .union(EXT_INT16)
-                .union(EXT_INT4)
-                .union(EXT_VARIABLE)
-                .union(EXT_DOUBLEROUND)
-                .union(EXT_INEXACTROUND),
-            level: LevelId(1),
-            returns_inputs: false,
-        },
-        DeviceInfo {
-            name: "ethos-u85",
-            summary: "Arm's Ethos-U85, as Vela 5.2.0 compiles for it.",
-            aliases: &["u85"],
-            configurations: &[
-                Configuration {
-                    name: "ethos-u85-128",
-                    product: 2,
-                    macs: 128,
-                },
-                Configuration {
-                    name: "ethos-u85-256",
-                    product: 2,
-                    macs: 256,
-                },
-                Configuration {
-                    name: "ethos-u85-512",
-                    product: 2,
-                    macs: 512,
-                },
-                Configuration {
-                    name: "ethos-u85-1024",
-                    product: 2,
-                    macs: 1024,
-                },
-                Configuration {
-                    name: "ethos-u85-2048",
-                    product: 2,
-                    macs: 2048,
-                },
-            ],
-            version: V1_0,
-            features: PRO_INT
-                .union(EXT_INT16)
-                .union(EXT_INT4)
-                .union(EXT_VARIABLE)
-                .union(EXT_CONTROLFLOW)
-                .union(EXT_DOUBLEROUND)
-                .union(EXT_INEXACTROUND),
-            level: LevelId(1),
-            returns_inputs: false,
-        },
-    ],
-    default_device: Devices::NONE,
+    targets: TargetTables {
+        versions: &[
+            VersionInfo {
+                name: "1.0",
+                draft: false,
+                dynamic_shapes: false,
+            },
+            VersionInfo {
+                name: "1.1",
+                draft: true,
+                dynamic_shapes: true,
+            },
+        ],
+        features: &[
+            FeatureInfo {
+                name: "pro_int",
+                formerly: &[],
+                is_profile: true,
+                since: V1_0,
+                owners: PRO_INT,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "pro_fp",
+                formerly: &[],
+                is_profile: true,
+                since: V1_0,
+                owners: PRO_FP,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "int16",
+                formerly: &[],
+                is_profile: false,
+                since: V1_0,
+                owners: PRO_INT,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "int4",
+                formerly: &[],
+                is_profile: false,
+                since: V1_0,
+                owners: PRO_INT,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "bf16",
+                formerly: &[],
+                is_profile: false,
+                since: V1_0,
+                owners: PRO_FP,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "fp8e4m3",
+                formerly: &[],
+                is_profile: false,
+                since: V1_0,
+                owners: PRO_FP,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "fp8e5m2",
+                formerly: &[],
+                is_profile: false,
+                since: V1_0,
+                owners: PRO_FP,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "fft",
+                formerly: &[],
+                is_profile: false,
+                since: V1_0,
+                owners: PRO_FP,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "variable",
+                formerly: &[],
+                is_profile: false,
+                since: V1_0,
+                owners: PRO_INT.union(PRO_FP),
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "controlflow",
+                formerly: &[],
+                is_profile: false,
+                since: V1_0,
+                owners: PRO_INT.union(PRO_FP),
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "dynamic",
+                formerly: &[],
+                is_profile: false,
+                since: V1_0,
+                owners: PRO_INT.union(PRO_FP),
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "doubleround",
+                formerly: &[],
+                is_profile: false,
+                since: V1_0,
+                owners: PRO_INT,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "inexactround",
+                formerly: &[],
+                is_profile: false,
+                since: V1_0,
+                owners: PRO_INT,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "int64",
+                formerly: &[],
+                is_profile: false,
+                since: V1_1,
+                owners: PRO_INT.union(PRO_FP),
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "mx_common",
+                formerly: &[],
+                is_profile: false,
+                since: V1_1,
+                owners: PRO_FP,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "mx_fp4e2m1",
+                formerly: &[],
+                is_profile: false,
+                since: V1_1,
+                owners: PRO_FP,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "mx_fp6e2m3",
+                formerly: &[],
+                is_profile: false,
+                since: V1_1,
+                owners: PRO_FP,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "mx_fp6e3m2",
+                formerly: &[],
+                is_profile: false,
+                since: V1_1,
+                owners: PRO_FP,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "mx_fp8e4m3",
+                formerly: &[],
+                is_profile: false,
+                since: V1_1,
+                owners: PRO_FP,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "mx_fp8e5m2",
+                formerly: &[],
+                is_profile: false,
+                since: V1_1,
+                owners: PRO_FP,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "mx_int8",
+                formerly: &[],
+                is_profile: false,
+                since: V1_1,
+                owners: PRO_FP,
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "shape",
+                formerly: &[],
+                is_profile: false,
+                since: V1_1,
+                owners: PRO_INT.union(PRO_FP),
+                is_withdrawn: false,
+            },
+            FeatureInfo {
+                name: "mxfp_conv",
+                formerly: &[],
+                is_profile: false,
+                since: V1_1,
+                owners: PRO_FP,
+                is_withdrawn: false,
+            },
+        ],
+        aliases: &[
+            ("int", PRO_INT),
+            ("fp", PRO_FP),
+            ("cf", EXT_CONTROLFLOW),
+            ("var", EXT_VARIABLE),
+            (
+                "mxfp",
+                EXT_MX_COMMON
+                    .union(EXT_MX_FP4E2M1)
+                    .union(EXT_MX_FP6E2M3)
+                    .union(EXT_MX_FP6E3M2)
+                    .union(EXT_MX_FP8E4M3)
+                    .union(EXT_MX_FP8E5M2)
+                    .union(EXT_MX_INT8),
+            ),
+            ("+mxfp", EXT_MXFP_CONV),
+            ("+random", Features::NONE),
+            ("+blockscale_ue5m3", Features::NONE),
+            ("argmin", Features::NONE),
+        ],
+        levels: &[
+            LevelInfo {
+                name: "none",
+                max_rank: 32,
+                max_log2_size: 63,
+                limits: &[32, 2147483647, 2147483647, 2048, 63, 256, 256, 64],
+            },
+            LevelInfo {
+                name: "8k",
+                max_rank: 6,
+                max_log2_size: 31,
+                limits: &[6, 8192, 8192, 256, 31, 6, 64, 16],
+            },
+        ],
+        devices: &[
+            DeviceInfo {
+                name: "ethos-u55",
+                summary: "Arm's Ethos-U55, as Vela 5.2.0 compiles for it.",
+                aliases: &["u55"],
+                configurations: &[
+                    Configuration {
+                        name: "ethos-u55-32",
+                        product: 0,
+                        macs: 32,
+                    },
+                    Configuration {
+                        name: "ethos-u55-64",
+                        product: 0,
+                        macs: 64,
+                    },
+                    Configuration {
+                        name: "ethos-u55-128",
+                        product: 0,
+                        macs: 128,
+                    },
+                    Configuration {
+                        name: "ethos-u55-256",
+                        product: 0,
+                        macs: 256,
+                    },
+                ],
+                version: V1_0,
+                features: PRO_INT
+                    .union(EXT_INT16)
+                    .union(EXT_INT4)
+                    .union(EXT_VARIABLE)
+                    .union(EXT_DOUBLEROUND)
+                    .union(EXT_INEXACTROUND),
+                level: LevelId(1),
+                returns_inputs: false,
+            },
+            DeviceInfo {
+                name: "ethos-u65",
+                summary: "Arm's Ethos-U65, as Vela 5.2.0 compiles for it.",
+                aliases: &["u65"],
+                configurations: &[
+                    Configuration {
+                        name: "ethos-u65-256",
+                        product: 1,
+                        macs: 256,
+                    },
+                    Configuration {
+                        name: "ethos-u65-512",
+                        product: 1,
+                        macs: 512,
+                    },
+                ],
+                version: V1_0,
+                features: PRO_INT
+                    .union(EXT_INT16)
+                    .union(EXT_INT4)
+                    .union(EXT_VARIABLE)
+                    .union(EXT_DOUBLEROUND)
+                    .union(EXT_INEXACTROUND),
+                level: LevelId(1),
+                returns_inputs: false,
+            },
+            DeviceInfo {
+                name: "ethos-u85",
+                summary: "Arm's Ethos-U85, as Vela 5.2.0 compiles for it.",
+                aliases: &["u85"],
+                configurations: &[
+                    Configuration {
+                        name: "ethos-u85-128",
+                        product: 2,
+                        macs: 128,
+                    },
+                    Configuration {
+                        name: "ethos-u85-256",
+                        product: 2,
+                        macs: 256,
+                    },
+                    Configuration {
+                        name: "ethos-u85-512",
+                        product: 2,
+                        macs: 512,
+                    },
+                    Configuration {
+                        name: "ethos-u85-1024",
+                        product: 2,
+                        macs: 1024,
+                    },
+                    Configuration {
+                        name: "ethos-u85-2048",
+                        product: 2,
+                        macs: 2048,
+                    },
+                ],
+                version: V1_0,
+                features: PRO_INT
+                    .union(EXT_INT16)
+                    .union(EXT_INT4)
+                    .union(EXT_VARIABLE)
+                    .union(EXT_CONTROLFLOW)
+                    .union(EXT_DOUBLEROUND)
+                    .union(EXT_INEXACTROUND),
+                level: LevelId(1),
+                returns_inputs: false,
+            },
+        ],
+        default_device: Devices::NONE,
+    },
     types: &[
         TypeInfo {
             name: "bool",

@@ -435,206 +435,643 @@ ids!(ElementType);
 #[non_exhaustive]
 pub enum Op {
     /// `abs`: The absolute value of each element.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Abs = 0,
     /// `add`: Adds two tensors.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Add = 1,
     /// `add_shape`: Adds two shapes.
+    ///
+    /// - Inputs: `input1: shape`, `input2: shape`
+    /// - Outputs: `output: shape`
+    /// - Tuple: `shape_t`
     AddShape = 2,
     /// `argmax`: The index of the greatest value along an axis.
+    ///
+    /// - Inputs: `input: in_t`
+    /// - Attributes: `axis`, `nan_mode` (optional)
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `out_t`
     Argmax = 3,
     /// `arithmetic_right_shift`: Shifts each value right, keeping its sign.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Attributes: `round`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     ArithmeticRightShift = 4,
     /// `assert_equal_shape`: Demands that two shapes are equal, or that they broadcast.
+    ///
+    /// - Inputs: `input1: shape`, `input2: shape`
+    /// - Attributes: `allow_broadcast`
+    /// - Tuple: `shape_t`
     AssertEqualShape = 5,
     /// `avg_pool2d`: The mean of each window of an image.
+    ///
+    /// - Inputs: `input: in_out_t`, `input_zp: in_out_t`, `output_zp: in_out_t`
+    /// - Attributes: `kernel`, `stride`, `pad`, `acc_type`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`, `acc_t`
     AvgPool2d = 6,
     /// `avg_pool2d_adaptive`: The mean of each window of an image, with the window given by shape operands.
+    ///
+    /// - Inputs: `input: in_out_t`, `input_zp: in_out_t`, `output_zp: in_out_t`, `kernel: shape`, `stride: shape`, `pad: shape`
+    /// - Attributes: `acc_type`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`, `acc_t`
     AvgPool2dAdaptive = 7,
     /// `bitwise_and`: The bitwise AND of two tensors.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     BitwiseAnd = 8,
     /// `bitwise_not`: Inverts every bit.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     BitwiseNot = 9,
     /// `bitwise_or`: The bitwise OR of two tensors.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     BitwiseOr = 10,
     /// `bitwise_xor`: The bitwise exclusive OR of two tensors.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     BitwiseXor = 11,
     /// `cast`: Converts each value to another type.
+    ///
+    /// - Inputs: `input: in_t`
+    /// - Attributes: `input_unsigned` (optional)
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `out_t`
     Cast = 12,
     /// `cast_from_block_scaled`: Multiplies microscaled values by their scales.
+    ///
+    /// - Inputs: `input_data: in_t`, `input_scale: scale_t`
+    /// - Attributes: `block_size`
+    /// - Outputs: `output_data: out_t`
+    /// - Tuple: `in_t`, `scale_t`, `out_t`
     CastFromBlockScaled = 13,
     /// `cast_to_block_scaled`: Splits floats into microscaled values and a scale for each block.
+    ///
+    /// - Inputs: `input_data: in_t`
+    /// - Attributes: `block_size`
+    /// - Outputs: `output_data: out_t`, `output_scale: scale_t`
+    /// - Tuple: `in_t`, `scale_t`, `out_t`
     CastToBlockScaled = 14,
     /// `ceil`: Rounds each value up to a whole number.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Ceil = 15,
     /// `clamp`: Limits each value to a range.
+    ///
+    /// - Inputs: `input: in_out_t`
+    /// - Attributes: `min_val`, `max_val`, `nan_mode` (optional)
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Clamp = 16,
     /// `clz`: Counts the leading zero bits of each value.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Clz = 17,
     /// `concat`: Joins tensors along an axis.
+    ///
+    /// - Inputs: `input1: in_out_t` (a list)
+    /// - Attributes: `axis`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Concat = 18,
     /// `concat_shape`: Joins shapes.
+    ///
+    /// - Inputs: `input: shape` (a list)
+    /// - Outputs: `output: shape`
+    /// - Tuple: `shape_t`
     ConcatShape = 19,
     /// `cond_if`: Runs one of two graphs, as a condition decides.
+    ///
+    /// - Inputs: `condition`, `input_list` (a list)
+    /// - Attributes: `then_graph`, `else_graph`
+    /// - Outputs: `output_list` (a list)
     CondIf = 20,
     /// `const`: A constant tensor.
+    ///
+    /// - Attributes: `values`
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `out_t`
     Const = 21,
     /// `const_shape`: A constant shape.
+    ///
+    /// - Attributes: `values`
+    /// - Outputs: `output: shape`
     ConstShape = 22,
     /// `conv2d`: Convolution over the height and width of an image.
+    ///
+    /// - Inputs: `input: in_t`, `weight: weight_t`, `bias: out_t`, `input_zp: in_zp_t`, `weight_zp: weight_zp_t`
+    /// - Attributes: `pad`, `stride`, `dilation`, `acc_type`, `local_bound` (optional)
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `weight_t`, `out_t`, `acc_t`, `in_zp_t`, `weight_zp_t`
     Conv2d = 23,
     /// `conv2d_block_scaled`: Convolution of an image whose values and weights have their scales in separate tensors.
+    ///
+    /// - Inputs: `input_data: in_t`, `input_scale: scale_t`, `weight_data: weight_t`, `weight_scale: scale_t`, `bias: out_t`, `pad: shape`, `stride: shape`, `dilation: shape`
+    /// - Attributes: `block_size`
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `scale_t`, `weight_t`, `out_t`
     Conv2dBlockScaled = 24,
     /// `conv3d`: Convolution over the depth, height and width of a volume.
+    ///
+    /// - Inputs: `input: in_t`, `weight: weight_t`, `bias: out_t`, `input_zp: in_zp_t`, `weight_zp: weight_zp_t`
+    /// - Attributes: `pad`, `stride`, `dilation`, `acc_type`, `local_bound` (optional)
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `weight_t`, `out_t`, `acc_t`, `in_zp_t`, `weight_zp_t`
     Conv3d = 25,
     /// `cos`: The cosine of each value.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Cos = 26,
     /// `custom`: An operation that the implementation defines.
+    ///
+    /// - Inputs: `input_list` (a list)
+    /// - Attributes: `operator_name`, `domain_name`, `implementation_attrs`
+    /// - Outputs: `output_list` (a list)
     Custom = 27,
     /// `depthwise_conv2d`: Convolution of each channel of an image with filters of its own.
+    ///
+    /// - Inputs: `input: in_t`, `weight: weight_t`, `bias: out_t`, `input_zp: in_t`, `weight_zp: weight_t`
+    /// - Attributes: `pad`, `stride`, `dilation`, `acc_type`, `local_bound` (optional)
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `weight_t`, `out_t`, `acc_t`
     DepthwiseConv2d = 28,
     /// `dim`: The size of one dimension of a tensor, as a shape.
+    ///
+    /// - Inputs: `input1: in_t`
+    /// - Attributes: `axis`
+    /// - Outputs: `output: shape`
+    /// - Tuple: `in_t`
     Dim = 29,
     /// `div_ceil_shape`: Divides one shape by another, rounding up.
+    ///
+    /// - Inputs: `input1: shape`, `input2: shape`
+    /// - Outputs: `output: shape`
+    /// - Tuple: `shape_t`
     DivCeilShape = 30,
     /// `div_floor_shape`: Divides one shape by another, rounding down.
+    ///
+    /// - Inputs: `input1: shape`, `input2: shape`
+    /// - Outputs: `output: shape`
+    /// - Tuple: `shape_t`
     DivFloorShape = 31,
     /// `equal`: True where the two tensors are equal.
+    ///
+    /// - Inputs: `input1: in_t`, `input2: in_t`
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `out_t`
     Equal = 32,
     /// `erf`: The error function of each value.
+    ///
+    /// - Inputs: `input: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Erf = 33,
     /// `exp`: Raises e to the power of each value.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Exp = 34,
     /// `exp2_shape`: Two to the power of each size.
+    ///
+    /// - Inputs: `input: shape`
+    /// - Outputs: `output: shape`
+    /// - Tuple: `shape_t`
     Exp2Shape = 35,
     /// `fft2d`: The discrete Fourier transform of complex images.
+    ///
+    /// - Inputs: `input_real: in_out_t`, `input_imag: in_out_t`
+    /// - Attributes: `inverse`, `local_bound` (optional)
+    /// - Outputs: `output_real: in_out_t`, `output_imag: in_out_t`
+    /// - Tuple: `in_out_t`
     Fft2d = 36,
     /// `floor`: Rounds each value down to a whole number.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Floor = 37,
     /// `gather`: Picks rows of a tensor by index.
+    ///
+    /// - Inputs: `values: in_out_t`, `indices: index_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`, `index_t`
     Gather = 38,
     /// `greater`: True where the first tensor is greater than the second.
+    ///
+    /// - Inputs: `input1: in_t`, `input2: in_t`
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `out_t`
     Greater = 39,
     /// `greater_equal`: True where the first tensor is at least the second.
+    ///
+    /// - Inputs: `input1: in_t`, `input2: in_t`
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `out_t`
     GreaterEqual = 40,
     /// `identity`: Passes a tensor through unchanged.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Identity = 41,
     /// `intdiv`: Divides integers, rounding towards zero.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Intdiv = 42,
     /// `log`: The natural logarithm of each value.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Log = 43,
     /// `log2_ceil_shape`: The base-two logarithm of each size, rounded up.
+    ///
+    /// - Inputs: `input: shape`
+    /// - Outputs: `output: shape`
+    /// - Tuple: `shape_t`
     Log2CeilShape = 44,
     /// `log2_floor_shape`: The base-two logarithm of each size, rounded down.
+    ///
+    /// - Inputs: `input: shape`
+    /// - Outputs: `output: shape`
+    /// - Tuple: `shape_t`
     Log2FloorShape = 45,
     /// `logical_and`: True where both tensors are.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     LogicalAnd = 46,
     /// `logical_left_shift`: Shifts each value left.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     LogicalLeftShift = 47,
     /// `logical_not`: True where the tensor is false.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     LogicalNot = 48,
     /// `logical_or`: True where either tensor is.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     LogicalOr = 49,
     /// `logical_right_shift`: Shifts each value right, filling with zeros.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     LogicalRightShift = 50,
     /// `logical_xor`: True where the two tensors differ.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     LogicalXor = 51,
     /// `matmul`: Batched matrix product.
+    ///
+    /// - Inputs: `A: A_t`, `B: B_t`, `A_zp: A_t`, `B_zp: B_t`
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `A_t`, `B_t`, `out_t`
     Matmul = 52,
     /// `matmul_t`: Batched matrix product whose second operand is transposed.
+    ///
+    /// - Inputs: `A: A_t`, `B: B_t`, `A_zp: A_zp_t`, `B_zp: B_zp_t`
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `A_t`, `B_t`, `out_t`, `A_zp_t`, `B_zp_t`
     MatmulT = 53,
     /// `matmul_t_block_scaled`: Batched matrix product, second operand transposed, with the scales in separate tensors.
+    ///
+    /// - Inputs: `A_data: A_t`, `A_scale: scale_t`, `B_data: B_t`, `B_scale: scale_t`
+    /// - Attributes: `block_size`
+    /// - Outputs: `output_data: out_t`
+    /// - Tuple: `A_t`, `B_t`, `scale_t`, `out_t`
     MatmulTBlockScaled = 54,
     /// `max_pool2d`: The greatest value in each window of an image.
+    ///
+    /// - Inputs: `input: in_out_t`
+    /// - Attributes: `kernel`, `stride`, `pad`, `nan_mode` (optional)
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     MaxPool2d = 55,
     /// `max_pool2d_adaptive`: The greatest value in each window of an image, with the window given by shape operands.
+    ///
+    /// - Inputs: `input: in_out_t`, `kernel: shape`, `stride: shape`, `pad: shape`
+    /// - Attributes: `nan_mode` (optional)
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     MaxPool2dAdaptive = 56,
     /// `max_shape`: The greater of each pair of sizes.
+    ///
+    /// - Inputs: `input1: shape`, `input2: shape`
+    /// - Outputs: `output: shape`
+    /// - Tuple: `shape_t`
     MaxShape = 57,
     /// `maximum`: The greater of each pair of values.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Attributes: `nan_mode` (optional)
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Maximum = 58,
     /// `min_shape`: The lesser of each pair of sizes.
+    ///
+    /// - Inputs: `input1: shape`, `input2: shape`
+    /// - Outputs: `output: shape`
+    /// - Tuple: `shape_t`
     MinShape = 59,
     /// `minimum`: The lesser of each pair of values.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Attributes: `nan_mode` (optional)
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Minimum = 60,
     /// `mod_shape`: The remainders of dividing one shape by another.
+    ///
+    /// - Inputs: `input1: shape`, `input2: shape`
+    /// - Outputs: `output: shape`
+    /// - Tuple: `shape_t`
     ModShape = 61,
     /// `mul`: Multiplies two tensors, then shifts an i32 product right.
+    ///
+    /// - Inputs: `input1: in_t`, `input2: in_t`, `shift`
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `out_t`
     Mul = 62,
     /// `mul_shape`: Multiplies two shapes.
+    ///
+    /// - Inputs: `input1: shape`, `input2: shape`
+    /// - Outputs: `output: shape`
+    /// - Tuple: `shape_t`
     MulShape = 63,
     /// `negate`: Changes the sign of each value.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input1_zp: in_out_t`, `output_zp: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`, `acc_t`
     Negate = 64,
     /// `pad`: Surrounds a tensor with a constant.
+    ///
+    /// - Inputs: `input1: in_out_t`, `padding: shape`, `pad_const: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Pad = 65,
     /// `pow`: Raises the first tensor to the power of the second.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Pow = 66,
     /// `reciprocal`: One divided by each value.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Reciprocal = 67,
     /// `reduce_all`: Whether every value along an axis is true.
+    ///
+    /// - Inputs: `input: in_out_t`
+    /// - Attributes: `axis`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     ReduceAll = 68,
     /// `reduce_any`: Whether some value along an axis is true.
+    ///
+    /// - Inputs: `input: in_out_t`
+    /// - Attributes: `axis`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     ReduceAny = 69,
     /// `reduce_max`: The greatest value along an axis.
+    ///
+    /// - Inputs: `input: in_out_t`
+    /// - Attributes: `axis`, `nan_mode` (optional)
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     ReduceMax = 70,
     /// `reduce_min`: The least value along an axis.
+    ///
+    /// - Inputs: `input: in_out_t`
+    /// - Attributes: `axis`, `nan_mode` (optional)
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     ReduceMin = 71,
     /// `reduce_product`: The product of the values along an axis.
+    ///
+    /// - Inputs: `input: in_out_t`
+    /// - Attributes: `axis`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     ReduceProduct = 72,
     /// `reduce_sum`: The sum of the values along an axis.
+    ///
+    /// - Inputs: `input: in_out_t`
+    /// - Attributes: `axis`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`, `acc_t`
     ReduceSum = 73,
     /// `rescale`: Moves integers to another scale and zero point, by a multiplier and a shift.
+    ///
+    /// - Inputs: `input: in_t`, `multiplier: mul_t`, `shift`, `input_zp: in_t`, `output_zp: out_t`
+    /// - Attributes: `scale32`, `rounding_mode`, `per_channel`, `input_unsigned`, `output_unsigned`
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `out_t`
     Rescale = 74,
     /// `reshape`: Gives a tensor another shape, with the same values in the same order.
+    ///
+    /// - Inputs: `input1: in_out_t`, `shape: shape`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Reshape = 75,
     /// `reshape_block_scaled`: Gives a tensor, and the tensor of its scales if it has one, another shape.
+    ///
+    /// - Inputs: `input: in_out_t` (and perhaps its scales), `new_value_shape: shape`
+    /// - Attributes: `block_size`
+    /// - Outputs: `output: in_out_t` (and perhaps its scales)
+    /// - Tuple: `in_out_t`, `scale_t`
     ReshapeBlockScaled = 76,
     /// `resize`: Samples an image at another resolution.
+    ///
+    /// - Inputs: `input: in_t`, `scale: shape`, `offset: shape`, `border: shape`
+    /// - Attributes: `mode`
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `out_t`, `resize_t`
     Resize = 77,
     /// `reverse`: Reverses the order of the values along an axis.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Attributes: `axis`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Reverse = 78,
     /// `rfft2d`: The discrete Fourier transform of real images.
+    ///
+    /// - Inputs: `input_real: in_out_t`
+    /// - Attributes: `local_bound` (optional)
+    /// - Outputs: `output_real: in_out_t`, `output_imag: in_out_t`
+    /// - Tuple: `in_out_t`
     Rfft2d = 79,
     /// `row_gather`: Picks runs of consecutive rows of a tensor by index.
+    ///
+    /// - Inputs: `values: in_out_t`, `indices: index_t`, `row_count`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`, `index_t`
     RowGather = 80,
     /// `row_gather_block_scaled`: Picks runs of consecutive rows of a tensor, and of the tensor of its scales if it has one.
+    ///
+    /// - Inputs: `values: in_out_t` (and perhaps its scales), `indices: index_t`, `row_count`
+    /// - Attributes: `block_size`
+    /// - Outputs: `output: in_out_t` (and perhaps its scales)
+    /// - Tuple: `in_out_t`, `index_t`, `scale_t`
     RowGatherBlockScaled = 81,
     /// `rsqrt`: One divided by the square root of each value.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Rsqrt = 82,
     /// `scatter`: Replaces rows of a tensor by index.
+    ///
+    /// - Inputs: `values_in: in_out_t`, `indices: index_t`, `input: in_out_t`
+    /// - Outputs: `values_out: in_out_t`
+    /// - Tuple: `in_out_t`, `index_t`
     Scatter = 83,
     /// `select`: Takes each value from the second tensor where the first is true, else from the third.
+    ///
+    /// - Inputs: `input1`, `input2: in_out_t`, `input3: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Select = 84,
     /// `sigmoid`: The logistic function of each value.
+    ///
+    /// - Inputs: `input: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Sigmoid = 85,
     /// `sin`: The sine of each value.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Sin = 86,
     /// `slice`: Cuts a box out of a tensor.
+    ///
+    /// - Inputs: `input1: in_out_t`, `start: shape`, `size: shape`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Slice = 87,
     /// `slice_shape`: Cuts a run of sizes out of a shape.
+    ///
+    /// - Inputs: `input: shape`, `start`, `size`
+    /// - Outputs: `output: shape`
+    /// - Tuple: `shape_t`
     SliceShape = 88,
     /// `sub`: Subtracts the second tensor from the first.
+    ///
+    /// - Inputs: `input1: in_out_t`, `input2: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Sub = 89,
     /// `sub_shape`: Subtracts the second shape from the first.
+    ///
+    /// - Inputs: `input1: shape`, `input2: shape`
+    /// - Outputs: `output: shape`
+    /// - Tuple: `shape_t`
     SubShape = 90,
     /// `table`: Looks each value up in a table, interpolating for i16.
+    ///
+    /// - Inputs: `input1: in_t`, `table: table_t`
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `table_t`, `out_t`
     Table = 91,
     /// `tanh`: The hyperbolic tangent of each value.
+    ///
+    /// - Inputs: `input: in_out_t`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Tanh = 92,
     /// `tile`: Repeats a tensor along each axis.
+    ///
+    /// - Inputs: `input1: in_out_t`, `multiples: shape`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Tile = 93,
     /// `transpose`: Permutes the axes of a tensor.
+    ///
+    /// - Inputs: `input1: in_out_t`
+    /// - Attributes: `perms`
+    /// - Outputs: `output: in_out_t`
+    /// - Tuple: `in_out_t`
     Transpose = 94,
     /// `transpose_conv2d`: The transpose of a convolution, which enlarges an image.
+    ///
+    /// - Inputs: `input: in_t`, `weight: weight_t`, `bias: out_t`, `input_zp: in_zp_t`, `weight_zp: weight_zp_t`
+    /// - Attributes: `out_pad`, `stride`, `acc_type`, `local_bound` (optional)
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `weight_t`, `out_t`, `acc_t`, `in_zp_t`, `weight_zp_t`
     TransposeConv2d = 95,
     /// `variable`: Declares a tensor that keeps its value from one run to the next.
+    ///
+    /// - Attributes: `name`, `var_shape`, `type`, `initial_value` (optional)
+    /// - Tuple: `in_t`
     Variable = 96,
     /// `variable_read`: The value of a variable.
+    ///
+    /// - Attributes: `name`
+    /// - Outputs: `output1: out_t`
+    /// - Tuple: `out_t`
     VariableRead = 97,
     /// `variable_write`: Sets a variable.
+    ///
+    /// - Inputs: `input1: in_t`
+    /// - Attributes: `name`
+    /// - Tuple: `in_t`
     VariableWrite = 98,
     /// `while_loop`: Runs a graph again and again, for as long as another yields true.
+    ///
+    /// - Inputs: `input_list` (a list)
+    /// - Attributes: `cond_graph`, `body_graph`
+    /// - Outputs: `output_list` (a list)
     WhileLoop = 99,
     /// `argmin`: The index of the least value along an axis.
+    ///
+    /// - Inputs: `input: in_t`
+    /// - Attributes: `axis`, `nan_mode` (optional)
+    /// - Outputs: `output: out_t`
+    /// - Tuple: `in_t`, `out_t`
     Argmin = 100,
 }
 

@@ -1,7 +1,6 @@
 //! Whether a TOSA operation is legal on a target, why not, and what its results are.
 //!
-//! The crate is `no_std`, never allocates and has no unsafe code. With
-//! `default-features = false` it also has no dependencies.
+//! The crate is `no_std`, never allocates and has no unsafe code and has no dependencies.
 //!
 //! ```
 //! use tosa_tables::{ElementType::*, Extension, Op, Refusal, Target};

@@ -81,12 +81,14 @@ pub fn tables(model: &Model) -> TokenStream {
 
         /// The compiled specification.
         pub static TABLES: Tables = Tables {
-            versions: &[#(#versions),*],
-            features: &[#(#all_features),*],
-            aliases: &[#(#aliases),*],
-            levels: &[#(#levels),*],
-            devices: &[#(#devices),*],
-            default_device: #default_device,
+            targets: TargetTables {
+                versions: &[#(#versions),*],
+                features: &[#(#all_features),*],
+                aliases: &[#(#aliases),*],
+                levels: &[#(#levels),*],
+                devices: &[#(#devices),*],
+                default_device: #default_device,
+            },
             types: &[#(#types),*],
             operators: &[#(&ops::#operators::OPERATOR),*],
             narrowings: &[#(#narrowings),*],

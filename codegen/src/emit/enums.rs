@@ -5,13 +5,15 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::idents::{self, variant};
-use crate::model::{Feature, Model};
+use crate::model::{Argument, ArgumentType, Arity, Feature, Model, Operator, Presence};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Variant<'a> {
     name: &'a str,
     summary: &'a str,
     formerly: &'a [String],
+    /// For an operator that the specification has, its index.
+    operator: Option<usize>,
 }
 
 type Variants<'a> = Vec<Variant<'a>>;
@@ -78,7 +80,8 @@ fn enums(model: &Model) -> impl Iterator<Item = Enum<'_>> {
             .map(|one| Variant { formerly: &one.formerly, ..Variant::new(&one.name, &one.summary) })
             .collect()
     };
-    let operators = model.operators.iter().map(|operator| Variant {
+    let operators = model.operators.iter().enumerate().map(|(index, operator)| Variant {
+        operator: operator.withdrawn.is_none().then_some(index),
         formerly: &operator.formerly,
         name: &operator.name,
         summary: match operator.withdrawn {
@@ -143,7 +146,11 @@ fn one(model: &Model, declared: &Enum<'_>) -> TokenStream {
     let initial = name.chars().next().unwrap_or('V').to_ascii_uppercase();
     let idents = idents::variants(variants.iter().map(|one| one.name), initial);
     let names = variants.iter().map(|one| one.name);
-    let docs = variants.iter().map(|one| doc(one.name, one.summary));
+    let docs = variants.iter().map(|one| {
+        let details = one.operator.map(|index| signature(&model.operators[index]));
+        let lines = [doc(one.name, one.summary)].into_iter().chain(details.into_iter().flatten());
+        quote!(#(#[doc = #lines])*)
+    });
     let former_names = variants.iter().zip(&idents).flat_map(|(one, ident)| {
         one.formerly.iter().map(move |name| quote!((#name, Self::#ident)))
     });
@@ -167,7 +174,7 @@ fn one(model: &Model, declared: &Enum<'_>) -> TokenStream {
         #[doc = #summary]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
-        pub enum #ty { #(#[doc = #docs] #idents = #values),* }
+        pub enum #ty { #(#docs #idents = #values),* }
 
         impl #ty {
             /// Every value.
@@ -184,6 +191,38 @@ fn one(model: &Model, declared: &Enum<'_>) -> TokenStream {
         #ids
         #as_attribute
     }
+}
+
+/// The lines that list an operator's arguments, and the order of its tuple.
+fn signature(operator: &Operator) -> Vec<String> {
+    let argument = |argument: &Argument| {
+        let ty = match argument.ty {
+            ArgumentType::Variable(index) => format!(": {}", operator.variables[index].name),
+            ArgumentType::Shape => ": shape".to_owned(),
+            ArgumentType::Fixed(_) | ArgumentType::Any => String::new(),
+        };
+        let note = match (argument.arity, &argument.presence) {
+            (Arity::List, _) => " (a list)",
+            (Arity::WithScale(_), _) => " (and perhaps its scales)",
+            (Arity::One, Presence::Required) => "",
+            (Arity::One, _) => " (optional)",
+        };
+        format!("`{}{ty}`{note}", argument.name)
+    };
+    let attributes = operator.attributes.iter().map(|attribute| match attribute.presence {
+        Presence::Required => format!("`{}`", attribute.name),
+        _ => format!("`{}` (optional)", attribute.name),
+    });
+    let columns = operator.columns().iter().map(|column| format!("`{}`", column.name));
+    let lists: [(&str, Vec<String>); 4] = [
+        ("Inputs", operator.inputs.iter().map(argument).collect()),
+        ("Attributes", attributes.collect()),
+        ("Outputs", operator.outputs.iter().map(argument).collect()),
+        ("Tuple", columns.collect()),
+    ];
+    let lines = lists.into_iter().filter(|(_, items)| !items.is_empty());
+    let lines = lines.map(|(title, items)| format!(" - {title}: {}", items.join(", ")));
+    [String::new()].into_iter().chain(lines).collect()
 }
 
 fn doc(name: &str, summary: &str) -> String {

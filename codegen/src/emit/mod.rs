@@ -11,6 +11,8 @@ mod older;
 mod operator;
 mod rewriting;
 mod rules;
+#[cfg(feature = "cli")]
+pub mod sources;
 mod spirv;
 
 #[cfg(feature = "cli")]

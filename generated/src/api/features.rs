@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use super::target::TARGETS;
 use crate::tables::{self, Features, VersionId};
 use crate::{Extension, Profile, TABLES, Version};
 
@@ -16,7 +17,7 @@ impl Version {
 
     /// Whether this version may still change.
     pub fn is_draft(self) -> bool {
-        TABLES[self.id()].draft
+        TARGETS.versions[self.index()].draft
     }
 }
 
@@ -37,7 +38,7 @@ impl Extension {
 
     /// The version that added this extension.
     pub fn since(self) -> Version {
-        Version::from_id(TABLES.features[self.feature()].since)
+        Version::from_id(TARGETS.features[self.feature()].since)
     }
 
     /// The profiles that own this extension. It counts only beside one of them.
@@ -47,7 +48,7 @@ impl Extension {
     /// assert!(Extension::Bf16.profiles().eq([Profile::ProFp]));
     /// ```
     pub fn profiles(self) -> impl Iterator<Item = Profile> {
-        profiles(TABLES.features[self.feature()].owners)
+        profiles(TARGETS.features[self.feature()].owners)
     }
 }
 
@@ -83,7 +84,7 @@ impl Requirement {
 
 impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        crate::text::write_joined(f, TABLES.feature_names(self.0), "+")
+        crate::text::write_joined(f, TARGETS.feature_names(self.0), "+")
     }
 }
 

@@ -3,11 +3,20 @@
 use core::fmt;
 
 use super::features;
-use crate::tables::{self, Features, TypeId};
+use crate::tables::lookup::{Lookup, Sizes};
+use crate::tables::{self, Features, Tuple, TypeId};
 use crate::{
     ElementType, Extension, Missing, Op, Operation, Profile, Requirement, TABLES, Target, Tensor,
     Version, any,
 };
+
+const SIZES: Sizes = Sizes::of(TABLES.operators);
+static LOOKUP: Lookup<
+    { Op::ALL.len() },
+    { SIZES.entries },
+    { SIZES.slots },
+    { SIZES.feature_sets },
+> = Lookup::of(TABLES.operators);
 
 impl Op {
     fn entry(self) -> &'static tables::Operator {
@@ -68,10 +77,12 @@ impl Op {
     }
 
     /// Whether `target` allows this tuple. [`check`](Self::check) also says why not.
+    ///
+    /// It links only a table of rows, and none of the rules or their messages.
     #[inline]
     pub fn allows(self, types: &[ElementType], target: Target) -> bool {
         let types = types.iter().map(|ty| TypeId(ty.index() as u8));
-        self.entry().rows_of_types(types).iter().any(|row| row.is_on(&target.0))
+        Tuple::collect(types).is_some_and(|tuple| LOOKUP.allows(self.index(), tuple, &target.0))
     }
 
     /// Whether `target` allows this tuple and, if not, what is missing.
@@ -200,3 +211,14 @@ impl fmt::Display for Refusal {
 }
 
 impl core::error::Error for Refusal {}
+
+#[cfg(test)]
+mod tests {
+    /// With the code and the words of a target, `Op::allows` may add 100 kB to a program.
+    /// `tests/install.sh` measures that whole.
+    #[test]
+    fn the_rows_fit_their_share_of_a_small_program() {
+        let bytes = size_of_val(&super::LOOKUP);
+        assert!(bytes <= 76_000, "the table of `Op::allows` takes {bytes} bytes");
+    }
+}

@@ -4,8 +4,11 @@ use core::fmt;
 use core::str::FromStr;
 
 use super::features;
-use crate::tables::{self, Features, LevelId};
-use crate::{Extension, Level, Limit, ParseError, Profile, TABLES, Version, any};
+use crate::tables::{self, Features, LevelId, TargetTables};
+use crate::{Extension, Level, Limit, ParseError, Profile, TABLES, Version};
+
+/// A copy, so that using it does not link the rest of [`TABLES`].
+pub(crate) static TARGETS: TargetTables = TABLES.targets;
 
 /// What an implementation offers: a version, profiles, extensions and a level.
 ///
@@ -28,17 +31,17 @@ pub struct Target(pub(crate) tables::Target);
 impl Target {
     /// One profile of a version, with no extension and no level.
     pub fn new(version: Version, profile: Profile) -> Self {
-        Self(TABLES.target(version.id(), profile.bit(), LevelId::DEFAULT))
+        Self(TARGETS.target(version.id(), profile.bit(), LevelId::DEFAULT))
     }
 
     /// Every profile and extension of a version, with no level.
     pub fn everything(version: Version) -> Self {
-        Self(TABLES.everything(version.id()))
+        Self(TARGETS.everything(version.id()))
     }
 
     /// The target of each device.
     pub fn devices() -> impl Iterator<Item = Self> {
-        TABLES.device_targets().map(Self)
+        TARGETS.device_targets().map(Self)
     }
 
     /// The name of its device. A device lacks some of what its profiles and extensions allow. With
@@ -53,7 +56,7 @@ impl Target {
     /// # Ok::<(), tosa_tables::ParseError>(())
     /// ```
     pub fn device(self) -> Option<&'static str> {
-        any::Target::from(self).device()
+        TARGETS.device_of(&self.0).map(|device| device.name)
     }
 
     /// This target with one more profile.
@@ -69,13 +72,13 @@ impl Target {
     }
 
     fn with(self, more: Features) -> Self {
-        Self(TABLES.target(self.0.version, self.0.named.union(more), self.0.level))
+        Self(TARGETS.target(self.0.version, self.0.named.union(more), self.0.level))
     }
 
     /// This target at another level.
     #[must_use]
     pub fn with_level(self, level: Level) -> Self {
-        Self(TABLES.target(self.0.version, self.0.named, LevelId(level.index() as u8)))
+        Self(TARGETS.target(self.0.version, self.0.named, LevelId(level.index() as u8)))
     }
 
     /// The version.
@@ -103,13 +106,13 @@ impl FromStr for Target {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        TABLES.parse_target(text).map(Self)
+        TARGETS.parse_target(text).map(Self)
     }
 }
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.display(&TABLES).fmt(f)
+        self.0.display(&TARGETS).fmt(f)
     }
 }
 
@@ -127,6 +130,6 @@ impl Level {
     /// assert_eq!(Level::L8k.limit(Limit::MaxRank), 6);
     /// ```
     pub fn limit(self, limit: Limit) -> i64 {
-        TABLES.levels[self.index()].limits[limit.index()]
+        TARGETS.levels[self.index()].limits[limit.index()]
     }
 }

@@ -1,7 +1,7 @@
 //! The tables as a whole: versions, profiles, extensions, levels, types and enums.
 
 use core::fmt;
-use core::ops::Index;
+use core::ops::{Deref, Index};
 
 use super::{
     DeviceInfo, Devices, ExecutorchFormat, FlatbufferFormat, MlirFormat, Operator, SpirvFormat,
@@ -14,22 +14,8 @@ use crate::rules::Num;
 ///
 /// Hand it to `tosa_compliance::Checker::with_tables` to check models against it.
 pub struct Tables {
-    /// Oldest first.
     #[doc(hidden)]
-    pub versions: &'static [VersionInfo],
-    /// The profiles, then the extensions; an entry's index is its bit in [`Features`].
-    #[doc(hidden)]
-    pub features: &'static [FeatureInfo],
-    /// Other words that a target may use.
-    #[doc(hidden)]
-    pub aliases: &'static [(&'static str, Features)],
-    #[doc(hidden)]
-    pub levels: &'static [LevelInfo],
-    #[doc(hidden)]
-    pub devices: &'static [DeviceInfo],
-    /// The device to judge for when no target is given, or none.
-    #[doc(hidden)]
-    pub default_device: Devices,
+    pub targets: TargetTables,
     #[doc(hidden)]
     pub types: &'static [TypeInfo],
     /// Sorted by name.
@@ -91,7 +77,35 @@ impl Tables {
     pub fn find_type(&self, wanted: impl Fn(&TypeInfo) -> bool) -> Option<TypeId> {
         self.types.iter().position(wanted).map(|index| TypeId(index as u8))
     }
+}
 
+/// The part of the tables that targets are made of. It stands apart so that a program can read a
+/// target without linking the operators.
+#[derive(Clone, Copy)]
+pub struct TargetTables {
+    /// Oldest first.
+    pub versions: &'static [VersionInfo],
+    /// The profiles, then the extensions; an entry's index is its bit in [`Features`].
+    pub features: &'static [FeatureInfo],
+    /// Other words that a target may use.
+    pub aliases: &'static [(&'static str, Features)],
+    pub levels: &'static [LevelInfo],
+    pub devices: &'static [DeviceInfo],
+    /// The device to judge for when no target is given, or none.
+    pub default_device: Devices,
+}
+
+#[doc(hidden)]
+impl Deref for Tables {
+    type Target = TargetTables;
+
+    #[inline]
+    fn deref(&self) -> &TargetTables {
+        &self.targets
+    }
+}
+
+impl TargetTables {
     pub fn version_ids(&self) -> impl DoubleEndedIterator<Item = VersionId> + Clone + use<> {
         (0..self.versions.len() as u8).map(VersionId)
     }
@@ -184,6 +198,10 @@ impl Features {
 
     pub const fn overlaps(self, other: Self) -> bool {
         self.0 & other.0 != 0
+    }
+
+    pub(super) const fn bits(self) -> u128 {
+        self.0
     }
 
     pub const fn has(self, index: usize) -> bool {

@@ -1,7 +1,7 @@
 //! Devices: whole targets under one name, which lack some of what their profiles allow.
 
 use super::{
-    Features, LevelId, Operator, RuleInfo, Rules, Tables, Target, Tuple, TypeId, VersionId,
+    Features, LevelId, Operator, RuleInfo, Rules, Target, TargetTables, Tuple, TypeId, VersionId,
 };
 use crate::names::spells;
 use crate::rules::{Facts, Reporter};
@@ -95,8 +95,7 @@ impl Operator {
     }
 }
 
-#[doc(hidden)]
-impl Tables {
+impl TargetTables {
     pub fn device_targets(&self) -> impl Iterator<Item = Target> {
         self.devices.iter().enumerate().map(|(index, info)| Target {
             device: Devices::bit(index),

@@ -31,7 +31,7 @@ pub const fn index<const COUNT: usize>(
 /// Returns the mask of the derived columns.
 const fn fill(slots: &mut [Slot], rows: &[Row], derived_columns: &[usize]) -> u64 {
     assert!(rows.len() <= u16::MAX as usize);
-    let derived = mask(derived_columns);
+    let derived = derived_mask(derived_columns);
     let mut start = 0;
     while start < rows.len() {
         let tuple = rows[start].tuple.bits();
@@ -49,15 +49,15 @@ const fn fill(slots: &mut [Slot], rows: &[Row], derived_columns: &[usize]) -> u6
     derived
 }
 
-const fn mask(columns: &[usize]) -> u64 {
+pub(super) const fn derived_mask(columns: &[usize]) -> u64 {
     match columns {
         [] => 0,
-        [column, rest @ ..] => Tuple::mask(*column) | mask(rest),
+        [column, rest @ ..] => Tuple::mask(*column) | derived_mask(rest),
     }
 }
 
 #[inline]
-const fn hash(key: u64) -> usize {
+pub(super) const fn hash(key: u64) -> usize {
     // The first types are in the high bits, from where a product alone would not spread them.
     ((key ^ key >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize
 }

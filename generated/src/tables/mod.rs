@@ -7,6 +7,7 @@ mod executorch;
 mod formats;
 mod help;
 mod index;
+pub(crate) mod lookup;
 mod missing;
 mod older;
 mod operator;

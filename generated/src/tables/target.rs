@@ -2,7 +2,7 @@
 
 use core::fmt::Display;
 
-use super::{Configuration, Devices, Features, LevelId, Tables, VersionId};
+use super::{Configuration, Devices, Features, LevelId, TargetTables, VersionId};
 use crate::ParseError;
 use crate::names::{Problem, spells};
 use crate::text::lazy;
@@ -22,23 +22,22 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn display(self, tables: &Tables) -> impl Display {
+    pub fn display(self, tables: &TargetTables) -> impl Display {
         lazy(move |f| {
             if let Some(device) = tables.device_of(&self) {
                 return f.write_str(self.configuration.map_or(device.name, |one| one.name));
             }
-            f.write_str(tables[self.version].name)?;
+            f.write_str(tables.versions[usize::from(self.version.0)].name)?;
             tables.feature_names(self.named).try_for_each(|name| write!(f, ",{name}"))?;
             if self.level != LevelId::DEFAULT {
-                write!(f, ",{}", tables[self.level].name)?;
+                write!(f, ",{}", tables.levels[usize::from(self.level.0)].name)?;
             }
             Ok(())
         })
     }
 }
 
-#[doc(hidden)]
-impl Tables {
+impl TargetTables {
     pub fn target(&self, version: VersionId, named: Features, level: LevelId) -> Target {
         let effective =
             self.select(named, |info| info.since <= version && info.owners.overlaps(named));

@@ -8,15 +8,22 @@ use super::operator::operators;
 
 pub fn tables(model: &'static Model) -> Tables {
     fields!(model => Tables {
-        versions, features, aliases, devices, types, narrowings, mlir, flatbuffer, executorch;
+        types, narrowings, mlir, flatbuffer, executorch;
+        targets: targets(model),
+        operators: operators(model),
+        spirv: model.spirv.dialect.as_ref().map(|dialect| spirv(model, dialect)),
+    })
+}
+
+fn targets(model: &'static Model) -> tables::TargetTables {
+    fields!(model => TargetTables {
+        versions, features, aliases, devices;
         default_device: model.default_device.map_or(tables::Devices::NONE, |id| tables::Devices::bit(id.0)),
         levels: each(&model.levels, |level| fields!(level => LevelInfo {
             name, limits;
             max_rank: model.bound(level, "MAX_RANK"),
             max_log2_size: model.bound(level, "MAX_LOG2_SIZE"),
         })),
-        operators: operators(model),
-        spirv: model.spirv.dialect.as_ref().map(|dialect| spirv(model, dialect)),
     })
 }
 
