@@ -54,7 +54,8 @@ pub fn tables(model: &Model) -> TokenStream {
         let (since, owners) =
             (idents::version(model, feature.since), features(model, &feature.owners));
         let (formerly, is_withdrawn) = (&feature.formerly, feature.is_withdrawn);
-        quote!(FeatureInfo { name: #name, formerly: &[#(#formerly),*], is_profile: #is_profile, since: #since, owners: #owners, is_withdrawn: #is_withdrawn })
+        let help = option(feature.help.as_ref());
+        quote!(FeatureInfo { name: #name, formerly: &[#(#formerly),*], is_profile: #is_profile, since: #since, owners: #owners, is_withdrawn: #is_withdrawn, help: #help })
     });
     let aliases = model.aliases.iter().map(|(name, members)| {
         let members = features(model, members);

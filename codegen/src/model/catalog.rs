@@ -20,6 +20,8 @@ pub struct Feature {
     pub experimental: bool,
     /// It has left the specification, and only its name is left.
     pub is_withdrawn: bool,
+    /// How a model can do without it.
+    pub help: Option<String>,
     pub is_of_overlay: bool,
     /// Its earlier names.
     pub formerly: Vec<String>,

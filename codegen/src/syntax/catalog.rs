@@ -78,6 +78,8 @@ pub struct Profile {
     pub summary: String,
     /// An `implied` row needs this profile when nothing else is asked of it.
     pub implied_fallback: bool,
+    /// How a model can do without it.
+    pub help: Option<String>,
     /// Its earlier names, which stay readable.
     pub formerly: Vec<Text>,
 }

@@ -243,6 +243,8 @@ pub struct FeatureInfo {
     pub owners: Features,
     /// It has left the specification, and only its name is left.
     pub is_withdrawn: bool,
+    /// How a model can do without it.
+    pub help: Option<&'static str>,
 }
 
 pub struct LevelInfo {

@@ -51,12 +51,14 @@ impl<'a> Need<'a> {
 
     /// The part of [`report`](Self::report) that is not generic.
     fn report_least(
-        self,
+        mut self,
         Least { missing, idle, first }: Least,
         alternatives: super::Alternatives<'_>,
         reporter: &mut Reporter<'_>,
     ) {
         let (tables, target, subject) = (reporter.tables, reporter.target, self.subject);
+        let mut lacking = missing.into_iter().flat_map(|missing| tables.members(missing.features));
+        self.help = self.help.or_else(|| lacking.find_map(|(_, feature)| feature.help));
         if self.kind.is_none() && tables.device_of(target).is_some() {
             return device::refuse_need(self, missing, reporter);
         }

@@ -32,7 +32,7 @@ lower! {
         fields!(version => VersionInfo { name, draft, dynamic_shapes })
     };
     model::Feature => tables::FeatureInfo: |feature| {
-        fields!(feature => FeatureInfo { name, formerly, is_profile, since, owners, is_withdrawn })
+        fields!(feature => FeatureInfo { name, formerly, is_profile, since, owners, is_withdrawn, help })
     };
     model::Device => tables::DeviceInfo: |device| fields!(device => DeviceInfo {
         name, summary, aliases, configurations, version, features, returns_inputs;

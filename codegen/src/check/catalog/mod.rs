@@ -145,6 +145,7 @@ impl Declarations<'_> {
         let feature = model::Feature {
             formerly,
             is_withdrawn: false,
+            help: profile.help,
             is_of_overlay: name.span().start >= self.checker.overlay_start,
             name: name.into_inner(),
             summary: profile.summary,
@@ -184,6 +185,7 @@ impl Declarations<'_> {
             since: self.checker.version_or(extension.since.as_ref(), VersionId(0)),
             experimental: extension.experimental,
             is_withdrawn: false,
+            help: None,
             is_of_overlay: name.span().start >= self.checker.overlay_start,
             formerly,
         };

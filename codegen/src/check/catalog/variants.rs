@@ -40,6 +40,7 @@ pub fn declare_withdrawn(checker: &mut SpecChecker, other_words: &[String], most
                 owners: Features::new(),
                 experimental: false,
                 is_withdrawn: true,
+                help: None,
                 is_of_overlay: false,
                 formerly: Vec::new(),
             });
