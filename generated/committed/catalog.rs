@@ -27,6 +27,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_0,
                 owners: PRO_INT,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "pro_fp",
@@ -35,6 +36,9 @@ pub static TABLES: Tables = Tables {
                 since: V1_0,
                 owners: PRO_FP,
                 is_withdrawn: false,
+                help: Some(
+                    "to run on integers, quantize the model in its framework, and convert it again",
+                ),
             },
             FeatureInfo {
                 name: "int16",
@@ -43,6 +47,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_0,
                 owners: PRO_INT,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "int4",
@@ -51,6 +56,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_0,
                 owners: PRO_INT,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "bf16",
@@ -59,6 +65,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_0,
                 owners: PRO_FP,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "fp8e4m3",
@@ -67,6 +74,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_0,
                 owners: PRO_FP,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "fp8e5m2",
@@ -75,6 +83,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_0,
                 owners: PRO_FP,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "fft",
@@ -83,6 +92,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_0,
                 owners: PRO_FP,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "variable",
@@ -91,6 +101,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_0,
                 owners: PRO_INT.union(PRO_FP),
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "controlflow",
@@ -99,6 +110,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_0,
                 owners: PRO_INT.union(PRO_FP),
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "dynamic",
@@ -107,6 +119,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_0,
                 owners: PRO_INT.union(PRO_FP),
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "doubleround",
@@ -115,6 +128,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_0,
                 owners: PRO_INT,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "inexactround",
@@ -123,6 +137,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_0,
                 owners: PRO_INT,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "int64",
@@ -131,6 +146,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_1,
                 owners: PRO_INT.union(PRO_FP),
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "mx_common",
@@ -139,6 +155,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_1,
                 owners: PRO_FP,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "mx_fp4e2m1",
@@ -147,6 +164,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_1,
                 owners: PRO_FP,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "mx_fp6e2m3",
@@ -155,6 +173,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_1,
                 owners: PRO_FP,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "mx_fp6e3m2",
@@ -163,6 +182,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_1,
                 owners: PRO_FP,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "mx_fp8e4m3",
@@ -171,6 +191,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_1,
                 owners: PRO_FP,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "mx_fp8e5m2",
@@ -179,6 +200,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_1,
                 owners: PRO_FP,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "mx_int8",
@@ -187,6 +209,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_1,
                 owners: PRO_FP,
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "shape",
@@ -195,6 +218,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_1,
                 owners: PRO_INT.union(PRO_FP),
                 is_withdrawn: false,
+                help: None,
             },
             FeatureInfo {
                 name: "mxfp_conv",
@@ -203,6 +227,7 @@ pub static TABLES: Tables = Tables {
                 since: V1_1,
                 owners: PRO_FP,
                 is_withdrawn: false,
+                help: None,
             },
         ],
         aliases: &[

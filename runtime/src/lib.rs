@@ -45,6 +45,7 @@ mod report;
 mod rewrite;
 mod suggest;
 mod threads;
+mod walk;
 mod write;
 
 pub use checker::Checker;
@@ -58,4 +59,9 @@ pub use report::render::{Format, Printer};
 pub use report::{CpuOperation, Finding, Memory, Missing, Placement, Ram, Report, Verdict};
 pub use rewrite::infer::InputError;
 pub use rewrite::{Change, Fixed, ModelFormat};
-pub use tosa_tables::{Kind, ParseError, Tables};
+pub use tosa_tables;
+#[doc(no_inline)]
+pub use tosa_tables::{
+    AttributeValue, ElementType, Kind, Op, ParseError, Tables, Target, Tensor, any,
+};
+pub use walk::{Model, ModelGraph, ModelOperation, ModelValue};

@@ -99,6 +99,11 @@ impl<'a> Problem<'a> {
         self.severity == Severity::Error
     }
 
+    /// Whether a device takes the operation, though it publishes a limit against it.
+    pub fn is_warning(self) -> bool {
+        self.severity == Severity::Warning
+    }
+
     /// What it is about.
     pub fn kind(self) -> Kind {
         self.kind

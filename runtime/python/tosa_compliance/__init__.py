@@ -9,7 +9,7 @@
 # `tosa-check` starts through this package, so its modules import nothing that Python has not
 # already loaded: not even `typing`.
 from ._checker import Checker
-from ._native import VERSION, Tensor
+from ._native import VERSION, Operation, Tensor, Value
 from ._records import (
     Argument,
     Attribute,
@@ -26,7 +26,7 @@ from ._records import (
     Signature,
     Source,
 )
-from ._results import ComplianceError, OpResult, Report
+from ._results import ComplianceError, Model, OpResult, Report
 
 __version__ = VERSION
 
@@ -40,7 +40,9 @@ __all__ = [
     "Finding",
     "Memory",
     "Missing",
+    "Model",
     "OpResult",
+    "Operation",
     "Placement",
     "Query",
     "Ram",
@@ -50,4 +52,5 @@ __all__ = [
     "Signature",
     "Source",
     "Tensor",
+    "Value",
 ]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from itertools import islice
 
 from . import _native
 from ._records import Query, Signature
-from ._results import ComplianceError, OpResult, Report
+from ._results import ComplianceError, Model, OpResult, Report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from typing_extensions import Buffer
 
     Path: TypeAlias = str | os.PathLike[str]
-    Model: TypeAlias = Path | Buffer
+    File: TypeAlias = Path | Buffer
     Inputs: TypeAlias = Mapping[Any, int | str | Sequence[int | None]]
     T = TypeVar("T")
 
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
 class Checker:
     """Checks and rewrites models. Make it once and use it for any number, on any thread.
 
-    A model is a path, or the file's content in `bytes` or any other buffer. It is not copied, and
-    must not change during the call. Other threads run meanwhile.
+    A model is a path, or the file's content in `bytes` or any other buffer. A buffer is not
+    copied, and must not change during the call. Other threads run meanwhile.
 
     `inputs` gives the shapes of a model's inputs, by name or position: `{"image": [1, 8, 8, 3]}`,
     `{0: [1, None]}`. `{"batch": 1}` sets every leading `?`.
@@ -75,7 +76,7 @@ class Checker:
             warnings.warn(self._native.warnings.rstrip(), stacklevel=2)
 
     def validate(
-        self, model: Model, inputs: Inputs | None = None, *, name: str | None = None
+        self, model: File, inputs: Inputs | None = None, *, name: str | None = None
     ) -> Report:
         """Report every fault that keeps a model from fitting the target.
 
@@ -85,7 +86,17 @@ class Checker:
         source, file = _source(model)
         return Report(self._native.validate(source, _shapes(inputs)), name or file)
 
-    def requires(self, model: Model, inputs: Inputs | None = None) -> list[str]:
+    def read(self, model: File, inputs: Inputs | None = None, *, name: str | None = None) -> Model:
+        """Check a model as `validate` does, and return its operations. It keeps a copy of the file.
+
+        Raises:
+            ComplianceError: It cannot be read. One that only fails can be walked.
+        """
+        source, file = _source(model)
+        file = name or file
+        return Model(_unless_refused(self._native.read(source, _shapes(inputs)), file), file)
+
+    def requires(self, model: File, inputs: Inputs | None = None) -> list[str]:
         """Return the least targets that a model passes. The checker's own plays no part.
 
         Raises:
@@ -94,7 +105,7 @@ class Checker:
         source, file = _source(model)
         return _unless_refused(self._native.requires(source, _shapes(inputs)), file)
 
-    def infer(self, model: Model, inputs: Inputs | None = None) -> bytes:
+    def infer(self, model: File, inputs: Inputs | None = None) -> bytes:
         """Return the model as MLIR text, with its unranked and `?` shapes refined.
 
         Raises:
@@ -105,7 +116,7 @@ class Checker:
 
     def fix(
         self,
-        model: Model,
+        model: File,
         inputs: Inputs | None = None,
         *,
         format: Literal["mlir", "tosa"] = "mlir",
@@ -131,7 +142,7 @@ class Checker:
         fixed = self._native.fix(source, _shapes(inputs), format == "tosa", narrow, part)
         return _unless_refused(fixed, file)
 
-    def downgrade(self, model: Model) -> bytes:
+    def downgrade(self, model: File) -> bytes:
         """Return the model as MLIR text, rewritten for the target or else for all of 1.0.
 
         Raises:
@@ -229,7 +240,7 @@ class Checker:
         self._native = _native.Checker(*arguments)
 
 
-def _source(model: Model) -> tuple[str | Buffer, str]:
+def _source(model: File) -> tuple[str | Buffer, str]:
     """Return what the native checker reads, and its name."""
     if isinstance(model, str | os.PathLike):
         path = os.fsdecode(model)
@@ -250,7 +261,8 @@ def _shapes(inputs: Inputs | None) -> list[str]:
     def text(shape: int | str | Sequence[int | None]) -> str:
         if isinstance(shape, int | str) or not hasattr(shape, "__iter__"):
             return str(shape)
-        return "x".join("?" if size is None else str(size) for size in shape)
+        # That is far past the greatest rank, and a range can have any length.
+        return "x".join("?" if size is None else str(size) for size in islice(shape, 1024))
 
     if inputs is not None and not hasattr(inputs, "items"):
         raise TypeError(f"inputs maps names to shapes, and is no {type(inputs).__name__}")

@@ -173,28 +173,54 @@ class _Copy:
         return self._printed[format]
 
 
+class Model:
+    """The operations of a file.
+
+    Attributes:
+        report: The report on the whole, which also has the findings that belong to no operation.
+        operations: Every TOSA operation, constants included, each after those that feed it. Those
+            of a nested graph are among them, and have a `parent`.
+        inputs: The inputs of each function that nothing calls.
+        outputs: The outputs of those functions.
+    """
+
+    def __init__(self, model: _native.Model, file: str) -> None:
+        self.report = Report(model.report(), file)
+        self.operations = model.operations()
+        self.inputs = model.inputs()
+        self.outputs = model.outputs()
+
+    def __repr__(self) -> str:
+        report = self.report
+        return f"<Model {report.file}: {len(self.operations)} operations, {report.verdict}>"
+
+
 class OpResult:
     """The answer about one operation. It is true only if that passes.
 
     Attributes:
-        verdict: "pass", "fail", or "undecided" if the outputs must be given.
+        verdict: "pass", "fail", or "undecided" if the outputs must be given or a device's rule
+            asks about neighbours.
         outputs: The results, with all that the inputs decide of their shapes.
         findings: Each broken rule, or the reason for "undecided".
+        warnings: What a device takes, though it publishes a limit against it.
         skipped_checks: The checks that need a size or data that was not given.
     """
 
-    __slots__ = ("findings", "outputs", "skipped_checks", "verdict")
+    __slots__ = ("findings", "outputs", "skipped_checks", "verdict", "warnings")
 
     def __init__(
         self,
         verdict: Literal["pass", "fail", "undecided"],
         outputs: list[_native.Tensor],
         findings: list[dict[str, Any]],
+        warnings: list[dict[str, Any]],
         skipped_checks: list[dict[str, Any]],
     ) -> None:
         self.verdict = verdict
         self.outputs = outputs
         self.findings: list[Finding] = list(map(Finding, findings)) if findings else []
+        self.warnings: list[Finding] = list(map(Finding, warnings)) if warnings else []
         self.skipped_checks: list[Finding] = (
             list(map(Finding, skipped_checks)) if skipped_checks else []
         )

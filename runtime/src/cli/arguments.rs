@@ -115,6 +115,9 @@ pub struct Validate {
 
 #[derive(Args)]
 pub struct Requires {
+    /// Give no target for a model that has a warning, or an operation of another dialect
+    #[arg(long)]
+    pub strict: bool,
     /// The form of the answer
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,

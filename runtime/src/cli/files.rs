@@ -35,7 +35,11 @@ impl Deref for Contents {
 
 /// The error is the report of an unreadable model.
 pub fn load(path: &Path) -> Result<Contents, Report> {
-    let contents = if path == Path::new("-") { copy(io::stdin().lock()) } else { open(path) };
+    let contents = if path == Path::new("-") {
+        copy(io::stdin().lock()).map(Contents::Copied)
+    } else {
+        open(path)
+    };
     contents.map_err(|error| {
         Report::unreadable(
             Diagnostic::unreadable(None, format!("cannot read the file: {error}")),
@@ -48,8 +52,8 @@ pub fn open(path: &Path) -> io::Result<Contents> {
     contents(&File::open(path)?)
 }
 
-/// A small file is read from its present position.
-pub fn contents(file: &File) -> io::Result<Contents> {
+/// `None` for a stream.
+fn length_within_limit(file: &File) -> io::Result<Option<u64>> {
     let metadata = file.metadata()?;
     if metadata.len() > limits::FILE_BYTES {
         return Err(io::Error::other(limits::exceeded(
@@ -57,8 +61,24 @@ pub fn contents(file: &File) -> io::Result<Contents> {
             format_args!("{} GiB", limits::FILE_BYTES >> 30),
         )));
     }
-    if !metadata.is_file() || metadata.len() < LEAST_MAPPED {
-        return copy(file);
+    Ok(metadata.is_file().then_some(metadata.len()))
+}
+
+/// For a library: touching a map whose file has been truncated would end the caller's process.
+#[cfg(feature = "python")]
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let Some(length @ LEAST_MAPPED..) = length_within_limit(&file)? else { return copy(file) };
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(usize::try_from(length).unwrap_or(usize::MAX))?;
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A small file is read from its present position.
+pub fn contents(file: &File) -> io::Result<Contents> {
+    if length_within_limit(file)? < Some(LEAST_MAPPED) {
+        return copy(file).map(Contents::Copied);
     }
     #[allow(unsafe_code)]
     // SAFETY: this relies on nobody changing the file while it is being checked, as does every
@@ -66,7 +86,7 @@ pub fn contents(file: &File) -> io::Result<Contents> {
     unsafe { Mmap::map(file) }.map(Contents::Mapped)
 }
 
-fn copy(stream: impl Read) -> io::Result<Contents> {
+fn copy(stream: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(LEAST_MAPPED as usize);
     if stream.take(limits::STREAM_BYTES + 1).read_to_end(&mut bytes)? as u64 > limits::STREAM_BYTES
     {
@@ -75,7 +95,7 @@ fn copy(stream: impl Read) -> io::Result<Contents> {
             format_args!("{} GiB", limits::STREAM_BYTES >> 30),
         )));
     }
-    Ok(Contents::Copied(bytes))
+    Ok(bytes)
 }
 
 /// Writes to `path`, or to standard output. A file is either wholly replaced or left as it was.

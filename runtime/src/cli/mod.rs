@@ -69,7 +69,7 @@ fn dispatch(tables: &'static Tables, command: Command) -> Result<Status, Failure
             validate::validate(checker(tables, arguments.target.as_deref())?, &arguments)
         }
         Command::Requires(arguments) => {
-            validate::requires(Checker::with_tables(tables), &arguments)
+            validate::requires(Checker::with_tables(tables).strict(arguments.strict), &arguments)
         }
         Command::Query(arguments) => {
             query::run(&checker(tables, arguments.target.as_deref())?, &arguments)

@@ -3,6 +3,7 @@
 //! Rules see elements as numbers. Writers and the constant folder need the bits, which also tell
 //! one NaN from another and exist for the types that no rule reads.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::constant::{Storage, Stored, hex_byte};
@@ -74,6 +75,17 @@ impl<'g> Contents<'g> {
 
     pub fn words(self) -> impl ExactSizeIterator<Item = u64> {
         (0..self.count).map(move |index| self.word(index))
+    }
+
+    /// Each element in whole bytes, little-endian; borrowed where the file has them so. This spells
+    /// out a splat, so look at `count` first.
+    pub fn bytes(&self) -> Cow<'g, [u8]> {
+        if let Some(Storage::Bytes(bytes)) = self.exact_storage() {
+            return Cow::Borrowed(bytes);
+        }
+        let mut bytes = Vec::with_capacity(self.count * self.scalar.bytes());
+        self.write(&mut bytes, 8 * self.scalar.bytes()).expect("a vector takes all bytes");
+        bytes.into()
     }
 
     /// Writes `bits` bits for each element, the lowest first, in constant memory. `bits` is the

@@ -117,6 +117,13 @@ impl ConstantId {
     pub const OPAQUE: Self = Self(1);
 }
 
+impl ValueId {
+    /// The inverse of [`index`](Self::index).
+    pub fn at(index: usize) -> Self {
+        Self(index as u32)
+    }
+}
+
 impl ScopeId {
     /// The whole file.
     pub const ROOT: Self = Self(0);

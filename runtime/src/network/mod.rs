@@ -98,12 +98,19 @@ impl Checker {
     }
 
     /// The network with the shapes that follow from its inputs, and from this checker's
-    /// [`input`](Self::input)s. The error is the report of one that contradicts itself.
+    /// [`input`](Self::input)s. The error is the report of one that contradicts itself;
+    /// [`read_network`](Self::read_network) gives the shapes of such a one too.
     pub fn infer_network(&self, network: Network) -> Result<Network, Report> {
         self.require_own_tables(&network)?;
         let locator = Box::new(network.layers.clone());
         let document = self.inferred(Document { graph: network.graph, locator })?;
         Ok(Network { graph: document.graph, ..network })
+    }
+
+    /// A copy of the network, as if it had been read from a file.
+    pub(crate) fn document_of(&self, network: &Network) -> Result<Document<'static>, Report> {
+        self.require_own_tables(network)?;
+        Ok(Document { graph: network.graph.clone(), locator: Box::new(network.layers.clone()) })
     }
 
     /// Hands over the graph as it is judged, which the checker's inputs may refine.
@@ -113,11 +120,10 @@ impl Checker {
         judge: impl FnOnce(&Graph<'_>, &mut dyn Locate) -> Result<T, Report>,
     ) -> Result<T, Report> {
         self.require_own_tables(network)?;
-        let mut locator = Box::new(network.layers.clone());
         if self.inputs.is_empty() {
-            return judge(&network.graph, &mut *locator);
+            return judge(&network.graph, &mut network.layers.clone());
         }
-        let refined = self.with_inputs(Document { graph: network.graph.clone(), locator });
+        let refined = self.with_inputs(self.document_of(network)?);
         let mut refined = refined.map_err(|unreadable| self.unreadable(*unreadable))?;
         judge(&refined.graph, &mut *refined.locator)
     }

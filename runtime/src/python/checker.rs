@@ -13,7 +13,7 @@ use super::model::{os_error, with_bytes};
 use super::operation::{self, Answer};
 use super::report::Report;
 use super::tensor::Tensor;
-use super::{signature, to_python, wrong_value};
+use super::{listed, signature, to_python, walk, wrong_value};
 use crate::{ModelFormat, suggest};
 
 #[pyclass(frozen, module = "tosa_compliance._native")]
@@ -31,6 +31,7 @@ pub struct Checker {
 enum Outcome {
     Targets(Vec<String>),
     Model(Vec<u8>),
+    Walkable(walk::Model),
     Refused(Report),
 }
 
@@ -78,6 +79,13 @@ impl Checker {
         with_bytes(model, |bytes| Report(checker.validate(bytes)))
     }
 
+    fn read(&self, model: &Bound<'_, PyAny>, inputs: Vec<String>) -> PyResult<Outcome> {
+        let checker = self.with_inputs(&inputs)?;
+        with_bytes(model, |bytes| {
+            walk::Model::read(&checker, bytes.into_owned()).map_or_else(refused, Outcome::Walkable)
+        })
+    }
+
     fn requires(&self, model: &Bound<'_, PyAny>, inputs: Vec<String>) -> PyResult<Outcome> {
         let checker = self.with_inputs(&inputs)?;
         with_bytes(model, |bytes| checker.requires(bytes).map_or_else(refused, Outcome::Targets))
@@ -116,10 +124,11 @@ impl Checker {
         &self,
         py: Python<'py>,
         op: &str,
-        inputs: Vec<Bound<'py, Tensor>>,
+        #[pyo3(from_py_with = listed)] inputs: Vec<Bound<'py, Tensor>>,
         attributes: Option<&Bound<'py, PyDict>>,
-        outputs: Option<Vec<Bound<'py, Tensor>>>,
+        outputs: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Answer<'py>> {
+        let outputs: Option<Vec<Bound<'py, Tensor>>> = outputs.map(listed).transpose()?;
         let question = operation::Question {
             tables: self.checker.tables,
             operator: self.parse_operator(op)?,

@@ -8,10 +8,11 @@ mod operation;
 mod report;
 mod signature;
 mod tensor;
+mod walk;
 
 use std::fmt::Display;
 
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyOverflowError, PyValueError};
 use pyo3::prelude::*;
 
 #[pymodule]
@@ -26,6 +27,8 @@ mod _native {
     use super::report::Report;
     #[pymodule_export]
     use super::tensor::Tensor;
+    #[pymodule_export]
+    use super::walk::{Model, Operation, Value};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -40,6 +43,28 @@ mod _native {
 fn wrong_value(error: impl Display, help: Option<impl Display>) -> PyErr {
     let help = help.map(|help| format!("; {help}")).unwrap_or_default();
     PyValueError::new_err(format!("{error}{help}"))
+}
+
+/// The sizes of a shape, the items of an attribute, or the tensors of an operation.
+const MOST_LISTED: usize = 1 << 20;
+
+/// A sequence as a vector. A `range` can have any length, and no memory behind it.
+fn listed<'py, T: FromPyObjectOwned<'py>>(sequence: &Bound<'py, PyAny>) -> PyResult<Vec<T>> {
+    refuse_longer(sequence, MOST_LISTED)?;
+    sequence.extract()
+}
+
+/// What has no length passes.
+fn refuse_longer(sequence: &Bound<'_, PyAny>, limit: usize) -> PyResult<()> {
+    let is_longer = match sequence.len() {
+        Ok(length) => length > limit,
+        Err(error) => error.is_instance_of::<PyOverflowError>(sequence.py()),
+    };
+    if is_longer { Err(too_long(limit)) } else { Ok(()) }
+}
+
+fn too_long(limit: usize) -> PyErr {
+    PyValueError::new_err(crate::limits::exceeded("the length of this sequence", limit))
 }
 
 fn to_python<'py>(py: Python<'py>, value: &impl serde::Serialize) -> PyResult<Bound<'py, PyAny>> {

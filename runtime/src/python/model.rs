@@ -1,38 +1,41 @@
-//! The bytes of the model that Python names or holds, without a copy.
+//! The bytes of the model that Python names or holds. A buffer is not copied.
 
+use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::{PyBufferError, PyOSError};
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyMemoryView, PyString};
 
 use crate::cli::files;
 
 /// Runs `work` on a file, if `model` is a `str`, or else on a buffer. Other threads run meanwhile.
 pub fn with_bytes<T: Send>(
     model: &Bound<'_, PyAny>,
-    work: impl FnOnce(&[u8]) -> T + Send,
+    work: impl FnOnce(Cow<'_, [u8]>) -> T + Send,
 ) -> PyResult<T> {
     let py = model.py();
     if model.is_instance_of::<PyString>() {
         let path: PathBuf = model.extract()?;
-        let outcome = py.detach(|| files::open(&path).map(|bytes| work(&bytes)));
+        let outcome = py.detach(|| files::read(&path).map(|bytes| work(Cow::Owned(bytes))));
         return outcome.map_err(|error| os_error(py, error, &path));
     }
-    let buffer = PyUntypedBuffer::get(model)?;
-    if !buffer.is_c_contiguous() {
+    // A view fills in the shape and the strides, which an exporter such as ctypes leaves out.
+    let view = PyMemoryView::from(model)?;
+    if !view.getattr("c_contiguous")?.is_truthy()? {
         return Err(PyBufferError::new_err("the model's buffer is not contiguous"));
     }
+    if !view.getattr("nbytes")?.is_truthy()? {
+        return Ok(work(Cow::Borrowed(&[])));
+    }
+    let buffer = PyUntypedBuffer::get(&view.call_method1("cast", ("B",))?)?;
     #[allow(unsafe_code)]
-    let bytes: &[u8] = match buffer.len_bytes() {
-        0 => &[],
-        // SAFETY: the exporter keeps these contiguous bytes in place until `buffer` is dropped. As
-        // for a mapped file, this relies on nobody changing them while they are being checked.
-        length => unsafe { std::slice::from_raw_parts(buffer.buf_ptr().cast(), length) },
-    };
-    Ok(py.detach(|| work(bytes)))
+    // SAFETY: the exporter keeps these contiguous bytes in place until `buffer` is dropped. As for a
+    // mapped file, this relies on nobody changing them while they are being checked.
+    let bytes = unsafe { std::slice::from_raw_parts(buffer.buf_ptr().cast(), buffer.len_bytes()) };
+    Ok(py.detach(|| work(Cow::Borrowed(bytes))))
 }
 
 /// The subclass of `OSError` that `open` would raise, with the file's name.

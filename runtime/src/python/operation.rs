@@ -1,17 +1,18 @@
 //! `check_op`. It is called for each node of a graph, so nothing here goes through JSON.
 
-use pyo3::exceptions::{PyOverflowError, PyTypeError};
+use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedStr;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyString};
+use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyString};
 use tosa_tables::{AttributeValue, Legality, Problem, Tables, any};
 
+use super::listed;
 use super::tensor::Tensor;
 
-/// The verdict, the outputs, the findings and the skipped checks.
-pub type Answer<'py> =
-    (&'static str, Vec<Tensor>, Vec<Bound<'py, PyDict>>, Vec<Bound<'py, PyDict>>);
+/// The verdict, the outputs, the findings, the warnings and the skipped checks.
+pub type Answer<'py> = (&'static str, Vec<Tensor>, Findings<'py>, Findings<'py>, Findings<'py>);
+type Findings<'py> = Vec<Bound<'py, PyDict>>;
 
 pub struct Question<'a, 'py> {
     pub tables: &'static Tables,
@@ -26,6 +27,7 @@ enum Held<'py> {
     Plain(AttributeValue<'static>),
     Ints(Vec<i64>),
     Text(PyBackedStr),
+    Bytes(PyBackedBytes),
     Tensor(Bound<'py, Tensor>),
     /// What it takes, and what it yields.
     Graph([Vec<Bound<'py, Tensor>>; 2]),
@@ -50,6 +52,7 @@ impl<'py> Question<'_, 'py> {
                 Held::Plain(value) => *value,
                 Held::Ints(values) => AttributeValue::Ints(values),
                 Held::Text(text) => AttributeValue::Text(text),
+                Held::Bytes(bytes) => AttributeValue::Bytes(bytes),
                 Held::Tensor(tensor) => tensor.get().borrow_in(self.tables)?.into(),
                 Held::Graph(_) => AttributeValue::Graph { inputs, outputs },
             };
@@ -61,12 +64,14 @@ impl<'py> Question<'_, 'py> {
 
         let operation = self.operator.on(&inputs).with_attributes(&attributes);
         let operation = outputs.as_ref().map_or(operation, |given| operation.with_outputs(given));
-        let (mut findings, mut skipped, mut undecided) = (Vec::new(), Vec::new(), None);
+        let [mut findings, mut warnings, mut skipped] = [const { Vec::new() }; 3];
+        let mut undecided = None;
         let answer = operation.explain(target, |problem| {
             let fields = self.fields(py, problem);
             match problem.is_broken() {
                 true => findings.push(fields),
                 false if problem.id() == "undecided" => undecided = Some(fields),
+                false if problem.is_warning() => warnings.push(fields),
                 false => skipped.push(fields),
             }
         });
@@ -79,7 +84,8 @@ impl<'py> Question<'_, 'py> {
             }
         };
         let all = |list: Vec<_>| list.into_iter().collect::<PyResult<_>>();
-        Ok((verdict, answer.outputs().map(Tensor::from).collect(), all(findings)?, all(skipped)?))
+        let outputs = answer.outputs().map(Tensor::from).collect();
+        Ok((verdict, outputs, all(findings)?, all(warnings)?, all(skipped)?))
     }
 
     fn borrow<'t>(
@@ -118,6 +124,9 @@ impl<'py> Held<'py> {
             if cause.is_instance_of::<PyOverflowError>(py) {
                 return PyOverflowError::new_err(format!("attribute `{name}` exceeds 64 bits"));
             }
+            if cause.is_instance_of::<PyValueError>(py) {
+                return PyValueError::new_err(format!("attribute `{name}`: {}", cause.value(py)));
+            }
             let error = PyTypeError::new_err(format!(
                 "attribute `{name}` must be a bool, a number, a str, a sequence of integers, a \
                  Tensor, or a graph as {{\"inputs\": [...], \"outputs\": [...]}}"
@@ -136,13 +145,15 @@ impl<'py> Held<'py> {
             Self::Plain(AttributeValue::Float(value.extract()?))
         } else if value.is_instance_of::<PyString>() {
             Self::Text(value.extract()?)
+        } else if value.is_instance_of::<PyBytes>() {
+            Self::Bytes(value.extract()?)
         } else if let Ok(tensor) = value.cast::<Tensor>() {
             Self::Tensor(tensor.clone())
         } else if value.is_instance_of::<PyDict>() {
-            let side = |name| value.get_item(name)?.extract();
+            let side = |name| listed(&value.get_item(name)?);
             Self::Graph([side("inputs")?, side("outputs")?])
         } else if value.len().is_ok() {
-            Self::Ints(value.extract()?)
+            Self::Ints(listed(value)?)
         } else {
             // A scalar of NumPy, or its like.
             let whole = value.extract().map(AttributeValue::Bool);

@@ -8,10 +8,15 @@ use pyo3::types::{PyDict, PyString, PyTuple};
 use tosa_tables::any::Type;
 use tosa_tables::{Class, TABLES, Tables};
 
-use super::wrong_value;
+use super::walk::Place;
+use super::{listed, refuse_longer, too_long, wrong_value};
 use crate::suggest::did_you_mean;
 
 type Sizes = Vec<Option<i64>>;
+
+/// They take a gigabyte here, and several as a list.
+const MOST_VALUES: usize = 1 << 27;
+const MOST_VALUES_SHOWN: usize = 64;
 
 /// A tensor or a shape value, as far as it is known.
 ///
@@ -21,8 +26,7 @@ type Sizes = Vec<Option<i64>>;
 ///
 /// `values` makes it a constant: one number for all elements, or a flat sequence in row-major
 /// order. `constant=True` does so without the data; rules that read the data are then skipped.
-#[pyclass(frozen, eq, hash, module = "tosa_compliance")]
-#[derive(PartialEq)]
+#[pyclass(frozen, eq, hash, subclass, module = "tosa_compliance")]
 pub struct Tensor {
     /// The specification's name of the element type.
     #[pyo3(get)]
@@ -32,6 +36,8 @@ pub struct Tensor {
     shape: Option<Sizes>,
     /// Empty for a constant whose data is not at hand.
     data: Option<Data>,
+    /// For a tensor of a model, where its data stays until it is asked for.
+    place: Option<Place>,
 }
 
 #[derive(Clone, PartialEq, IntoPyObject)]
@@ -48,39 +54,41 @@ impl Tensor {
     #[pyo3(signature = (dtype, shape = None, values = None, *, constant = false))]
     fn new(
         dtype: &str,
-        shape: Option<Sizes>,
+        shape: Option<&Bound<'_, PyAny>>,
         values: Option<&Bound<'_, PyAny>>,
         constant: bool,
     ) -> PyResult<Self> {
         // A type that only an overlay has is looked up when it is used.
         let known = Type::parse(&TABLES, dtype).ok();
+        let shape: Option<Sizes> = shape.map(listed).transpose()?;
         let data = match values {
             Some(values) => Some(Data::of(values, known.map(Type::class))?),
             None => constant.then_some(Data::Ints(Vec::new())),
         };
-        Ok(Self { dtype: known.map_or(dtype, |ty| ty.name()).to_owned(), shape, data })
+        Ok(Self { dtype: known.map_or(dtype, |ty| ty.name()).to_owned(), shape, data, place: None })
     }
 
     /// A constant shape value, such as the second input of reshape. None is an unknown size.
     #[staticmethod]
-    fn shape_value(values: Sizes) -> Self {
+    fn shape_value(#[pyo3(from_py_with = listed)] values: Sizes) -> Self {
         Self::from(tosa_tables::Tensor::dynamic_shape(&values))
     }
 
     /// The data of a constant, if it is at hand.
     #[getter]
-    fn values(&self) -> Option<Data> {
-        self.data.clone().filter(|data| *data != Data::Ints(Vec::new()))
+    fn values(&self) -> PyResult<Option<Data>> {
+        Ok(self.data()?.filter(|data| *data != Data::Ints(Vec::new())))
     }
 
     /// Whether it is a compile-time constant.
     #[getter]
     fn constant(&self) -> bool {
-        self.data.is_some()
+        self.place.as_ref().map_or(self.data.is_some(), |place| place.tensor().is_constant())
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        let data = match self.values() {
+        let values = if self.count_in_model() > MOST_VALUES_SHOWN { None } else { self.values()? };
+        let data = match values {
             Some(values) => format!(", {:?}", values.into_pyobject(py)?),
             None => String::from(if self.constant() { ", constant=True" } else { "" }),
         };
@@ -92,13 +100,35 @@ impl Tensor {
         &self,
         py: Python<'py>,
     ) -> PyResult<(Bound<'py, PyTuple>, Bound<'py, PyDict>)> {
-        let arguments = (&self.dtype, &self.shape, self.data.clone());
+        let arguments = (&self.dtype, &self.shape, self.data()?);
         Ok((arguments.into_pyobject(py)?, PyDict::new(py)))
     }
 }
 
 impl Tensor {
+    pub fn at(place: Place) -> Self {
+        let ty = Self::from(place.tensor().without_data());
+        Self { place: Some(place), ..ty }
+    }
+
+    fn count_in_model(&self) -> usize {
+        let Some(tensor) = self.place.as_ref().map(Place::tensor) else { return 0 };
+        let floats = || tensor.float_values().map(|values| values.len());
+        tensor.ints().map(|values| values.len()).or_else(floats).unwrap_or(0)
+    }
+
+    fn data(&self) -> PyResult<Option<Data>> {
+        match &self.place {
+            Some(_) if self.count_in_model() > MOST_VALUES => Err(too_long(MOST_VALUES)),
+            Some(place) => Ok(Self::from(place.tensor()).data),
+            None => Ok(self.data.clone()),
+        }
+    }
+
     pub fn borrow_in(&self, tables: &'static Tables) -> PyResult<tosa_tables::Tensor<'_>> {
+        if let Some(place) = &self.place {
+            return Ok(place.tensor());
+        }
         let ty = Type::parse(tables, &self.dtype).map_err(|error| {
             let names = || tables.types().map(Type::name);
             let all = || format!("the types are {}", Vec::from_iter(names()).join(", "));
@@ -127,10 +157,14 @@ impl Data {
         if values.is_instance_of::<PyString>() {
             return Err(PyTypeError::new_err("values must be a number or numbers, not str"));
         }
-        let items = match values.try_iter() {
-            Ok(items) => items.collect::<PyResult<_>>()?,
+        refuse_longer(values, MOST_VALUES)?;
+        let items: Vec<_> = match values.try_iter() {
+            Ok(items) => items.take(MOST_VALUES + 1).collect::<PyResult<_>>()?,
             Err(_) => vec![values.clone()],
         };
+        if items.len() > MOST_VALUES {
+            return Err(too_long(MOST_VALUES));
+        }
         let each = || items.iter();
         if class == Some(Class::Shape) {
             return each().map(|item| item.extract()).collect::<PyResult<_>>().map(Self::of_sizes);
@@ -148,12 +182,20 @@ impl Data {
 
 impl From<tosa_tables::Tensor<'_>> for Tensor {
     fn from(tensor: tosa_tables::Tensor<'_>) -> Self {
-        let floats = tensor.floats().map(|values| Data::Floats(values.to_vec()));
+        let floats = tensor.float_values().map(|values| Data::Floats(values.collect()));
         Self {
-            dtype: tensor.element().name().to_owned(),
+            dtype: tensor.element_name().to_owned(),
+            place: None,
             shape: tensor.dims().map(Iterator::collect),
             data: floats.or_else(|| tensor.ints().map(|values| Data::of_sizes(values.collect()))),
         }
+    }
+}
+
+impl PartialEq for Tensor {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.dtype, &self.shape) == (&other.dtype, &other.shape)
+            && matches!((self.data(), other.data()), (Ok(a), Ok(b)) if a == b)
     }
 }
 

@@ -34,4 +34,5 @@ mod spirv_binary;
 mod staleness;
 mod support;
 mod tables;
+mod walk;
 mod writers;

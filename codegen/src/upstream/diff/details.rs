@@ -79,10 +79,10 @@ impl Inventory {
         for name in &model.mlir.inert_operations {
             self.item(None, Subject::FileFormat, format!("mlir: inert operation {name}"));
         }
-        for name in &mlir.unsigned.kept_by {
+        for name in &model.mlir.unsigned.kept_by {
             self.item(None, Subject::FileFormat, format!("mlir: unsigned types in {name}"));
         }
-        for (name, argument, flag) in &mlir.unsigned.flags {
+        for (name, argument, flag) in &model.mlir.unsigned.flags {
             let what = format!("mlir: unsigned {argument} of {name} under {flag}");
             self.item(None, Subject::FileFormat, what);
         }

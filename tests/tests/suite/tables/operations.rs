@@ -115,7 +115,7 @@ fn a_malformed_question_is_illegal_and_says_why() {
         (&[x], &[("max", 1.into())], "no attribute `max`; clamp has min_val, max_val, nan_mode"),
         (&[x], &[bounds[0], ("max_val", 200.into())], "max_val holds 200, which is no i8 value"),
         (&[x], &[bounds[0], ("max_val", 1.5.into())], "max_val holds 1.5, which is no i8 value"),
-        (&[x], &[bounds[0], ("max_val", true.into())], "max_val must be a number"),
+        (&[x], &[bounds[0], ("max_val", "six".into())], "max_val must be a number"),
         (&[x.with_ints(&[1, 2, 3])], &bounds, "a constant 2xi8 has 3 values"),
         (&[x.with_ints(&[256])], &bounds, "holds 256, which is no i8 value"),
         (&[Tensor::new(I8, &[-1])], &bounds, "has a dimension of -1"),
