@@ -42,7 +42,7 @@ fn the_toml_in_the_docs_passes_check() {
 fn the_schema_is_closed_and_the_reference_has_each_of_its_keys() {
     let schema = Project::of_case("").run("export schema").success();
     let schema: Value = serde_json::from_str(&schema).unwrap();
-    let reference = page("spec-format.md") + &page("rewrites.md");
+    let reference = page("spec-format.md") + &page("rewrites.md") + &page("older-models.md");
     let code = reference.split('`').skip(1).step_by(2);
     let words: BTreeSet<&str> =
         code.flat_map(|code| code.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();

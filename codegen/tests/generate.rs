@@ -2,7 +2,6 @@
 
 mod support;
 
-use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
@@ -73,29 +72,19 @@ fn two_runs_give_the_same_bytes() {
     assert!(first.len() > 100 && first == second);
 }
 
-/// Type-checks the library at `source` beside the project's generated tables, and returns what
-/// rustc says.
+/// Type-checks `tosa-tables` over the project's generated tables.
 #[track_caller]
-fn rustc(project: &Project, name: &str, source: PathBuf, arguments: &[&str]) -> String {
+fn compile_tables(project: &Project) {
+    project.run("generate --out out").success();
     let output = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
-        .args(["--edition=2024", "--crate-type=lib", "--emit=metadata", "--crate-name", name])
-        .args(["--out-dir=target", "-Ltarget"])
-        .args(arguments)
-        .arg(source)
+        .args(["--edition=2024", "--crate-type=lib", "--emit=metadata", "--crate-name=tosa_tables"])
+        .args(["--out-dir=target", "--cfg", r#"feature="generate""#, "--deny=warnings"])
+        .arg(repository().join("generated/src/lib.rs"))
         .current_dir(project.path("."))
         .env("OUT_DIR", project.path("out"))
         .output()
         .unwrap();
-    let messages = String::from_utf8_lossy(&output.stderr).into_owned();
-    assert!(output.status.success(), "{messages}");
-    messages
-}
-
-#[track_caller]
-fn compile_tables(project: &Project) {
-    project.run("generate --out out").success();
-    let source = repository().join("generated/src/lib.rs");
-    rustc(project, "tosa_tables", source, &["--cfg", r#"feature="generate""#, "--deny=warnings"]);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 /// Whatever `check` accepts, rustc must accept too.
@@ -105,7 +94,7 @@ fn odd_names_and_expressions_compile() {
 }
 
 #[test]
-fn a_crate_that_uses_a_renamed_or_withdrawn_variant_still_compiles() {
+fn a_renamed_variant_keeps_its_value_under_its_new_name() {
     let project = Project::of_case("#--- spec/variants.toml\n[variants]\n");
     let operator = read(project.path("spec/ops/math/abs.toml"));
     project.write("spec/ops/math/sign.toml", &operator);
@@ -120,17 +109,14 @@ fn a_crate_that_uses_a_renamed_or_withdrawn_variant_still_compiles() {
         .replace("\nint16 = {", "\nshort = { formerly = [\"int16\"],");
     project.write("spec/spec.toml", &catalog);
     compile_tables(&project);
-    assert_eq!(variant_values(&project), values);
-
-    let user = "use tosa_tables::{ElementType::{self, I8}, Extension, Op::{self, *}};
-        const _: () = assert!(matches!((Abs, I8), (Op::Magnitude, ElementType::Byte)));
-        const _: () = assert!(matches!((Extension::Short, Sign), (Extension::Int16, _)));";
-    project.write("user.rs", user);
-    let messages = rustc(&project, "user", project.path("user.rs"), &["--extern=tosa_tables"]);
-    for note in ["renamed to `Magnitude`", "renamed to `Byte`", "renamed to `Short`", "use cast"] {
-        assert!(messages.contains(note), "no `{note}` in {messages}");
-    }
-    assert!(!messages.contains("Op::Magnitude`"), "{messages}");
+    let renamed = |line: &String| match line.split_once(" = ") {
+        Some(("Abs", value)) => format!("Magnitude = {value}"),
+        Some(("I8", value)) => format!("Byte = {value}"),
+        Some(("Int16", value)) => format!("Short = {value}"),
+        _ => line.clone(),
+    };
+    assert_eq!(variant_values(&project), Vec::from_iter(values.iter().map(renamed)));
+    assert!(!read(project.path("out/enums.rs")).contains("deprecated"));
 }
 
 /// The lines of `enums.rs` that give a variant its value.

@@ -109,7 +109,7 @@ fn what_is_too_large_is_refused() {
         (format!("inputs = {{{}}}", list(33, |i| format!("x{i}.type = 'i8'"))), "32 each"),
         (format!("equations = {{{}}}", list(257, |i| format!("e{i} = '1'"))), "256 equations"),
         (format!("legacy = [{{ any_of = [{}] }}]", list(9, |_| "'bf16'".into())), "8 choices"),
-        (rule("!".repeat(200) + "true"), "160 names and signs"),
+        (rule("!".repeat(200) + "true"), "160 signs"),
         (rule("(".repeat(17) + "true" + &")".repeat(17)), "nested 16 deep"),
         (format!("example.input = {}", "[".repeat(100_000)), "recursion"),
     ];
