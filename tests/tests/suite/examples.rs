@@ -46,7 +46,9 @@ fn assert_none(problem: &str, examples: impl Iterator<Item = &'static Example>) 
 #[test]
 fn every_operator_and_every_rule_has_its_examples() {
     assert_none("these lack an `[example]`, or `passes` and `breaks`", examples("lacks"));
-    assert_eq!(examples("valid").count(), Op::ALL.len());
+    // A withdrawn operator has neither rows nor an example.
+    let in_force = Op::ALL.iter().filter(|op| op.rows().len() > 0);
+    assert_eq!(examples("valid").count(), in_force.count());
 }
 
 #[test]
