@@ -26,6 +26,8 @@ pub struct Outline<'g> {
     steps: HashMap<ScopeId, Vec<Step>>,
     /// For each value, the one that is written in its place. That is mostly itself.
     sources: Vec<Option<ValueId>>,
+    /// For each value, the graph in which it was last made available. SPIR-V's graphs share constants.
+    homes: Vec<ScopeId>,
     casts: HashMap<ValueId, ValueId>,
 }
 
@@ -52,6 +54,7 @@ impl<'g> Outline<'g> {
             functions: Vec::new(),
             steps: HashMap::new(),
             sources: vec![None; graph.values().len()],
+            homes: vec![ScopeId::ROOT; graph.values().len()],
             casts: graph.casts().iter().map(|cast| (cast.to, cast.from)).collect(),
         };
         let mut bodies = outline.bodies()?;
@@ -120,11 +123,11 @@ impl<'g> Outline<'g> {
 
     fn add_graph(&mut self, scope: ScopeId, bodies: &mut HashMap<ScopeId, Vec<NodeId>>) -> Written {
         let (graph, mut steps) = (self.graph, Vec::new());
-        self.define(graph[scope].inputs);
+        self.define(graph[scope].inputs, scope);
         for id in bodies.remove(&scope).unwrap_or_default() {
             let node = &graph[id];
             for &operand in graph.linked(node.operands) {
-                let source = self.resolve(operand, node.site, &mut steps)?;
+                let source = self.resolve(operand, (scope, node.site), &mut steps)?;
                 if source != operand && !refines(graph.type_of(source), graph.type_of(operand)) {
                     let message = "an operand is cast to another type, which TOSA cannot express";
                     return Err(refusal(node.site, message, Some(KEEP_TEXT)));
@@ -136,40 +139,46 @@ impl<'g> Outline<'g> {
                     self.add_graph(nested, bodies)?;
                 }
             }
-            self.define(node.results);
+            self.define(node.results, scope);
             steps.push(Step::Node(id));
         }
         for &output in graph.linked(graph[scope].outputs) {
-            self.resolve(output, graph[scope].site, &mut steps)?;
+            self.resolve(output, (scope, graph[scope].site), &mut steps)?;
         }
         self.steps.insert(scope, steps);
         Ok(())
     }
 
-    fn define(&mut self, values: Run) {
-        for &value in self.graph.linked(values) {
-            self.sources[value.index()] = Some(value);
-        }
+    fn define(&mut self, values: Run, scope: ScopeId) {
+        self.graph.linked(values).iter().for_each(|value| self.set_source(*value, *value, scope));
+    }
+
+    fn set_source(&mut self, value: ValueId, source: ValueId, scope: ScopeId) {
+        (self.sources[value.index()], self.homes[value.index()]) = (Some(source), scope);
     }
 
     /// Finds what is written for a use of `value`, and adds the step for it if it needs one.
-    fn resolve(&mut self, value: ValueId, site: Site, steps: &mut Vec<Step>) -> Written<ValueId> {
-        let (graph, mut source) = (self.graph, value);
-        // Casts may form a cycle, so each is followed once; its end is remembered.
-        let mut passed = Vec::new();
-        while self.sources[source.index()].is_none() {
+    fn resolve(
+        &mut self,
+        value: ValueId,
+        (scope, site): (ScopeId, Site),
+        steps: &mut Vec<Step>,
+    ) -> Written<ValueId> {
+        let (mut source, mut passed) = (value, Vec::new());
+        while self.homes[source.index()] != scope {
             passed.push(source);
-            if let Some(operator) = constant_operator(graph, source) {
+            if let Some(operator) = constant_operator(self.graph, source) {
                 steps.push(Step::Constant(operator, source, site));
-                self.sources[source.index()] = Some(source);
+                self.set_source(source, source, scope);
                 break;
             }
-            source = self.casts.remove(&source).ok_or_else(|| {
-                refusal(site, "this uses a value that no TOSA operation defines", Some(KEEP_TEXT))
-            })?;
+            // Casts may form a cycle.
+            let from = self.casts.get(&source).filter(|_| passed.len() <= self.casts.len());
+            let message = "this uses a value that no TOSA operation of its graph defines";
+            source = *from.ok_or_else(|| refusal(site, message, Some(KEEP_TEXT)))?;
         }
         let source = self.source(source);
-        passed.into_iter().for_each(|value| self.sources[value.index()] = Some(source));
+        passed.into_iter().for_each(|value| self.set_source(value, source, scope));
         Ok(source)
     }
 }

@@ -115,6 +115,14 @@ fn what_a_format_cannot_hold_is_refused() {
     let huge = "tensor<1099511627x1000xi8>";
     for (text, format, message) in [
         (function("2xf32", "\"my.op\"(%x)"), Format::Text, "`my.op` is no TOSA operation"),
+        (
+            function(
+                "i1",
+                r#""tosa.cond_if"(%x) ({ tosa.yield %x : tensor<i1> }, { tosa.yield %x : tensor<i1> })"#,
+            ),
+            Format::Tosa,
+            "no TOSA operation of its graph defines",
+        ),
         (function("?xf32", "tosa.abs %x"), Format::Tosa, "has a `?`"),
         (function("2xf64", "tosa.abs %x"), Format::Tosa, "no type f64"),
         (

@@ -73,6 +73,7 @@ impl<'e, 'a> Editor<'e, 'a> {
         let targets = Some(targets).filter(|_| goal != Goal::Infer);
         let replaced = statements::restate(spellings, targets, edits)?;
         types::restate(spellings, &replaced, edits);
+        versions::restate_functions(spellings, edits);
         targets
             .into_iter()
             .for_each(|targets| versions::restate_targets(spellings, targets, edits));

@@ -169,7 +169,16 @@ impl Statements<'_, '_, '_> {
         let is_old =
             |it: &Entry| older::had_attribute(graph.tables, operator, &text[it.name.clone()]);
         let entry = is_same.then(|| entries(text, old.site.start).into_iter().find(is_old));
-        entry.flatten().map(|it| edits.replace(it.name, operator.attributes[0].name)).is_some()
+        let Some(Entry { name, value, .. }) = entry.flatten() else { return false };
+        edits.replace(name, operator.attributes[0].name);
+        // Up to LLVM 15, data that was left out had another spelling.
+        if let Some(rest) = text[value.clone()].strip_prefix(b"opaque<")
+            && let Some(length) = rest.iter().position(|byte| *byte == b'>')
+        {
+            edits
+                .replace(value.start..value.end - rest.len() + length, "dense_resource<__elided__");
+        }
+        true
     }
 
     /// Each new operation has the old one's spelling, indentation and location.

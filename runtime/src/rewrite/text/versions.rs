@@ -1,11 +1,11 @@
-//! What still speaks of a later version once every operation passes.
+//! What still speaks of another version once every operation passes.
 
 use tosa_tables::tables::{Tables, Target, VersionId};
 
 use super::edits::Edits;
 use super::spelling::Spellings;
 use crate::check::Targets;
-use crate::graph::{Attribute, DeclaredTarget, Graph, Node};
+use crate::graph::{Attribute, DeclaredTarget, Graph, Node, ScopeKind};
 use crate::read::mlir::spans::{self, Entry, Group};
 
 /// Makes each `tosa.target_env` of a later version say the target that now holds there.
@@ -64,5 +64,18 @@ fn drop_entries(edits: &mut Edits<'_>, group: &Group, goes: impl Fn(&Entry) -> b
     edits.replace(entries[0].span.start..entries[first_kept].span.start, "");
     for pair in entries[first_kept..].windows(2).filter(|pair| goes(&pair[1])) {
         edits.replace(pair[0].span.end..pair[1].span.end, "");
+    }
+}
+
+/// In a model from before TOSA 1.0, gives each function the name that MLIR has had since LLVM 15.
+pub fn restate_functions(spellings: &Spellings<'_, '_>, edits: &mut Edits<'_>) {
+    let graph = &spellings.work.graph;
+    if graph.defects().iter().any(|defect| defect.is_cured_by_writing()) {
+        let functions = graph.scopes().iter().filter(|scope| scope.kind == ScopeKind::Function);
+        for start in functions.map(|function| function.site.start) {
+            if spellings.text[start..].starts_with(b"func ") {
+                edits.replace(start..start, "func.");
+            }
+        }
     }
 }
