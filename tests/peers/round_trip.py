@@ -58,8 +58,12 @@ def check(model: Path, folder: Path, opens: bool) -> str:
     # The narrow targets give most models some findings to keep.
     for other in (target, "1.0,pro_int,8k", "1.0,pro_fp,8k"):
         original, *written_again = findings([model, *(it for _, it in steps)], "-t", other)
-        if any(set(found) != set(original[1]) for _, found in written_again):
-            raise Failed(f"for {other} the findings differ: {original} and {written_again}")
+        for _, found in written_again:
+            # An output that is an input gets an `identity`, which fails wherever its type does.
+            is_failing = bool(original[1])
+            added = {it for it in found if is_failing and it.startswith("identity on ")}
+            if differences := (set(found) ^ set(original[1])) - added:
+                raise Failed(f"for {other} the findings differ in {differences}")
     if opens:
         run("tosa-opt", f"--tosa-deserialize=tosa-flatbuffer-filename={direct}", text="module {}")
         run("tosa-opt", text)
