@@ -22,14 +22,24 @@ from tosa_compliance import ComplianceError
 PAGE = Path(__file__).parents[2] / "docs/python.md"
 
 
+class Focus(torch.nn.Module):
+    """The partitioner takes its change of layout, which is too large for Vela."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.mix = torch.nn.Conv2d(12, 4, 1)
+
+    def forward(self, patches: torch.Tensor) -> Any:
+        return self.mix(patches.squeeze(4))
+
+
 def run_example() -> None:
     blocks = re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL)
     [source] = [block for block in blocks if "EthosUPartitioner" in block]
     example: dict[str, Any] = {}
     exec(source, example)
     try:
-        # The partitioner takes an upscale by 3, and Vela does not.
-        example["build"](torch.nn.Sequential(torch.nn.Upsample(scale_factor=3)), torch.rand(1, 2, 4, 4))
+        example["build"](Focus(), torch.rand(1, 12, 320, 320, 1))
     except ComplianceError as error:
         print(error)
     else:

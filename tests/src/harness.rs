@@ -13,12 +13,20 @@ pub fn model(bytes: &[u8]) {
         assert_eq!(verdict(bytes, target), Verdict::Pass, "the help names {target}");
     }
     let least = Checker::new().requires(bytes).unwrap_or_default();
+    // The delegates of a program may be compiled for different boards, and no one target runs both.
+    let is_mixed =
+        report.compiled_for().is_none() && report.parts().iter().any(|it| it.memory().is_some());
     assert!(
-        report.verdict() == Verdict::Fail || !least.is_empty(),
+        report.verdict() == Verdict::Fail || !least.is_empty() || is_mixed,
         "it passes, but requires nothing"
     );
     for target in least {
         assert_eq!(verdict(bytes, &target), Verdict::Pass, "`requires` names {target}");
+    }
+    if let Some(ram) = report.placements().filter_map(|it| it.ram).map(|it| it.total).max() {
+        let within = |budget| Checker::new().max_ram(budget).validate(bytes).verdict();
+        assert_eq!(within(ram), report.verdict(), "it needs {ram} bytes");
+        assert!(ram.checked_sub(1).is_none_or(|less| within(less) == Verdict::Fail));
     }
     let checker = Checker::new().input("batch=2").expect("it is an input shape");
     match checker.infer(bytes, &[]) {

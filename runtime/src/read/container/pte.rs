@@ -47,7 +47,7 @@ impl<'a, 'b> Opener<'a, 'b> {
         self.require_part(
             format!("this .pte file has no delegate{}", others.unwrap_or_default()),
             "export the model with `EthosUPartitioner`, `TOSAPartitioner` or `VgfPartitioner`, and \
-             check that .pte file",
+             check that .pte file; if you did, the partitioner left every operator on the CPU",
         )
     }
 
