@@ -36,6 +36,8 @@ pub const LISTED_CALLS: usize = 10_000;
 pub const LISTED_TENSORS: usize = 16;
 /// The bytes that the different models of a container may add up to, beyond twice its own size.
 pub const SPARE_MODEL_BYTES: usize = 8 << 20;
+/// How many operations in a row a device's rules see through, or merge into one.
+pub const SIMPLIFIED_STEPS: usize = 16;
 pub const FILE_BYTES: u64 = 64 << 30;
 /// A pipe cannot be mapped, so all that comes through it is held in memory.
 pub const STREAM_BYTES: u64 = 1 << 30;

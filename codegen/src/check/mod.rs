@@ -24,6 +24,7 @@ mod rewrites;
 mod rows;
 mod shadowing;
 mod signature;
+mod simplifications;
 mod spirv;
 
 pub use context::SpecChecker;

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, find, vet};
-use super::{SpecChecker, device_rows};
+use super::{SpecChecker, device_rows, simplifications};
 use crate::diagnostic::Severity;
 use crate::model::{
-    DeviceId, Devices, Expression, Gap, Local, Restriction, RuleInfo, RuleKind, Step,
+    DeviceId, Devices, Example, Expr, Expression, Gap, Local, Restriction, RuleInfo, RuleKind, Step,
 };
 use crate::syntax::{self, Code, Entries, OperatorFile, RuleSeverity, Text};
 
@@ -52,6 +52,7 @@ impl SpecChecker {
             }
         }
         device_rows::apply_lists(self, files);
+        simplifications::check(self, files);
     }
 
     fn table<'a>(&mut self, written: &'a syntax::Restriction) -> Table<'a> {
@@ -116,7 +117,7 @@ impl SpecChecker {
             let plan = self.device_plan(index, &limits, &equations, rules);
             self.expression_errors += self.diagnostics.count(Severity::Error) - errors_before;
             // The examples were written for the limits of the first device.
-            let examples = match devices
+            let mut examples = match devices
                 .first()
                 .filter(|_| is_shown && table.devices.first() == devices.first())
             {
@@ -125,10 +126,27 @@ impl SpecChecker {
                 }
                 None => Vec::new(),
             };
+            // No operation by itself breaks a rule that is only about its neighbours.
+            if plan.iter().flat_map(Step::expressions).any(Expr::asks_neighbours) {
+                let is_excused = |example: &Example| {
+                    let rule =
+                        rules.iter().find(|it| Some(it.id.get_ref()) == example.rule.as_ref());
+                    example.case.is_none()
+                        && rule.is_some_and(|it| it.passes.is_some() && it.breaks.is_none())
+                };
+                examples.retain(|example| !is_excused(example));
+            }
             let rule_list = rules.iter().map(|rule| described(rule, &limits)).collect();
             let equations = used_by(&plan, &limits, &equations);
-            let restriction =
-                Restriction { devices, gap: gap.clone(), rule_list, equations, plan, examples };
+            let restriction = Restriction {
+                devices,
+                gap: gap.clone(),
+                rule_list,
+                equations,
+                plan,
+                examples,
+                simplification: None,
+            };
             self.model.operators[index].restrictions.push(restriction);
         }
     }

@@ -4,8 +4,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::idents::{self, features, number, option};
-use super::{help, rules};
-use crate::model::{DeviceId, Devices, Model, Operator};
+use super::{help, rewriting, rules};
+use crate::model::{Action, DeviceId, Devices, Model, Operator, Simplification};
 
 fn ident(model: &Model, id: DeviceId) -> Ident {
     format_ident!("DEVICE_{}", model[id].name.replace('-', "_").to_uppercase())
@@ -68,7 +68,35 @@ pub fn restrictions(model: &Model, operator: &Operator) -> (TokenStream, TokenSt
             functions.extend(rules::function(model, &name, &restriction.plan));
             quote!(#name)
         };
-        quote!(Restriction { devices: #devices, gap: #gap, rule_list: #rule_list, rules: &#rules })
+        let simplification = option(restriction.simplification.as_ref().map(|one| {
+            if one.formulas.values.is_empty() {
+                return simplification(one, &format_ident!("no_formulas"));
+            }
+            let name = format_ident!("simplification_{}", index + 1);
+            functions.extend(rewriting::formulas_function(model, &name, &one.formulas));
+            simplification(one, &name)
+        }));
+        quote!(Restriction { devices: #devices, gap: #gap, rule_list: #rule_list, rules: &#rules, simplification: #simplification })
     });
     (quote!(&[#(#entries),*]), functions)
+}
+
+fn simplification(simplification: &Simplification, formulas: &Ident) -> TokenStream {
+    let Simplification { id, summary, action, when, .. } = simplification;
+    let action = match action {
+        Action::Forward => quote!(Forward),
+        Action::Fold => quote!(Fold),
+        Action::Merge { earlier, inputs, sets } => {
+            let inputs = inputs.iter().copied().map(number);
+            let sets = sets.iter().map(|(name, value)| {
+                let value = rewriting::formula(value);
+                quote!((#name, #value))
+            });
+            quote!(Merge { earlier: #earlier, inputs: &[#(#inputs),*], sets: &[#(#sets),*] })
+        }
+    };
+    let when = rewriting::optional(when);
+    quote!(Simplification {
+        id: #id, summary: #summary, action: Action::#action, when: #when, formulas: &#formulas,
+    })
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    DeviceId, Example, Expression, FeatureId, Features, Model, Row, RuleInfo, Step, TypeId,
-    VersionId,
+    DeviceId, Example, Expression, FeatureId, Features, Formula, Formulas, Model, Row, RuleInfo,
+    Step, TypeId, VersionId,
 };
 
 pub type Devices = BTreeSet<DeviceId>;
@@ -51,6 +51,48 @@ pub struct Restriction {
     /// Runs after the operator's own plan, and shares nothing with it.
     pub plan: Vec<Step>,
     pub examples: Vec<Example>,
+    /// A restriction that has one has nothing else.
+    pub simplification: Option<Simplification>,
+}
+
+/// One way in which a device's compiler simplifies a graph before it judges it.
+pub struct Simplification {
+    pub id: String,
+    pub summary: String,
+    pub action: Action,
+    pub when: Option<Formula>,
+    pub formulas: Formulas,
+}
+
+pub enum Action {
+    Forward,
+    Fold,
+    Merge {
+        /// The operator of what is merged into the operation.
+        earlier: String,
+        /// The indices of the inputs that it gives.
+        inputs: Vec<usize>,
+        /// By name, the new value of an attribute or the new shape of a tensor.
+        sets: Vec<(String, Formula)>,
+    },
+}
+
+impl Action {
+    /// As in `forward` or `merge pad`.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Forward => "forward".into(),
+            Self::Fold => "fold".into(),
+            Self::Merge { earlier, .. } => format!("merge {earlier}"),
+        }
+    }
+
+    pub fn sets(&self) -> &[(String, Formula)] {
+        match self {
+            Self::Forward | Self::Fold => &[],
+            Self::Merge { sets, .. } => sets,
+        }
+    }
 }
 
 /// Rows that a device lacks.

@@ -4,7 +4,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::{
-    Cost, Device, Entries, Executorch, Llvm, OlderForm, Restriction, Rewrite, Spanned, Spirv, Text,
+    Cost, Device, Entries, Executorch, Llvm, OlderForm, Restriction, Rewrite, Simplification,
+    Spanned, Spirv, Text,
 };
 
 /// Versions, profiles, extensions, levels, types, enums, and what file formats call them.
@@ -44,6 +45,8 @@ pub struct CatalogFile {
     pub costs: Vec<Cost>,
     /// For a wide type, by its name here or in MLIR, the type that `fix` narrows it to.
     pub narrows: Entries<Text>,
+    /// How the compilers of devices simplify a graph before they judge it.
+    pub simplifications: Vec<Simplification>,
     /// What an overlay takes away.
     pub remove: Remove,
     /// MLIR text.

@@ -40,7 +40,30 @@ pub static OPERATOR: Operator = Operator {
             "rank(input1) != rank(input2) || broadcasts_with(shape(input1), shape(input2))",
         ),
     ],
-    restrictions: &[],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[],
+            rules: &no_rules,
+            simplification: Some(Simplification {
+                id: "merge-widenings",
+                summary: "Rescales by 1 before it that widen both its inputs from one type become part of it.",
+                action: Action::Merge {
+                    earlier: "rescale",
+                    inputs: &[0, 1],
+                    sets: &[],
+                },
+                when: Some(
+                    Formula::new(
+                        0,
+                        "bits(earlier.in_t) < bits(earlier.out_t) && earlier.output_zp == 0 && values(earlier.multiplier) == [pow2(values(earlier.shift)[0])] && made_by(input1, rescale, |first| first.in_t == earlier.in_t)",
+                    ),
+                ),
+                formulas: &simplification_1,
+            }),
+        },
+    ],
     rules: &rules,
 };
 
@@ -62,6 +85,38 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "{} and {} do not broadcast; each pair of sizes must be equal or hold a 1", input1.shape().show(), input2.shape().show()));
     reporter.shape(output, input1.shape().broadcast(input2.shape()),
         move |f| write!(f, ": broadcast(shape(input1), shape(input2)), with input1 = {input1}, input2 = {input2}"));
+}
+
+fn simplification_1(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let earlier = matched.operations[1];
+    match which {
+        0 => {
+            answer
+                .truth(
+                    earlier
+                        .variable(0)
+                        .bits()
+                        .below(earlier.variable(1).bits())
+                        .and(|| earlier.input(4).value().is(0))
+                        .and(|| {
+                            earlier
+                                .input(1)
+                                .values()
+                                .is(list([earlier.input(2).values().at(0).pow2()]))
+                        })
+                        .and(|| {
+                            input1
+                                .made_by(
+                                    "rescale",
+                                    |first| first.variable(0).is(earlier.variable(0)),
+                                )
+                        }),
+                )
+        }
+        _ => {}
+    }
 }
 
 static REWRITING: Rewriting = Rewriting {

@@ -37,23 +37,26 @@ pub static OPERATOR: Operator = Operator {
             rule_list: &[
                 RuleInfo::new("last-axis", Kind::Device, "axis == rank(input) - 1")
                     .summary("The axis is the last.")
-                    .help("`transpose` that axis to the end"),
+                    .help("`transpose` that axis to the end; the values stay the same"),
                 RuleInfo::new(
                         "axis-length",
                         Kind::Device,
                         "dim(input, axis) <= MAX_ARGMAX_AXIS",
                     )
                     .summary("The axis has at most 127 values.")
-                    .help("return the scores, and find the greatest on the host"),
+                    .help(
+                        "return the scores, and find the greatest on the host; the values stay the same",
+                    ),
                 RuleInfo::new(
                         "one-batch",
                         Kind::Device,
                         "rank(input) <= 3 || product(shape(input)[0..rank(input) - 3]) == 1",
                     )
                     .summary("Only the last three dimensions may be above 1.")
-                    .help("`reshape` it to rank 3"),
+                    .help("`reshape` it to rank 3; the values stay the same"),
             ],
             rules: &device_rules_1,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -70,16 +73,20 @@ pub static OPERATOR: Operator = Operator {
                     ),
             ],
             rules: &device_rules_2,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[I16],
                 tuples: &[],
-                help: Some("`rescale` its input to i8"),
+                help: Some(
+                    "`rescale` its inputs to i8; that drops their low bits, so values change",
+                ),
             }),
             rule_list: &[],
             rules: &no_rules,
+            simplification: None,
         },
     ],
     rules: &rules,

@@ -97,9 +97,12 @@ pub static OPERATOR: Operator = Operator {
                         "last(shape(input)) <= MAX_AXIS",
                     )
                     .summary("The input has at most 65536 channels.")
-                    .help("split the channels between several operations"),
+                    .help(
+                        "`slice` the channels so, and join or add the results; the values stay the same",
+                    ),
             ],
             rules: &device_rules_1,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -116,6 +119,7 @@ pub static OPERATOR: Operator = Operator {
                     ),
             ],
             rules: &device_rules_2,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -126,6 +130,7 @@ pub static OPERATOR: Operator = Operator {
                     .summary("Vela lists no input higher or wider than 65536."),
             ],
             rules: &device_rules_3,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -136,6 +141,7 @@ pub static OPERATOR: Operator = Operator {
                     .summary("Vela lists only a batch of 1."),
             ],
             rules: &device_rules_4,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -148,7 +154,7 @@ pub static OPERATOR: Operator = Operator {
                     )
                     .summary("A stride above 3 goes with no padding.")
                     .help(
-                        "pool with a smaller stride, and thin the result with a 1x1 `max_pool2d`, which may have any stride",
+                        "pool the borders apart, so that nothing is padded; the values stay the same",
                     ),
                 RuleInfo::new(
                         "listed-stride",
@@ -159,6 +165,7 @@ pub static OPERATOR: Operator = Operator {
                     .summary("Vela lists no stride above 3."),
             ],
             rules: &device_rules_5,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -171,10 +178,11 @@ pub static OPERATOR: Operator = Operator {
                     )
                     .summary("With padding, each side of the kernel is at most 8.")
                     .help(
-                        "if the padding may count towards the average, put it in a `pad` before the pool",
+                        "pool the borders apart, so that nothing is padded; the values stay the same",
                     ),
             ],
             rules: &device_rules_6,
+            simplification: None,
         },
     ],
     rules: &rules,
@@ -263,7 +271,7 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let MAX_AXIS = Num::Int(65536);
     reporter.require("input-channels", Kind::Device, input.shape().last().at_most(MAX_AXIS),
-        move |f| write!(f, "input has {} channels; the limit is {MAX_AXIS}", input.shape().last()));
+        move |f| write!(f, "input has {} channels; the limit is {MAX_AXIS}, so the last axis needs {} slices", input.shape().last(), input.shape().last().ceil_div(MAX_AXIS)));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {

@@ -30,10 +30,11 @@ pub static OPERATOR: Operator = Operator {
             gap: Some(Gap {
                 types: &[],
                 tuples: &[],
-                help: Some("subtract the value from -1"),
+                help: Some("subtract the value from -1; the values stay the same"),
             }),
             rule_list: &[],
             rules: &no_rules,
+            simplification: None,
         },
     ],
     rules: &rules,

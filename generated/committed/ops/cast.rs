@@ -44,6 +44,7 @@ pub static OPERATOR: Operator = Operator {
                     .summary("Vela lists no cast from i32."),
             ],
             rules: &device_rules_1,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -54,6 +55,29 @@ pub static OPERATOR: Operator = Operator {
             }),
             rule_list: &[],
             rules: &no_rules,
+            simplification: None,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[],
+            rules: &no_rules,
+            simplification: Some(Simplification {
+                id: "merge-widening",
+                summary: "A rescale by 1 before it that widens its input becomes part of it.",
+                action: Action::Merge {
+                    earlier: "rescale",
+                    inputs: &[0],
+                    sets: &[],
+                },
+                when: Some(
+                    Formula::new(
+                        0,
+                        "bits(earlier.in_t) < bits(earlier.out_t) && earlier.output_zp == 0 && values(earlier.multiplier) == [pow2(values(earlier.shift)[0])]",
+                    ),
+                ),
+                formulas: &simplification_3,
+            }),
         },
     ],
     rules: &rules,
@@ -189,6 +213,30 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let in_t = facts.variable(0);
     reporter.require("listed-type", Kind::Device, !in_t.is(facts.ty(I32)),
         move |f| write!(f, "input is i32; Vela lists no cast that narrows it, and compiles it all the same"));
+}
+
+fn simplification_3(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let earlier = matched.operations[1];
+    match which {
+        0 => {
+            answer
+                .truth(
+                    earlier
+                        .variable(0)
+                        .bits()
+                        .below(earlier.variable(1).bits())
+                        .and(|| earlier.input(4).value().is(0))
+                        .and(|| {
+                            earlier
+                                .input(1)
+                                .values()
+                                .is(list([earlier.input(2).values().at(0).pow2()]))
+                        }),
+                )
+        }
+        _ => {}
+    }
 }
 
 static REWRITING: Rewriting = Rewriting {

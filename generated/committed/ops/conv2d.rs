@@ -106,9 +106,12 @@ pub static OPERATOR: Operator = Operator {
                         "last(shape(input)) <= MAX_AXIS",
                     )
                     .summary("The input has at most 65536 channels.")
-                    .help("split the channels between several operations"),
+                    .help(
+                        "`slice` the channels so, and join or add the results; the values stay the same",
+                    ),
             ],
             rules: &device_rules_1,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -128,7 +131,7 @@ pub static OPERATOR: Operator = Operator {
                         "With an input of i16, the magnitudes of each filter's weights add up to at most 8323072.",
                     )
                     .help(
-                        "split the input's channels between two convolutions, and `add` their rescaled results; the rounding changes",
+                        "split the input's channels between two convolutions, and `add` their rescaled results; each is rounded apart, so values change",
                     ),
                 RuleInfo::new(
                         "listed-filter-sum",
@@ -139,22 +142,20 @@ pub static OPERATOR: Operator = Operator {
                     .summary("Vela lists that bound for an input of i8 too."),
             ],
             rules: &device_rules_2,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
-                RuleInfo::new(
-                        "constant-weights",
-                        Kind::Device,
-                        "is_weight_fixed && is_bias_fixed",
-                    )
+                RuleInfo::new("constant-weights", Kind::Device, "is_fixed")
                     .summary("The weight and the bias are constants.")
                     .help(
-                        "fold them into constants, or multiply two computed tensors with `matmul`",
+                        "fold them into constants, or multiply two computed tensors with `matmul`; the values stay the same",
                     ),
             ],
             rules: &device_rules_3,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -166,9 +167,12 @@ pub static OPERATOR: Operator = Operator {
                         "out_t != i48 || is_rescaled",
                     )
                     .summary("An i48 result goes to one rescale, and nowhere else.")
-                    .help("`rescale` the result to i32 or narrower, and use only that"),
+                    .help(
+                        "repeat the convolution for each `rescale` that takes its result; the values stay the same",
+                    ),
             ],
             rules: &device_rules_4,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -183,7 +187,7 @@ pub static OPERATOR: Operator = Operator {
                         "A stride above 3 goes with no padding and no dilation, and not with a depthwise or 3D kernel.",
                     )
                     .help(
-                        "use a smaller stride, and thin the result with a 1x1 `max_pool2d`, which may have any stride",
+                        "join the padding to the input with `concat`, or fold the stride into the channels; the values stay the same",
                     ),
                 RuleInfo::new(
                         "listed-stride",
@@ -194,6 +198,7 @@ pub static OPERATOR: Operator = Operator {
                     .summary("Vela lists no stride above 3."),
             ],
             rules: &device_rules_5,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -210,6 +215,63 @@ pub static OPERATOR: Operator = Operator {
                     ),
             ],
             rules: &device_rules_6,
+            simplification: None,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[],
+            rules: &no_rules,
+            simplification: Some(Simplification {
+                id: "merge-pad",
+                summary: "If it has no padding, a `pad` with zeros before it, within the kernel's reach, becomes its padding.",
+                action: Action::Merge {
+                    earlier: "pad",
+                    inputs: &[0],
+                    sets: &[
+                        (
+                            "input",
+                            Formula::new(
+                                0,
+                                "with(with(shape(input), R - 3, IH - sum(sides[0..2])), R - 2, IW - sum(sides[2..4]))",
+                            ),
+                        ),
+                        (
+                            "pad",
+                            Formula::new(1, "concat(repeat(0, len(pad) - 4), sides)"),
+                        ),
+                    ],
+                },
+                when: Some(
+                    Formula::new(
+                        2,
+                        "sum(pad) == 0 && (R == 4 || dim(weight, 1) == 1 && stride[0] == 1) && earlier.pad_const == 0 && P >= 3 && shape(earlier.output)[P - 3..P - 1] == [IH, IW] && sum(sides) == sum(earlier.padding) && max(sides[0..2]) <= (KH - 1) * dilation_y && max(sides[2..4]) <= (KW - 1) * dilation_x",
+                    ),
+                ),
+                formulas: &simplification_7,
+            }),
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[],
+            rules: &no_rules,
+            simplification: Some(Simplification {
+                id: "merge-widening",
+                summary: "A rescale by 1 before it that widens its input becomes part of it.",
+                action: Action::Merge {
+                    earlier: "rescale",
+                    inputs: &[0],
+                    sets: &[],
+                },
+                when: Some(
+                    Formula::new(
+                        0,
+                        "bits(earlier.in_t) < bits(earlier.out_t) && earlier.output_zp == 0 && values(earlier.multiplier) == [pow2(values(earlier.shift)[0])]",
+                    ),
+                ),
+                formulas: &simplification_8,
+            }),
         },
     ],
     rules: &rules,
@@ -878,7 +940,7 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let MAX_AXIS = Num::Int(65536);
     reporter.require("input-channels", Kind::Device, input.shape().last().at_most(MAX_AXIS),
-        move |f| write!(f, "input has {} channels; the limit is {MAX_AXIS}", input.shape().last()));
+        move |f| write!(f, "input has {} channels; the limit is {MAX_AXIS}, so the last axis needs {} slices", input.shape().last(), input.shape().last().ceil_div(MAX_AXIS)));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -903,9 +965,8 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
 fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let weight = facts.input(1);
     let bias = facts.input(2);
-    let is_weight_fixed = weight.is_constant().or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
-    let is_bias_fixed = bias.is_constant().or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
-    reporter.require_of_neighbours("constant-weights", Kind::Device, is_weight_fixed.and(|| is_bias_fixed),
+    let is_fixed = weight.is_constant().and(|| bias.is_constant());
+    reporter.require("constant-weights", Kind::Device, is_fixed,
         move |f| write!(f, "its weight or its bias is computed or an input; both must be constants"));
 }
 
@@ -944,21 +1005,20 @@ fn device_rules_5(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let step_y = list([output.dim(output.rank() - 3), OH]).common().is(1).choose(|| Num::Int(1), || stride_y);
     let step_x = list([output.dim(output.rank() - 2), OW]).common().is(1).choose(|| Num::Int(1), || stride_x);
     let can_unroll = Truth::True;
+    let is_planar = Truth::True;
     let reach_y = (KH - 1) * dilation_y;
     let reach_x = (KW - 1) * dilation_x;
-    let is_pad_merged = input.rank().is(4).and(|| input.made_by("pad", |p| p.input(2).value().is(0).and(|| facts.metered(p.input(1).values()).sum().above(0)).and(|| facts.metered(p.input(1).values().slice(2, 6)).sum().is(facts.metered(p.input(1).values()).sum())).and(|| facts.metered(p.input(1).values().slice(2, 4)).greatest().at_most(reach_y)).and(|| facts.metered(p.input(1).values().slice(4, 6)).greatest().at_most(reach_x))));
-    let is_planar = Truth::True;
     let is_pad_split_off = is_planar.and(|| pad_top.greatest(pad_bottom).above(reach_y).or(|| pad_left.greatest(pad_right).above(reach_x)));
-    let is_unpadded = pad.values().sum().is(0).and(|| !is_pad_merged).or(|| is_pad_split_off);
+    let is_unpadded = pad.values().sum().is(0).or(|| is_pad_split_off);
     let gap_y = KH.is(1).choose(|| Num::Int(1), || dilation_y);
     let gap_x = KW.is(1).choose(|| Num::Int(1), || dilation_x);
     let is_unrolled = can_unroll.and(|| is_unpadded).and(|| gap_y.is(1)).and(|| gap_x.is(1));
     let is_phased = gap_y.greatest(gap_x).above(2).and(|| Num::Int(1).until(MAX_STEP + 1).any(|s| (step_y % s).is(0).and(|| (gap_y % (step_y / s)).is(0)))).and(|| Num::Int(1).until(MAX_STEP + 1).any(|s| (step_x % s).is(0).and(|| (gap_x % (step_x / s)).is(0))));
     let misses_y = (pad_top - reach_y).greatest(0).ceil_div(stride_y).above((OH - 1).least((IH - 1 + pad_top) / stride_y));
     let misses_x = (pad_left - reach_x).greatest(0).ceil_div(stride_x).above((OW - 1).least((IW - 1 + pad_left) / stride_x));
-    reporter.require_of_neighbours("long-stride", Kind::Device, step_y.greatest(step_x).at_most(MAX_STEP).or(|| is_unrolled).or(|| is_phased).or(|| is_pad_split_off.and(|| misses_y.or(|| misses_x))),
+    reporter.require("long-stride", Kind::Device, step_y.greatest(step_x).at_most(MAX_STEP).or(|| is_unrolled).or(|| is_phased).or(|| is_pad_split_off.and(|| misses_y.or(|| misses_x))),
         move |f| write!(f, "stride is {}, with pad {} and dilation {}; the limit is {MAX_STEP}, except in a conv2d with no padding or dilation", stride.values().show(), pad.values().show(), dilation.values().show()));
-    reporter.require_of_neighbours("listed-stride", Kind::Device, step_y.greatest(step_x).at_most(MAX_STEP).or(|| (!is_unrolled).and(|| !is_phased)),
+    reporter.require("listed-stride", Kind::Device, step_y.greatest(step_x).at_most(MAX_STEP).or(|| (!is_unrolled).and(|| !is_phased)),
         move |f| write!(f, "stride is {}; Vela lists a limit of {MAX_STEP}, and past it makes many small operations", stride.values().show()));
 }
 
@@ -970,6 +1030,96 @@ fn device_rules_6(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let MAX_FILTER_HEIGHT = Num::Int(64);
     reporter.require("listed-kernel", Kind::Device, KH.at_most(MAX_FILTER_HEIGHT).and(|| (KH * KW).at_most(MAX_FILTER_AREA)),
         move |f| write!(f, "the kernel is {KH}x{KW}; Vela lists limits of {MAX_FILTER_HEIGHT} for its height and {MAX_FILTER_AREA} for its area, and does not enforce them"));
+}
+
+fn simplification_7(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let pad = facts.tensor(0);
+    let stride = facts.tensor(1);
+    let dilation_y = facts.tensor(2).values().at(0);
+    let dilation_x = facts.tensor(2).values().at(1);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let KH = weight.dim(1);
+    let KW = weight.dim(2);
+    let earlier = matched.operations[1];
+    let R = input.rank();
+    let P = earlier.input(0).rank();
+    let sides = earlier
+        .input(1)
+        .values()
+        .slice(Num::Int(2) * P - 6, Num::Int(2) * P - 2);
+    match which {
+        0 => {
+            answer
+                .list(
+                    input
+                        .shape()
+                        .with(R - 3, IH - sides.slice(0, 2).sum())
+                        .with(R - 2, IW - sides.slice(2, 4).sum()),
+                )
+        }
+        1 => answer.list(Num::Int(0).repeat(pad.values().length() - 4).concat(sides)),
+        2 => {
+            answer
+                .truth(
+                    pad
+                        .values()
+                        .sum()
+                        .is(0)
+                        .and(|| {
+                            R
+                                .is(4)
+                                .or(|| {
+                                    weight.dim(1).is(1).and(|| stride.values().at(0).is(1))
+                                })
+                        })
+                        .and(|| earlier.input(2).value().is(0))
+                        .and(|| P.at_least(3))
+                        .and(|| {
+                            earlier
+                                .output(0)
+                                .shape()
+                                .slice(P - 3, P - 1)
+                                .is(list([IH, IW]))
+                        })
+                        .and(|| sides.sum().is(earlier.input(1).values().sum()))
+                        .and(|| {
+                            sides.slice(0, 2).greatest().at_most((KH - 1) * dilation_y)
+                        })
+                        .and(|| {
+                            sides.slice(2, 4).greatest().at_most((KW - 1) * dilation_x)
+                        }),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn simplification_8(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let earlier = matched.operations[1];
+    match which {
+        0 => {
+            answer
+                .truth(
+                    earlier
+                        .variable(0)
+                        .bits()
+                        .below(earlier.variable(1).bits())
+                        .and(|| earlier.input(4).value().is(0))
+                        .and(|| {
+                            earlier
+                                .input(1)
+                                .values()
+                                .is(list([earlier.input(2).values().at(0).pow2()]))
+                        }),
+                )
+        }
+        _ => {}
+    }
 }
 
 static REWRITING: Rewriting = Rewriting {

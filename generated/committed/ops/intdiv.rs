@@ -43,11 +43,12 @@ pub static OPERATOR: Operator = Operator {
                 types: &[],
                 tuples: &[],
                 help: Some(
-                    "divide by a constant with `mul` and its shift, or with `rescale`",
+                    "divide by a constant with `mul` and its shift; that rounds to the nearest and not towards zero, so values change",
                 ),
             }),
             rule_list: &[],
             rules: &no_rules,
+            simplification: None,
         },
     ],
     rules: &rules,

@@ -45,6 +45,7 @@ pub static OPERATOR: Operator = Operator {
             }),
             rule_list: &[],
             rules: &no_rules,
+            simplification: None,
         },
     ],
     rules: &rules,

@@ -55,9 +55,12 @@ pub static OPERATOR: Operator = Operator {
             rule_list: &[
                 RuleInfo::new("right-size", Kind::Device, "max(shape(B)) <= MAX_AXIS")
                     .summary("Each dimension of B is at most 65536.")
-                    .help("`slice` B, and multiply by each part"),
+                    .help(
+                        "`slice` B so, and multiply by each part; the values stay the same",
+                    ),
             ],
             rules: &device_rules_1,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -72,16 +75,20 @@ pub static OPERATOR: Operator = Operator {
                     .summary("Vela lists no A of more than 65536 rows."),
             ],
             rules: &device_rules_2,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: Some(Gap {
                 types: &[I16],
                 tuples: &[],
-                help: Some("`rescale` its input to i8"),
+                help: Some(
+                    "`rescale` its inputs to i8; that drops their low bits, so values change",
+                ),
             }),
             rule_list: &[],
             rules: &no_rules,
+            simplification: None,
         },
     ],
     rules: &rules,
@@ -144,8 +151,9 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
 fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let B = facts.input(1);
     let MAX_AXIS = Num::Int(65536);
+    let long_axis = Num::Int(0).until(B.rank()).map(|a| B.dim(a).above(MAX_AXIS).choose(|| a, || Num::Int(0))).greatest();
     reporter.require("right-size", Kind::Device, B.shape().greatest().at_most(MAX_AXIS),
-        move |f| write!(f, "B is {B}; the limit for each dimension is {MAX_AXIS}"));
+        move |f| write!(f, "B is {B}; the limit for each dimension is {MAX_AXIS}, so axis {long_axis} needs {} slices", B.dim(long_axis).ceil_div(MAX_AXIS)));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {

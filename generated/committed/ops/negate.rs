@@ -41,7 +41,30 @@ pub static OPERATOR: Operator = Operator {
             "in_out_t == i8 || output_zp == 0",
         ),
     ],
-    restrictions: &[],
+    restrictions: &[
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[],
+            rules: &no_rules,
+            simplification: Some(Simplification {
+                id: "merge-widening",
+                summary: "A rescale by 1 before it that widens its input becomes part of it.",
+                action: Action::Merge {
+                    earlier: "rescale",
+                    inputs: &[0],
+                    sets: &[],
+                },
+                when: Some(
+                    Formula::new(
+                        0,
+                        "bits(earlier.in_t) < bits(earlier.out_t) && earlier.output_zp == 0 && values(earlier.multiplier) == [pow2(values(earlier.shift)[0])]",
+                    ),
+                ),
+                formulas: &simplification_1,
+            }),
+        },
+    ],
     rules: &rules,
 };
 
@@ -69,4 +92,28 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "output_zp is {}; only i8 may have a zero point, and the output is {in_out_t}", output_zp.value()));
     reporter.shape(output, input1.shape(),
         move |f| write!(f, ": shape(input1), with input1 = {input1}"));
+}
+
+fn simplification_1(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let earlier = matched.operations[1];
+    match which {
+        0 => {
+            answer
+                .truth(
+                    earlier
+                        .variable(0)
+                        .bits()
+                        .below(earlier.variable(1).bits())
+                        .and(|| earlier.input(4).value().is(0))
+                        .and(|| {
+                            earlier
+                                .input(1)
+                                .values()
+                                .is(list([earlier.input(2).values().at(0).pow2()]))
+                        }),
+                )
+        }
+        _ => {}
+    }
 }

@@ -36,10 +36,35 @@ pub static OPERATOR: Operator = Operator {
             gap: Some(Gap {
                 types: &[I32],
                 tuples: &[],
-                help: Some("reduce the values while they are i8 or i16"),
+                help: Some(
+                    "reduce the values while they are i8 or i16; the values stay the same",
+                ),
             }),
             rule_list: &[],
             rules: &no_rules,
+            simplification: None,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[],
+            rules: &no_rules,
+            simplification: Some(Simplification {
+                id: "merge-round-trip",
+                summary: "Between a rescale by 1 that widens and one that narrows again, it works on the narrow type.",
+                action: Action::Merge {
+                    earlier: "rescale",
+                    inputs: &[0],
+                    sets: &[],
+                },
+                when: Some(
+                    Formula::new(
+                        0,
+                        "bits(earlier.in_t) < bits(earlier.out_t) && earlier.output_zp == 0 && values(earlier.multiplier) == [pow2(values(earlier.shift)[0])] && users(output) == 1 && users(output, rescale, |next| next.out_t == earlier.in_t && next.output_unsigned == earlier.input_unsigned && values(next.multiplier) == [pow2(values(next.shift)[0])]) == 1",
+                    ),
+                ),
+                formulas: &simplification_2,
+            }),
         },
     ],
     rules: &rules,
@@ -63,6 +88,50 @@ fn rules(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
         move |f| write!(f, "axis is {axis}, but input has rank {}", input.rank()));
     reporter.shape(output, input.shape().with(axis, 1),
         move |f| write!(f, ": with(shape(input), axis, 1), with input = {input}, axis = {axis}"));
+}
+
+fn simplification_2(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let output = facts.output(0);
+    let earlier = matched.operations[1];
+    match which {
+        0 => {
+            answer
+                .truth(
+                    earlier
+                        .variable(0)
+                        .bits()
+                        .below(earlier.variable(1).bits())
+                        .and(|| earlier.input(4).value().is(0))
+                        .and(|| {
+                            earlier
+                                .input(1)
+                                .values()
+                                .is(list([earlier.input(2).values().at(0).pow2()]))
+                        })
+                        .and(|| output.uses().is(1))
+                        .and(|| {
+                            output
+                                .users(
+                                    "rescale",
+                                    |next| {
+                                        next
+                                            .variable(1)
+                                            .is(earlier.variable(0))
+                                            .and(|| next.flag(4).is(earlier.flag(3)))
+                                            .and(|| {
+                                                facts
+                                                    .metered(next.input(1).values())
+                                                    .is(list([next.input(2).values().at(0).pow2()]))
+                                            })
+                                    },
+                                )
+                                .is(1)
+                        }),
+                )
+        }
+        _ => {}
+    }
 }
 
 static REWRITING: Rewriting = Rewriting {

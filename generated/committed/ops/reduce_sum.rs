@@ -39,9 +39,12 @@ pub static OPERATOR: Operator = Operator {
                     .summary(
                         "Unless the axis is the last: it, the dimensions before it and those after it each have at most 65536 values.",
                     )
-                    .help("sum along the last axis, which has no limit"),
+                    .help(
+                        "`slice` the tensor along another axis, and sum each part; the values stay the same",
+                    ),
             ],
             rules: &device_rules_1,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -56,6 +59,29 @@ pub static OPERATOR: Operator = Operator {
                     .summary("Vela lists no axis longer than 65536."),
             ],
             rules: &device_rules_2,
+            simplification: None,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[],
+            rules: &no_rules,
+            simplification: Some(Simplification {
+                id: "merge-widening",
+                summary: "A rescale by 1 before it that widens its input becomes part of it.",
+                action: Action::Merge {
+                    earlier: "rescale",
+                    inputs: &[0],
+                    sets: &[],
+                },
+                when: Some(
+                    Formula::new(
+                        0,
+                        "bits(earlier.in_t) < bits(earlier.out_t) && earlier.output_zp == 0 && values(earlier.multiplier) == [pow2(values(earlier.shift)[0])]",
+                    ),
+                ),
+                formulas: &simplification_3,
+            }),
         },
     ],
     rules: &rules,
@@ -94,6 +120,30 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let MAX_AXIS = Num::Int(65536);
     reporter.require("listed-axis", Kind::Device, input.dim(axis).at_most(MAX_AXIS).or(|| axis.below(input.rank() - 1)),
         move |f| write!(f, "axis {axis} has {} values; Vela lists a limit of {MAX_AXIS}, and does not enforce it", input.dim(axis)));
+}
+
+fn simplification_3(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let earlier = matched.operations[1];
+    match which {
+        0 => {
+            answer
+                .truth(
+                    earlier
+                        .variable(0)
+                        .bits()
+                        .below(earlier.variable(1).bits())
+                        .and(|| earlier.input(4).value().is(0))
+                        .and(|| {
+                            earlier
+                                .input(1)
+                                .values()
+                                .is(list([earlier.input(2).values().at(0).pow2()]))
+                        }),
+                )
+        }
+        _ => {}
+    }
 }
 
 static REWRITING: Rewriting = Rewriting {

@@ -100,6 +100,47 @@ pub static OPERATOR: Operator = Operator {
                     .summary("An i48 input comes straight from a convolution."),
             ],
             rules: &device_rules_1,
+            simplification: None,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
+            gap: None,
+            rule_list: &[],
+            rules: &no_rules,
+            simplification: Some(Simplification {
+                id: "drop-idle-rescale",
+                summary: "It is dropped if it has one use, and changes neither a value nor the type.",
+                action: Action::Forward,
+                when: Some(
+                    Formula::new(
+                        0,
+                        "in_t == out_t && input_unsigned == output_unsigned && input_zp == 0 && output_zp == 0 && values(multiplier) == [pow2(values(shift)[0])] && users(output) == 1",
+                    ),
+                ),
+                formulas: &simplification_2,
+            }),
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[],
+            rules: &no_rules,
+            simplification: Some(Simplification {
+                id: "merge-widening",
+                summary: "A rescale by 1 before it that widens its input becomes part of it.",
+                action: Action::Merge {
+                    earlier: "rescale",
+                    inputs: &[0],
+                    sets: &[],
+                },
+                when: Some(
+                    Formula::new(
+                        0,
+                        "bits(earlier.in_t) < bits(earlier.out_t) && earlier.output_zp == 0 && values(earlier.multiplier) == [pow2(values(earlier.shift)[0])]",
+                    ),
+                ),
+                formulas: &simplification_3,
+            }),
         },
     ],
     rules: &rules,
@@ -175,6 +216,60 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let is_convolved = input.made_by("conv2d", |__| Truth::True).or(|| input.made_by("depthwise_conv2d", |__| Truth::True)).or(|| input.made_by("conv3d", |__| Truth::True)).or(|| input.made_by("transpose_conv2d", |__| Truth::True));
     reporter.require_of_neighbours("i48-convolved", Kind::Device, (!in_t.is(facts.ty(I48))).or(|| is_convolved).or(|| input.made_by("matmul", |__| Truth::True)).or(|| input.made_by("resize", |__| Truth::True)),
         move |f| write!(f, "its i48 input is not the result of a convolution; any other input has at most 32 bits"));
+}
+
+fn simplification_2(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let multiplier = facts.input(1);
+    let shift = facts.input(2);
+    let input_zp = facts.input(3);
+    let output_zp = facts.input(4);
+    let input_unsigned = facts.flag(3);
+    let output_unsigned = facts.flag(4);
+    let output = facts.output(0);
+    let in_t = facts.variable(0);
+    let out_t = facts.variable(1);
+    match which {
+        0 => {
+            answer
+                .truth(
+                    in_t
+                        .is(out_t)
+                        .and(|| input_unsigned.is(output_unsigned))
+                        .and(|| input_zp.value().is(0))
+                        .and(|| output_zp.value().is(0))
+                        .and(|| {
+                            multiplier.values().is(list([shift.values().at(0).pow2()]))
+                        })
+                        .and(|| output.uses().is(1)),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn simplification_3(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let earlier = matched.operations[1];
+    match which {
+        0 => {
+            answer
+                .truth(
+                    earlier
+                        .variable(0)
+                        .bits()
+                        .below(earlier.variable(1).bits())
+                        .and(|| earlier.input(4).value().is(0))
+                        .and(|| {
+                            earlier
+                                .input(1)
+                                .values()
+                                .is(list([earlier.input(2).values().at(0).pow2()]))
+                        }),
+                )
+        }
+        _ => {}
+    }
 }
 
 static REWRITING: Rewriting = Rewriting {

@@ -85,9 +85,12 @@ pub static OPERATOR: Operator = Operator {
                         "last(shape(input)) <= MAX_AXIS",
                     )
                     .summary("The input has at most 65536 channels.")
-                    .help("split the channels between several operations"),
+                    .help(
+                        "`slice` the channels so, and join or add the results; the values stay the same",
+                    ),
             ],
             rules: &device_rules_1,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -102,7 +105,7 @@ pub static OPERATOR: Operator = Operator {
                         "The mode is NEAREST_NEIGHBOR, unless the result is a copy.",
                     )
                     .help(
-                        "resize with NEAREST_NEIGHBOR, or upscale with a `transpose_conv2d` of stride 2 and fixed weights",
+                        "repeat the pixels and the edges, and blend them with a depthwise filter; the values stay the same",
                     ),
                 RuleInfo::new(
                         "upscale-factor",
@@ -112,7 +115,9 @@ pub static OPERATOR: Operator = Operator {
                     .summary(
                         "The factor is a power of two from 2 to 8, and no axis longer than 1 keeps its size.",
                     )
-                    .help("resize in several steps"),
+                    .help(
+                        "repeat the pixels with `tile`, or `slice` out each row; the values stay the same",
+                    ),
                 RuleInfo::new(
                         "upscale-grid",
                         Kind::Device,
@@ -120,13 +125,16 @@ pub static OPERATOR: Operator = Operator {
                     )
                     .summary("The corners are aligned, or the pixels' centres are.")
                     .help(
-                        "for a factor f on each axis, write the scale as [2f, 2], the offset as 1 - f and the border as f - 1",
+                        "repeat the pixels with `tile`, or `slice` out each row; the values stay the same",
                     ),
                 RuleInfo::new("upscale-batch", Kind::Device, "!is_upscaled || N == 1")
                     .summary("The batch is 1.")
-                    .help("`slice` the batch, and resize each image"),
+                    .help(
+                        "export with a batch of 1, or repeat the pixels with `reshape` and `tile`; the values stay the same",
+                    ),
             ],
             rules: &device_rules_2,
+            simplification: None,
         },
     ],
     rules: &rules,
@@ -214,7 +222,7 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let MAX_AXIS = Num::Int(65536);
     reporter.require("input-channels", Kind::Device, input.shape().last().at_most(MAX_AXIS),
-        move |f| write!(f, "input has {} channels; the limit is {MAX_AXIS}", input.shape().last()));
+        move |f| write!(f, "input has {} channels; the limit is {MAX_AXIS}, so the last axis needs {} slices", input.shape().last(), input.shape().last().ceil_div(MAX_AXIS)));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {

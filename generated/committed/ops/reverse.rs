@@ -39,9 +39,12 @@ pub static OPERATOR: Operator = Operator {
                     .summary(
                         "The axis is not the last, unless the rank is above 4, or is 4 with a batch above 1.",
                     )
-                    .help("`reshape` it to end in a dimension of 1"),
+                    .help(
+                        "`reshape` it to end in a dimension of 1; the values stay the same",
+                    ),
             ],
             rules: &device_rules_1,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -52,6 +55,7 @@ pub static OPERATOR: Operator = Operator {
                     .summary("Vela lists only i8 and i16."),
             ],
             rules: &device_rules_2,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -62,6 +66,7 @@ pub static OPERATOR: Operator = Operator {
             }),
             rule_list: &[],
             rules: &no_rules,
+            simplification: None,
         },
     ],
     rules: &rules,

@@ -46,6 +46,7 @@ pub static OPERATOR: Operator = Operator {
             }),
             rule_list: &[],
             rules: &no_rules,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -56,6 +57,7 @@ pub static OPERATOR: Operator = Operator {
             }),
             rule_list: &[],
             rules: &no_rules,
+            simplification: None,
         },
     ],
     rules: &rules,

@@ -38,6 +38,7 @@ pub static OPERATOR: Operator = Operator {
                     .summary("Vela lists only i8."),
             ],
             rules: &device_rules_1,
+            simplification: None,
         },
     ],
     rules: &rules,

@@ -46,6 +46,7 @@ pub static OPERATOR: Operator = Operator {
             }),
             rule_list: &[],
             rules: &no_rules,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -59,7 +60,9 @@ pub static OPERATOR: Operator = Operator {
                     .summary(
                         "No axis is longer than 65536, even when the tensor is folded to rank 3 for each swap of two axes.",
                     )
-                    .help("`slice` the tensor, and transpose each part"),
+                    .help(
+                        "merge the axes that stay together with `reshape`, or else transpose it in slices; the values stay the same",
+                    ),
                 RuleInfo::new(
                         "folded-i32-row",
                         Kind::Device,
@@ -68,7 +71,9 @@ pub static OPERATOR: Operator = Operator {
                     .summary(
                         "Of i32, at most 16384 values lie behind two axes that are swapped.",
                     )
-                    .help("transpose the values while they are i8 or i16"),
+                    .help(
+                        "transpose the values while they are i8 or i16; the values stay the same",
+                    ),
                 RuleInfo::new(
                         "listed-permutation",
                         Kind::Device,
@@ -80,6 +85,79 @@ pub static OPERATOR: Operator = Operator {
                     ),
             ],
             rules: &device_rules_2,
+            simplification: None,
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65).union(DEVICE_ETHOS_U85),
+            gap: None,
+            rule_list: &[],
+            rules: &no_rules,
+            simplification: Some(Simplification {
+                id: "drop-idle-transpose",
+                summary: "It is dropped if it moves only axes of size 1.",
+                action: Action::Forward,
+                when: Some(
+                    Formula::new(
+                        0,
+                        "all(0..R, |i| dim(output, i) == 1 || all(i + 1..R, |j| dim(output, j) == 1 || perms[i] < perms[j]))",
+                    ),
+                ),
+                formulas: &simplification_3,
+            }),
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[],
+            rules: &no_rules,
+            simplification: Some(Simplification {
+                id: "merge-unit-reshape",
+                summary: "A `reshape` before it that only adds or drops axes of size 1 is moved after it. Those axes then stay in place.",
+                action: Action::Merge {
+                    earlier: "reshape",
+                    inputs: &[0],
+                    sets: &[
+                        ("input1", Formula::new(0, "before")),
+                        ("perms", Formula::new(1, "new_perms")),
+                        ("output", Formula::new(2, "map(new_perms, |a| before[a])")),
+                    ],
+                },
+                when: Some(
+                    Formula::new(
+                        3,
+                        "shape(earlier.output) == shape(input1) && all(0..B, |a| before[a] == 1 || any(0..R, |b| places[b] == old_places[a] && dim(input1, b) == before[a]))",
+                    ),
+                ),
+                formulas: &simplification_4,
+            }),
+        },
+        Restriction {
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            gap: None,
+            rule_list: &[],
+            rules: &no_rules,
+            simplification: Some(Simplification {
+                id: "merge-transposes",
+                summary: "A `transpose` before it becomes part of it.",
+                action: Action::Merge {
+                    earlier: "transpose",
+                    inputs: &[0],
+                    sets: &[
+                        ("input1", Formula::new(0, "shape(earlier.input1)")),
+                        (
+                            "perms",
+                            Formula::new(1, "map(perms, |axis| earlier.perms[axis])"),
+                        ),
+                    ],
+                },
+                when: Some(
+                    Formula::new(
+                        2,
+                        "shape(earlier.output) == shape(input1) && any(0..R, |i| dim(input1, i) > 1 && any(i + 1..R, |j| dim(input1, j) > 1 && earlier.perms[j] < earlier.perms[i]))",
+                    ),
+                ),
+                formulas: &simplification_5,
+            }),
         },
     ],
     rules: &rules,
@@ -127,7 +205,7 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let MAX_AXIS = Num::Int(65536);
     let MAX_I32_ROW = Num::Int(16384);
     let R = input1.rank();
-    let moves_data = Num::Int(0).until(R).any(|i| output.dim(i).above(1).and(|| facts.metered((i + 1).until(R)).any(|j| output.dim(j).above(1).and(|| perms.values().at(j).below(perms.values().at(i))))));
+    let moves_data = Num::Int(0).until(R).any(|i| !perms.values().at(i).is(i));
     let partner0 = perms.values().at(0);
     let places1 = perms.values().map(|p| p.is(0).choose(|| partner0, || p));
     let partner1 = places1.at(1);
@@ -158,6 +236,203 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let widest = Num::Int(0).until(R).map(|i| facts.metered(Num::Int(0).until(R).map(|j| i.is(j).choose(|| Num::Int(0), || input1.size() / (input1.dim(i) * input1.dim(j))))).greatest()).greatest();
     reporter.require("listed-permutation", Kind::Device, (!moves_data).or(|| longest.above(MAX_AXIS)).or(|| (!in_out_t.is(facts.ty(I32))).or(|| is_listed_swap).and(|| is_image.or(|| widest.at_most(MAX_AXIS)))),
         move |f| write!(f, "Vela does not list the permutation {} of {input1}, and compiles it all the same", perms.values().show()));
+}
+
+fn simplification_3(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let perms = facts.tensor(0);
+    let output = facts.output(0);
+    let R = input1.rank();
+    match which {
+        0 => {
+            answer
+                .truth(
+                    Num::Int(0)
+                        .until(R)
+                        .all(|i| {
+                            output
+                                .dim(i)
+                                .is(1)
+                                .or(|| {
+                                    facts
+                                        .metered((i + 1).until(R))
+                                        .all(|j| {
+                                            output
+                                                .dim(j)
+                                                .is(1)
+                                                .or(|| perms.values().at(i).below(perms.values().at(j)))
+                                        })
+                                })
+                        }),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn simplification_4(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let perms = facts.tensor(0);
+    let output = facts.output(0);
+    let earlier = matched.operations[1];
+    let before = earlier.input(0).shape();
+    let B = before.length();
+    let old_places = Num::Int(0)
+        .until(B)
+        .map(|a| {
+            before
+                .at(a)
+                .is(1)
+                .choose(
+                    || Num::Int(-1),
+                    || facts.metered(before.slice(0, a)).count(|size| size.above(1)),
+                )
+        });
+    let R = input1.rank();
+    let places = Num::Int(0)
+        .until(R)
+        .map(|a| {
+            input1
+                .dim(a)
+                .is(1)
+                .choose(
+                    || Num::Int(-1),
+                    || {
+                        facts
+                            .metered(input1.shape().slice(0, a))
+                            .count(|size| size.above(1))
+                    },
+                )
+        });
+    let order = Num::Int(0)
+        .until(R)
+        .map(|k| {
+            facts
+                .metered(
+                    Num::Int(0)
+                        .until(R)
+                        .map(|j| {
+                            output
+                                .dim(j)
+                                .above(1)
+                                .and(|| {
+                                    facts
+                                        .metered(output.shape().slice(0, j))
+                                        .count(|size| size.above(1))
+                                        .is(k)
+                                })
+                                .choose(|| places.at(perms.values().at(j)), || Num::Int(0))
+                        }),
+                )
+                .sum()
+        });
+    let new_perms = Num::Int(0)
+        .until(B)
+        .map(|i| {
+            before
+                .at(i)
+                .is(1)
+                .choose(
+                    || i,
+                    || {
+                        facts
+                            .metered(
+                                Num::Int(0)
+                                    .until(B)
+                                    .map(|a| {
+                                        old_places
+                                            .at(a)
+                                            .is(order.at(old_places.at(i)))
+                                            .choose(|| a, || Num::Int(0))
+                                    }),
+                            )
+                            .sum()
+                    },
+                )
+        });
+    match which {
+        0 => answer.list(before),
+        1 => answer.list(new_perms),
+        2 => answer.list(new_perms.map(|a| before.at(a))),
+        3 => {
+            answer
+                .truth(
+                    earlier
+                        .output(0)
+                        .shape()
+                        .is(input1.shape())
+                        .and(|| {
+                            Num::Int(0)
+                                .until(B)
+                                .all(|a| {
+                                    before
+                                        .at(a)
+                                        .is(1)
+                                        .or(|| {
+                                            facts
+                                                .metered(Num::Int(0).until(R))
+                                                .any(|b| {
+                                                    places
+                                                        .at(b)
+                                                        .is(old_places.at(a))
+                                                        .and(|| input1.dim(b).is(before.at(a)))
+                                                })
+                                        })
+                                })
+                        }),
+                )
+        }
+        _ => {}
+    }
+}
+
+fn simplification_5(matched: &Matched<'_>, which: usize, answer: &mut Answer<'_>) {
+    let facts = matched.operations[0];
+    let input1 = facts.input(0);
+    let perms = facts.tensor(0);
+    let earlier = matched.operations[1];
+    let R = input1.rank();
+    match which {
+        0 => answer.list(earlier.input(0).shape()),
+        1 => answer.list(perms.values().map(|axis| earlier.tensor(0).values().at(axis))),
+        2 => {
+            answer
+                .truth(
+                    earlier
+                        .output(0)
+                        .shape()
+                        .is(input1.shape())
+                        .and(|| {
+                            Num::Int(0)
+                                .until(R)
+                                .any(|i| {
+                                    input1
+                                        .dim(i)
+                                        .above(1)
+                                        .and(|| {
+                                            facts
+                                                .metered((i + 1).until(R))
+                                                .any(|j| {
+                                                    input1
+                                                        .dim(j)
+                                                        .above(1)
+                                                        .and(|| {
+                                                            earlier
+                                                                .tensor(0)
+                                                                .values()
+                                                                .at(j)
+                                                                .below(earlier.tensor(0).values().at(i))
+                                                        })
+                                                })
+                                        })
+                                })
+                        }),
+                )
+        }
+        _ => {}
+    }
 }
 
 static REWRITING: Rewriting = Rewriting {

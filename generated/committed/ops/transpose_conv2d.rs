@@ -90,9 +90,12 @@ pub static OPERATOR: Operator = Operator {
                         "last(shape(input)) <= MAX_AXIS",
                     )
                     .summary("The input has at most 65536 channels.")
-                    .help("split the channels between several operations"),
+                    .help(
+                        "`slice` the channels so, and join or add the results; the values stay the same",
+                    ),
             ],
             rules: &device_rules_1,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -112,7 +115,7 @@ pub static OPERATOR: Operator = Operator {
                         "With an input of i16, the magnitudes of each filter's weights add up to at most 8323072.",
                     )
                     .help(
-                        "split the input's channels between two convolutions, and `add` their rescaled results; the rounding changes",
+                        "split the input's channels between two convolutions, and `add` their rescaled results; each is rounded apart, so values change",
                     ),
                 RuleInfo::new(
                         "listed-filter-sum",
@@ -123,34 +126,28 @@ pub static OPERATOR: Operator = Operator {
                     .summary("Vela lists that bound for an input of i8 too."),
             ],
             rules: &device_rules_2,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
             gap: None,
             rule_list: &[
-                RuleInfo::new(
-                        "constant-weights",
-                        Kind::Device,
-                        "is_weight_fixed && is_bias_fixed",
-                    )
+                RuleInfo::new("constant-weights", Kind::Device, "is_fixed")
                     .summary("The weight and the bias are constants.")
                     .help(
-                        "fold them into constants, or multiply two computed tensors with `matmul`",
+                        "fold them into constants, or multiply two computed tensors with `matmul`; the values stay the same",
                     ),
             ],
             rules: &device_rules_3,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U85,
             gap: None,
             rule_list: &[
-                RuleInfo::new(
-                        "constant-weights",
-                        Kind::Device,
-                        "is_weight_fixed && is_bias_fixed",
-                    )
+                RuleInfo::new("constant-weights", Kind::Device, "is_fixed")
                     .summary("The weight and the bias are constants.")
-                    .help("fold them into constants"),
+                    .help("fold them into constants; the values stay the same"),
                 RuleInfo::new(
                         "cropped-phase",
                         Kind::Device,
@@ -159,9 +156,12 @@ pub static OPERATOR: Operator = Operator {
                     .summary(
                         "out_pad does not crop an axis so far below its stride that a phase of the kernel has no result.",
                     )
-                    .help("crop less with out_pad, and `slice` the result"),
+                    .help(
+                        "crop less with out_pad, and `slice` the result; the values stay the same",
+                    ),
             ],
             rules: &device_rules_4,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -173,9 +173,12 @@ pub static OPERATOR: Operator = Operator {
                         "out_t != i48 || is_rescaled",
                     )
                     .summary("An i48 result goes to one rescale, and nowhere else.")
-                    .help("`rescale` the result to i32 or narrower, and use only that"),
+                    .help(
+                        "repeat the convolution for each `rescale` that takes its result; the values stay the same",
+                    ),
             ],
             rules: &device_rules_5,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -189,9 +192,12 @@ pub static OPERATOR: Operator = Operator {
                     .summary(
                         "Of i16, there is only a conv3d whose kernel depth and stride_d are 1, with no padding in depth.",
                     )
-                    .help("`rescale` the input to i8"),
+                    .help(
+                        "write it as one `conv2d`, with the phases of the stride as filters or the depth as channels; the values stay the same",
+                    ),
             ],
             rules: &device_rules_6,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -205,9 +211,12 @@ pub static OPERATOR: Operator = Operator {
                     .summary(
                         "The stride is [1, 1] or [2, 2]; an axis on which the input and the kernel have size 1 does not count.",
                     )
-                    .help("upscale in steps of 2"),
+                    .help(
+                        "compute each phase of the stride with filters of its own in a `conv2d`, and interleave the results; the values stay the same",
+                    ),
             ],
             rules: &device_rules_7,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -224,6 +233,7 @@ pub static OPERATOR: Operator = Operator {
                     ),
             ],
             rules: &device_rules_8,
+            simplification: None,
         },
         Restriction {
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -234,6 +244,7 @@ pub static OPERATOR: Operator = Operator {
                     .summary("Vela lists no input higher or wider than 65536."),
             ],
             rules: &device_rules_9,
+            simplification: None,
         },
     ],
     rules: &rules,
@@ -776,7 +787,7 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let input = facts.input(0);
     let MAX_AXIS = Num::Int(65536);
     reporter.require("input-channels", Kind::Device, input.shape().last().at_most(MAX_AXIS),
-        move |f| write!(f, "input has {} channels; the limit is {MAX_AXIS}", input.shape().last()));
+        move |f| write!(f, "input has {} channels; the limit is {MAX_AXIS}, so the last axis needs {} slices", input.shape().last(), input.shape().last().ceil_div(MAX_AXIS)));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -801,9 +812,8 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
 fn device_rules_3(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let weight = facts.input(1);
     let bias = facts.input(2);
-    let is_weight_fixed = weight.is_constant().or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
-    let is_bias_fixed = bias.is_constant().or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
-    reporter.require_of_neighbours("constant-weights", Kind::Device, is_weight_fixed.and(|| is_bias_fixed),
+    let is_fixed = weight.is_constant().and(|| bias.is_constant());
+    reporter.require("constant-weights", Kind::Device, is_fixed,
         move |f| write!(f, "its weight or its bias is computed or an input; both must be constants"));
 }
 
@@ -828,9 +838,8 @@ fn device_rules_4(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let OH = OH.or(output.dim(1));
     let OW = (IW - 1) * stride_x + out_pad_left + out_pad_right + KW;
     let OW = OW.or(output.dim(2));
-    let is_weight_fixed = weight.is_constant().or(|| weight.made_by("reshape", |r| r.input(0).is_constant()));
-    let is_bias_fixed = bias.is_constant().or(|| bias.made_by("reshape", |r| r.input(0).is_constant()));
-    reporter.require_of_neighbours("constant-weights", Kind::Device, is_weight_fixed.and(|| is_bias_fixed),
+    let is_fixed = weight.is_constant().and(|| bias.is_constant());
+    reporter.require("constant-weights", Kind::Device, is_fixed,
         move |f| write!(f, "its weight or its bias is computed or an input; both must be constants"));
     let is_phase_cropped_y = Num::Int(1).below(OH).and(|| OH.below(stride_y)).and(|| ((OH - out_pad_top) % stride_y).below(KH));
     let is_phase_cropped_x = Num::Int(1).below(OW).and(|| OW.below(stride_x)).and(|| ((OW - out_pad_left) % stride_x).below(KW));

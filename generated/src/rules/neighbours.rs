@@ -11,6 +11,11 @@ pub trait Neighbours: Sync + core::panic::RefUnwindSafe {
     /// Being an output of the graph is a use too.
     fn use_count(&self, side: Side, index: usize) -> usize;
 
+    /// Whether the operation is the result of a merge, and so is not as it was written.
+    fn is_merged(&self) -> bool {
+        false
+    }
+
     /// Visits each operation of `operator` that stands in this relation to the value.
     fn visit(
         &self,

@@ -1,10 +1,11 @@
 //! Devices: whole targets under one name, which lack some of what their profiles allow.
 
 use super::{
-    Features, LevelId, Operator, RuleInfo, Rules, Target, TargetTables, Tuple, TypeId, VersionId,
+    Answer, Features, Formula, Formulas, LevelId, Matched, Operator, RuleInfo, Rules, Target,
+    TargetTables, Tuple, TypeId, VersionId,
 };
 use crate::names::spells;
-use crate::rules::{Facts, Reporter};
+use crate::rules::{Facts, Num, Reporter};
 
 pub struct DeviceInfo {
     pub name: &'static str,
@@ -54,6 +55,49 @@ pub struct Restriction {
     pub gap: Option<Gap>,
     pub rule_list: &'static [RuleInfo],
     pub rules: Rules,
+    pub simplification: Option<Simplification>,
+}
+
+/// One way in which a device's compiler simplifies a graph before it judges it.
+pub struct Simplification {
+    pub id: &'static str,
+    pub summary: &'static str,
+    pub action: Action,
+    pub when: Option<Formula>,
+    /// In a merge, the second operation that they read is the earlier one.
+    pub formulas: Formulas,
+}
+
+impl Simplification {
+    /// Whether its condition holds of an operation, and in a merge, of the earlier one. A condition
+    /// that is unknown does not.
+    pub fn holds(&self, operations: &[&Facts<'_>]) -> bool {
+        let Some(when) = self.when else { return true };
+        let mut holds = false;
+        let mut take = |value: Num| {
+            holds = value == Num::Int(1);
+            false
+        };
+        let matched = Matched { operations, numbers: &[] };
+        (self.formulas)(&matched, when.index, &mut Answer { take: &mut take });
+        holds
+    }
+}
+
+/// What becomes of an operation.
+pub enum Action {
+    /// Its result has the elements of its first input, in their order.
+    Forward,
+    /// If its inputs are constants, so is its result.
+    Fold,
+    /// In place of each of `inputs`, it takes the first input of the operation that gives that one.
+    Merge {
+        /// The operator of those operations.
+        earlier: &'static str,
+        inputs: &'static [usize],
+        /// By name, the new value of a list attribute, or the new shape of a tensor.
+        sets: &'static [(&'static str, Formula)],
+    },
 }
 
 pub fn no_rules(_: &Facts<'_>, _: &mut Reporter<'_>) {}
@@ -86,6 +130,13 @@ impl Operator {
     /// The rules that the target's device adds.
     pub fn device_rules(&self, target: &Target) -> impl Iterator<Item = &'static RuleInfo> + use<> {
         self.restrictions_on(target).flat_map(|restriction| restriction.rule_list)
+    }
+
+    pub fn simplifications_on(
+        &self,
+        target: &Target,
+    ) -> impl Iterator<Item = &'static Simplification> + use<> {
+        self.restrictions_on(target).flat_map(|restriction| &restriction.simplification)
     }
 
     /// What to do about a row that the target's device lacks.

@@ -7,7 +7,7 @@ use super::needs::Need;
 use super::{Cause, Check, Kind, Problem, Severity};
 use crate::any;
 use crate::rules::{Facts, Reporter};
-use crate::tables::{Missing, Pattern, Tuple};
+use crate::tables::{Action, Missing, Pattern, Tuple};
 
 /// Runs last, and only on an operation that has no fault.
 pub(super) fn check(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
@@ -15,7 +15,16 @@ pub(super) fn check(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     if restrictions().any(|restriction| restriction.gap.is_some()) {
         check_row(facts, reporter);
     }
-    restrictions().for_each(|restriction| (restriction.rules)(facts, reporter));
+    if !is_dropped(facts) {
+        restrictions().for_each(|restriction| (restriction.rules)(facts, reporter));
+    }
+}
+
+/// The compiler drops an operation that only forwards its input, and does so before it merges any.
+fn is_dropped(facts: &Facts<'_>) -> bool {
+    let mut simplifications = facts.operator.simplifications_on(facts.target);
+    !facts.operation.neighbours.is_some_and(|graph| graph.is_merged())
+        && simplifications.any(|it| matches!(it.action, Action::Forward) && it.holds(&[facts]))
 }
 
 fn check_row(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {

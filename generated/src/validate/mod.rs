@@ -47,6 +47,17 @@ impl Validator {
         });
     }
 
+    /// The same, without the restrictions of the target's device. Returns whether it is valid TOSA,
+    /// and so is for the device to judge.
+    pub fn validate_tosa(&self, operation: &Operation<'_>, observer: &mut dyn Observer) -> bool {
+        let mut is_valid = false;
+        self.validate_with(operation, observer, &mut |facts, reporter| {
+            (facts.operator.rules)(facts, reporter);
+            is_valid = !reporter.failed;
+        });
+        is_valid
+    }
+
     /// Tells `observer` only what the target's device has against `operation`, which need not be valid
     /// TOSA: an argument that is missing or wrong is unknown to the device's rules.
     pub fn validate_for_device(&self, operation: &Operation<'_>, observer: &mut dyn Observer) {

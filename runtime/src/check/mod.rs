@@ -7,6 +7,7 @@ mod findings;
 mod requires;
 mod shares;
 mod signs;
+mod simplify;
 mod variables;
 mod wildcards;
 mod withdrawn;
@@ -15,8 +16,9 @@ pub use container::not_compiled;
 pub use findings::Findings;
 pub use requires::{least_targets, nearest_target};
 use shares::Divisible;
+use simplify::Simplifier;
 use tosa_tables::rules::Num;
-use tosa_tables::tables::{Tables, Target};
+use tosa_tables::tables::{Devices, Tables, Target};
 use tosa_tables::validate::{Observer, Validator};
 pub use variables::read_shapes;
 pub use wildcards::wildcard_operand;
@@ -130,8 +132,12 @@ pub fn visit(viewer: &mut Viewer<'_>, id: NodeId, validator: &Validator, pass: &
     let node = &viewer.graph[id];
     pass.begin(Subject::Operation(id));
     pass.folded().clear();
-    viewer.with_operation(node, |operation| validator.validate(operation, pass));
+    let is_valid =
+        viewer.with_operation(node, |operation| validator.validate_tosa(operation, pass));
     signs::check(viewer.graph, node, pass);
+    if is_valid && validator.target.device != Devices::NONE {
+        Simplifier { graph: viewer.graph, folds: viewer.folds, validator }.judge(id, pass);
+    }
     if !pass.folded().is_empty() {
         viewer.folds.record(viewer.graph, node, pass.folded());
     }

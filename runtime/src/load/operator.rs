@@ -1,7 +1,7 @@
 //! The operators' entries.
 
 use tosa_codegen::model::{
-    self, ArgumentType, Arity, AttributeKind, Constness, Effect, Model, Presence, Rank,
+    self, Action, ArgumentType, Arity, AttributeKind, Constness, Effect, Model, Presence, Rank,
 };
 use tosa_tables::rules::Num;
 use tosa_tables::tables::{self, RowIndex, Slot, Tuple};
@@ -63,7 +63,10 @@ lower! {
         fields!(rule => RuleInfo { id, kind, is_warning, require, summary, since, until, help })
     };
     model::Restriction => tables::Restriction: |restriction| {
-        fields!(restriction => Restriction { devices, gap, rule_list; rules: restriction.plan.lower() })
+        fields!(restriction => Restriction { devices, gap, rule_list, simplification; rules: restriction.plan.lower() })
+    };
+    model::Simplification => tables::Simplification: |one| {
+        fields!(one => Simplification { id, summary, action, when, formulas })
     };
     model::Gap => tables::Gap: |gap| fields!(gap => Gap { types, tuples, help });
     model::Argument => tables::Argument: |argument| fields!(argument => Argument {
@@ -89,6 +92,7 @@ lower! {
 }
 
 variants! {
+    Action { Forward, Fold, Merge { earlier, inputs, sets } }
     ArgumentType { Variable(index), Fixed(ty), Shape, Any }
     Rank { Exactly(rank), Between(min, max), UpToLevel { min, below_max }, Any }
     Arity { One, List, WithScale(variable) }

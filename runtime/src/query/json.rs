@@ -16,7 +16,10 @@ impl Serialize for Query {
         });
         if let Some((name, rules)) = &self.device {
             let rules = Vec::from_iter(rules.iter().copied().map(rule));
-            json["device"] = json!({ "name": name, "rules": rules });
+            let simplifications = self.simplifications.iter();
+            let first = simplifications.map(|it| json!({ "id": it.id, "summary": it.summary }));
+            json["device"] =
+                json!({ "name": name, "rules": rules, "simplifications": Vec::from_iter(first) });
         }
         json.serialize(serializer)
     }

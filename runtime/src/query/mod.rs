@@ -7,7 +7,8 @@ mod text;
 use std::fmt;
 
 use tosa_tables::tables::{
-    ArgumentType, AttributeKind, Lack, Operator, Pattern, Row, RuleInfo, Tables, Tuple,
+    ArgumentType, AttributeKind, Lack, Operator, Pattern, Row, RuleInfo, Simplification, Tables,
+    Tuple,
 };
 
 use crate::Checker;
@@ -23,6 +24,8 @@ pub struct Query {
     rows: Vec<&'static Row>,
     /// What the target's device adds.
     device: Option<(&'static str, Vec<&'static RuleInfo>)>,
+    /// What its compiler does to the operation first.
+    simplifications: Vec<&'static Simplification>,
     why_empty: Option<String>,
 }
 
@@ -79,7 +82,8 @@ impl Checker {
             },
         });
         let device = device.map(|name| (name, operator.device_rules(&target).collect()));
-        Ok(Query { tables, operator, rows, device, why_empty })
+        let simplifications = operator.simplifications_on(&target).collect();
+        Ok(Query { tables, operator, rows, device, simplifications, why_empty })
     }
 }
 

@@ -24,6 +24,16 @@ impl fmt::Display for Query {
             text += &format!("\nOn {device}, also:\n");
             write_table(&mut text, lines.collect());
         }
+        if !self.simplifications.is_empty() && !self.rows.is_empty() {
+            let lines = self.simplifications.iter();
+            text += "\nIts compiler simplifies it first:\n";
+            write_table(
+                &mut text,
+                lines
+                    .map(|it| vec![it.id.to_owned(), crate::printable::printable(it.summary)])
+                    .collect(),
+            );
+        }
         f.write_str(&text)
     }
 }

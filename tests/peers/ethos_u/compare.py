@@ -2,7 +2,7 @@
 
 Run it with the Python that has ethos-u-vela. tosa-check and flatc must be on PATH; flatc comes
 with tosa-tools, which keeps tosa.fbs beside it. The exit status is 1 if a device's agreement is
-below its bar.
+below the bar.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from draw import FAMILIES, model
 from networks import network
 from vela import COMPILES, CONFIGURATIONS, UNDECIDED, Vela
 
-BARS = {"ethos-u55": 0.99, "ethos-u65": 0.99, "ethos-u85": 0.9975}
+BAR = 0.997
 # Every drawn model must pass this.
 INTEGER_TOSA = "1.0,pro_int,int16,int4,doubleround,inexactround,controlflow,8k"
 
@@ -74,7 +74,7 @@ def compare(vela: Vela, device: str, models: dict[Path, str], spec: Path | None)
     agreed, judged = tally["passed"] + tally["refused"], len(models) - tally[UNDECIDED]
     counts = ", ".join(f"{count} {outcome}" for outcome, count in sorted(tally.items()))
     print(f"{device}: agree on {agreed} of {judged} ({agreed / max(judged, 1):.2%}); {counts}")
-    return judged > 0 and agreed >= BARS[device] * judged
+    return judged > 0 and agreed >= BAR * judged
 
 
 def parse_arguments() -> argparse.Namespace:

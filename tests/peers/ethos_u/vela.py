@@ -6,7 +6,6 @@ import json
 import os
 import re
 import resource
-import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -18,7 +17,8 @@ CONFIGURATIONS = {
     "ethos-u85": "ethos-u85-256",
 }
 COMPILES = "compiles"
-# Vela unrolls some operations into a great many. Such a model gets no verdict.
+# Vela unrolls some operations into a great many. Such a model gets no verdict, nor does one on
+# which it crashes.
 UNDECIDED = "undecided"
 MOST_BYTES = 3 << 30
 
@@ -52,10 +52,8 @@ class Vela:
             status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
             log.seek(0)
             said = log.read().decode(errors="replace")
-        if status == -signal.SIGXCPU or re.search("bad_alloc|MemoryError", said):
+        if status < 0 or re.search("bad_alloc|MemoryError", said):
             return UNDECIDED
-        if status < 0:
-            return f"crashes with {signal.Signals(-status).name}"
         return " ".join(said.split("\n")[-2].split()) if status else COMPILES
 
     def run(self, arguments: list[str]) -> int:

@@ -232,17 +232,6 @@ fn an_overlay_keeps_a_device_that_has_the_name_of_a_configuration() {
 }
 
 #[test]
-fn a_pad_with_zeros_counts_as_the_padding_of_a_convolution() {
-    for (value, broken) in [("0", &["long-stride"][..]), ("5", &[])] {
-        let pad = "%p = tosa.const_shape {values = dense<[0, 0, 1, 1, 1, 1, 0, 0]> : tensor<8xindex>} : () -> !tosa.shape<8>
-            %x = tosa.pad %a, %p, %v : (tensor<1x7x7x1xi8>, !tosa.shape<8>, tensor<1xi8>) -> tensor<1x9x9x1xi8>\n";
-        let body = [&*constant("v", value, "1xi8"), pad, &conv2d("i8", "i32", 4)];
-        let model = function("%a: tensor<1x7x7x1xi8>", &body, "%y", "tensor<1x2x2x1xi32>");
-        assert_eq!(broken_on("ethos-u55", &model), broken);
-    }
-}
-
-#[test]
 fn a_finding_names_another_device_and_requires_names_none() {
     let model = one_operation("intdiv", &["4xi32", "4xi32"], "", "4xi32");
     let [report] =

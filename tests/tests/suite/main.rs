@@ -29,6 +29,7 @@ mod properties;
 mod remedies;
 mod replays;
 mod reports;
+mod simplifications;
 mod spirv;
 mod spirv_binary;
 mod staleness;

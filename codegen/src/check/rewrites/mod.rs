@@ -63,7 +63,7 @@ pub fn check(checker: &mut SpecChecker, sources: &[(&Part, OperatorFile)], files
 
 /// An overlay may change an operator so that what the specification says of it here no longer checks.
 /// The overlay's author cannot mend that, so it is left out in silence. `start` is where it is written.
-fn unless_outdated<T>(
+pub(super) fn unless_outdated<T>(
     checker: &mut SpecChecker,
     operator: usize,
     start: usize,
@@ -85,7 +85,7 @@ fn operators(checker: &mut SpecChecker, names: &[Text]) -> Vec<usize> {
 }
 
 /// By its name or an earlier one.
-fn find_operator(checker: &mut SpecChecker, name: &Text) -> Option<usize> {
+pub(super) fn find_operator(checker: &mut SpecChecker, name: &Text) -> Option<usize> {
     let operators = &checker.model.operators;
     let renamed = operators.iter().position(|one| one.formerly.contains(name.get_ref()));
     renamed.or_else(|| {
@@ -94,7 +94,7 @@ fn find_operator(checker: &mut SpecChecker, name: &Text) -> Option<usize> {
 }
 
 /// The devices, grouped by their values for the limits that `codes` name. Without any, one group.
-fn by_limits<'c>(
+pub(super) fn by_limits<'c>(
     checker: &mut SpecChecker,
     devices: &[Text],
     codes: impl Iterator<Item = &'c Code>,
@@ -109,7 +109,7 @@ fn by_limits<'c>(
     groups
 }
 
-fn formulas<'a>(
+pub(super) fn formulas<'a>(
     checker: &'a mut SpecChecker,
     operator: usize,
     equations: &'a Entries<Code>,

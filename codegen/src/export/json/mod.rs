@@ -213,6 +213,13 @@ impl<'a> Json<'a> {
                 "tuples": array(&gap.tuples, |types| self.tuple(operator, types)),
                 "help": gap.help,
             })),
+            "simplification": restriction.simplification.as_ref().map(|one| json!({
+                "id": one.id,
+                "summary": one.summary,
+                "action": one.action.text(),
+                "when": one.when.as_ref().map(|when| &when.text),
+                "sets": object(one.action.sets().iter().map(|(name, it)| (name, it.text.as_str()))),
+            })),
             "equations": object(restriction.equations.iter().map(|(name, text)| (name, text.as_str()))),
             "rules": array(&restriction.rule_list, |rule| json!({
                 "id": rule.id,

@@ -34,7 +34,12 @@ impl Page<'_> {
                 let mark = if rule.is_warning { " (warning)" } else { "" };
                 [Code(format!("{}{mark}", rule.id)), helped(demand, &rule.help)]
             });
-            by_devices.entry(&restriction.devices).or_default().extend(gap.chain(rules));
+            let simplification = restriction
+                .simplification
+                .iter()
+                .map(|it| [Code(format!("{} (simplification)", it.id)), Prose(it.summary.clone())]);
+            let lines = gap.chain(rules).chain(simplification);
+            by_devices.entry(&restriction.devices).or_default().extend(lines);
         }
         let table = |(devices, lines): (&Devices, Vec<_>)| {
             let title = format!("On {}", model.device_names(devices).join(", "));

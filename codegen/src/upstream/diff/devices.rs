@@ -47,6 +47,16 @@ impl Inventory {
             self.item(name, Subject::Restriction, format!("{prefix}lacks {}", gap.text(model)))
                 .set("help", Value::note(listed(&gap.help)));
         }
+        if let Some(one) = &restriction.simplification {
+            let item = self.item(name, Subject::Restriction, format!("{prefix}{}", one.id));
+            item.describe(&one.summary).set("action", Value::exact(one.action.text()));
+            let when = one.when.iter().map(|when| ("when", &when.text));
+            let sets = one.action.sets().iter().map(|(name, value)| (&**name, &value.text));
+            let equations = restriction.equations.iter().map(|(name, value)| (&**name, value));
+            for (key, value) in when.chain(sets).chain(equations) {
+                item.set(key, Value::exact(Label::of(value)));
+            }
+        }
         for rule in &restriction.rule_list {
             // An equation that comes or goes may hide a symbol of the operator, so a use of one
             // differs from a use of that symbol.
