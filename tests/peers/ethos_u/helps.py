@@ -53,10 +53,15 @@ def matmul(graph: Graph, is_followed: bool) -> Value:
 
 def long_filter(graph: Graph, is_followed: bool) -> Value:
     def convolve(x: Value) -> Value:
-        weight, bias = graph.constant([1, 2, 1, x.shape[3]], "INT8", 127), graph.constant([1], "INT48", 0)
+        weight, bias = (
+            graph.constant([1, 2, 1, x.shape[3]], "INT8", 127),
+            graph.constant([1], "INT48", 0),
+        )
         inputs = [x, weight, bias, graph.constant([1], x.type, 0), graph.constant([1], "INT8", 0)]
         window = {"pad": [0] * 4, "stride": [1, 1], "dilation": [1, 1], "acc_type": "INT48"}
-        return rescale(graph, graph.apply("CONV2D", inputs, [1, 1, 8, 1], "INT48", **window), "INT32", 12)
+        return rescale(
+            graph, graph.apply("CONV2D", inputs, [1, 1, 8, 1], "INT48", **window), "INT32", 12
+        )
 
     x, half = graph.input([1, 2, 8, 40000], "INT16"), [1, 2, 8, 20000]
     if not is_followed:
@@ -104,8 +109,12 @@ def main() -> None:
             except Different:
                 is_same = False
             verdict, values = vela.verdict(after, DEVICE), "the same" if is_same else "other"
-            print(f"{build.__name__}: Vela {verdict}; {values} values; {[it['help'] for it in refused]}")
-            are_true.append(bool(refused) and not left and verdict == COMPILES and is_same == is_exact)
+            print(
+                f"{build.__name__}: Vela {verdict}; {values} values; {[it['help'] for it in refused]}"
+            )
+            are_true.append(
+                bool(refused) and not left and verdict == COMPILES and is_same == is_exact
+            )
     sys.exit(0 if all(are_true) else 1)
 
 

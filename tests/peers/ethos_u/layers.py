@@ -129,7 +129,9 @@ class Layers(Parts):
     def activation(self, x: Value) -> Value:
         graph, op = self.graph, self.choice(["CLAMP"] * 3 + ["TABLE"] * 3 + ["NEGATE", "IDENTITY"])
         if op == "CLAMP":
-            low, high = (encode([self.choice(ends)], BITS[x.type]) for ends in ([-128, 0], [96, 127]))
+            low, high = (
+                encode([self.choice(ends)], BITS[x.type]) for ends in ([-128, 0], [96, 127])
+            )
             attributes = {"min_val": low, "max_val": high, "nan_mode": "PROPAGATE"}
             return graph.apply(op, [x], x.shape, x.type, **attributes)
         if op == "TABLE" and x.type == "INT16":

@@ -57,10 +57,15 @@ def attempt(draw: Layers) -> bool:
     while len(graph.text) < wanted:
         x = draw.values[-1] if draw.chance(0.8) else draw.choice(draw.values)
         [layer] = draw.choices(list(LAYERS), list(LAYERS.values()))
-        if math.prod(x.shape) > MOST_ELEMENTS or x.shape[-1] > 20000 and layer not in (
-            Layers.reshape,
-            Layers.transpose,
-            Layers.shuffle_axes,
+        if (
+            math.prod(x.shape) > MOST_ELEMENTS
+            or x.shape[-1] > 20000
+            and layer
+            not in (
+                Layers.reshape,
+                Layers.transpose,
+                Layers.shuffle_axes,
+            )
         ):
             return False
         draw.values.append(layer(draw, x))
