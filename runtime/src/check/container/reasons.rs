@@ -37,13 +37,10 @@ pub fn likely(calls: &Calls<'_>, name: &str, arguments: &[u32], target: Target) 
     let tensor = |argument: &Argument, element: &dyn Fn(&Given) -> Option<TypeId>| {
         let given = given.iter().find(|given| given.name == argument.name);
         let element = given.and_then(element).map_or(Element::Foreign("?"), Element::Known);
-        let is_constant = given.is_some_and(|given| given.is_constant);
-        Tensor {
-            tables,
-            element,
-            dims: given.map(|given| Numbers::Nums(&given.items)),
-            data: if is_constant { Data::Given(Numbers::Ints(&[])) } else { Data::None },
-        }
+        let dims = given.map(|given| Numbers::Nums(&given.items));
+        let tensor = Tensor { tables, element, dims, data: Data::None };
+        // What the call does not give, such as a zero point, the lowering would add as a constant.
+        if given.is_none_or(|given| given.is_constant) { tensor.constant() } else { tensor }
     };
     let inputs = operator.inputs.iter().map(|input| tensor(input, &|given| given.element));
     let outputs = operator.outputs.iter();
