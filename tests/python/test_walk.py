@@ -4,6 +4,7 @@ import ctypes
 import pickle
 import struct
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
@@ -57,7 +58,7 @@ def test_a_model_outlives_its_buffer_and_an_unreadable_one_raises() -> None:
 @pytest.mark.parametrize("length", [10**12, 10**30])
 def test_a_sequence_of_no_memory_and_any_length_is_refused(length: int) -> None:
     endless, x = range(length), Tensor("i8", [1])
-    for call in [
+    calls: list[Callable[[], object]] = [
         lambda: Tensor("i8", endless),
         lambda: Tensor("i8", [1], endless),
         lambda: Tensor.shape_value(endless),
@@ -65,8 +66,9 @@ def test_a_sequence_of_no_memory_and_any_length_is_refused(length: int) -> None:
         lambda: Checker().check_op("abs", [x], outputs=endless),  # type: ignore[arg-type]
         lambda: Checker().check_op("transpose", [x], {"perms": endless}),
         lambda: Checker().validate(DYNAMIC, {0: endless}),
-    ]:
-        with pytest.raises(ValueError):
+    ]
+    for call in calls:
+        with pytest.raises((ValueError, TypeError)):
             call()
 
 

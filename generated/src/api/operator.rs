@@ -214,11 +214,11 @@ impl core::error::Error for Refusal {}
 
 #[cfg(test)]
 mod tests {
-    /// With the code and the words of a target, `Op::allows` may add 100 kB to a program.
+    /// `Op::allows` may add 100 kB to a program, of which code and names take about 41.
     /// `tests/install.sh` measures that whole.
     #[test]
     fn the_rows_fit_their_share_of_a_small_program() {
         let bytes = size_of_val(&super::LOOKUP);
-        assert!(bytes <= 76_000, "the table of `Op::allows` takes {bytes} bytes");
+        assert!(bytes <= 59_000, "the table of `Op::allows` takes {bytes} bytes");
     }
 }

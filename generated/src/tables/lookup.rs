@@ -105,8 +105,12 @@ impl Sizes {
             sets.index(way.features);
             entries += 1;
         }
-        // At least half the slots stay empty, so that a search ends soon.
-        Self { entries, slots: (2 * entries + 1).next_power_of_two(), feature_sets: sets.count }
+        // At least a third of the slots stay empty, so that a search ends soon.
+        Self {
+            entries,
+            slots: (entries + entries / 2 + 1).next_power_of_two(),
+            feature_sets: sets.count,
+        }
     }
 }
 

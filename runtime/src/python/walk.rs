@@ -25,7 +25,7 @@ self_cell::self_cell!(
     }
 );
 
-#[pyclass(frozen, skip_from_py_object, module = "tosa_compliance._native")]
+#[pyclass(frozen, module = "tosa_compliance._native")]
 #[derive(Clone)]
 pub struct Model(Arc<Owned>);
 
@@ -100,7 +100,7 @@ impl Model {
 
 /// One TOSA operation of a model. Its `name`, `inputs`, `attributes` and `outputs` are what
 /// `check_op` takes.
-#[pyclass(frozen, eq, hash, skip_from_py_object, module = "tosa_compliance")]
+#[pyclass(frozen, eq, hash, module = "tosa_compliance")]
 #[derive(Clone)]
 pub struct Operation {
     model: Model,
