@@ -85,7 +85,8 @@ print(report)'
   expect 0 '' "$bin/tosa-check" fix "$clone/tests/fixtures/models/classifier.mlir" -o fixed.tosa
   expect 0 passes "$bin/tosa-check" validate fixed.tosa
   expect 0 'passes ethos-u55' "$bin/python" -c "$script" "$fixtures/fits_u55.pte"
-  expect 1 'ComplianceError: error[device]' "$bin/python" -c "$script" "$fixtures/exceeds_u55.pte"
+  expect 1 'ComplianceError: ' "$bin/python" -c "$script" "$fixtures/exceeds_u55.pte"
+  [[ $output == *'error[device]'* ]] || fail "the exception lacks the finding:"$'\n'"$output"
 }
 
 part_tables() {
