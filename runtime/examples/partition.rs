@@ -17,20 +17,22 @@ struct Segment<'m> {
 impl<'m> Segment<'m> {
     /// The tensors that must be copied in. Constants are not: each segment gets its own.
     fn inputs(&self) -> Vec<ModelValue<'m>> {
-        let own: HashSet<_> = self.operations.iter().copied().collect();
+        let own: HashSet<_> = self.operations.iter().map(|it| it.index()).collect();
         let is_outer =
-            |value: &ModelValue<'m>| value.producer().is_none_or(|it| !own.contains(&it));
+            |value: &ModelValue<'m>| value.producer().is_none_or(|it| !own.contains(&it.index()));
         let mut seen = HashSet::new();
         let operands = self.operations.iter().flat_map(|operation| operation.inputs());
         operands
-            .filter(|it| !it.tensor().is_constant() && is_outer(it) && seen.insert(*it))
+            .filter(|it| !it.tensor().is_constant() && is_outer(it) && seen.insert(it.index()))
             .collect()
     }
 
     /// The bytes of the constants that it takes.
     fn weights(&self) -> usize {
-        let operands: HashSet<_> = self.operations.iter().flat_map(|it| it.inputs()).collect();
-        operands.into_iter().filter_map(|value| Some(value.bytes()?.len())).sum()
+        let (mut seen, operands) =
+            (HashSet::new(), self.operations.iter().flat_map(|it| it.inputs()));
+        let distinct = operands.filter(|value| seen.insert(value.index()));
+        distinct.filter_map(|value| Some(value.bytes()?.len())).sum()
     }
 }
 
