@@ -77,7 +77,9 @@ fn next_draft() -> Files {
 }
 
 fn add_operator(name: &str, file: &str) -> [Files; 2] {
-    let mut before = excerpt(&[name]);
+    // The specification may have renamed the operator since, so its own text tells what it uses.
+    let quoted = Vec::from_iter(file.split('"').skip(1).step_by(2));
+    let mut before = excerpt(&quoted);
     before.retain(|path, _| stem(path) != name);
     let mut after = before.clone();
     after.insert(format!("ops/tensor/{name}.toml"), file.to_owned());
@@ -101,7 +103,10 @@ fn add_to_convolutions(rows: &str) -> [Files; 2] {
 fn excerpt(operators: &[&str]) -> Files {
     let is_root = |path: &str| {
         let name = stem(path);
-        !path.contains('/') || ["const", "const_shape"].contains(&name) || operators.contains(&name)
+        !path.contains('/')
+            || ["const", "const_shape"].contains(&name)
+            || operators.contains(&name)
+                && (path.starts_with("ops/") || path.starts_with("shared/"))
     };
     let mut pending = Vec::from_iter(tosa_spec::FILES.iter().filter(|(path, _)| is_root(path)));
     let mut spec = Files::new();

@@ -40,7 +40,7 @@ fn assert_enables(replay: &Replay, features: &str, operators: &[&str], rule: &st
     let too_old = validate(&replay.after, &released, &replay.model);
     let kinds = Vec::from_iter(too_old.findings().iter().map(|finding| finding.kind()));
     assert_eq!(kinds, vec![Kind::Version; operators.len()], "{too_old}");
-    assert_eq!(too_old.passes_with(), Some(&*draft));
+    assert_eq!(too_old.passes_with(), after.target());
 }
 
 #[test]

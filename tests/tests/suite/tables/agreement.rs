@@ -173,5 +173,5 @@ fn the_outputs_of_each_example_are_inferred_or_said_to_be_undecided() {
             decided += usize::from(!is_typed);
         }
     }
-    assert!(decided > Op::ALL.len() * 9 / 10, "{decided}");
+    assert!(decided > examples("valid").count() * 9 / 10, "{decided}");
 }

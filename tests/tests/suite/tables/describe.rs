@@ -34,7 +34,9 @@ fn a_type_tells_its_width_and_class() {
 fn the_tables_list_what_the_enums_do() {
     assert_eq!(TABLES.operators().len(), Op::ALL.len());
     assert!(TABLES.types().all(|ty| any::Type::from(ty.to_enum().unwrap()) == ty));
-    assert_eq!(TABLES.extensions().count(), Extension::ALL.len());
+    // No profile owns an extension that has been withdrawn.
+    let in_force = Extension::ALL.iter().filter(|one| one.profiles().next().is_some());
+    assert_eq!(TABLES.extensions().count(), in_force.count());
     let target: Target = "1.0,pro_int,int16".parse().unwrap();
     for &op in Op::ALL {
         let operator = any::Operator::parse(&TABLES, op.name()).unwrap();

@@ -143,8 +143,9 @@ fn near_miss_at_an_older_version() {
 fn an_operator_appears_where_its_rows_do() {
     for &op in Op::ALL {
         let ways = ROWS.iter().filter(|((of, _), _)| *of == op).flat_map(|(_, ways)| ways);
-        let first = ways.clone().map(|way| way.version).min().unwrap();
-        let versions = Version::ALL.iter().copied().filter(|version| *version >= first);
+        let first = ways.clone().map(|way| way.version).min();
+        let versions = Version::ALL.iter().copied();
+        let versions = versions.filter(|version| first.is_some_and(|first| *version >= first));
         assert!(op.versions().eq(versions), "{op}");
         let named = BTreeSet::from_iter(ways.flat_map(|way| way.features.iter().copied()));
         assert_eq!(features(op.profiles(), op.extensions()), named, "{op}");
