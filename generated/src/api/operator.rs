@@ -126,14 +126,15 @@ impl Op {
         self.entry().rows.iter().map(Row)
     }
 
-    /// The versions that have this operator, oldest first.
+    /// The versions that have this operator, oldest first. None has one that has been withdrawn.
     ///
     /// ```
     /// use tosa_tables::{Op, Version};
     /// assert_eq!(Op::MatmulT.versions().next(), Some(Version::V1_1));
     /// ```
     pub fn versions(self) -> impl Iterator<Item = Version> {
-        Version::BY_ID[usize::from(self.entry().since.0)..].iter().copied()
+        let (since, is_withdrawn) = (self.entry().since, self.entry().is_withdrawn);
+        Version::BY_ID[usize::from(since.0)..].iter().copied().filter(move |_| !is_withdrawn)
     }
 
     /// The profiles that some row names. An operator that exists only in extensions has none.
