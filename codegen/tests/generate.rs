@@ -14,15 +14,18 @@ fn generated() -> Project {
     project
 }
 
-/// `--check` names `file` and the cure, and writes nothing; the cure works.
+/// `--check` names `files` and the cure, and writes nothing; the cure works.
 #[track_caller]
-fn assert_stale(project: &Project, file: &str) {
+fn assert_stale(project: &Project, files: &[&str]) {
     let before = read_tree(&project.path("out"));
     let outcome = project.run("generate --out out --check");
     assert_eq!(outcome.status, Some(1));
     assert_eq!(
         outcome.stderr.replace('\\', "/"),
-        format!("stale: out/{file}\nhelp: refresh with `cargo run -p tosa-codegen -- generate`\n")
+        format!(
+            "stale: out/{}\nhelp: refresh with `cargo run -p tosa-codegen -- generate`\n",
+            files.join("\nstale: out/")
+        )
     );
     assert_eq!(read_tree(&project.path("out")), before);
     project.run("generate --out out").success();
@@ -34,14 +37,14 @@ fn a_new_row_makes_only_its_operator_stale() {
     let project = generated();
     let path = "spec/ops/math/abs.toml";
     project.write(path, &read(project.path(path)).replace(r#"["i32"]"#, r#"["i32"], ["i8"]"#));
-    assert_stale(&project, "ops/abs.rs");
+    assert_stale(&project, &["ops/abs.rs", "sources.rs"]);
 }
 
 #[test]
 fn a_missing_file_is_stale() {
     let project = generated();
     fs::remove_file(project.path("out/ids.rs")).unwrap();
-    assert_stale(&project, "ids.rs");
+    assert_stale(&project, &["ids.rs"]);
 }
 
 #[test]
@@ -49,7 +52,7 @@ fn an_extra_file_is_stale_only_if_it_was_generated() {
     let project = generated();
     project.write("out/ops/gone.rs", &read(project.path("out/ops/abs.rs")));
     project.write("out/ops/mine.rs", "// Written by hand.\n");
-    assert_stale(&project, "ops/gone.rs");
+    assert_stale(&project, &["ops/gone.rs"]);
     assert!(project.path("out/ops/mine.rs").exists());
 }
 
