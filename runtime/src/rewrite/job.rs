@@ -172,7 +172,12 @@ impl Job<'_> {
             Goal::Infer => {
                 Outcome { applied: Vec::new(), obstacles: infer::contradictions(&found) }
             }
-            Goal::Fix | Goal::Downgrade => engine::run(work, targets, found, checker.may_narrow),
+            Goal::Fix | Goal::Downgrade => {
+                let outcome = engine::run(work, targets, found.clone(), checker.may_narrow);
+                // With every TOSA operation taken out, what is left is no model.
+                let is_empty = work.graph.schedule().is_empty() && !outcome.obstacles.has_errors();
+                if is_empty { Outcome { applied: Vec::new(), obstacles: found } } else { outcome }
+            }
         };
         outcome.applied.extend(resolved);
         Ok(outcome)

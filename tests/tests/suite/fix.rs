@@ -111,6 +111,17 @@ fn a_fault_beside_one_that_is_cured_is_not_hidden() {
 }
 
 #[test]
+fn the_last_operation_is_not_taken_out() {
+    let model = r#"func.func @main() {
+      %empty = "tosa.const"() <{values = dense<> : tensor<0xi8>}> : () -> tensor<0xi8>
+      return
+    }"#;
+    let checker = checker("1.0,all");
+    assert!(!hints(&checker.validate(model)).contains(&true));
+    assert_eq!(checker.fix(model, ModelFormat::Mlir).unwrap_err().verdict(), Verdict::Fail);
+}
+
+#[test]
 fn unsigned_values_are_not_widened_as_signed_ones() {
     let model = one_operation("maximum", &["4xui8", "4xui8"], "", "4xui8");
     assert_eq!(
