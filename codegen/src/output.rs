@@ -2,7 +2,7 @@
 //!
 //! Each file is written under a temporary name and then renamed. A set of files keeps a copy of what
 //! it replaces until the last one is written, and puts the copies back on a failure. In a directory
-//! that a command fills, only files that carry [`MARK`] are ever replaced or removed.
+//! that a command fills, only files that carry our mark are ever replaced or removed.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata};

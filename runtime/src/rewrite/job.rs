@@ -170,7 +170,10 @@ impl Job<'_> {
         }
         let mut outcome = match goal {
             Goal::Infer => {
-                Outcome { applied: Vec::new(), obstacles: infer::contradictions(&found) }
+                // What the graph does not hold would be lost from a model that is written whole.
+                let lost = Some(work.defects()).filter(|it| !is_edited && it.has_errors());
+                let obstacles = lost.unwrap_or_else(|| infer::contradictions(&found));
+                Outcome { applied: Vec::new(), obstacles }
             }
             Goal::Fix | Goal::Downgrade => {
                 let outcome = engine::run(work, targets, found.clone(), checker.may_narrow);

@@ -149,10 +149,17 @@ impl<'a> Workspace<'a> {
     /// What is wrong with the graph, which must be settled, and would be once it is written.
     pub fn check(&mut self, targets: &Targets) -> Diagnostics {
         let (mut found, folds) = check::operations(&self.graph, targets);
-        let defects = self.graph.defects().clone();
-        found.append(defects.filter_map(|it| Some(it).filter(|it| !it.is_cured_by_writing())));
+        found.append(self.defects());
         self.folds = folds;
         found
+    }
+
+    /// Those of the graph that writing it does not cure.
+    pub fn defects(&self) -> Diagnostics {
+        self.graph
+            .defects()
+            .clone()
+            .filter_map(|it| Some(it).filter(|it| !it.is_cured_by_writing()))
     }
 
     pub fn live_nodes(&self) -> Vec<NodeId> {

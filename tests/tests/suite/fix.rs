@@ -122,6 +122,23 @@ fn the_last_operation_is_not_taken_out() {
 }
 
 #[test]
+fn an_unknown_operation_is_not_dropped_from_a_model_that_is_written_whole() {
+    let model = r#"func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+      %y = tosa.exp %x : (tensor<4xf32>) -> tensor<4xf32>
+      "tosa.unheard_of"(%y) : (tensor<4xf32>) -> ()
+      return %y : tensor<4xf32>
+    }"#;
+    let folder = tempfile::tempdir().unwrap();
+    let output = folder.path().join("out.tosa");
+    let run = check(&["infer", "-", "-o", output.to_str().unwrap()], model);
+    assert!(
+        run.status == 1 && run.stderr.contains("unheard_of") && !output.exists(),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
 fn unsigned_values_are_not_widened_as_signed_ones() {
     let model = one_operation("maximum", &["4xui8", "4xui8"], "", "4xui8");
     assert_eq!(
