@@ -46,6 +46,8 @@ pub const STREAM_BYTES: u64 = 1 << 30;
 pub const REWRITE_DEPTH: usize = 48;
 /// How often `fix` goes over the operations that still fail.
 pub const REWRITE_ROUNDS: usize = 8;
+/// To know which findings `fix` cures costs as much as to fix them, so `validate` asks for no more.
+pub const HINTED_FINDINGS: usize = 10_000;
 /// The ways in which one rewrite is tried on one operation.
 pub const REWRITE_CHOICES: usize = 256;
 /// The items of a list in a rewrite, such as a range or the elements of a constant.

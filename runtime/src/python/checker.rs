@@ -38,6 +38,7 @@ enum Outcome {
 #[pymethods]
 impl Checker {
     #[new]
+    #[expect(clippy::too_many_arguments, reason = "they are the keywords of the Python class")]
     fn new(
         py: Python<'_>,
         target: Option<&str>,

@@ -5,10 +5,10 @@ use hashbrown::HashSet;
 use super::ModelFormat;
 use super::job::{Goal, Job};
 use super::workspace::Workspace;
-use crate::Checker;
 use crate::graph::Graph;
 use crate::read::{self, Source};
-use crate::report::diagnostic::Diagnostics;
+use crate::report::diagnostic::{Diagnostics, Severity};
+use crate::{Checker, limits};
 
 const HINT: &str = "`tosa-check fix` rewrites this";
 
@@ -19,8 +19,9 @@ pub fn with_hints(
     source: Source<'_>,
     found: Diagnostics,
 ) -> Diagnostics {
-    let Some(left) = found.has_errors().then(|| sites_left(checker, graph, source)).flatten()
-    else {
+    let errors = found.count_of(Severity::Error);
+    let is_asked = (1..=limits::HINTED_FINDINGS).contains(&errors);
+    let Some(left) = is_asked.then(|| sites_left(checker, graph, source)).flatten() else {
         return found;
     };
     found.filter_map(|diagnostic| {

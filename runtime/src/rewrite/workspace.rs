@@ -294,8 +294,8 @@ impl<'a> Workspace<'a> {
     /// Makes a copy of the output at `link` the scope's output. This cannot be undone.
     pub fn copy_output(&mut self, scope: ScopeId, link: usize) -> Tried<()> {
         let (operator, from) = (self.operator_that(is_copy)?, self.graph.link(link));
-        let (result, origin) =
-            (self.fresh(self.graph.type_of(from).clone(), Some(from)), self.states[0].origin);
+        let origin = self.states.first().ok_or("the model has no valid operation")?.origin;
+        let result = self.fresh(self.graph.type_of(from).clone(), Some(from));
         let recipe = Recipe { operator, operands: &[from], attributes: &[], results: &[result] };
         let node = self.add_at((self.graph[scope].site, scope), origin, &recipe)?;
         self.record(Edit::Attach(node));

@@ -139,6 +139,24 @@ fn an_unknown_operation_is_not_dropped_from_a_model_that_is_written_whole() {
 }
 
 #[test]
+fn a_model_with_very_many_findings_is_not_rewritten_to_give_a_hint() {
+    let line = |n| format!("%{n} = tosa.abs %x : (tensor<4xi8>) -> tensor<4xi8>\n");
+    let body = String::from_iter((0..10_001).map(line));
+    let model = format!("func.func @main(%x: tensor<4xi8>) {{\n{body}return\n}}");
+    assert_eq!(hints(&checker("1.0,all").validate(model)), [false; 10_001]);
+}
+
+#[test]
+fn a_model_with_only_unknown_operations_is_refused() {
+    let model = r#"func.func @main(%x: tensor<4xi8>) -> tensor<4xi8> {
+      "tosa.unheard_of"(%x) : (tensor<4xi8>) -> ()
+      return %x : tensor<4xi8>
+    }"#;
+    let refusal = checker("ethos-u55").fix(model, ModelFormat::Mlir).unwrap_err();
+    assert_eq!(refusal.verdict(), Verdict::Fail);
+}
+
+#[test]
 fn unsigned_values_are_not_widened_as_signed_ones() {
     let model = one_operation("maximum", &["4xui8", "4xui8"], "", "4xui8");
     assert_eq!(
