@@ -63,9 +63,9 @@ fn run(sources: &Sources) -> SpecChecker {
         catalog::check(&mut checker, &mut files.catalogs);
         // Without these, every operator would only repeat the same complaint.
         if !checker.model.versions.is_empty() && !checker.model.levels.is_empty() {
-            checker.devices(&files);
+            devices::check(&mut checker, &files);
             operator::check_all(&mut checker, &files);
-            checker.formats(&files.catalogs);
+            formats::check(&mut checker, &files.catalogs);
             older::forms(&mut checker.model, &mut checker.diagnostics, &files.catalogs);
             spirv::check(&mut checker, &files);
             let SpecChecker { model, diagnostics, .. } = &mut checker;

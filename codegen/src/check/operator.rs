@@ -52,7 +52,7 @@ pub fn check_all(checker: &mut SpecChecker, files: &Files) {
     checker.expression_errors = checker.diagnostics.count(Severity::Error) - errors_before;
     super::rewrites::check(checker, &sources, files);
     examples::gather(checker, &sources, files);
-    checker.restrictions(&sources, files);
+    super::restrictions::check(checker, &sources, files);
 }
 
 /// Each part's includes and then the part itself, as one file.

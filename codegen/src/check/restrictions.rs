@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::devices::family;
 use super::load::{Files, Part};
 use super::names::{Namespace, Style, find, vet};
+use super::plan::device_plan;
 use super::{SpecChecker, device_rows, simplifications};
 use crate::diagnostic::Severity;
 use crate::model::{
@@ -26,150 +28,151 @@ struct Table<'a> {
 
 pub type Limits = BTreeMap<String, i64>;
 
-impl SpecChecker {
-    /// `sources` has one entry for each operator of the model.
-    pub(super) fn restrictions(&mut self, sources: &[(&Part, OperatorFile)], files: &Files) {
-        // The rules of a device would only repeat what is wrong with an operator.
-        if self.diagnostics.count(Severity::Error) > 0 {
-            return;
-        }
-        let mut ids: BTreeMap<(usize, DeviceId), Namespace> = BTreeMap::new();
-        for file in &files.catalogs {
-            let tables: Vec<Table<'_>> =
-                file.restrictions.iter().map(|table| self.table(table)).collect();
-            for table in &tables {
-                for (&index, gap) in table.operators.iter().zip(&table.gaps) {
-                    for (device, rule) in table.devices.iter().flat_map(|device| {
-                        table.written.rules.iter().map(move |rule| (device, rule))
-                    }) {
-                        ids.entry((index, *device))
-                            .or_default()
-                            .claim(&mut self.diagnostics, &rule.id);
-                    }
-                    let concerned = tables.iter().filter(|table| table.operators.contains(&index));
-                    self.restrict(table, (index, gap), concerned, &sources[index]);
+/// `sources` has one entry for each operator of the model.
+pub fn check(checker: &mut SpecChecker, sources: &[(&Part, OperatorFile)], files: &Files) {
+    // The rules of a device would only repeat what is wrong with an operator.
+    if checker.diagnostics.count(Severity::Error) > 0 {
+        return;
+    }
+    let mut ids: BTreeMap<(usize, DeviceId), Namespace> = BTreeMap::new();
+    for file in &files.catalogs {
+        let tables: Vec<Table<'_>> =
+            file.restrictions.iter().map(|table| resolve(checker, table)).collect();
+        for table in &tables {
+            for (&index, gap) in table.operators.iter().zip(&table.gaps) {
+                for (device, rule) in table
+                    .devices
+                    .iter()
+                    .flat_map(|device| table.written.rules.iter().map(move |rule| (device, rule)))
+                {
+                    ids.entry((index, *device))
+                        .or_default()
+                        .claim(&mut checker.diagnostics, &rule.id);
                 }
+                let concerned = tables.iter().filter(|table| table.operators.contains(&index));
+                restrict(checker, table, (index, gap), concerned, &sources[index]);
             }
         }
-        device_rows::apply_lists(self, files);
-        simplifications::check(self, files);
     }
+    device_rows::apply_lists(checker, files);
+    simplifications::check(checker, files);
+}
 
-    fn table<'a>(&mut self, written: &'a syntax::Restriction) -> Table<'a> {
-        for rule in &written.rules {
-            vet(&mut self.diagnostics, "a rule", &rule.id, Style::Id);
-        }
-        for name in written.equations.keys() {
-            vet(&mut self.diagnostics, "a symbol", name, Style::Symbol);
-            self.declare("symbol", name);
-        }
-        let first_demand = written.lacks.as_ref().map(|gap| gap.span());
-        if let Some(span) = first_demand.or(written.rules.first().map(|rule| rule.id.span()))
-            && written.devices.is_empty()
-        {
-            self.diagnostics.error(span, "this restriction names no `devices`");
-        }
-        let mut called = |names: &[Text]| {
-            Vec::from_iter(names.iter().flat_map(|name| operators_called(self, name)))
-        };
-        let listed = written.operators.as_ref().map(|names| called(names.get_ref()));
-        let mut left_out = BTreeSet::from_iter(called(&written.except));
-        let mut operators = listed.unwrap_or_else(|| (0..self.model.operators.len()).collect());
-        // This also drops an operator that is listed twice.
-        operators.retain(|index| left_out.insert(*index));
-        let gaps = match &written.lacks {
-            Some(gap) => device_rows::gaps(self, gap.get_ref(), &operators),
-            None => vec![None; operators.len()],
-        };
-        Table { written, devices: self.family(&written.devices), operators, gaps }
+fn resolve<'a>(checker: &mut SpecChecker, written: &'a syntax::Restriction) -> Table<'a> {
+    for rule in &written.rules {
+        vet(&mut checker.diagnostics, "a rule", &rule.id, Style::Id);
     }
+    for name in written.equations.keys() {
+        vet(&mut checker.diagnostics, "a symbol", name, Style::Symbol);
+        checker.declare("symbol", name);
+    }
+    let first_demand = written.lacks.as_ref().map(|gap| gap.span());
+    if let Some(span) = first_demand.or(written.rules.first().map(|rule| rule.id.span()))
+        && written.devices.is_empty()
+    {
+        checker.diagnostics.error(span, "this restriction names no `devices`");
+    }
+    let mut called = |names: &[Text]| {
+        Vec::from_iter(names.iter().flat_map(|name| operators_called(checker, name)))
+    };
+    let listed = written.operators.as_ref().map(|names| called(names.get_ref()));
+    let mut left_out = BTreeSet::from_iter(called(&written.except));
+    let mut operators = listed.unwrap_or_else(|| (0..checker.model.operators.len()).collect());
+    // This also drops an operator that is listed twice.
+    operators.retain(|index| left_out.insert(*index));
+    let gaps = match &written.lacks {
+        Some(gap) => device_rows::gaps(checker, gap.get_ref(), &operators),
+        None => vec![None; operators.len()],
+    };
+    Table { written, devices: family(checker, &written.devices), operators, gaps }
+}
 
-    /// `fellows` are the tables of its file that concern the operator too.
-    fn restrict<'a>(
-        &mut self,
-        table: &Table<'_>,
-        (index, gap): (usize, &Option<Gap>),
-        fellows: impl Iterator<Item = &'a Table<'a>>,
-        source: &(&Part, OperatorFile),
-    ) {
-        let (rules, operator) = (&table.written.rules, &mut self.model.operators[index]);
-        let gap = gap.clone().filter(|gap| device_rows::take_away(operator, gap, &table.devices));
-        if gap.is_none() && rules.is_empty() {
-            return;
-        }
-        // The later of two equations counts, and is the one that is used.
-        let mut equations = Entries::new();
-        for (name, text) in fellows.flat_map(|table| &table.written.equations) {
-            equations.shift_remove(name);
-            equations.insert(name.clone(), text.clone());
-        }
-        if let Some(rule) =
-            rules.first().filter(|_| equations.len() + rules.len() > MOST_EXPRESSIONS)
+/// `fellows` are the tables of its file that concern the operator too.
+fn restrict<'a>(
+    checker: &mut SpecChecker,
+    table: &Table<'_>,
+    (index, gap): (usize, &Option<Gap>),
+    fellows: impl Iterator<Item = &'a Table<'a>>,
+    source: &(&Part, OperatorFile),
+) {
+    let (rules, operator) = (&table.written.rules, &mut checker.model.operators[index]);
+    let gap = gap.clone().filter(|gap| device_rows::take_away(operator, gap, &table.devices));
+    if gap.is_none() && rules.is_empty() {
+        return;
+    }
+    // The later of two equations counts, and is the one that is used.
+    let mut equations = Entries::new();
+    for (name, text) in fellows.flat_map(|table| &table.written.equations) {
+        equations.shift_remove(name);
+        equations.insert(name.clone(), text.clone());
+    }
+    if let Some(rule) = rules.first().filter(|_| equations.len() + rules.len() > MOST_EXPRESSIONS) {
+        let message =
+            format!("a restriction may have {MOST_EXPRESSIONS} rules and equations in all");
+        checker.diagnostics.error(rule.id.span(), message);
+        return;
+    }
+    let is_shown = table.operators.first() == Some(&index);
+    for (limits, devices) in by_limits(checker, table, &equations) {
+        let errors_before = checker.diagnostics.count(Severity::Error);
+        let plan = device_plan(checker, index, &limits, &equations, rules);
+        checker.expression_errors += checker.diagnostics.count(Severity::Error) - errors_before;
+        // The examples were written for the limits of the first device.
+        let mut examples = match devices
+            .first()
+            .filter(|_| is_shown && table.devices.first() == devices.first())
         {
-            let message =
-                format!("a restriction may have {MOST_EXPRESSIONS} rules and equations in all");
-            self.diagnostics.error(rule.id.span(), message);
-            return;
-        }
-        let is_shown = table.operators.first() == Some(&index);
-        for (limits, devices) in self.by_limits(table, &equations) {
-            let errors_before = self.diagnostics.count(Severity::Error);
-            let plan = self.device_plan(index, &limits, &equations, rules);
-            self.expression_errors += self.diagnostics.count(Severity::Error) - errors_before;
-            // The examples were written for the limits of the first device.
-            let mut examples = match devices
-                .first()
-                .filter(|_| is_shown && table.devices.first() == devices.first())
-            {
-                Some(device) => {
-                    super::examples::of_device_rules(self, index, source, *device, rules)
-                }
-                None => Vec::new(),
-            };
-            // No operation by itself breaks a rule that is only about its neighbours.
-            if plan.iter().flat_map(Step::expressions).any(Expr::asks_neighbours) {
-                let is_excused = |example: &Example| {
-                    let rule =
-                        rules.iter().find(|it| Some(it.id.get_ref()) == example.rule.as_ref());
-                    example.case.is_none()
-                        && rule.is_some_and(|it| it.passes.is_some() && it.breaks.is_none())
-                };
-                examples.retain(|example| !is_excused(example));
+            Some(device) => {
+                super::examples::of_device_rules(checker, index, source, *device, rules)
             }
-            let rule_list = rules.iter().map(|rule| described(rule, &limits)).collect();
-            let equations = used_by(&plan, &limits, &equations);
-            let restriction = Restriction {
-                devices,
-                gap: gap.clone(),
-                rule_list,
-                equations,
-                plan,
-                examples,
-                simplification: None,
-            };
-            self.model.operators[index].restrictions.push(restriction);
-        }
-    }
-
-    /// Devices share one plan if they agree on the limits that it may name.
-    fn by_limits(&self, table: &Table<'_>, equations: &Entries<Code>) -> BTreeMap<Limits, Devices> {
-        let rules = table.written.rules.iter();
-        let codes = rules.clone().map(|rule| &rule.require).chain(equations.values());
-        let named: BTreeSet<&str> = (codes.flat_map(|code| code.get_ref().names()))
-            .chain(rules.clone().flat_map(|rule| rule.message.get_ref().names()))
-            .collect();
-        let is_in_summary = |name: &str| {
-            let shown = format!("{{{name}}}");
-            rules.clone().flat_map(|rule| &rule.summary).any(|text| text.contains(&shown))
+            None => Vec::new(),
         };
-        let mut groups: BTreeMap<Limits, Devices> = BTreeMap::new();
-        for &id in &table.devices {
-            let mut limits = self.model[id].limits.clone();
-            limits.retain(|name, _| named.contains(name.as_str()) || is_in_summary(name));
-            groups.entry(limits).or_default().insert(id);
+        // No operation by itself breaks a rule that is only about its neighbours.
+        if plan.iter().flat_map(Step::expressions).any(Expr::asks_neighbours) {
+            let is_excused = |example: &Example| {
+                let rule = rules.iter().find(|it| Some(it.id.get_ref()) == example.rule.as_ref());
+                example.case.is_none()
+                    && rule.is_some_and(|it| it.passes.is_some() && it.breaks.is_none())
+            };
+            examples.retain(|example| !is_excused(example));
         }
-        groups
+        let rule_list = rules.iter().map(|rule| described(rule, &limits)).collect();
+        let equations = used_by(&plan, &limits, &equations);
+        let restriction = Restriction {
+            devices,
+            gap: gap.clone(),
+            rule_list,
+            equations,
+            plan,
+            examples,
+            simplification: None,
+        };
+        checker.model.operators[index].restrictions.push(restriction);
     }
+}
+
+/// Devices share one plan if they agree on the limits that it may name.
+fn by_limits(
+    checker: &SpecChecker,
+    table: &Table<'_>,
+    equations: &Entries<Code>,
+) -> BTreeMap<Limits, Devices> {
+    let rules = table.written.rules.iter();
+    let codes = rules.clone().map(|rule| &rule.require).chain(equations.values());
+    let named: BTreeSet<&str> = (codes.flat_map(|code| code.get_ref().names()))
+        .chain(rules.clone().flat_map(|rule| rule.message.get_ref().names()))
+        .collect();
+    let is_in_summary = |name: &str| {
+        let shown = format!("{{{name}}}");
+        rules.clone().flat_map(|rule| &rule.summary).any(|text| text.contains(&shown))
+    };
+    let mut groups: BTreeMap<Limits, Devices> = BTreeMap::new();
+    for &id in &table.devices {
+        let mut limits = checker.model[id].limits.clone();
+        limits.retain(|name, _| named.contains(name.as_str()) || is_in_summary(name));
+        groups.entry(limits).or_default().insert(id);
+    }
+    groups
 }
 
 /// The indices of the operator that has or had this name, or of those of a `@group`.

@@ -11,6 +11,7 @@ mod rules;
 mod shapes;
 
 pub use builder::{PlanBuilder, Symbols};
+pub use devices::device_plan;
 pub use formulas::FormulasBuilder;
 use shapes::Shapes;
 

@@ -101,7 +101,7 @@ pub(super) fn by_limits<'c>(
 ) -> BTreeMap<Limits, Devices> {
     let names = Vec::from_iter(codes.flat_map(|code| code.get_ref().names()));
     let mut groups = BTreeMap::from_iter(devices.is_empty().then(Default::default));
-    for id in checker.family(devices) {
+    for id in super::devices::family(checker, devices) {
         let mut limits = checker.model[id].limits.clone();
         limits.retain(|name, _| names.contains(&name.as_str()));
         groups.entry(limits).or_insert_with(Devices::new).insert(id);

@@ -93,7 +93,11 @@ pub fn open(bytes: &[u8]) -> Option<Read<'static, Container<'_>>> {
         model_bytes: 0,
         most_model_bytes: bytes.len().saturating_mul(2).saturating_add(limits::SPARE_MODEL_BYTES),
     };
-    let opened = if format == Format::Pte { opener.pte(bytes) } else { opener.vgf(bytes) };
+    let opened = if format == Format::Pte {
+        pte::open(&mut opener, bytes)
+    } else {
+        vgf::open(&mut opener, bytes)
+    };
     Some(opened.map(|()| opener.finish()).map_err(|diagnostic| unreadable(*diagnostic)))
 }
 

@@ -3,7 +3,7 @@
 
 use super::method::{DELEGATES, Method};
 use super::{Opener, Payload, ethos_u, span, u64_at, vgf};
-use crate::read::table::{Access, Table, identifier, table};
+use crate::read::table::{Access, Budget, Table, identifier, table};
 use crate::read::{abridged, flatbuffer};
 
 table!(bundle { PROGRAM = 2 });
@@ -27,84 +27,86 @@ pub fn is_pte(bytes: &[u8]) -> bool {
 /// The data of delegates, by a reference's location and then its index.
 type Payloads<'a> = [Vec<&'a [u8]>; 2];
 
-impl<'a, 'b> Opener<'a, 'b> {
-    pub(super) fn pte(&mut self, mut file: &'a [u8]) -> Access<()> {
-        if identifier(file) == Some(BUNDLE) {
-            file = Table::root(file, self.budget)?.payload(bundle::PROGRAM, 1)?;
-        }
-        if identifier(file) != Some(PROGRAM) {
-            let found = abridged(identifier(file).unwrap_or(b"none"));
-            return Err(self.budget.refuse(format_args!("its format is {found}, not ET12")));
-        }
-        let root = Table::root(file, self.budget)?;
-        let inline = root.tables(program::INLINE_DATA)?.map(|it| it?.payload(inline_data::DATA, 1));
-        let payloads = [inline.collect::<Access<_>>()?, self.segments(file, root)?];
-        for method in root.tables(program::METHODS)? {
-            self.group(|opener| opener.method(method?, &payloads))?;
-        }
-        let other = self.foreign.iter().find_map(|it| it.name.strip_suffix(" delegate"));
-        let others = other.map(|name| format!(" of TOSA, VGF or Ethos-U, only such as {name}"));
-        self.require_part(
-            format!("this .pte file has no delegate{}", others.unwrap_or_default()),
-            "export the model with `EthosUPartitioner`, `TOSAPartitioner` or `VgfPartitioner`, and \
-             check that .pte file; if you did, the partitioner left every operator on the CPU",
-        )
+pub(super) fn open<'a>(opener: &mut Opener<'a, '_>, mut file: &'a [u8]) -> Access<()> {
+    if identifier(file) == Some(BUNDLE) {
+        file = Table::root(file, opener.budget)?.payload(bundle::PROGRAM, 1)?;
     }
+    if identifier(file) != Some(PROGRAM) {
+        let found = abridged(identifier(file).unwrap_or(b"none"));
+        return Err(opener.budget.refuse(format_args!("its format is {found}, not ET12")));
+    }
+    let root = Table::root(file, opener.budget)?;
+    let inline = root.tables(program::INLINE_DATA)?.map(|it| it?.payload(inline_data::DATA, 1));
+    let payloads = [inline.collect::<Access<_>>()?, segments(opener.budget, file, root)?];
+    for method in root.tables(program::METHODS)? {
+        opener.group(|opener| read_method(opener, method?, &payloads))?;
+    }
+    let other = opener.foreign.iter().find_map(|it| it.name.strip_suffix(" delegate"));
+    let others = other.map(|name| format!(" of TOSA, VGF or Ethos-U, only such as {name}"));
+    opener.require_part(
+        format!("this .pte file has no delegate{}", others.unwrap_or_default()),
+        "export the model with `EthosUPartitioner`, `TOSAPartitioner` or `VgfPartitioner`, and \
+         check that .pte file; if you did, the partitioner left every operator on the CPU",
+    )
+}
 
-    /// All of them, so that a file does not pass when its weights are cut off.
-    fn segments(&self, file: &'a [u8], root: Table<'a, 'b>) -> Access<Vec<&'a [u8]>> {
-        // After its name and length, this header has the program's size and where the segments start.
-        let has_header = file.get(8..12) == Some(b"eh00");
-        let [size, base] = [16, 24].map(|at| u64_at(file, at).filter(|_| has_header).unwrap_or(0));
-        let short = |what: &str| self.budget.refuse(format_args!("it is cut short, in {what}"));
-        span(file, 0, size).ok_or_else(|| short("the program"))?;
-        let segment = |(index, table): (usize, Access<Table<'a, 'b>>)| {
-            let table = table?;
-            match (table.scalar(segment::OFFSET)?, table.scalar(segment::SIZE)?) {
-                (_, 0) => Ok(&file[..0]),
-                _ if base == 0 => Err(self.budget.refuse("it does not say where its segments are")),
-                (offset, size) => span(file, base.saturating_add(offset), size)
-                    .ok_or_else(|| short(&format!("segment {index}"))),
-            }
-        };
-        root.tables(program::SEGMENTS)?.enumerate().map(segment).collect()
-    }
-
-    /// A delegate that no instruction calls is a part too: the runtime loads them all.
-    fn method(&mut self, table: Table<'a, 'b>, payloads: &Payloads<'a>) -> Access<()> {
-        self.budget.spend_on("methods", 1)?;
-        let (method, first_part) = (Method::read(table, self.budget)?, self.container.parts.len());
-        for (index, delegate) in table.tables(DELEGATES)?.enumerate() {
-            let (name, delegate) = (format!("{}/{index}", method.name), delegate?);
-            let (backend, tosa_spec) = (delegate.text(delegate::BACKEND)?.0, tosa_spec(delegate)?);
-            let payload = payload(delegate, payloads)?.ok_or_else(|| {
-                self.budget.refuse(format_args!("the delegate {name} has no data"))
-            })?;
-            let identity = (payload as *const [u8], 0, tosa_spec);
-            if flatbuffer::is_flatbuffer(payload) {
-                self.add_part(name, identity, || Ok(Payload::Tosa(payload)))?;
-            } else if vgf::is_vgf(payload) {
-                let prefix = format!("{name}/");
-                if let Err(diagnostic) = self.group(|it| it.vgf_parts(payload, &prefix, tosa_spec))
-                {
-                    self.add_part(name, (identity.0, usize::MAX, tosa_spec), || Err(diagnostic))?;
-                }
-            } else if ethos_u::is_program(payload) {
-                let budget = self.budget;
-                let refuse = |fault| budget.refuse(format_args!("this Ethos-U delegate {fault}"));
-                let read = || ethos_u::read(payload).map(Payload::Compiled).map_err(refuse);
-                self.add_part(name, identity, read)?;
-            } else if OUR_BACKENDS.contains(&backend) {
-                let diagnostic =
-                    self.budget.refuse("this delegate holds no TOSA, VGF or Ethos-U program");
-                self.add_part(name, identity, || Err(diagnostic))?;
-            } else {
-                self.add_foreign(format!("{} delegate", abridged(backend)), 1)?;
-            }
+/// All of them, so that a file does not pass when its weights are cut off.
+fn segments<'a>(budget: &Budget, file: &'a [u8], root: Table<'a, '_>) -> Access<Vec<&'a [u8]>> {
+    // After its name and length, this header has the program's size and where the segments start.
+    let has_header = file.get(8..12) == Some(b"eh00");
+    let [size, base] = [16, 24].map(|at| u64_at(file, at).filter(|_| has_header).unwrap_or(0));
+    let short = |what: &str| budget.refuse(format_args!("it is cut short, in {what}"));
+    span(file, 0, size).ok_or_else(|| short("the program"))?;
+    let segment = |(index, table): (usize, Access<Table<'a, '_>>)| {
+        let table = table?;
+        match (table.scalar(segment::OFFSET)?, table.scalar(segment::SIZE)?) {
+            (_, 0) => Ok(&file[..0]),
+            _ if base == 0 => Err(budget.refuse("it does not say where its segments are")),
+            (offset, size) => span(file, base.saturating_add(offset), size)
+                .ok_or_else(|| short(&format!("segment {index}"))),
         }
-        self.container.methods.push((method, first_part..self.container.parts.len()));
-        Ok(())
+    };
+    root.tables(program::SEGMENTS)?.enumerate().map(segment).collect()
+}
+
+/// A delegate that no instruction calls is a part too: the runtime loads them all.
+fn read_method<'a>(
+    opener: &mut Opener<'a, '_>,
+    table: Table<'a, '_>,
+    payloads: &Payloads<'a>,
+) -> Access<()> {
+    opener.budget.spend_on("methods", 1)?;
+    let (method, first_part) = (Method::read(table, opener.budget)?, opener.container.parts.len());
+    for (index, delegate) in table.tables(DELEGATES)?.enumerate() {
+        let (name, delegate) = (format!("{}/{index}", method.name), delegate?);
+        let (backend, tosa_spec) = (delegate.text(delegate::BACKEND)?.0, tosa_spec(delegate)?);
+        let payload = payload(delegate, payloads)?
+            .ok_or_else(|| opener.budget.refuse(format_args!("the delegate {name} has no data")))?;
+        let identity = (payload as *const [u8], 0, tosa_spec);
+        if flatbuffer::is_flatbuffer(payload) {
+            opener.add_part(name, identity, || Ok(Payload::Tosa(payload)))?;
+        } else if vgf::is_vgf(payload) {
+            let prefix = format!("{name}/");
+            if let Err(diagnostic) =
+                opener.group(|it| vgf::add_parts(it, payload, &prefix, tosa_spec))
+            {
+                opener.add_part(name, (identity.0, usize::MAX, tosa_spec), || Err(diagnostic))?;
+            }
+        } else if ethos_u::is_program(payload) {
+            let budget = opener.budget;
+            let refuse = |fault| budget.refuse(format_args!("this Ethos-U delegate {fault}"));
+            let read = || ethos_u::read(payload).map(Payload::Compiled).map_err(refuse);
+            opener.add_part(name, identity, read)?;
+        } else if OUR_BACKENDS.contains(&backend) {
+            let diagnostic =
+                opener.budget.refuse("this delegate holds no TOSA, VGF or Ethos-U program");
+            opener.add_part(name, identity, || Err(diagnostic))?;
+        } else {
+            opener.add_foreign(format!("{} delegate", abridged(backend)), 1)?;
+        }
     }
+    opener.container.methods.push((method, first_part..opener.container.parts.len()));
+    Ok(())
 }
 
 fn payload<'a>(delegate: Table<'a, '_>, payloads: &Payloads<'a>) -> Access<Option<&'a [u8]>> {

@@ -39,118 +39,114 @@ struct Resources<'a> {
     input_names: HashMap<u32, &'a [u8]>,
 }
 
-impl<'a, 'b> Opener<'a, 'b> {
-    pub(super) fn vgf(&mut self, file: &'a [u8]) -> Access<()> {
-        self.vgf_parts(file, "", None)?;
-        self.require_part(
-            "this .vgf file holds no graph, so no TOSA operation",
-            "check the TOSA model that it was converted from",
-        )
+pub(super) fn open<'a>(opener: &mut Opener<'a, '_>, file: &'a [u8]) -> Access<()> {
+    add_parts(opener, file, "", None)?;
+    opener.require_part(
+        "this .vgf file holds no graph, so no TOSA operation",
+        "check the TOSA model that it was converted from",
+    )
+}
+
+/// Each segment that runs a graph is a part, and so is each graph that none runs.
+pub(super) fn add_parts<'a>(
+    opener: &mut Opener<'a, '_>,
+    file: &'a [u8],
+    prefix: &str,
+    tosa_spec: Option<&'a [u8]>,
+) -> Access<()> {
+    let ([modules, sequence, resources, constants], budget) =
+        (sections(opener.budget, file)?, opener.budget);
+    let modules = Table::root(modules, budget)?.tables(modules::ALL)?;
+    let modules = modules.collect::<Access<Vec<_>>>()?;
+    let sequence = Table::root(sequence, budget)?;
+    let resources = Resources {
+        constants: read_constants(budget, constants)?,
+        shapes: shapes(Table::root(resources, budget)?)?,
+        input_names: input_names(sequence)?,
+    };
+
+    let (mut runs, mut is_run) = (Vec::new(), vec![false; modules.len()]);
+    for segment in sequence.tables(sequence::SEGMENTS)? {
+        let segment = segment?;
+        let index = segment.scalar::<u32>(segment::MODULE)? as usize;
+        let lacking = || budget.refuse(format_args!("it runs module {index}, which it lacks"));
+        let module = *modules.get(index).ok_or_else(lacking)?;
+        is_run[index] = true;
+        runs.push((segment.text(segment::NAME)?, module, Some(segment)));
+    }
+    for (module, _) in modules.iter().zip(is_run).filter(|(_, is_run)| !is_run) {
+        runs.push((module.text(module::NAME)?, *module, None));
     }
 
-    /// Each segment that runs a graph is a part, and so is each graph that none runs.
-    pub(super) fn vgf_parts(
-        &mut self,
-        file: &'a [u8],
-        prefix: &str,
-        tosa_spec: Option<&'a [u8]>,
-    ) -> Access<()> {
-        let ([modules, sequence, resources, constants], budget) =
-            (self.sections(file)?, self.budget);
-        let modules = Table::root(modules, budget)?.tables(modules::ALL)?;
-        let modules = modules.collect::<Access<Vec<_>>>()?;
-        let sequence = Table::root(sequence, budget)?;
-        let resources = Resources {
-            constants: self.constants(constants)?,
-            shapes: shapes(Table::root(resources, budget)?)?,
-            input_names: input_names(sequence)?,
+    // Segments that run one module on the same data are one model: that of the first.
+    let mut firsts = HashMap::new();
+    for (index, (name, module, segment)) in runs.into_iter().enumerate() {
+        if module.scalar::<u8>(module::TYPE)? == COMPUTE_MODULE {
+            opener.add_foreign(SHADER.to_owned(), 1)?;
+            continue;
+        }
+        let code = code(module)?;
+        if code.is_empty() {
+            opener.add_foreign("graph without SPIR-V".to_owned(), 1)?;
+            continue;
+        }
+        let name = if name.0.is_empty() { index.to_string() } else { abridged(name.0) };
+        let run = Run::read(module, segment, budget);
+        let first = match &run {
+            Ok(run) => *firsts.entry((code as *const [u8], run.clone())).or_insert(index),
+            Err(_) => index,
         };
-
-        let (mut runs, mut is_run) = (Vec::new(), vec![false; modules.len()]);
-        for segment in sequence.tables(sequence::SEGMENTS)? {
-            let segment = segment?;
-            let index = segment.scalar::<u32>(segment::MODULE)? as usize;
-            let lacking = || budget.refuse(format_args!("it runs module {index}, which it lacks"));
-            let module = *modules.get(index).ok_or_else(lacking)?;
-            is_run[index] = true;
-            runs.push((segment.text(segment::NAME)?, module, Some(segment)));
-        }
-        for (module, _) in modules.iter().zip(is_run).filter(|(_, is_run)| !is_run) {
-            runs.push((module.text(module::NAME)?, *module, None));
-        }
-
-        // Segments that run one module on the same data are one model: that of the first.
-        let mut firsts = HashMap::new();
-        for (index, (name, module, segment)) in runs.into_iter().enumerate() {
-            if module.scalar::<u8>(module::TYPE)? == COMPUTE_MODULE {
-                self.add_foreign(SHADER.to_owned(), 1)?;
-                continue;
-            }
-            let code = code(module)?;
-            if code.is_empty() {
-                self.add_foreign("graph without SPIR-V".to_owned(), 1)?;
-                continue;
-            }
-            let name = if name.0.is_empty() { index.to_string() } else { abridged(name.0) };
-            let run = Run::read(module, segment, budget);
-            let first = match &run {
-                Ok(run) => *firsts.entry((code as *const [u8], run.clone())).or_insert(index),
-                Err(_) => index,
-            };
-            self.add_part(
-                format!("{prefix}{name}"),
-                (file as *const [u8], first, tosa_spec),
-                || Ok(Payload::Spirv(code, resources.bind(run?, budget)?)),
-            )?;
-        }
-        Ok(())
+        opener.add_part(
+            format!("{prefix}{name}"),
+            (file as *const [u8], first, tosa_spec),
+            || Ok(Payload::Spirv(code, resources.bind(run?, budget)?)),
+        )?;
     }
+    Ok(())
+}
 
-    /// The modules, the sequence, the resources and the constants.
-    fn sections(&self, file: &'a [u8]) -> Access<[&'a [u8]; 4]> {
-        let short = |what| self.budget.refuse(format_args!("it is cut short, in the VGF's {what}"));
-        let header = file.get(..HEADER_BYTES).ok_or_else(|| short("header"))?;
-        let ((major, minor), newest) = ((header[8], header[9]), NEWEST_VERSION);
-        if (major, minor) > newest {
-            let diagnostic = self.budget.refuse(format_args!(
-                "it is VGF {major}.{minor}, and the newest known here is {}.{}",
-                newest.0, newest.1
-            ));
-            return Err(Box::new(diagnostic.help("update tosa-check")));
+/// The modules, the sequence, the resources and the constants.
+fn sections<'a>(budget: &Budget, file: &'a [u8]) -> Access<[&'a [u8]; 4]> {
+    let short = |what| budget.refuse(format_args!("it is cut short, in the VGF's {what}"));
+    let header = file.get(..HEADER_BYTES).ok_or_else(|| short("header"))?;
+    let ((major, minor), newest) = ((header[8], header[9]), NEWEST_VERSION);
+    if (major, minor) > newest {
+        let diagnostic = budget.refuse(format_args!(
+            "it is VGF {major}.{minor}, and the newest known here is {}.{}",
+            newest.0, newest.1
+        ));
+        return Err(Box::new(diagnostic.help("update tosa-check")));
+    }
+    let section = |at: usize, what| {
+        let range = u64_at(header, at).zip(u64_at(header, at + 8));
+        range.and_then(|(offset, size)| span(file, offset, size)).ok_or_else(|| short(what))
+    };
+    let (modules, sequence) = (section(16, "modules")?, section(32, "sequence")?);
+    Ok([modules, sequence, section(48, "resources")?, section(64, "constants")?])
+}
+
+/// A count, a record for each and then their data; in older files, a FlatBuffer.
+fn read_constants<'a>(budget: &Budget, section: &'a [u8]) -> Access<Vec<&'a [u8]>> {
+    const RECORD_BYTES: usize = 24;
+    let rest = match section.strip_prefix(b"CONST00\0") {
+        Some(rest) => rest,
+        None if section.is_empty() => return Ok(Vec::new()),
+        None if section.starts_with(b"CONST") => {
+            return Err(budget.refuse("its constants have a layout that is not known here"));
         }
-        let section = |at: usize, what| {
-            let range = u64_at(header, at).zip(u64_at(header, at + 8));
-            range.and_then(|(offset, size)| span(file, offset, size)).ok_or_else(|| short(what))
-        };
-        let (modules, sequence) = (section(16, "modules")?, section(32, "sequence")?);
-        Ok([modules, sequence, section(48, "resources")?, section(64, "constants")?])
-    }
-
-    /// A count, a record for each and then their data; in older files, a FlatBuffer.
-    fn constants(&self, section: &'a [u8]) -> Access<Vec<&'a [u8]>> {
-        const RECORD_BYTES: usize = 24;
-        let rest = match section.strip_prefix(b"CONST00\0") {
-            Some(rest) => rest,
-            None if section.is_empty() => return Ok(Vec::new()),
-            None if section.starts_with(b"CONST") => {
-                return Err(self
-                    .budget
-                    .refuse("its constants have a layout that is not known here"));
-            }
-            None => {
-                let all = Table::root(section, self.budget)?.tables(constants::ALL)?;
-                return all.map(|constant| constant?.payload(constant::DATA, 1)).collect();
-            }
-        };
-        let damaged = || self.budget.refuse("a constant lies outside its section");
-        let split = u64_at(rest, 0).and_then(|count| {
-            rest[8..].split_at_checked(usize::try_from(count).ok()?.checked_mul(RECORD_BYTES)?)
-        });
-        let (records, data) = split.ok_or_else(damaged)?;
-        self.budget.spend(records.len())?;
-        let constant = |record: &[u8]| span(data, u64_at(record, 16)?, u64_at(record, 8)?);
-        records.chunks(RECORD_BYTES).map(constant).collect::<Option<_>>().ok_or_else(damaged)
-    }
+        None => {
+            let all = Table::root(section, budget)?.tables(constants::ALL)?;
+            return all.map(|constant| constant?.payload(constant::DATA, 1)).collect();
+        }
+    };
+    let damaged = || budget.refuse("a constant lies outside its section");
+    let split = u64_at(rest, 0).and_then(|count| {
+        rest[8..].split_at_checked(usize::try_from(count).ok()?.checked_mul(RECORD_BYTES)?)
+    });
+    let (records, data) = split.ok_or_else(damaged)?;
+    budget.spend(records.len())?;
+    let constant = |record: &[u8]| span(data, u64_at(record, 16)?, u64_at(record, 8)?);
+    records.chunks(RECORD_BYTES).map(constant).collect::<Option<_>>().ok_or_else(damaged)
 }
 
 /// What a segment gives its module.
