@@ -101,9 +101,25 @@ impl<'a> Source<'a> {
 
     #[inline(never)]
     fn size(self) -> Num {
-        match self.dims() {
-            Some(dims) if dims.len() == 1 => dims.get(0),
-            dims => dims.product(),
+        #[inline(never)]
+        fn product(source: Source<'_>) -> Num {
+            match source.dims() {
+                Some(dims) if dims.len() == 1 => dims.get(0),
+                dims => dims.product(),
+            }
+        }
+        match self {
+            Self::Tensor(Tensor { dims: Some(Numbers::Nums([length])), .. }) => *length,
+            _ => product(self),
+        }
+    }
+
+    /// The items of a shape value that the rules have computed. Empty for any other operand.
+    #[inline(always)]
+    fn folded(self) -> &'a [Num] {
+        match self {
+            Self::Tensor(Tensor { data: Data::Given(Numbers::Nums(items)), .. }) => items,
+            _ => &[],
         }
     }
 
@@ -116,9 +132,16 @@ impl<'a> Source<'a> {
         }
     }
 
-    #[cold]
     #[inline(never)]
     fn value_at(self, index: Num) -> Num {
+        match index.int().and_then(|index| self.folded().get(index as usize)) {
+            Some(item) => *item,
+            None => self.stored_value_at(index),
+        }
+    }
+
+    #[inline(never)]
+    fn stored_value_at(self, index: Num) -> Num {
         position(index, self.size()).map_or_else(|value| value, |index| self.element_at(index))
     }
 
@@ -135,7 +158,10 @@ impl<'a> Source<'a> {
 
     #[inline(never)]
     fn all_values(self, test: &dyn Fn(Num) -> Truth) -> Truth {
-        of_kind(self.size(), |index| self.element_at(index), || self.kind()).all(test)
+        match self.folded() {
+            [] => of_kind(self.size(), |index| self.element_at(index), || self.kind()).all(test),
+            items => Truth::all(items.iter().copied().map(test)),
+        }
     }
 
     fn kind(self) -> ListKind {

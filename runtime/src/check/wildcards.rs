@@ -1,8 +1,8 @@
 //! Warns of a -1 that stands for a size: the model is taken, but not every reader of MLIR takes it.
 
-use tosa_tables::rules::Num;
+use tosa_tables::rules::{Num, Numbers};
 use tosa_tables::tables::{Argument, ArgumentType};
-use tosa_tables::validate::Validator;
+use tosa_tables::validate::{Data, Validator};
 use tosa_tables::{Kind, Operation, Problem};
 
 use super::Pass;
@@ -40,7 +40,10 @@ pub fn wildcard_operand(
     let position = viewer.graph.linked(node.operands).iter().position(|operand| {
         let value = viewer.view(*operand);
         let least = || value.elements()?.summary().map(|summary| summary.least);
-        value.is_shape() && least() == Some(Num::Int(-1))
+        match value.data {
+            Data::Given(Numbers::Nums(sizes)) if !sizes.contains(&Num::Int(-1)) => false,
+            _ => value.is_shape() && least() == Some(Num::Int(-1)),
+        }
     })?;
     viewer.with_operation(node, |operation| {
         let passes = |wildcards: bool| {

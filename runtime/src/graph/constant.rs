@@ -86,7 +86,12 @@ impl<'a> Constant<'a> {
 
 #[inline]
 pub fn little_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().rfold(0, |word, byte| word << 8 | u64::from(*byte))
+    match *bytes {
+        [byte] => byte.into(),
+        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+        [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
+        _ => bytes.iter().rfold(0, |word, byte| word << 8 | u64::from(*byte)),
+    }
 }
 
 /// The builder takes only digits, of which the letters have bit 6 set.
@@ -106,7 +111,7 @@ impl Stored<'_> {
         let (width, bits) = (self.scalar.bytes(), usize::from(self.scalar.bits));
         Some(match &self.storage {
             _ if index >= self.count => return None,
-            Storage::Bytes(bytes) => little_endian(bytes.chunks_exact(width).nth(index)?),
+            Storage::Bytes(bytes) => little_endian(bytes.get(index * width..(index + 1) * width)?),
             Storage::Hex(digits) => {
                 let pairs = digits.chunks_exact(2 * width).nth(index)?.chunks_exact(2);
                 pairs.rfold(0, |word, pair| word << 8 | u64::from(hex_byte(pair)))

@@ -3,18 +3,16 @@
 
 use std::sync::OnceLock;
 
-use tosa_tables::rules::Num;
+use tosa_tables::rules::{Num, Numbers};
 use tosa_tables::tables::{Argument, AttributeKind, Constness};
-use tosa_tables::validate::{Data, Element, Elements, Summary};
+use tosa_tables::validate::{Data, Element};
 use tosa_tables::{AttributeValue, Operation, Tensor, any};
 
 use super::neighbours::Around;
 use super::{Attribute, Constant, ConstantId, Graph, Node, Run, TypeRef, Value, ValueId};
 
 /// The shapes that one run of the rules has computed. Another target may give others.
-pub struct Folds(Vec<OnceLock<Sizes>>);
-
-struct Sizes(Box<[Num]>);
+pub struct Folds(Vec<OnceLock<Box<[Num]>>>);
 
 impl Folds {
     pub fn new(graph: &Graph<'_>) -> Self {
@@ -29,7 +27,7 @@ impl Folds {
     #[inline]
     pub fn record(&self, graph: &Graph<'_>, node: &Node, sizes: &[Num]) {
         if let Some(cell) = slot(graph, node).and_then(|slot| self.0.get(slot)) {
-            cell.get_or_init(|| Sizes(sizes.into()));
+            cell.get_or_init(|| sizes.into());
         }
     }
 
@@ -66,20 +64,6 @@ fn slot(graph: &Graph<'_>, node: &Node) -> Option<usize> {
     }
 }
 
-impl Elements for Sizes {
-    fn at(&self, index: usize) -> Num {
-        self.0.get(index).copied().unwrap_or(Num::Unknown)
-    }
-
-    fn summary(&self) -> Option<Summary> {
-        Summary::of(self.0.iter().copied())
-    }
-
-    fn has_repeats(&self) -> Option<bool> {
-        None
-    }
-}
-
 /// Keeps its buffers from one node to the next.
 pub struct Viewer<'g> {
     pub graph: &'g Graph<'g>,
@@ -103,8 +87,9 @@ impl<'g> Viewer<'g> {
         let (graph, folds) = (self.graph, self.folds);
         let views = |run: Run| graph.linked(run).iter().map(|id| graph.view_in(folds, graph[*id]));
         self.tensors.clear();
-        self.tensors.extend(views(node.operands));
-        self.tensors.extend(views(node.results));
+        for run in [node.operands, node.results] {
+            views(run).for_each(|tensor| self.tensors.push(tensor));
+        }
         self.attributes.clear();
         let mut graphs = Vec::new();
         for (declared, attribute) in node.operator.attributes.iter().zip(graph.attributes_of(node))
@@ -165,7 +150,7 @@ impl<'a> Graph<'a> {
         if let Constant::Folded(slot) = self[value.constant]
             && let Some(sizes) = folds.0.get(slot as usize).and_then(OnceLock::get)
         {
-            view.data = Data::Stored(sizes);
+            view.data = Data::Given(Numbers::Nums(sizes));
         }
         view
     }
