@@ -22,7 +22,7 @@ from tosa_compliance import ComplianceError
 PAGE = Path(__file__).parents[2] / "docs/python.md"
 
 
-class Focus(torch.nn.Module):
+class Focus(torch.nn.Module):  # type: ignore[misc, unused-ignore]
     """The partitioner takes its change of layout, which is too large for Vela."""
 
     def __init__(self) -> None:
