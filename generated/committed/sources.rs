@@ -4,7 +4,7 @@
 const SOURCES: &[(&str, u64)] = &[
     ("devices/ethos-u.toml", 0x26F503C019DC2CF9),
     ("devices/ethos-u/accumulator.toml", 0xAFA34F81C97AC0A4),
-    ("devices/ethos-u/axes.toml", 0x33EB45C4A651552E),
+    ("devices/ethos-u/axes.toml", 0x1344F8B76BB86899),
     ("devices/ethos-u/convolution.toml", 0x2B71BB2AFF74A698),
     ("devices/ethos-u/listed.toml", 0xA21A9580BFD3C804),
     ("devices/ethos-u/operators.toml", 0xF5B2314F1110D3B1),
@@ -18,7 +18,7 @@ const SOURCES: &[(&str, u64)] = &[
     ("devices/ethos-u/rewrites/resize.toml", 0x3D939D6D41169D11),
     ("devices/ethos-u/rewrites/wide.toml", 0xF2C938FFD48F1394),
     ("devices/ethos-u/simplifications.toml", 0x762016577EF3340B),
-    ("devices/ethos-u/transpose.toml", 0xC4042CAD4E8434FC),
+    ("devices/ethos-u/transpose.toml", 0x69E358C2470E31EA),
     ("enums.toml", 0x154B436D6CF2B993),
     ("extensions.toml", 0xD6788DB01D5BC6D1),
     ("formats/before-1.0.toml", 0xB9966F86E9EDF874),

@@ -40,7 +40,7 @@ pub static OPERATOR: Operator = Operator {
                         "Unless the axis is the last: it, the dimensions before it and those after it each have at most 65536 values.",
                     )
                     .help(
-                        "`slice` the tensor along another axis, and sum each part; the values stay the same",
+                        "`slice` the tensor so, sum each part, and join or add the results; the values stay the same",
                     ),
             ],
             rules: &device_rules_1,
@@ -110,8 +110,12 @@ fn device_rules_1(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let axis = facts.number(0);
     let MAX_AXIS = Num::Int(65536);
     let folded = list([input.shape().slice(0, axis).product(), input.dim(axis), input.shape().slice(axis + 1, input.rank()).product()]);
+    let groups = Num::Int(0).until(input.rank()).map(|a| folded.at(a.below(axis).choose(|| Num::Int(0), || a.is(axis).choose(|| Num::Int(1), || Num::Int(2)))));
+    let to_cut = Num::Int(0).until(input.rank()).map(|a| groups.at(a).above(MAX_AXIS).choose(|| input.dim(a), || Num::Int(0)));
+    let long_axis = Num::Int(0).until(input.rank()).map(|a| to_cut.at(a).is(facts.metered(to_cut).greatest()).choose(|| a, || Num::Int(0))).greatest();
+    let slices = input.dim(long_axis).ceil_div((MAX_AXIS / (groups.at(long_axis) / input.dim(long_axis))).greatest(1));
     reporter.require("inner-axis", Kind::Device, axis.is(input.rank() - 1).or(|| folded.greatest().at_most(MAX_AXIS)),
-        move |f| write!(f, "{input} has {} values before, along and after axis {axis}; the limit for each is {MAX_AXIS}", folded.show()));
+        move |f| write!(f, "{input} has {} values before, along and after axis {axis}; the limit for each is {MAX_AXIS}, so axis {long_axis} needs {slices} slices", folded.show()));
 }
 
 fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {

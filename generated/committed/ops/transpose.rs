@@ -228,7 +228,7 @@ fn device_rules_2(facts: &Facts<'_>, reporter: &mut Reporter<'_>) {
     let column = Num::Int(0).until(R).map(|k| k.is(R - 1).or(|| partners.at(k).is(k)).choose(|| Num::Int(0), || k.is(R - 2).choose(|| facts.metered(output.shape().slice(0, k)).product(), || partners.at(k).is(R - 1).choose(|| Num::Int(0), || input1.size() / (sizes.at(k).least(output.dim(k)) * behind.at(k)))))).greatest();
     let longest = list([input1.shape().greatest(), row, column]).greatest();
     reporter.require("folded-axis", Kind::Device, (!moves_data).or(|| longest.at_most(MAX_AXIS)),
-        move |f| write!(f, "to permute {input1} by {}, it is folded to rank 3 with an axis of {longest}; the limit is {MAX_AXIS}", perms.values().show()));
+        move |f| write!(f, "to permute {input1} by {}, it is folded to rank 3 with an axis of {longest}; the limit is {MAX_AXIS}, so that axis needs {} slices", perms.values().show(), longest.ceil_div(MAX_AXIS)));
     reporter.require("folded-i32-row", Kind::Device, (!in_out_t.is(facts.ty(I32))).or(|| !moves_data).or(|| row.at_most(MAX_I32_ROW)).or(|| longest.above(MAX_AXIS)),
         move |f| write!(f, "to permute {input1} by {}, rows of {row} values are moved; for i32, the limit is {MAX_I32_ROW}", perms.values().show()));
     let is_image = Num::Int(0).until(R - 3).all(|i| perms.values().at(i).is(i).and(|| input1.dim(i).is(1)));

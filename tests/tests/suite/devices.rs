@@ -137,6 +137,20 @@ fn the_examples_of_devices_are_valid_tosa() {
 }
 
 #[test]
+fn a_finding_that_asks_for_slices_names_the_axis_and_the_count() {
+    let sum = |shape: &str, summed: &str| {
+        let (x, y) = (format!("tensor<{shape}xi32>"), format!("tensor<{summed}xi32>"));
+        let body = format!("%y = tosa.reduce_sum %x axis(0) : ({x}) -> {y}\n");
+        function(&format!("%x: {x}"), &[&body], "%y", &y)
+    };
+    let report =
+        Checker::new().target("ethos-u55").unwrap().validate(sum("2x600x256", "1x600x256"));
+    assert!(report.findings()[0].message().ends_with("so axis 1 needs 3 slices"), "{report}");
+    assert_eq!(broken_on("ethos-u55", &sum("2x300x256", "1x300x256")), ["inner-axis"]);
+    assert!(broken_on("ethos-u55", &sum("2x200x256", "1x200x256")).is_empty());
+}
+
+#[test]
 fn an_i48_result_may_go_only_to_a_rescale() {
     let (x, y, z) = ("%x: tensor<1x9x9x1xi16>", "tensor<1x5x5x1xi48>", "tensor<1x5x5x1xi8>");
     let body = [&*conv2d("i16", "i48", 1), &rescale("1x5x5x1", "i48", 20)];
