@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use tosa_tables::tables::Operator;
 use tosa_tables::{AttributeValue, Class, Tables, Tensor, any};
 
-use super::{Layers, Network, NetworkValue};
+use super::{Layers, Network, NetworkValue, copy};
 use crate::graph::{Builder, Built, ScopeId, ScopeKind, TypeRef, ValueId};
 use crate::report::Report;
 use crate::report::diagnostic::{Diagnostic, Site};
@@ -131,7 +131,7 @@ impl NetworkBuilder {
     }
 
     fn value(&mut self, tensor: Tensor<'_>) -> NetworkValue {
-        let ty = self.builder.type_of_tensor(tensor);
+        let ty = copy::type_of_tensor(&mut self.builder, tensor);
         let id = self.builder.fresh(*ty.as_ref().unwrap_or(&TypeRef::UNSTATED));
         self.note(ty.map(drop));
         NetworkValue { id, serial: self.serial }
@@ -193,7 +193,7 @@ impl<'v> OperationBuilder<'_, 'v> {
         inputs.into_iter().try_for_each(|value| builder.operand(value, &"an operand"))?;
         self.attributes
             .iter()
-            .try_for_each(|(name, value)| builder.set_named_attribute(name, value))?;
+            .try_for_each(|(name, value)| copy::set_named_attribute(builder, name, value))?;
         for (position, graph) in self.graphs.iter().enumerate() {
             if graph.serial != *serial || !builder.is_inside(graph.id) {
                 return Err(refusal("a nested graph was not built beside its operation"));

@@ -1,6 +1,7 @@
 //! A graph that a program builds in memory, and checks as it would a file.
 
 mod builder;
+mod copy;
 
 use std::fmt;
 use std::sync::Arc;

@@ -12,216 +12,221 @@ use crate::model::{
 };
 use crate::upstream::common::{self, CommonSpec, Version};
 
-impl Inventory {
-    pub fn details(&mut self, model: &Model, spec: &CommonSpec) {
-        self.target_details(model);
-        self.type_details(model, spec);
-        self.devices(model);
-        // Two devices of one specification have the same file formats.
-        if !model.is_device_view {
-            self.mlir(model);
-            self.flatbuffer(model);
-            self.spirv(model);
-        }
-        for operator in &model.operators {
-            self.operator_details(model, operator);
+pub fn add(inventory: &mut Inventory, model: &Model, spec: &CommonSpec) {
+    target_details(inventory, model);
+    type_details(inventory, model, spec);
+    super::devices::add(inventory, model);
+    // Two devices of one specification have the same file formats.
+    if !model.is_device_view {
+        mlir(inventory, model);
+        flatbuffer(inventory, model);
+        spirv(inventory, model);
+    }
+    for operator in &model.operators {
+        operator_details(inventory, model, operator);
+    }
+}
+
+fn target_details(inventory: &mut Inventory, model: &Model) {
+    for (id, version) in model.versions.iter().enumerate() {
+        let allowed = version.dynamic_shapes;
+        inventory
+            .item(None, Subject::Version, model.number(VersionId(id)))
+            .set("dynamic_shapes", Value::graded(allowed, allowed));
+    }
+    for extension in model.features.iter().filter(|one| !one.is_profile && !one.is_withdrawn) {
+        let since = model.number(extension.since);
+        inventory
+            .item(None, Subject::Extension, &extension.name)
+            .since(Some(since))
+            .set("since", Value::allowed_from(since));
+    }
+    for (name, members) in &model.aliases {
+        let members = model.feature_names(members);
+        inventory
+            .item(None, Subject::Alias, name)
+            .describe(listed(&members))
+            .set("members", Value::Choices(members));
+    }
+    for (index, level) in model.levels.iter().enumerate() {
+        let is_default = index == 0;
+        inventory
+            .item(None, Subject::Level, &level.name)
+            .set("default", Value::graded(is_default, is_default));
+    }
+}
+
+fn type_details(inventory: &mut Inventory, model: &Model, spec: &CommonSpec) {
+    for ty in &model.types {
+        let class = snake_case(ty.class);
+        inventory
+            .item(None, Subject::Type, &ty.name)
+            .describe(format!("{class}, {} bits", ty.bits))
+            .since(spec.first_row(|row| row.tuple.values().any(|cell| *cell == ty.name)))
+            .set("class", Value::exact(class))
+            .set("bits", Value::exact(ty.bits))
+            .set("exponent_bits", Value::exact(ty.exponent_bits))
+            .set("infinity", Value::exact(ty.infinity))
+            .set("block", Value::exact(ty.block))
+            .set("element", Value::exact(listed(ty.element.map(|id| &model[id].name))))
+            .set("mlir", Value::Choices(ty.mlir.iter().cloned().collect()));
+    }
+    for declared in &model.enums {
+        for value in &declared.values {
+            inventory
+                .item(None, Subject::EnumValue, format!("{}.{}", declared.name, value.name))
+                .set("type", Value::allowance(value.ty.map(|id| &model[id].name)));
         }
     }
+}
 
-    fn target_details(&mut self, model: &Model) {
-        for (id, version) in model.versions.iter().enumerate() {
-            let allowed = version.dynamic_shapes;
-            self.item(None, Subject::Version, model.number(VersionId(id)))
-                .set("dynamic_shapes", Value::graded(allowed, allowed));
-        }
-        for extension in model.features.iter().filter(|one| !one.is_profile && !one.is_withdrawn) {
-            let since = model.number(extension.since);
-            self.item(None, Subject::Extension, &extension.name)
-                .since(Some(since))
-                .set("since", Value::allowed_from(since));
-        }
-        for (name, members) in &model.aliases {
-            let members = model.feature_names(members);
-            self.item(None, Subject::Alias, name)
-                .describe(listed(&members))
-                .set("members", Value::Choices(members));
-        }
-        for (index, level) in model.levels.iter().enumerate() {
-            let is_default = index == 0;
-            self.item(None, Subject::Level, &level.name)
-                .set("default", Value::graded(is_default, is_default));
-        }
+fn mlir(inventory: &mut Inventory, model: &Model) {
+    for name in &model.mlir.inert_operations {
+        inventory.item(None, Subject::FileFormat, format!("mlir: inert operation {name}"));
     }
-
-    fn type_details(&mut self, model: &Model, spec: &CommonSpec) {
-        for ty in &model.types {
-            let class = snake_case(ty.class);
-            self.item(None, Subject::Type, &ty.name)
-                .describe(format!("{class}, {} bits", ty.bits))
-                .since(spec.first_row(|row| row.tuple.values().any(|cell| *cell == ty.name)))
-                .set("class", Value::exact(class))
-                .set("bits", Value::exact(ty.bits))
-                .set("exponent_bits", Value::exact(ty.exponent_bits))
-                .set("infinity", Value::exact(ty.infinity))
-                .set("block", Value::exact(ty.block))
-                .set("element", Value::exact(listed(ty.element.map(|id| &model[id].name))))
-                .set("mlir", Value::Choices(ty.mlir.iter().cloned().collect()));
-        }
-        for declared in &model.enums {
-            for value in &declared.values {
-                self.item(None, Subject::EnumValue, format!("{}.{}", declared.name, value.name))
-                    .set("type", Value::allowance(value.ty.map(|id| &model[id].name)));
-            }
-        }
+    for name in &model.mlir.unsigned.kept_by {
+        inventory.item(None, Subject::FileFormat, format!("mlir: unsigned types in {name}"));
     }
-
-    fn mlir(&mut self, model: &Model) {
-        for name in &model.mlir.inert_operations {
-            self.item(None, Subject::FileFormat, format!("mlir: inert operation {name}"));
-        }
-        for name in &model.mlir.unsigned.kept_by {
-            self.item(None, Subject::FileFormat, format!("mlir: unsigned types in {name}"));
-        }
-        for (name, argument, flag) in &model.mlir.unsigned.flags {
-            let what = format!("mlir: unsigned {argument} of {name} under {flag}");
-            self.item(None, Subject::FileFormat, what);
-        }
-        for form in &model.mlir.older {
-            let name = format!("mlir: {} as before 1.0", form.name);
-            self.item(None, Subject::FileFormat, name).if_removed = Effect::Neutral;
-        }
+    for (name, argument, flag) in &model.mlir.unsigned.flags {
+        let what = format!("mlir: unsigned {argument} of {name} under {flag}");
+        inventory.item(None, Subject::FileFormat, what);
     }
+    for form in &model.mlir.older {
+        let name = format!("mlir: {} as before 1.0", form.name);
+        inventory.item(None, Subject::FileFormat, name).if_removed = Effect::Neutral;
+    }
+}
 
-    fn flatbuffer(&mut self, model: &Model) {
-        let operators: BTreeMap<&String, &Operator> =
-            model.operators.iter().map(|operator| (&operator.name, operator)).collect();
-        for entry in &model.flatbuffer.operators {
-            let operator = operators.get(&entry.name);
-            let attributes = operator.iter().flat_map(|operator| &operator.attributes);
-            // Fields that follow the attributes change with them, which is told once.
-            let follows = attributes.map(|attribute| &attribute.name).eq(&entry.fields);
-            let fields = if follows { "the attributes".to_owned() } else { listed(&entry.fields) };
-            self.item(None, Subject::FileFormat, format!("flatbuffer: operator {}", entry.name))
-                .describe(entry.code)
-                .since(operator.map(|operator| model.number(operator.since)))
-                .set("code", Value::exact(entry.code))
-                .set("fields", Value::note(fields));
-        }
-        for entry in &model.flatbuffer.types {
-            let codes = listed([entry.code, entry.scale_code].iter().filter(|code| **code != 0));
-            self.item(
-                None,
-                Subject::FileFormat,
-                format!("flatbuffer: type {}", model[entry.ty].name),
-            )
+fn flatbuffer(inventory: &mut Inventory, model: &Model) {
+    let operators: BTreeMap<&String, &Operator> =
+        model.operators.iter().map(|operator| (&operator.name, operator)).collect();
+    for entry in &model.flatbuffer.operators {
+        let operator = operators.get(&entry.name);
+        let attributes = operator.iter().flat_map(|operator| &operator.attributes);
+        // Fields that follow the attributes change with them, which is told once.
+        let follows = attributes.map(|attribute| &attribute.name).eq(&entry.fields);
+        let fields = if follows { "the attributes".to_owned() } else { listed(&entry.fields) };
+        inventory
+            .item(None, Subject::FileFormat, format!("flatbuffer: operator {}", entry.name))
+            .describe(entry.code)
+            .since(operator.map(|operator| model.number(operator.since)))
+            .set("code", Value::exact(entry.code))
+            .set("fields", Value::note(fields));
+    }
+    for entry in &model.flatbuffer.types {
+        let codes = listed([entry.code, entry.scale_code].iter().filter(|code| **code != 0));
+        inventory
+            .item(None, Subject::FileFormat, format!("flatbuffer: type {}", model[entry.ty].name))
             .describe(&codes)
             .set("code", Value::exact(codes));
+    }
+}
+
+fn spirv(inventory: &mut Inventory, model: &Model) {
+    let mut tell = |what: String, meaning: &str| {
+        inventory
+            .item(None, Subject::FileFormat, format!("spirv: {what}"))
+            .describe(meaning)
+            .set("meaning", Value::exact(meaning));
+    };
+    if let Some(dialect) = &model.spirv.dialect {
+        dialect.names.iter().for_each(|(key, name)| tell((*key).to_owned(), name));
+        tell("shape_element".to_owned(), &model[dialect.shape_element].name);
+    }
+    if let Some(version) = model.spirv.version {
+        tell("version".to_owned(), &model[version].name);
+    }
+    for feature in &model.spirv.lacks {
+        tell(format!("extension {}", model[*feature].name), "not in the default target");
+    }
+    for (name, operation) in &model.spirv.operations {
+        let remark = if operation.drops_axis { ", which drops an axis" } else { "" };
+        tell(format!("operation {name}"), &format!("{}{remark}", operation.operator));
+    }
+    for (set, instructions) in &model.spirv.instructions {
+        for (number, (operation, attributes)) in instructions {
+            let meaning = format!("{}({})", operation.operator, attributes.join(", "));
+            tell(format!("instruction {number} of {set}"), &meaning);
         }
     }
-
-    fn spirv(&mut self, model: &Model) {
-        let mut tell = |what: String, meaning: &str| {
-            self.item(None, Subject::FileFormat, format!("spirv: {what}"))
-                .describe(meaning)
-                .set("meaning", Value::exact(meaning));
-        };
-        if let Some(dialect) = &model.spirv.dialect {
-            dialect.names.iter().for_each(|(key, name)| tell((*key).to_owned(), name));
-            tell("shape_element".to_owned(), &model[dialect.shape_element].name);
-        }
-        if let Some(version) = model.spirv.version {
-            tell("version".to_owned(), &model[version].name);
-        }
-        for feature in &model.spirv.lacks {
-            tell(format!("extension {}", model[*feature].name), "not in the default target");
-        }
-        for (name, operation) in &model.spirv.operations {
-            let remark = if operation.drops_axis { ", which drops an axis" } else { "" };
-            tell(format!("operation {name}"), &format!("{}{remark}", operation.operator));
-        }
-        for (set, instructions) in &model.spirv.instructions {
-            for (number, (operation, attributes)) in instructions {
-                let meaning = format!("{}({})", operation.operator, attributes.join(", "));
-                tell(format!("instruction {number} of {set}"), &meaning);
-            }
-        }
-        for operation in &model.spirv.implicit {
-            tell(format!("operator {}", operation.operator), "implicit");
-        }
-        for ((bits, encoding), ty) in &model.spirv.floats {
-            let encoding = encoding.map(|number| format!(" {number}")).unwrap_or_default();
-            tell(format!("float {bits}{encoding}"), &model[*ty].name);
-        }
-        for (written, meant) in &model.spirv.stand_ins {
-            tell(format!("type {}", model[*written].name), &model[*meant].name);
-        }
-        for (id, spellings) in &model.spirv.enums {
-            for (spelling, value) in spellings {
-                tell(format!("{} {spelling}", model[*id].name), value);
-            }
+    for operation in &model.spirv.implicit {
+        tell(format!("operator {}", operation.operator), "implicit");
+    }
+    for ((bits, encoding), ty) in &model.spirv.floats {
+        let encoding = encoding.map(|number| format!(" {number}")).unwrap_or_default();
+        tell(format!("float {bits}{encoding}"), &model[*ty].name);
+    }
+    for (written, meant) in &model.spirv.stand_ins {
+        tell(format!("type {}", model[*written].name), &model[*meant].name);
+    }
+    for (id, spellings) in &model.spirv.enums {
+        for (spelling, value) in spellings {
+            tell(format!("{} {spelling}", model[*id].name), value);
         }
     }
+}
 
-    fn operator_details(&mut self, model: &Model, operator: &Operator) {
-        let (name, since) = (Some(operator.name.as_str()), model.number(operator.since));
-        self.item(name, Subject::Operator, &operator.name)
-            .since(Some(since))
-            .set("since", Value::allowed_from(since))
-            .set(
-                "status",
-                operator
-                    .withdrawn
-                    .as_ref()
-                    .map_or(Value::graded("in force", 1), |_| Value::exact("withdrawn")),
-            )
-            .set("effect", Value::demand(operator.effect.map(snake_case)));
-        let since_of = |added: VersionId| {
-            let later = Some(model.number(added)).filter(|added| *added > since);
-            later.map_or(Value::graded("always", 1), Value::allowed_from)
-        };
-        for operand in operator.inputs.iter().chain(&operator.outputs) {
-            let item = self.item(name, Subject::Argument, &operand.name);
-            describe_option(item, &operand.presence, model.number(operand.since), since);
-            operand_details(item.set("since", since_of(operand.since)), operand, operator);
+fn operator_details(inventory: &mut Inventory, model: &Model, operator: &Operator) {
+    let (name, since) = (Some(operator.name.as_str()), model.number(operator.since));
+    inventory
+        .item(name, Subject::Operator, &operator.name)
+        .since(Some(since))
+        .set("since", Value::allowed_from(since))
+        .set(
+            "status",
+            operator
+                .withdrawn
+                .as_ref()
+                .map_or(Value::graded("in force", 1), |_| Value::exact("withdrawn")),
+        )
+        .set("effect", Value::demand(operator.effect.map(snake_case)));
+    let since_of = |added: VersionId| {
+        let later = Some(model.number(added)).filter(|added| *added > since);
+        later.map_or(Value::graded("always", 1), Value::allowed_from)
+    };
+    for operand in operator.inputs.iter().chain(&operator.outputs) {
+        let item = inventory.item(name, Subject::Argument, &operand.name);
+        describe_option(item, &operand.presence, model.number(operand.since), since);
+        operand_details(item.set("since", since_of(operand.since)), operand, operator);
+    }
+    for attribute in &operator.attributes {
+        let item = inventory.item(name, Subject::Argument, &attribute.name);
+        describe_option(item, &attribute.presence, model.number(attribute.since), since);
+        attribute_details(item.set("since", since_of(attribute.since)), attribute, operator);
+    }
+    for variable in &operator.variables {
+        if let Role::ElementOf(column) = variable.role {
+            inventory
+                .item(name, Subject::Variable, &variable.name)
+                .describe(format!("element of {}", operator.variables[column].name));
         }
-        for attribute in &operator.attributes {
-            let item = self.item(name, Subject::Argument, &attribute.name);
-            describe_option(item, &attribute.presence, model.number(attribute.since), since);
-            attribute_details(item.set("since", since_of(attribute.since)), attribute, operator);
+    }
+    for (symbol, formula) in &operator.equations {
+        let item = inventory.item(name, Subject::Equation, symbol);
+        item.describe(formula).since(Some(since)).set("value", Value::exact(Label::of(formula)));
+        // Only the equation of a dimension demands something; any other names a value.
+        if !is_dimension(symbol, operator) {
+            (item.if_added, item.if_removed) = (Effect::Neutral, Effect::Neutral);
         }
-        for variable in &operator.variables {
-            if let Role::ElementOf(column) = variable.role {
-                self.item(name, Subject::Variable, &variable.name)
-                    .describe(format!("element of {}", operator.variables[column].name));
-            }
+    }
+    for limit in &operator.limits {
+        for of in &limit.of {
+            inventory
+                .item(name, Subject::Limit, limit_name(of, &model[limit.max]))
+                .set("id", Value::note(&limit.id));
         }
-        for (symbol, formula) in &operator.equations {
-            let item = self.item(name, Subject::Equation, symbol);
-            item.describe(formula)
-                .since(Some(since))
-                .set("value", Value::exact(Label::of(formula)));
-            // Only the equation of a dimension demands something; any other names a value.
-            if !is_dimension(symbol, operator) {
-                (item.if_added, item.if_removed) = (Effect::Neutral, Effect::Neutral);
-            }
-        }
-        for limit in &operator.limits {
-            for of in &limit.of {
-                self.item(name, Subject::Limit, limit_name(of, &model[limit.max]))
-                    .set("id", Value::note(&limit.id));
-            }
-        }
-        for rule in &operator.rules {
-            rule_details(self.item(name, Subject::Rule, &rule.id), rule, model, since);
-        }
-        for rewrite in &operator.rewriting.rewrites {
-            let devices =
-                model.device_names(&rewrite.devices).into_iter().map(|it| format!(" on {it}"));
-            let id = rewrite.id.clone()
-                + &String::from_iter(devices.take(usize::from(!model.is_device_view)));
-            self.item(name, Subject::Rewrite, &id)
-                .set("steps", Value::Note(Label::made_of(|spell| rewrite.lines(spell).join("; "))));
-        }
+    }
+    for rule in &operator.rules {
+        rule_details(inventory.item(name, Subject::Rule, &rule.id), rule, model, since);
+    }
+    for rewrite in &operator.rewriting.rewrites {
+        let devices =
+            model.device_names(&rewrite.devices).into_iter().map(|it| format!(" on {it}"));
+        let id = rewrite.id.clone()
+            + &String::from_iter(devices.take(usize::from(!model.is_device_view)));
+        inventory
+            .item(name, Subject::Rewrite, &id)
+            .set("steps", Value::Note(Label::made_of(|spell| rewrite.lines(spell).join("; "))));
     }
 }
 

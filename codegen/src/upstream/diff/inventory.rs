@@ -54,7 +54,7 @@ impl Inventory {
             inventory.operator(name, operator, in_detail);
         }
         if let Some(model) = side.model.as_ref().filter(|_| in_detail) {
-            inventory.details(model, &side.spec);
+            super::details::add(&mut inventory, model, &side.spec);
             for (subject, name, called) in &side.names {
                 let operator = (*subject == Subject::Operator).then_some(name.as_str());
                 inventory.item(operator, *subject, name).set("name", Value::Called(called.clone()));

@@ -10,12 +10,12 @@
 
 mod attributes;
 mod constants;
+mod fit;
 mod operations;
 mod order;
 mod revise;
 mod scopes;
 mod spirv;
-mod tensors;
 mod types;
 mod wiring;
 
@@ -23,7 +23,8 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::OnceLock;
 
-pub use constants::{Data, PendingConstant};
+pub use constants::PendingConstant;
+pub use fit::Data;
 use hashbrown::{DefaultHashBuilder, HashMap, HashSet, HashTable};
 use tosa_tables::Kind;
 use tosa_tables::tables::{Operator, Tables, VersionId};
@@ -125,7 +126,10 @@ impl<'a> Builder<'a> {
         spirv::settle(&mut self.graph);
         let has_forward_use = self.check_wiring();
         self.check_signatures();
-        self.schedule_nodes(has_forward_use);
+        for id in order::schedule(&mut self.graph, has_forward_use) {
+            self.set_subject_node(id);
+            self.report_structure("cycle", "it depends on its own result".to_owned());
+        }
         Ok(self.graph)
     }
 

@@ -1,53 +1,47 @@
 //! A file may list its operators in any order, and checking needs each after those that feed it.
 
-use super::Builder;
-use crate::graph::{NodeId, Run, ScopeId, ValueId};
+use crate::graph::{Graph, NodeId, Run, ScopeId, ValueId};
 
-impl Builder<'_> {
-    /// Makes the schedule. Only a use before its definition can upset the order of the file.
-    pub(super) fn schedule_nodes(&mut self, has_forward_use: bool) {
-        let count = self.graph.nodes.len();
-        let mut schedule: Vec<NodeId> = if has_forward_use {
-            self.sorted_nodes().into_iter().map(|index| NodeId(index as u32)).collect()
-        } else {
-            (0..count as u32).map(NodeId).collect()
-        };
-        let (nodes, scopes) = (&self.graph.nodes, &mut self.graph.scopes);
-        if scopes.iter().all(|scope| scope.graph == ScopeId::ROOT) {
-            scopes[ScopeId::ROOT.index()].nodes = Run { start: 0, end: count as u32 };
-            self.graph.schedule = schedule;
-            return;
-        }
-        let graphs = Vec::from_iter(scopes.iter().map(|scope| scope.graph));
-        let graph_of = |node: &NodeId| graphs[nodes[node.index()].scope.index()];
-        schedule.sort_by_key(graph_of);
-        let mut start = 0;
-        for part in schedule.chunk_by(|a, b| graph_of(a) == graph_of(b)) {
-            let end = start + part.len() as u32;
-            scopes[graph_of(&part[0]).index()].nodes = Run { start, end };
-            start = end;
-        }
-        self.graph.schedule = schedule;
+/// Makes the schedule, and returns the nodes that close a cycle. Only a use before its definition can
+/// upset the order of the file.
+pub fn schedule(graph: &mut Graph<'_>, has_forward_use: bool) -> Vec<NodeId> {
+    let count = graph.nodes.len() as u32;
+    let cyclic;
+    (graph.schedule, cyclic) = if has_forward_use {
+        sorted(graph)
+    } else {
+        ((0..count).map(NodeId).collect(), Vec::new())
+    };
+    let Graph { nodes, scopes, schedule, .. } = graph;
+    if scopes.iter().all(|scope| scope.graph == ScopeId::ROOT) {
+        scopes[ScopeId::ROOT.index()].nodes = Run { start: 0, end: count };
+        return cyclic;
     }
+    let graphs = Vec::from_iter(scopes.iter().map(|scope| scope.graph));
+    let graph_of = |node: &NodeId| graphs[nodes[node.index()].scope.index()];
+    schedule.sort_by_key(graph_of);
+    let mut start = 0;
+    for part in schedule.chunk_by(|a, b| graph_of(a) == graph_of(b)) {
+        let end = start + part.len() as u32;
+        scopes[graph_of(&part[0]).index()].nodes = Run { start, end };
+        start = end;
+    }
+    cyclic
+}
 
-    fn sorted_nodes(&mut self) -> Vec<usize> {
-        let graph = &self.graph;
-        let values = (0..graph.values.len() as u32).map(ValueId);
-        let mut producers = Vec::from_iter(values.map(|value| graph.producer(value)));
-        for cast in &graph.casts {
-            producers[cast.to.index()] = producers[cast.from.index()];
-        }
-        let feeders = |index: usize| {
-            let operands = graph.linked(graph.nodes[index].operands).iter();
-            operands.filter_map(|value| Some(producers[value.index()]?.index()))
-        };
-        let (order, cyclic) = topological(graph.nodes.len(), feeders);
-        for index in cyclic {
-            self.set_subject_node(NodeId(index as u32));
-            self.report_structure("cycle", "it depends on its own result".to_owned());
-        }
-        order
+fn sorted(graph: &Graph<'_>) -> (Vec<NodeId>, Vec<NodeId>) {
+    let values = (0..graph.values.len() as u32).map(ValueId);
+    let mut producers = Vec::from_iter(values.map(|value| graph.producer(value)));
+    for cast in &graph.casts {
+        producers[cast.to.index()] = producers[cast.from.index()];
     }
+    let feeders = |index: usize| {
+        let operands = graph.linked(graph.nodes[index].operands).iter();
+        operands.filter_map(|value| Some(producers[value.index()]?.index()))
+    };
+    let ids = |indices: Vec<usize>| indices.into_iter().map(|index| NodeId(index as u32)).collect();
+    let (order, cyclic) = topological(graph.nodes.len(), feeders);
+    (ids(order), ids(cyclic))
 }
 
 /// `feeders(index)` gives the operators that operator `index` reads from. Returns every operator

@@ -5,7 +5,7 @@ use tosa_tables::rules::Num;
 use tosa_tables::tables::Operator;
 
 use super::wiring::Wiring;
-use super::{Builder, Data, Subject};
+use super::{Builder, Data, Subject, order};
 use crate::graph::{
     Attribute, Constant, ConstantId, Graph, Node, NodeId, Run, Scalar, ScopeId, Type, TypeRef,
     Value, ValueId,
@@ -89,7 +89,8 @@ impl<'a> Builder<'a> {
         self.graph.nodes = kept.iter().map(|id| self[*id]).collect();
         self.graph.uses.take();
         self.graph.scopes.iter_mut().for_each(|scope| scope.nodes = Run::default());
-        self.schedule_nodes(true);
+        // A cycle was reported when the graph was first built.
+        order::schedule(&mut self.graph, true);
     }
 
     /// A constant from the bits of each of its elements, or of one that stands for all.
