@@ -20,6 +20,8 @@ from networks import network
 from vela import COMPILES, CONFIGURATIONS, UNDECIDED, Vela
 
 BAR = 0.997
+# Vela compiles what breaks these rules, to a program that computes something else.
+MISCOMPILED = {"bias-bits", "filter-sum"}
 # Every drawn model must pass this.
 INTEGER_TOSA = "1.0,pro_int,int16,int4,doubleround,inexactround,controlflow,8k"
 
@@ -65,13 +67,16 @@ def compare(vela: Vela, device: str, models: dict[Path, str], spec: Path | None)
         theirs = vela.verdict(path, device)
         if theirs == UNDECIDED:
             tally[UNDECIDED] += 1
+        elif theirs == COMPILES and ours and {one["rule"] for one in ours} <= MISCOMPILED:
+            tally["miscompiled"] += 1
         elif (theirs == COMPILES) != bool(ours):
             tally["refused" if ours else "passed"] += 1
         else:
             tally["refused alone" if ours else "passed alone"] += 1
             said = ours[0]["message"] if ours else "passes"
             print(f"{device} {path.name}: {text}\n    Vela: {theirs}\n    tosa-check: {said}")
-    agreed, judged = tally["passed"] + tally["refused"], len(models) - tally[UNDECIDED]
+    agreed = tally["passed"] + tally["refused"]
+    judged = len(models) - tally[UNDECIDED] - tally["miscompiled"]
     counts = ", ".join(f"{count} {outcome}" for outcome, count in sorted(tally.items()))
     print(f"{device}: agree on {agreed} of {judged} ({agreed / max(judged, 1):.2%}); {counts}")
     return judged > 0 and agreed >= BAR * judged
