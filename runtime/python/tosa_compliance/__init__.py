@@ -6,8 +6,8 @@
 ('pass', [Tensor('i32', [2, 3])])
 """
 
-# `tosa-check` starts through this package, so its modules import nothing that Python has not
-# already loaded: not even `typing`.
+# To be quick to import, these modules use only what Python has built in or has loaded already,
+# and not even `typing`.
 from ._checker import Checker
 from ._native import VERSION, Operation, Tensor, Value
 from ._records import (
