@@ -11,7 +11,7 @@ const SOURCES: &[(&str, u64)] = &[
     ("devices/ethos-u/pool.toml", 0x5583E069B7EB6EDC),
     ("devices/ethos-u/resize.toml", 0x3FC07C79C62D1E6E),
     ("devices/ethos-u/rewrites/axes.toml", 0x200A5E8FEB4766C7),
-    ("devices/ethos-u/rewrites/convolution.toml", 0x698E3C32B2058825),
+    ("devices/ethos-u/rewrites/convolution.toml", 0xDC0B3D722575B74C),
     ("devices/ethos-u/rewrites/costs.toml", 0x884558D3FE586B3D),
     ("devices/ethos-u/rewrites/operators.toml", 0xC0F8B29A759700B0),
     ("devices/ethos-u/rewrites/pool.toml", 0xB4EAF140E7AEC48B),

@@ -738,6 +738,88 @@ static REWRITING: Rewriting = Rewriting {
             formulas: &rewrite_skip_gaps_formulas,
         },
         Rewrite {
+            id: "channels-apart",
+            summary: "Convolves each channel with a `conv2d` of its own, and joins the results.",
+            devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
+            cures: &[],
+            once: false,
+            ignored_inputs: &[],
+            neighbours: &[],
+            choices: &[],
+            ranges: &[Formula::new(0, "0..C")],
+            when: Some(Formula::new(1, "max(stride) > MAX_STEP && C <= 16")),
+            steps: &[
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 0)),
+                            StepInput::Shape(Formula::new(2, "[0, 0, 0, k]")),
+                            StepInput::Shape(Formula::new(3, "[N, IH, IW, 1]")),
+                        ],
+                    )
+                },
+                Step {
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 1)),
+                            StepInput::Shape(Formula::new(4, "[0, 0, k, 0]")),
+                            StepInput::Shape(Formula::new(5, "[KH, KW, 1, M]")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Formula(Formula::new(6, "[3, 0, 1, 2]"))),
+                    ],
+                    each: Some(0),
+                    ..Step::new("transpose", &[StepInput::Tensor(Source::Step(1, 0))])
+                },
+                Step {
+                    when: Some(Formula::new(9, "BC > 1")),
+                    each: Some(0),
+                    ..Step::new(
+                        "slice",
+                        &[
+                            StepInput::Tensor(Source::Input(0, 2)),
+                            StepInput::Shape(Formula::new(7, "[k * M]")),
+                            StepInput::Shape(Formula::new(8, "[M]")),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[
+                        (0, StepAttribute::Copy(0, 0)),
+                        (1, StepAttribute::Copy(0, 1)),
+                        (2, StepAttribute::Copy(0, 2)),
+                        (3, StepAttribute::Copy(0, 3)),
+                    ],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    each: Some(0),
+                    ..Step::new(
+                        "conv2d",
+                        &[
+                            StepInput::Tensor(Source::Step(0, 0)),
+                            StepInput::Tensor(Source::Step(2, 0)),
+                            StepInput::Tensor(Source::Step(3, 0)),
+                            StepInput::Tensor(Source::Input(0, 3)),
+                            StepInput::Tensor(Source::Input(0, 4)),
+                        ],
+                    )
+                },
+                Step {
+                    attributes: &[(0, StepAttribute::Formula(Formula::new(10, "3")))],
+                    ty: StepType::Like(Source::Output(0, 0)),
+                    defines: Some(Source::Output(0, 0)),
+                    ..Step::new("concat", &[StepInput::Tensor(Source::Step(4, 0))])
+                },
+            ],
+            formulas: &rewrite_channels_apart_formulas,
+        },
+        Rewrite {
             id: "short-stride-then-thin",
             summary: "Convolves with a shorter stride, and thins the result.",
             devices: DEVICE_ETHOS_U55.union(DEVICE_ETHOS_U65),
@@ -1182,6 +1264,47 @@ fn rewrite_skip_gaps_formulas(
         }
         6 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), Num::Int(0)])),
         7 => answer.list(strides),
+        _ => {}
+    }
+}
+
+fn rewrite_channels_apart_formulas(
+    matched: &Matched<'_>,
+    which: usize,
+    answer: &mut Answer<'_>,
+) {
+    let facts = matched.operations[0];
+    let input = facts.input(0);
+    let weight = facts.input(1);
+    let bias = facts.input(2);
+    let stride = facts.tensor(1);
+    let output = facts.output(0);
+    let N = input.dim(0);
+    let IH = input.dim(1);
+    let IW = input.dim(2);
+    let C = input.dim(3);
+    let KH = weight.dim(0);
+    let KW = weight.dim(1);
+    let C = C.or(weight.dim(2));
+    let BC = bias.dim(0);
+    let N = N.or(output.dim(0));
+    let M = list([weight.dim(3), BC.is(1).choose(|| weight.dim(3), || BC / C)]).common();
+    let M = M.or(weight.dim(3));
+    let N = N.or(output.dim(0));
+    let MAX_STEP = Num::Int(3);
+    let k = matched.numbers[0];
+    match which {
+        0 => answer.list(Num::Int(0).until(C)),
+        1 => answer.truth(stride.greatest().above(MAX_STEP).and(|| C.at_most(16))),
+        2 => answer.list(list([Num::Int(0), Num::Int(0), Num::Int(0), k])),
+        3 => answer.list(list([N, IH, IW, Num::Int(1)])),
+        4 => answer.list(list([Num::Int(0), Num::Int(0), k, Num::Int(0)])),
+        5 => answer.list(list([KH, KW, Num::Int(1), M])),
+        6 => answer.list(list([Num::Int(3), Num::Int(0), Num::Int(1), Num::Int(2)])),
+        7 => answer.list(list([k * M])),
+        8 => answer.list(list([M])),
+        9 => answer.truth(BC.above(1)),
+        10 => answer.number(Num::Int(3)),
         _ => {}
     }
 }
