@@ -255,10 +255,10 @@ fn folded_constants_have_the_right_elements() {
 #[test]
 fn a_rewrite_that_multiplies_the_work_is_refused_only_on_a_large_network() {
     let model = |size: usize| {
-        let [input, output] = [size * 7 + 9, size + 1].map(|side| format!("1x{side}x{side}x8"));
+        let [input, output] = [size * 7 + 9, size + 1].map(|side| format!("1x{side}x{side}x24"));
         one_operation(
             "depthwise_conv2d",
-            &[&format!("{input}xi8"), "9x9x8x1xi8 = 1", "8xi32 = 0", "1xi8 = 0", "1xi8 = 0"],
+            &[&format!("{input}xi8"), "9x9x24x1xi8 = 1", "24xi32 = 0", "1xi8 = 0", "1xi8 = 0"],
             "pad([0, 0, 0, 0]) stride([7, 7]) dilation([1, 1]) acc_type(i32)",
             &format!("{output}xi32"),
         )
@@ -266,7 +266,7 @@ fn a_rewrite_that_multiplies_the_work_is_refused_only_on_a_large_network() {
     let checker = checker("ethos-u55");
     let (before, after) =
         checker.fix(model(2), ModelFormat::Mlir).unwrap().changes[0].multiplications();
-    assert_eq!((before, after), (3 * 3 * 8 * 81, 15 * 15 * 8 * 81));
+    assert_eq!((before, after), (3 * 3 * 24 * 81, 15 * 15 * 24 * 81));
     let refusal = checker.fix(model(40), ModelFormat::Mlir).unwrap_err();
     assert!(refusal.to_string().contains("likely worse than the CPU"), "{refusal}");
     assert_eq!(hints(&checker.validate(model(40))), [false]);
