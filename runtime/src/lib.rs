@@ -31,6 +31,7 @@ mod check;
 mod checker;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod dense;
 mod graph;
 mod limits;
 #[cfg(feature = "load")]

@@ -2,6 +2,7 @@
 
 use tosa_tables::tables::Tables;
 
+use super::ModelFormat;
 use crate::read::container::{self, Model};
 use crate::read::mlir::Mentions;
 use crate::read::{self, Document, Read, Source};
@@ -65,11 +66,17 @@ impl<'a> Input<'a> {
         Ok((own, Self { file, part: Some(model) }))
     }
 
-    /// With where it mentions each value, if it is MLIR text.
-    pub fn read(&self, tables: &'static Tables) -> Read<'a, (Document<'a>, Option<Mentions<'a>>)> {
-        match &self.part {
-            Some(model) => Ok((model.read(tables)?, None)),
-            None => read::read_for_editing(tables, Source::whole(self.file)),
+    /// With where it mentions each value, if it is MLIR text and is to be written as that.
+    pub fn read(
+        &self,
+        tables: &'static Tables,
+        format: ModelFormat,
+    ) -> Read<'a, (Document<'a>, Option<Mentions<'a>>)> {
+        let source = Source::whole(self.file);
+        match (&self.part, format) {
+            (Some(model), _) => Ok((model.read(tables)?, None)),
+            (None, ModelFormat::Tosa) => Ok((read::read(tables, source)?, None)),
+            (None, ModelFormat::Mlir) => read::read_for_editing(tables, source),
         }
     }
 }

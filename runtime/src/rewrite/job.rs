@@ -92,7 +92,7 @@ impl Job<'_> {
         let Self { checker, goal, format } = self;
         let unreadable = |refusal: Box<Unreadable<'_>>| checker.unreadable(*refusal);
         let (Document { graph, mut locator }, mentions) =
-            file.read(checker.tables).map_err(unreadable)?;
+            file.read(checker.tables, format).map_err(unreadable)?;
         let refuse = |diagnostic: Box<Diagnostic>, locator: &mut dyn Locate| {
             checker.with_own_target(Report::unreadable(*diagnostic, locator))
         };
@@ -107,11 +107,11 @@ impl Job<'_> {
             later.for_each(|own| own.target = lower(own.target));
         }
         let (operators, in_use) = (graph.operator_count(), targets.in_use(&graph));
-        let is_edited = mentions.is_some() && format == ModelFormat::Mlir;
-        let original = mentions.as_ref().filter(|_| is_edited).map(|it| Original::of(&graph, it));
+        let is_edited = mentions.is_some();
+        let original = mentions.as_ref().map(|it| Original::of(&graph, it));
 
         let mut work = Workspace::new(graph, mentions.as_ref(), file.file.len());
-        work.keeps_spellings(mentions.as_ref().filter(|_| is_edited));
+        work.keeps_spellings(mentions.as_ref());
         let outcome = self.rewrite(&mut work, &targets, is_edited);
         let Outcome { applied, obstacles } = outcome.map_err(|it| refuse(it, &mut *locator))?;
         if obstacles.has_errors() {

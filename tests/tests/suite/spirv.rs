@@ -1,6 +1,6 @@
 //! TOSA operations in MLIR's SPIR-V dialect.
 
-use tosa_compliance::{Checker, Report, Verdict};
+use tosa_compliance::{Checker, ModelFormat, Report, Verdict};
 
 use crate::support::{check, root};
 
@@ -163,7 +163,7 @@ fn a_model_cut_short_is_unreadable_at_a_line() {
 }
 
 #[test]
-fn the_commands_that_rewrite_refuse_the_dialect() {
+fn the_dialect_is_rewritten_only_to_a_tosa_file() {
     let with_tosa_operation = "func.func @main(%x: !spirv.arm.tensor<2xf32>) {
       %y = tosa.abs %x : (!spirv.arm.tensor<2xf32>) -> !spirv.arm.tensor<*xf32>
       return
@@ -174,4 +174,7 @@ fn the_commands_that_rewrite_refuse_the_dialect() {
             assert!(run.stderr.contains("can be checked, but not rewritten"), "{}", run.stderr);
         }
     }
+    let checker = Checker::new();
+    let fixed = checker.fix(with_tosa_operation, ModelFormat::Tosa).unwrap();
+    assert_eq!(checker.validate(fixed.bytes).operators(), 1);
 }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use hashbrown::HashMap;
 
-use crate::graph::{NodeId, Run, TextId, TypeRef, ValueId};
+use crate::dense::DenseMap;
+use crate::graph::{Run, TextId, TypeRef, ValueId};
 
 /// Bytes of the text.
 pub type Span = std::ops::Range<usize>;
@@ -16,14 +17,15 @@ pub struct Mentions<'a> {
     pub elements: HashMap<TypeRef, ElementText<'a>>,
     /// For each result and each input of a region: where an operation could be added that reads
     /// it, and the start of an operation whose indentation suits that one.
-    pub defined_at: HashMap<ValueId, (usize, usize)>,
+    pub defined_at: DenseMap<(usize, usize)>,
     /// Where each operand is named, by its index in the graph's links.
-    pub operand_names: HashMap<usize, Span>,
+    pub operand_names: DenseMap<Span>,
     /// Where operations of other dialects name a value. Where they state its type is unknown.
     pub foreign_uses: Vec<(ValueId, Span)>,
     /// The operands that `(%inner = %outer)` hands to a region.
     pub assignments: Vec<Assignment>,
-    pub statements: HashMap<NodeId, Statement>,
+    /// By node.
+    pub statements: DenseMap<Statement>,
     pub functions: Vec<Function>,
 }
 

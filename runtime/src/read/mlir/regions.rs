@@ -224,7 +224,9 @@ fn define_parameters<'a>(
             parser.builder.input(value, name.get(1..).unwrap_or_default());
         }
         if let Some(mentions) = parser.mentions.as_mut().filter(|_| are_inputs) {
-            mentions.defined_at.insert(value, (parser.cursor.last_end, parser.cursor.position));
+            mentions
+                .defined_at
+                .insert(value.index(), (parser.cursor.last_end, parser.cursor.position));
         }
     }
 }

@@ -460,6 +460,10 @@ fn scales(mut at: Cursor<'_>, builder: &mut Builder<'_>) -> Parsed<TextId> {
 /// The SPIR-V dialect gives values other types than TOSA does, so its text cannot be edited.
 #[cold]
 pub fn spirv_is_read_only<T>(position: usize) -> Parsed<T> {
-    let error = error_at(position, "the SPIR-V dialect can be checked, but not rewritten");
-    Err(Box::new(error.help("rewrite the model in the TOSA dialect, then convert it again")))
+    let error = error_at(position, "the SPIR-V dialect can be checked, but not rewritten as text");
+    Err(Box::new(
+        error.help(
+            "write a .tosa file, or rewrite the model in the TOSA dialect and convert it again",
+        ),
+    ))
 }

@@ -11,7 +11,6 @@ mod statements;
 mod types;
 mod versions;
 
-use std::collections::BTreeMap;
 use std::io::Write;
 
 use edits::Edits;
@@ -27,28 +26,30 @@ use crate::write::Written;
 /// What the editor needs of the graph as it was read.
 pub struct Original {
     values: Vec<Value>,
-    /// By where their site starts. One from before TOSA 1.0 may have been read as several nodes.
-    statements: BTreeMap<usize, (Statement, Vec<Node>)>,
+    /// In order, with where their site starts. One from before TOSA 1.0 may have been read as several nodes.
+    statements: Vec<(usize, (Statement, Vec<Node>))>,
     /// Each place where an operand or an output is named, with its link and the value that it had.
     uses: Vec<(usize, ValueId, Span)>,
 }
 
 impl Original {
     pub fn of(graph: &Graph<'_>, mentions: &Mentions<'_>) -> Self {
-        let mut statements = BTreeMap::new();
-        for (id, statement) in &mentions.statements {
-            statements.insert(graph[*id].site.start, (statement.clone(), Vec::new()));
-        }
-        for (_, node) in graph.nodes() {
-            statements.entry(node.site.start).and_modify(|(_, nodes)| nodes.push(*node));
-        }
+        let mut nodes = Vec::from_iter(graph.nodes());
+        nodes.sort_by_key(|(_, node)| node.site.start);
+        let statements =
+            nodes.chunk_by(|a, b| a.1.site.start == b.1.site.start).filter_map(|group| {
+                let statement =
+                    group.iter().find_map(|(id, _)| mentions.statements.get(id.index()))?;
+                let nodes = group.iter().map(|(_, node)| **node).collect();
+                Some((group[0].1.site.start, (statement.clone(), nodes)))
+            });
         let uses = mentions
             .operand_names
             .iter()
-            .map(|(link, span)| (*link, graph.link(*link), span.clone()));
+            .map(|(link, span)| (link, graph.link(link), span.clone()));
         let mut uses = Vec::from_iter(uses);
         uses.sort_by_key(|(.., span)| span.start);
-        Self { values: graph.values().to_vec(), statements, uses }
+        Self { values: graph.values().to_vec(), statements: statements.collect(), uses }
     }
 }
 

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::io::{self, Write};
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use super::Original;
 use super::edits::Edits;
+use crate::dense::DenseMap;
 use crate::graph::{Graph, Scalar, Type, TypeRef, ValueId};
 use crate::read::mlir::{Mentions, Span};
 use crate::rewrite::workspace::Workspace;
@@ -18,9 +19,10 @@ pub struct Spellings<'e, 'a> {
     pub work: &'e Workspace<'a>,
     pub mentions: Mentions<'a>,
     pub original: &'e Original,
-    names: HashMap<ValueId, Cow<'e, [u8]>>,
+    /// By value.
+    names: DenseMap<Cow<'e, [u8]>>,
     /// Where each value's type is first stated.
-    stated: HashMap<ValueId, Span>,
+    stated: DenseMap<Span>,
     fresh: FreshNames<'e>,
 }
 
@@ -38,8 +40,13 @@ impl<'e, 'a> Spellings<'e, 'a> {
         let uses = original.uses.iter().map(|(_, value, span)| (value, span));
         let uses = uses.chain(mentions.foreign_uses.iter().map(|(value, span)| (value, span)));
         Self {
-            names: uses.map(|(value, span)| (*value, text[span.clone()].into())).collect(),
-            stated: mentions.types.iter().rev().cloned().collect(),
+            names: uses.map(|(value, span)| (value.index(), text[span.clone()].into())).collect(),
+            stated: mentions
+                .types
+                .iter()
+                .rev()
+                .map(|(value, span)| (value.index(), span.clone()))
+                .collect(),
             fresh: FreshNames::new(text, b'%'),
             text,
             work,
@@ -50,11 +57,11 @@ impl<'e, 'a> Spellings<'e, 'a> {
 
     /// The name that uses of the value have from now on.
     pub fn name_of(&self, value: ValueId) -> &[u8] {
-        self.names.get(&value).map_or(&[], |name| name)
+        self.names.get(value.index()).map_or(&[], |name| name)
     }
 
     pub fn set_name(&mut self, value: ValueId, name: impl Into<Cow<'e, [u8]>>) {
-        self.names.insert(value, name.into());
+        self.names.insert(value.index(), name.into());
     }
 
     /// A name that the text does not have, as in `%stem_0`.
@@ -70,8 +77,10 @@ impl<'e, 'a> Spellings<'e, 'a> {
     /// The type `ty`, with the element type as the text spells it for `value` if it is the same.
     pub fn type_text(&self, value: ValueId, ty: &Type<'a>) -> Vec<u8> {
         let (graph, own) = (&self.work.graph, self.written(value));
-        let stated =
-            self.stated.get(&value).filter(|_| own.is_some_and(|own| graph[own].is_same(ty)));
+        let stated = self
+            .stated
+            .get(value.index())
+            .filter(|_| own.is_some_and(|own| graph[own].is_same(ty)));
         if let Some(span) = stated {
             return self.text[span.clone()].to_vec();
         }

@@ -1,12 +1,10 @@
 //! Prints the operations that are new, and takes out those that are gone.
 
-use std::collections::BTreeMap;
-
 use hashbrown::HashSet;
 
 use super::edits::{Edits, line_break};
 use super::spelling::Spellings;
-use super::versions;
+use super::{Original, versions};
 use crate::check::Targets;
 use crate::graph::{Attribute, Graph, Node, ValueId};
 use crate::read::mlir::spans::{self, Entry};
@@ -46,14 +44,12 @@ pub fn restate(
     edits: &mut Edits<'_>,
 ) -> Written<Replaced> {
     let (graph, text, original) = (&*spellings.work.graph, spellings.text, spellings.original);
-    let mut sites: BTreeMap<usize, Vec<&Node>> =
-        original.statements.keys().map(|it| (*it, Vec::new())).collect();
-    for id in graph.schedule() {
-        sites.entry(graph[*id].site.start).or_default().push(&graph[*id]);
-    }
+    let mut nodes = Vec::from_iter(graph.schedule().iter().map(|id| &graph[*id]));
+    nodes.sort_by_key(|node| node.site.start);
+    let sites = sites(original, &nodes);
     let is_shown = |spelling: &Spelling| {
-        let mut statements = original.statements.values();
-        statements.any(|(statement, nodes)| shown(graph, nodes, statement) == *spelling)
+        let mut statements = original.statements.iter();
+        statements.any(|(_, (statement, nodes))| shown(graph, nodes, statement) == *spelling)
     };
     let custom = [Spelling::Clauses, Spelling::Dictionary]
         .into_iter()
@@ -61,11 +57,11 @@ pub fn restate(
         .unwrap_or(Spelling::Either);
     let mut statements = Statements { spellings, graph, custom, replaced: Replaced::default() };
     // A value may be used in a block that is written before the one that defines it.
-    for (start, nodes) in &sites {
-        statements.name_results(original.statements.get(start), nodes);
+    for &(old, nodes) in &sites {
+        statements.name_results(old, nodes);
     }
-    for (start, nodes) in &sites {
-        match (original.statements.get(start), &nodes[..]) {
+    for (old, nodes) in sites {
+        match (old, nodes) {
             _ if edits.are_too_many() => break,
             (None, _) => nodes.iter().try_for_each(|node| statements.insert(node, edits))?,
             (Some((statement, _)), []) => {
@@ -94,6 +90,23 @@ pub fn restate(
         }
     }
     Ok(statements.replaced)
+}
+
+/// What the text has at one site, and the nodes that stand there now. Either may be lacking.
+type SiteContents<'s> = (Option<&'s (Statement, Vec<Node>)>, &'s [&'s Node]);
+
+/// Pairs the statements with `nodes`. Both are in the order of the text, and so is the result.
+fn sites<'s>(original: &'s Original, nodes: &'s [&'s Node]) -> Vec<SiteContents<'s>> {
+    let (mut old, mut sites) = (original.statements.iter().peekable(), Vec::new());
+    for group in nodes.chunk_by(|a, b| a.site.start == b.site.start) {
+        let start = group[0].site.start;
+        while let Some((_, gone)) = old.next_if(|(at, _)| *at < start) {
+            sites.push((Some(gone), &[][..]));
+        }
+        sites.push((old.next_if(|(at, _)| *at == start).map(|(_, it)| it), group));
+    }
+    sites.extend(old.map(|(_, gone)| (Some(gone), &[][..])));
+    sites
 }
 
 impl Statements<'_, '_, '_> {
@@ -227,7 +240,7 @@ impl Statements<'_, '_, '_> {
     fn insert(&mut self, node: &Node, edits: &mut Edits<'_>) -> Written {
         let input = self.graph.linked(node.operands).first();
         let Some(&(end, line)) =
-            input.and_then(|input| self.spellings.mentions.defined_at.get(input))
+            input.and_then(|input| self.spellings.mentions.defined_at.get(input.index()))
         else {
             return Ok(());
         };

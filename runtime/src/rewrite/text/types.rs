@@ -83,7 +83,7 @@ impl Types<'_, '_, '_> {
         let mentions = &self.spellings.mentions;
         for assignment in &mentions.assignments {
             self.ties.insert(assignment.type_span.start, Some(assignment.input));
-            if let Some(name) = mentions.operand_names.get(&assignment.link) {
+            if let Some(name) = mentions.operand_names.get(assignment.link) {
                 self.hold(self.graph.link(assignment.link), name, self.graph[assignment.input].ty);
             }
         }
@@ -103,7 +103,7 @@ impl Types<'_, '_, '_> {
             for (values, types) in &function.returns {
                 self.ties.extend(types.iter().map(|span| (span.start, None)));
                 for link in values.range() {
-                    if let Some(name) = mentions.operand_names.get(&link) {
+                    if let Some(name) = mentions.operand_names.get(link) {
                         let value = self.graph.link(link);
                         self.hold(value, name, self.written(value));
                     }
@@ -163,7 +163,7 @@ fn rename(
 fn convert(spellings: &mut Spellings<'_, '_>, held: Vec<HeldUse>, edits: &mut Edits<'_>) {
     let mut made: HashMap<(ValueId, TypeRef), Vec<u8>> = HashMap::new();
     for HeldUse { value, name, expected } in held {
-        let Some(&(end, line)) = spellings.mentions.defined_at.get(&value) else { continue };
+        let Some(&(end, line)) = spellings.mentions.defined_at.get(value.index()) else { continue };
         if edits.are_too_many() {
             return;
         }

@@ -91,7 +91,7 @@ pub fn cast(parser: &mut Parser<'_, '_>, head: &Head<'_>) -> Parsed<()> {
         parser.mention_type(to, after);
         if let Some(mentions) = &mut parser.mentions {
             parser.cursor.skip_location()?;
-            mentions.defined_at.insert(to, (parser.cursor.last_end, head.start));
+            mentions.defined_at.insert(to.index(), (parser.cursor.last_end, head.start));
         }
     }
     Ok(())

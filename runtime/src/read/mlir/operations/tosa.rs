@@ -338,8 +338,14 @@ impl<'a> TosaOperation<'a> {
             parser.cursor.skip_location()?;
             let (span, results) =
                 (head.start..parser.cursor.last_end, parser.builder.linked(results));
-            mentions.defined_at.extend(results.iter().map(|it| (*it, (span.end, span.start))));
-            mentions.statements.extend(node.zip(Some(Statement { span, spelling: self.spelling })));
+            for result in results {
+                mentions.defined_at.insert(result.index(), (span.end, span.start));
+            }
+            if let Some(node) = node {
+                mentions
+                    .statements
+                    .insert(node.index(), Statement { span, spelling: self.spelling });
+            }
         }
         Ok(Step::Done)
     }
