@@ -68,8 +68,10 @@ pub fn fix(bytes: &[u8]) {
 
 /// A rewrite may refuse a model, but not its own work.
 fn assert_is_no_fault_of_ours(report: &Report) {
-    let text = report.to_string();
-    assert!(!text.contains("its own check") && !text.contains("two ways at once"), "{text}");
+    // A message may quote the input, but none starts with it.
+    let ours = ["the rewritten model fails its own check", "this text would have to change in two"];
+    let mut messages = report.findings().iter().map(|finding| finding.message());
+    assert!(!messages.any(|it| ours.iter().any(|start| it.starts_with(start))), "{report}");
 }
 
 fn verdict(bytes: &[u8], target: &str) -> Verdict {
