@@ -77,9 +77,12 @@ pub(super) fn is_plain_tensor(
     if matches!(element.class, TypeClass::Shape) {
         return matches!(ty, ArgumentType::Shape) && has_rank(dims.len());
     }
-    let ArgumentType::Variable(variable) = *ty else { return false };
     plain_rank(dims, element, level).is_some_and(has_rank)
-        && bindings.bind(variable, id, name) == id
+        && match *ty {
+            ArgumentType::Variable(variable) => bindings.bind(variable, id, name) == id,
+            ArgumentType::Fixed(fixed) => fixed == id,
+            _ => false,
+        }
 }
 
 /// Returns whether rules can make sense of the argument.

@@ -2,6 +2,7 @@
 //! for a size.
 
 mod boundaries;
+mod constants;
 mod container;
 mod findings;
 mod requires;
@@ -12,6 +13,7 @@ mod variables;
 mod wildcards;
 mod withdrawn;
 
+use constants::PassedConstants;
 pub use container::not_compiled;
 pub use findings::Findings;
 pub use requires::{least_targets, nearest_target};
@@ -102,9 +104,12 @@ pub fn operations(graph: &Graph<'_>, targets: &Targets) -> (Diagnostics, Folds) 
 pub fn run<P: Divisible>(graph: &Graph<'_>, targets: &Targets, pass: &mut P) -> Folds {
     let folds = Folds::new(graph);
     let judge = |nodes: &[NodeId], pass: &mut P, is_for_shapes: bool| {
-        let mut viewer = Viewer::new(graph, &folds);
+        let (mut viewer, mut constants) = (Viewer::new(graph, &folds), PassedConstants::new());
         for &id in nodes.iter().filter(|id| graph.folds(&graph[**id]) == is_for_shapes) {
             let (node, validator) = (&graph[id], targets.of(&graph[graph[id].scope]));
+            if constants.covers(&mut viewer, node, validator) {
+                continue;
+            }
             visit(&mut viewer, id, validator, pass);
             if pass.takes_warnings() {
                 wildcards::warn(&mut viewer, node, validator, pass);

@@ -221,6 +221,31 @@ fn a_model_large_enough_for_threads_gets_the_findings_of_its_functions() {
     );
 }
 
+/// Constants of one type are checked once, unless a rule reads their data.
+#[test]
+fn each_constant_gets_its_own_findings() {
+    let constants = [(0, "i8"), (1, "i8"), (0, "i8"), (1, "i48"), (1, "i48"), (1, "i16")];
+    let lines = constants.iter().enumerate().map(|(index, (value, ty))| {
+        format!("%c{index} = tosa.const values(dense<{value}> : tensor<2x{ty}>) : () -> tensor<2x{ty}>\n")
+    });
+    let model = String::from_iter(lines);
+    let faulty = |checker: Checker| {
+        let report = checker.target("1.0,pro_int").unwrap().validate(&model);
+        Vec::from_iter(report.findings().iter().filter_map(|finding| finding.line()))
+    };
+    assert_eq!(faulty(Checker::new()), [4, 5]);
+
+    // The rule holds of data that is unknown.
+    let overlay = tempfile::tempdir().unwrap();
+    let rule = r#"rules = [{ id = "zero", require = "common([max(values), 0]) == 0", message = "not zero" }]"#;
+    std::fs::create_dir(overlay.path().join("ops")).unwrap();
+    std::fs::write(overlay.path().join("spec.toml"), "format = 1").unwrap();
+    std::fs::write(overlay.path().join("ops/const.toml"), rule).unwrap();
+    let mut lines = faulty(Checker::new().overlay(overlay.path()).unwrap());
+    lines.dedup();
+    assert_eq!(lines, [2, 4, 5, 6]);
+}
+
 #[test]
 fn a_text_long_enough_to_be_prefetched_gets_the_same_report() {
     let (mut rng, checker) = (Rng::with_seed(6), Checker::new().target(TARGETS[0]).unwrap());
