@@ -27,6 +27,7 @@
 // Part of what a report knows is read only by the command's renderers.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
+mod byte_map;
 mod check;
 mod checker;
 #[cfg(feature = "cli")]

@@ -95,10 +95,10 @@ impl Operator {
     }
 
     pub fn attribute_index(&self, name: &[u8]) -> Option<usize> {
-        self.attributes.iter().position(|attribute| {
-            attribute.name.as_bytes() == name
-                || attribute.alias.is_some_and(|alias| alias.as_bytes() == name)
-        })
+        // Names are so short that a loop is quicker than a call.
+        let is_it =
+            |own: &str| own.len() == name.len() && own.bytes().zip(name).all(|(a, b)| a == *b);
+        self.attributes.iter().position(|it| is_it(it.name) || it.alias.is_some_and(is_it))
     }
 
     /// Whether all that it does is to give the tensor that its first attribute holds.

@@ -95,7 +95,7 @@ fn abridged(name: &[u8]) -> String {
 
 /// `==`, without a call for the few bytes that most names and types have.
 #[inline(always)]
-fn is_same(a: &[u8], b: &[u8]) -> bool {
+pub fn is_same(a: &[u8], b: &[u8]) -> bool {
     fn ends_agree<const N: usize>(a: &[u8], b: &[u8]) -> bool {
         a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
     }

@@ -31,6 +31,7 @@ use tosa_tables::tables::{Operator, Tables, VersionId};
 use tosa_tables::validate::{Check, Element};
 
 use super::{Constant, Graph, NodeId, Scope, ScopeId, TextId, Type, TypeRef};
+use crate::byte_map::ByteMap;
 use crate::limits;
 use crate::report::diagnostic::{Diagnostic, Diagnostics, Site};
 
@@ -47,7 +48,7 @@ pub struct Builder<'a> {
     enclosing: Vec<scopes::Enclosing>,
     wiring: wiring::Wiring,
     most_uses: usize,
-    operators: HashMap<&'static [u8], &'static Operator>,
+    operators: ByteMap<'static, &'static Operator>,
     type_index: HashTable<TypeRef>,
     text_index: HashTable<TextId>,
     hasher: DefaultHashBuilder,

@@ -1,6 +1,6 @@
 //! Changes a finished graph, as inference and rewrites do. Values keep their ids.
 
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use hashbrown::{DefaultHashBuilder, HashTable};
 use tosa_tables::rules::Num;
 use tosa_tables::tables::Operator;
 
@@ -23,7 +23,7 @@ impl<'a> Builder<'a> {
             enclosing: Vec::new(),
             wiring: Wiring::new(graph.values.len()),
             most_uses: limits::ENTRIES,
-            operators: HashMap::new(),
+            operators: Default::default(),
             type_index: HashTable::new(),
             text_index: HashTable::new(),
             hasher: DefaultHashBuilder::default(),

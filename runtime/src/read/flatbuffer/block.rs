@@ -2,14 +2,17 @@
 
 use tosa_tables::validate::{Check, Side};
 
-use super::declarations::Declarations;
 use super::layouts::Layouts;
 use super::operator::OperatorReader;
 use super::schema::{self, Access, TableList, Text};
 use super::tensors::Declared;
 use super::{Place, Reader};
+use crate::byte_map::ByteMap;
 use crate::graph::{Attribute, Builder, ScopeKind};
 use crate::report::diagnostic::Site;
+
+/// The tensors and shapes of a block, by name.
+type Declarations<'a> = ByteMap<'a, Declared<'a>>;
 
 /// A block while it is being read.
 pub struct OpenBlock<'a, 'b> {
@@ -110,7 +113,7 @@ fn declarations<'a>(
     let mut all = Declarations::with_capacity(listed.len() + shapes.len());
     let mut add = |declared: Declared<'a>, builder: &mut Builder<'a>| {
         builder.name_value(declared.value, declared.name.0);
-        if !all.add(declared) {
+        if !all.insert(declared.name.0, declared) {
             let message = format!("{:.120} is declared twice", declared.name);
             builder.report_structure("redefined-value", message);
         }
@@ -146,7 +149,7 @@ impl<'n, 'a> Names<'n, 'a, '_> {
         name: Text<'a>,
         reader: &mut Reader<'a, '_>,
     ) -> Access<Option<&'n Declared<'a>>> {
-        match self.own.find(name) {
+        match self.own.get(name.0) {
             None => self.report_missing(name, reader).map(|()| None),
             found => Ok(found),
         }
@@ -155,15 +158,16 @@ impl<'n, 'a> Names<'n, 'a, '_> {
     #[cold]
     fn report_missing(self, name: Text<'a>, reader: &mut Reader<'a, '_>) -> Access<()> {
         reader.budget.spend(self.outer.len().saturating_mul(name.0.len()))?;
-        let (rule, problem) = match self.outer.iter().any(|it| it.declarations.find(name).is_some())
-        {
-            true => {
-                (Check::OuterValue, "is defined outside this graph, which sees only its input_list")
-            }
-            false => {
-                (Check::Rule("undefined-value"), "is not among the block's tensors and shapes")
-            }
-        };
+        let (rule, problem) =
+            match self.outer.iter().any(|it| it.declarations.get(name.0).is_some()) {
+                true => (
+                    Check::OuterValue,
+                    "is defined outside this graph, which sees only its input_list",
+                ),
+                false => {
+                    (Check::Rule("undefined-value"), "is not among the block's tensors and shapes")
+                }
+            };
         reader.builder.report_structure(rule, format!("{name:.120} {problem}"));
         Ok(())
     }

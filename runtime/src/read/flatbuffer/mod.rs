@@ -7,7 +7,6 @@
 mod attributes;
 mod block;
 mod blocks;
-mod declarations;
 mod header;
 mod layouts;
 mod locator;

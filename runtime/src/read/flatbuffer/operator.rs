@@ -36,13 +36,13 @@ impl<'n, 'a, 'b> OperatorReader<'n, 'a, 'b> {
             let name = layout.map_or_else(|| format!("number {code}"), |it| it.name.to_owned());
             reader.builder.unknown_operator(&name, site)?;
             for output in table.texts(schema::operator::OUTPUTS)? {
-                own.find(output?).map(|declared| declared.define(&mut reader.builder));
+                own.get(output?.0).map(|declared| declared.define(&mut reader.builder));
             }
             return Ok(());
         };
         // The tensor that a declaration names has been declared already.
         if matches!(operator.effect, Some(Effect::Declares { .. }))
-            && first_output.and_then(|name| own.find(name)).is_some_and(|it| it.is_variable)
+            && first_output.and_then(|name| own.get(name.0)).is_some_and(|it| it.is_variable)
         {
             return Ok(());
         }

@@ -8,6 +8,7 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use crate::byte_map::widen;
 use crate::graph::{ValueId, little_endian};
 
 /// One for each last digit, and one for a name that has none.
@@ -108,9 +109,4 @@ impl<'a> Names<'a> {
         let is_it = |(_, index): &(u32, u32)| self.families[*index as usize].stem.is(key.stem);
         self.index.find(widen(key.hash), is_it).map(|(_, index)| *index as usize)
     }
-}
-
-/// The table takes its position from the low bits and its tag from the high ones.
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
 }

@@ -14,6 +14,7 @@ use super::aliases::{self, Aliases};
 use super::cursor::{Cursor, Parsed, digits, error_at, whole_number};
 use super::literals::typed_literal;
 use super::{ElementText, Span, dialects};
+use crate::byte_map::ByteMap;
 use crate::graph::{Builder, Scalar, TextId, Type, TypeRef};
 use crate::limits;
 use crate::read::is_same;
@@ -39,7 +40,7 @@ pub struct Types<'a> {
     pub stack: Vec<Stated>,
     /// How the element of each type is spelt. It is gathered only if the text is to be edited.
     pub elements: Option<HashMap<TypeRef, ElementText<'a>>>,
-    by_text: HashMap<&'a [u8], TypeRef>,
+    by_text: ByteMap<'a, TypeRef>,
     /// For each type, a text of it that ends in `>`, so that no other type starts with it; or none.
     texts: Vec<&'a [u8]>,
     /// The type that was read last, which the next one often is too.
@@ -56,7 +57,13 @@ const MOST_PLAIN_ELEMENTS: usize = 16;
 type ReadSeveral<'a> = fn(&mut Types<'a>, &mut Cursor<'a>, &mut Builder<'a>) -> Parsed<usize>;
 
 impl<'a> Types<'a> {
+    #[inline(always)]
     pub fn read(&mut self, cursor: &mut Cursor<'a>, builder: &mut Builder<'a>) -> Parsed<Stated> {
+        let start = cursor.position;
+        self.look_up(cursor, builder).map(|ty| Stated { ty, span: start..cursor.last_end })
+    }
+
+    fn look_up(&mut self, cursor: &mut Cursor<'a>, builder: &mut Builder<'a>) -> Parsed<TypeRef> {
         let start = cursor.position;
         if let Some(text) = likely_extent(cursor.rest())
             && let Some(ty) = match self.by_text.get(text) {
@@ -65,11 +72,10 @@ impl<'a> Types<'a> {
             }
         {
             cursor.move_to(start + text.len());
-            return Ok(Stated { ty, span: start..cursor.last_end });
+            return Ok(ty);
         }
         cursor.skip_type()?;
-        let span = start..cursor.last_end;
-        Ok(Stated { ty: self.find_or_define(cursor.text, span.clone(), builder)?, span })
+        self.find_or_define(cursor.text, start..cursor.last_end, builder)
     }
 
     /// Reads a type that is likely to be `likely`, or without that, the one before.

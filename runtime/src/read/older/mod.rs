@@ -38,9 +38,12 @@ pub struct Older {
     pub types_like: Vec<(TypeRef, TypeRef)>,
 }
 
-/// What an operation has that today's operator has no place for.
+/// What an operation has that today's operator has no place for. Mostly that is nothing.
 #[derive(Clone, Default)]
-pub struct Parts<'a> {
+pub struct Parts<'a>(Option<Box<OldParts<'a>>>);
+
+#[derive(Clone, Default)]
+struct OldParts<'a> {
     /// Its form, if it has an old name.
     renamed: Option<&'static OlderForm>,
     /// The names of its old attributes, as they are written.
@@ -92,15 +95,16 @@ impl<'a> Parts<'a> {
     pub fn of_name(builder: &mut Builder<'_>, name: &[u8]) -> Option<(&'static Operator, Self)> {
         builder.operator(name).map(|operator| (operator, Self::default())).or_else(|| {
             let form = form_named(builder.tables, name)?;
-            let parts = Self { renamed: Some(form), ..Self::default() };
-            Some((builder.tables.operator(form.operator)?, parts))
+            let parts = OldParts { renamed: Some(form), ..OldParts::default() };
+            Some((builder.tables.operator(form.operator)?, Self(Some(parts.into()))))
         })
     }
 
     /// The old form of the builder's present operation, if it had another.
     pub fn form(&self, builder: &Builder<'_>) -> Option<&'static OlderForm> {
         let mut names = builder.operation().operator.names();
-        self.renamed.or_else(|| names.find_map(|name| form_named(builder.tables, name.as_bytes())))
+        let renamed = self.0.as_ref().and_then(|parts| parts.renamed);
+        renamed.or_else(|| names.find_map(|name| form_named(builder.tables, name.as_bytes())))
     }
 
     /// For an attribute that today's operator lacks.
@@ -110,8 +114,9 @@ impl<'a> Parts<'a> {
     }
 
     pub fn add(&mut self, name: &'static str, value: Old<'a>) {
-        self.names.push(name);
-        self.attributes.push((name, value));
+        let parts = self.0.get_or_insert_default();
+        parts.names.push(name);
+        parts.attributes.push((name, value));
     }
 
     /// Adds the members of a group. They decide what the operation computes, so each must be known.
@@ -121,7 +126,6 @@ impl<'a> Parts<'a> {
         group: &'static str,
         members: Option<Vec<(&[u8], i64)>>,
     ) -> Built<()> {
-        self.names.push(group);
         let known = members.and_then(|members| {
             let member = |(name, value): (&[u8], i64)| match self.key(builder, name)? {
                 Key::Attribute(name) => Some((name, Old::Integers(vec![value]))),
@@ -131,7 +135,11 @@ impl<'a> Parts<'a> {
         });
         let site = Site { end: 0, ..builder.operation().site };
         let message = || format!("{group} must hold this operator's zero points, as integers");
-        self.attributes.extend(known.ok_or_else(|| Diagnostic::unreadable(Some(site), message()))?);
+        let parts = self.0.get_or_insert_default();
+        parts.names.push(group);
+        parts
+            .attributes
+            .extend(known.ok_or_else(|| Diagnostic::unreadable(Some(site), message()))?);
         Ok(())
     }
 }
@@ -153,8 +161,7 @@ impl Older {
     ) -> Built<Option<NodeId>> {
         let (id, node) = (builder.open(), builder.operation());
         let (inputs, operands) = (node.operator.inputs, builder.linked(node.operands));
-        let is_of_today = parts.renamed.is_none()
-            && parts.names.is_empty()
+        let is_of_today = parts.0.is_none()
             && node.operator.effect.is_none()
             && operands.len() == inputs.len()
             && inputs.iter().zip(operands).all(|(input, operand)| {
@@ -175,6 +182,8 @@ impl Older {
         let id = builder.open();
         // No old form has a nested graph.
         let form = parts.form(builder).filter(|_| builder.nodes().len() == id.index() + 1);
+        let none = OldParts::default();
+        let parts = parts.0.as_deref().unwrap_or(&none);
         let old = form.map(|form| OldOperation::of(builder, form, parts));
         let Some((sign, old)) = old.and_then(|old| Some((old.sign(builder)?, old))) else {
             // Beside all that is needed today, an old attribute is only a leftover.

@@ -5,14 +5,14 @@ use tosa_tables::tables::{Argument, ArgumentType, OlderForm, OlderSource, OlderV
 use tosa_tables::text::counted;
 use tosa_tables::validate::Element;
 
-use super::{Old, Parts};
+use super::{Old, OldParts};
 use crate::graph::{Attribute, Builder, Graph, Node, Scalar, Sign, Type, TypeRef, ValueId};
 use crate::limits;
 
 pub struct OldOperation<'p, 'a> {
     pub form: &'static OlderForm,
     pub node: Node,
-    parts: &'p Parts<'a>,
+    parts: &'p OldParts<'a>,
 }
 
 /// What a source gives, before it has the form of its argument.
@@ -24,7 +24,11 @@ pub enum Given<'a> {
 }
 
 impl<'p, 'a> OldOperation<'p, 'a> {
-    pub fn of(builder: &Builder<'a>, form: &'static OlderForm, parts: &'p Parts<'a>) -> Self {
+    pub(super) fn of(
+        builder: &Builder<'a>,
+        form: &'static OlderForm,
+        parts: &'p OldParts<'a>,
+    ) -> Self {
         Self { form, node: *builder.operation(), parts }
     }
 

@@ -12,7 +12,7 @@ pub use foreign::ForeignOperation;
 pub use function::FunctionOperation;
 pub use tosa::TosaOperation;
 
-use super::cursor::{Parsed, error_at};
+use super::cursor::{Cursor, Parsed, error_at};
 use super::parser::{Parameter, Parser};
 use super::values::Definition;
 use crate::graph::ScopeKind;
@@ -61,14 +61,14 @@ impl<'a> Head<'a> {
                 break;
             }
         }
-        let (before, is_generic) = (*cursor, cursor.peek() == b'"');
+        let (token, is_generic) = (cursor.position, cursor.peek() == b'"');
         let name = cursor.word_or_string()?;
         // Inside another dialect's operation, that dialect's names may go without a prefix.
         let may_be_bare = || is_generic || builder.scope().kind == ScopeKind::Foreign;
         if !names_operation(&name) && (name.is_empty() || !may_be_bare()) {
-            return Err(before.expected("an operation"));
+            return Err(Cursor::at(cursor.text, token).expected("an operation"));
         }
-        let name_start = before.position + usize::from(is_generic);
+        let name_start = token + usize::from(is_generic);
         Ok(Self { start, first_result_name, named_results, name, name_start, is_generic })
     }
 

@@ -12,7 +12,7 @@ use tosa_tables::tables::{Effect, Operator};
 use super::foreign::opens_region;
 use super::{Head, Step, names_operation};
 use crate::graph::{Attribute, NodeId, ScopeKind, ValueId};
-use crate::read::mlir::cursor::Parsed;
+use crate::read::mlir::cursor::{Cursor, Parsed};
 use crate::read::mlir::lossy;
 use crate::read::mlir::mentions::{Assignment, Spelling, Statement};
 use crate::read::mlir::parser::{Parameter, Parser, miscount};
@@ -228,7 +228,7 @@ impl<'a> TosaOperation<'a> {
 
     /// `axis(2)` or `nan_mode<IGNORE>`
     fn clause(&self, parser: &mut Parser<'a, '_>) -> Parsed<()> {
-        let (before, name) = (parser.cursor, parser.cursor.word());
+        let (start, name) = (parser.cursor.position, parser.cursor.word());
         let has_value = matches!(parser.cursor.peek(), b'(' | b'<');
         let Some(slot) = self.operator.attribute_index(name).filter(|_| has_value) else {
             // The tables need not know the attributes of an operator that has left.
@@ -236,7 +236,8 @@ impl<'a> TosaOperation<'a> {
                 return parser.cursor.skip_brackets();
             }
             let known = self.operator.attributes.iter().map(|attribute| attribute.name);
-            let error = before.expected("an attribute of this operator, or `:`");
+            let error = Cursor::at(parser.cursor.text, start)
+                .expected("an attribute of this operator, or `:`");
             return Err(Box::new(error.help_if(did_you_mean(&lossy(name), known))));
         };
         let is_parenthesized = parser.cursor.eat(b'(');
