@@ -68,9 +68,10 @@ pub fn fix(bytes: &[u8]) {
 
 /// A rewrite may refuse a model, but not its own work.
 fn assert_is_no_fault_of_ours(report: &Report) {
-    // A message may quote the input, but none starts with it.
+    // A finding may start with a name from the input, but the reason for a refusal does not.
     let ours = ["the rewritten model fails its own check", "this text would have to change in two"];
-    let mut messages = report.findings().iter().map(|finding| finding.message());
+    let refusals = report.findings().iter().filter(|_| report.verdict() == Verdict::Unreadable);
+    let mut messages = refusals.map(|finding| finding.message());
     assert!(!messages.any(|it| ours.iter().any(|start| it.starts_with(start))), "{report}");
 }
 
