@@ -127,6 +127,8 @@ fn is_plain(
                     items.iter().all(|item| matches!(item, Num::Int(item) if it.contains(item)))
                 })
             }
+            // One of a fixed type is a list, and has a limit on its length.
+            (AttributeValue::Tensor(_), AttributeKind::Tensor(ArgumentType::Fixed(_), _)) => false,
             (AttributeValue::Tensor(tensor), AttributeKind::Tensor(ty, rank)) => {
                 is_plain_tensor(tensor, (&attribute.name, ty, rank), bindings, tables, level)
             }
