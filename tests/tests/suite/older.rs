@@ -99,3 +99,15 @@ func.func @main(%x: tensor<1x2x!q>, %b: tensor<1xi32>) -> (tensor<1x1xi32>, tens
     }
     assert!(!new.contains("%by"), "{new}");
 }
+
+#[test]
+fn nothing_after_an_old_attribute_is_passed_over() {
+    for (name, attributes) in [
+        ("tile", "{multiples = array<i64: 1> junk}"),
+        ("clamp", "{min_int = 0 : i64 max_int = 9 : i64, min_fp = 0.0 : f32, max_fp = 9.0 : f32}"),
+        ("negate", "{quantization_info = #tosa.unary_quant<input_zp = 0, output_zp = 0> junk}"),
+    ] {
+        let report = Checker::new().validate(one_operation(name, &["2xi8"], attributes, "2xi8"));
+        assert!(report.findings()[0].message().starts_with("expected `,` or `}`"), "{report}");
+    }
+}

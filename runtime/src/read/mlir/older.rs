@@ -27,15 +27,32 @@ pub fn attribute<'a>(
         at = Cursor::at(&at.text[..at.text.len().min(definition + 1024)], definition);
     }
     match parts.key(parser.builder, name).filter(|_| has_value) {
-        None => dialects::unknown_attribute(parser.builder, name),
-        Some(Key::Group(group)) => parts.add_group(parser.builder, group, members(&mut at))?,
+        None => {
+            dialects::unknown_attribute(parser.builder, name);
+            parser.cursor.skip_value()
+        }
+        Some(Key::Group(group)) => {
+            parts.add_group(parser.builder, group, members(&mut at))?;
+            if parser.cursor.peek() != b'#' {
+                return parser.cursor.skip_brackets();
+            }
+            parser.cursor.name();
+            parser.cursor.skip_parameters()
+        }
         Some(Key::Attribute(name)) => {
             // An alias may be named any number of times, so its list has the usual limit.
-            let list = integers(&mut { parser.cursor }).map(Old::Integers);
-            parts.add(name, list.map_or_else(|| parser.attribute().map(Old::Attribute), Ok)?);
+            let mut ahead = parser.cursor;
+            let value = match integers(&mut ahead) {
+                Some(list) => {
+                    parser.cursor = ahead;
+                    Old::Integers(list)
+                }
+                None => Old::Attribute(parser.attribute()?),
+            };
+            parts.add(name, value);
+            Ok(())
         }
     }
-    parser.cursor.skip_value()
 }
 
 /// `[1 : i32, 2 : i32]` or `array<i32: 1, 2>`.
