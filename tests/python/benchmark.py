@@ -1,15 +1,13 @@
-"""Times `check_op` and the start of the command. Install a release wheel first."""
+"""Times `check_op`. Install a release wheel first."""
 
-import subprocess
 import timeit
 from collections.abc import Callable
-
-from support import CLASSIFIER
 
 from tosa_compliance import Checker, Tensor
 
 
-def show(work: str, call: Callable[[], object], number: int = 2000) -> None:
+def show(work: str, call: Callable[[], object]) -> None:
+    number = 2000
     print(f"{work}: {min(timeit.repeat(call, number=number, repeat=30)) / number * 1e6:.1f} µs")
 
 
@@ -27,8 +25,6 @@ def main() -> None:
     )
     show("conv2d that passes", lambda: checker.check_op("conv2d", inputs, window))
     show("conv2d that fails", lambda: narrow.check_op("conv2d", inputs, window))
-    command = ["tosa-check", "validate", str(CLASSIFIER)]
-    show("the command on a small model", lambda: subprocess.check_output(command), number=1)
 
 
 if __name__ == "__main__":
