@@ -8,7 +8,6 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -55,7 +54,7 @@ def test_the_package_stands_alone() -> None:
     assert not importlib.metadata.requires("tosa-compliance")
     program = "import sys; a = {*sys.modules}; import tosa_compliance; print(*{*sys.modules} - a)"
     imported = {name.split(".")[0] for name in run("python", "-c", program).stdout.split()}
-    assert imported - {"__future__", *sys.builtin_module_names} == {"tosa_compliance"}
+    assert imported - {"__future__"} == {"tosa_compliance"}
 
 
 @pytest.mark.parametrize("program", [["tosa-check"], ["python", "-m", "tosa_compliance"]])

@@ -6,8 +6,7 @@
 ('pass', [Tensor('i32', [2, 3])])
 """
 
-# To be quick to import, these modules use only what Python has built in or has loaded already,
-# and not even `typing`.
+# To be quick to import, these modules use only what Python has loaded already: not even `typing`.
 from ._checker import Checker
 from ._native import VERSION, Operation, Tensor, Value
 from ._records import (

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from itertools import islice
 
 from . import _native
 from ._records import Query, Signature
@@ -262,7 +261,7 @@ def _shapes(inputs: Inputs | None) -> list[str]:
         if isinstance(shape, int | str) or not hasattr(shape, "__iter__"):
             return str(shape)
         # That is far past the greatest rank, and a range can have any length.
-        return "x".join("?" if size is None else str(size) for size in islice(shape, 1024))
+        return "x".join("?" if size is None else str(size) for _, size in zip(range(1024), shape))
 
     if inputs is not None and not hasattr(inputs, "items"):
         raise TypeError(f"inputs maps names to shapes, and is no {type(inputs).__name__}")
