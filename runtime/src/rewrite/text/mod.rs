@@ -26,8 +26,8 @@ use crate::write::Written;
 /// What the editor needs of the graph as it was read.
 pub struct Original {
     values: Vec<Value>,
-    /// In order, with where their site starts. One from before TOSA 1.0 may have been read as several nodes.
-    statements: Vec<(usize, (Statement, Vec<Node>))>,
+    /// In order, each with its node. One from before TOSA 1.0 may have been read as several.
+    statements: Vec<(Statement, Vec<Node>)>,
     /// Each place where an operand or an output is named, with its link and the value that it had.
     uses: Vec<(usize, ValueId, Span)>,
 }
@@ -41,7 +41,7 @@ impl Original {
                 let statement =
                     group.iter().find_map(|(id, _)| mentions.statements.get(id.index()))?;
                 let nodes = group.iter().map(|(_, node)| **node).collect();
-                Some((group[0].1.site.start, (statement.clone(), nodes)))
+                Some((statement.clone(), nodes))
             });
         let uses = mentions
             .operand_names

@@ -49,7 +49,7 @@ pub fn restate(
     let sites = sites(original, &nodes);
     let is_shown = |spelling: &Spelling| {
         let mut statements = original.statements.iter();
-        statements.any(|(_, (statement, nodes))| shown(graph, nodes, statement) == *spelling)
+        statements.any(|(statement, nodes)| shown(graph, nodes, statement) == *spelling)
     };
     let custom = [Spelling::Clauses, Spelling::Dictionary]
         .into_iter()
@@ -100,12 +100,12 @@ fn sites<'s>(original: &'s Original, nodes: &'s [&'s Node]) -> Vec<SiteContents<
     let (mut old, mut sites) = (original.statements.iter().peekable(), Vec::new());
     for group in nodes.chunk_by(|a, b| a.site.start == b.site.start) {
         let start = group[0].site.start;
-        while let Some((_, gone)) = old.next_if(|(at, _)| *at < start) {
+        while let Some(gone) = old.next_if(|(_, read)| read[0].site.start < start) {
             sites.push((Some(gone), &[][..]));
         }
-        sites.push((old.next_if(|(at, _)| *at == start).map(|(_, it)| it), group));
+        sites.push((old.next_if(|(_, read)| read[0].site.start == start), group));
     }
-    sites.extend(old.map(|(_, gone)| (Some(gone), &[][..])));
+    sites.extend(old.map(|gone| (Some(gone), &[][..])));
     sites
 }
 
