@@ -139,9 +139,7 @@ fn the_examples_of_devices_are_valid_tosa() {
 #[test]
 fn a_finding_that_asks_for_slices_names_the_axis_and_the_count() {
     let sum = |shape: &str, summed: &str| {
-        let (x, y) = (format!("tensor<{shape}xi32>"), format!("tensor<{summed}xi32>"));
-        let body = format!("%y = tosa.reduce_sum %x axis(0) : ({x}) -> {y}\n");
-        function(&format!("%x: {x}"), &[&body], "%y", &y)
+        one_operation("reduce_sum", &[&format!("{shape}xi32")], "axis(0)", &format!("{summed}xi32"))
     };
     let report =
         Checker::new().target("ethos-u55").unwrap().validate(sum("2x600x256", "1x600x256"));
